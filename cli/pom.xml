@@ -1,0 +1,36 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>io.jbtl</groupId>
+    <artifactId>jbtl-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>jbtl-cli</artifactId>
+  <description>The jbtl command</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.jbtl</groupId>
+      <artifactId>jbtl-btl-uct</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.jbtl</groupId>
+      <artifactId>jbtl-bootstrap</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.jbtl</groupId>
+      <artifactId>jbtl-proxy</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.jbtl</groupId>
+      <artifactId>jbtl-mpi-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>info.picocli</groupId>
+      <artifactId>picocli</artifactId>
+    </dependency>
+  </dependencies>
+</project>
