@@ -1,0 +1,38 @@
+package io.jbtl.params;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A parameter's effective value, and why it is what it is. Immutable.
+ *
+ * @param value canonical text: sizes in bytes, flags as a comma list; {@link Param#AUTO} for a parameter whose value
+ *     is decided per scope
+ * @param asked what the winning source said, or null for a default. It names the global parameter if this one
+ *     inherited from it
+ * @param clampedBy the limit that changed the value, or null if none did
+ */
+public record Setting(
+        Param<?> param,
+        String value,
+        @Nullable Assignment asked,
+        @Nullable String clampedBy) {
+    public String name() {
+        return param.name();
+    }
+
+    public Source source() {
+        return asked == null ? new Source(Source.Kind.DEFAULT, "", 0) : asked.source();
+    }
+
+    /** One line with the source, what was asked for, and the limit that clamped it. */
+    public String explanation() {
+        StringBuilder text = new StringBuilder(source().toString());
+        if (asked == null) {
+            text.append(param.defaultReason().isEmpty() ? "" : ": " + param.defaultReason());
+        } else {
+            text.append(asked.name().equals(name()) ? "" : ", through " + asked.name());
+            text.append(asked.value().equals(value) ? "" : ", asked for " + Text.quoted(asked.value()));
+        }
+        return text.append(clampedBy == null ? "" : ", clamped: " + clampedBy).toString();
+    }
+}
