@@ -1,0 +1,214 @@
+package io.jbtl.spi;
+
+import io.jbtl.params.Params;
+import io.jbtl.spi.internal.BaseParams;
+import io.jbtl.spi.provider.Bootstrap;
+import io.jbtl.spi.provider.BootstrapFactory;
+import io.jbtl.spi.provider.BtlModule;
+import io.jbtl.spi.provider.Component;
+import io.jbtl.spi.provider.Job;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.ServiceLoader;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentSkipListMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An open byte-transfer layer: one rank's view of a job.
+ *
+ * {@snippet :
+ * try (Btl btl = Btl.open()) {
+ *     Context context = btl.context(0);
+ *     context.onReceive(TAG, fragment -> System.out.println(fragment.source()));
+ *     Endpoint peer = context.endpoint(1);
+ *     while (peer.trySend(TAG, header, data, 0, data.length).shouldRetry()) {
+ *         context.progressOrIdle();
+ *     }
+ * }
+ * }
+ *
+ * <p>Any thread may call it. It holds no buffer of the caller's.
+ */
+public final class Btl implements AutoCloseable {
+    private final Params params;
+    private final Bootstrap bootstrap;
+    private final boolean ownsBootstrap;
+    private final Job job;
+    private final Modules modules;
+    private final int contextCount;
+    private final Map<Integer, Context> contexts = new ConcurrentSkipListMap<>();
+    private boolean closed;
+
+    private Btl(Params params, Bootstrap bootstrap, boolean ownsBootstrap, List<Component> components) {
+        this.params = params;
+        this.bootstrap = bootstrap;
+        this.ownsBootstrap = ownsBootstrap;
+        Opening opening = new Opening(params, bootstrap);
+        job = opening.job();
+        modules = opening.open(components);
+        contextCount = modules.providers().stream()
+                .mapToInt(provider -> Math.min(provider.contexts(), Card.MAX_CONTEXTS))
+                .min()
+                .orElseThrow();
+    }
+
+    /**
+     * Opens the layer with the parameters, providers and launcher that it finds. Every rank of the job must open.
+     *
+     * @throws io.jbtl.params.ParamException if a parameter is wrong
+     * @throws BtlException if no transport can be used, or a rank does not open in time
+     */
+    public static Btl open() {
+        return builder().open();
+    }
+
+    /** Returns a builder, for a caller that brings its own parameters, components or bootstrap. */
+    public static Builder builder() {
+        return new Builder();
+    }
+
+    /** Returns this process's rank, from 0. */
+    public int rank() {
+        return job.rank();
+    }
+
+    /** Returns the number of ranks. */
+    public int size() {
+        return job.size();
+    }
+
+    /** Returns a number that is equal for ranks that share a machine. */
+    public int node(int rank) {
+        return bootstrap.node(Objects.checkIndex(rank, size()));
+    }
+
+    /** Returns the parameters, which can say where each value came from. */
+    public Params params() {
+        return params;
+    }
+
+    /** Returns the number of contexts that this rank may use. */
+    public int contextCount() {
+        return contextCount;
+    }
+
+    /** Returns a context, and opens it if this is its first use. Until then, traffic for it meets back-pressure. */
+    public Context context(int index) {
+        if (index < 0 || index >= contextCount) {
+            throw new IllegalArgumentException("context " + index + " is outside this rank's 0 to " + (contextCount - 1)
+                    + ": raise btl_uct_num_contexts_per_module");
+        }
+        synchronized (contexts) {
+            if (closed) {
+                throw new IllegalStateException("this Btl is closed: open a new one");
+            }
+            return contexts.computeIfAbsent(index, this::openContext);
+        }
+    }
+
+    private Context openContext(int index) {
+        Context context = new Context(index, job, modules, params.get(BaseParams.IDLE_TIME));
+        context.openWorkers();
+        return context;
+    }
+
+    /** Returns each module's counters by name, best module first. Those of a busy context may be slightly stale. */
+    public Map<String, Map<String, Long>> counters() {
+        Map<String, Map<String, Long>> all = new LinkedHashMap<>();
+        for (BtlModule module : modules.all()) {
+            Map<String, Long> totals = new TreeMap<>(module.counters());
+            new Traffic().addTo(totals);
+            contexts.values().forEach(context -> context.traffic(module).addTo(totals));
+            all.put(module.name(), totals);
+        }
+        return all;
+    }
+
+    /** Ends every rank of the job, this one included, with an exit status. */
+    public void abort(int status, String reason) {
+        bootstrap.abort(status, reason);
+    }
+
+    /**
+     * Waits, for at most {@code btl_base_close_timeout}, until the peers hold every accepted message, and releases
+     * everything. Handlers and completions may run meanwhile. It is not collective, and a second call does nothing.
+     *
+     * @throws IllegalStateException if a thread is in one of the contexts; the layer then stays open
+     * @throws BtlException if something may have been lost; the layer is closed all the same
+     */
+    @Override
+    public void close() {
+        Closing closing;
+        synchronized (contexts) {
+            if (closed) {
+                return;
+            }
+            closing = new Closing(List.copyOf(contexts.values()));
+            closed = true;
+        }
+        closing.closeContexts(params.get(BaseParams.CLOSE_TIMEOUT));
+        modules.providers().reversed().forEach(provider -> closing.attempt(provider::close));
+        if (ownsBootstrap) {
+            closing.attempt(bootstrap::close);
+        }
+        closing.finish();
+    }
+
+    /** Chooses what a layer opens with. One thread at a time may use it; it holds no buffer. */
+    public static final class Builder {
+        private final List<Component> components = new ArrayList<>();
+        private @Nullable Params params;
+        private @Nullable Bootstrap bootstrap;
+
+        private Builder() {}
+
+        /** Uses these parameters in place of {@link Params#load()}. */
+        public Builder params(Params params) {
+            this.params = Objects.requireNonNull(params, "params");
+            return this;
+        }
+
+        /** Uses this bootstrap in place of the launcher's. The caller closes it, after the layer. */
+        public Builder bootstrap(Bootstrap bootstrap) {
+            this.bootstrap = Objects.requireNonNull(bootstrap, "bootstrap");
+            return this;
+        }
+
+        /** Adds a component. Once one is added, {@link ServiceLoader} is not asked for any. */
+        public Builder component(Component component) {
+            components.add(Objects.requireNonNull(component, "component"));
+            return this;
+        }
+
+        /** Opens the layer, as {@link Btl#open()} does. */
+        public Btl open() {
+            Params chosen = params != null ? params : Params.load();
+            List<Component> found = components.isEmpty() ? load(Component.class) : List.copyOf(components);
+            if (bootstrap != null) {
+                return new Btl(chosen, bootstrap, false, found);
+            }
+            Bootstrap launched = load(BootstrapFactory.class).stream()
+                    .sorted(Comparator.comparingInt(BootstrapFactory::priority).reversed())
+                    .flatMap(factory -> factory.open().stream())
+                    .findFirst()
+                    .orElseGet(SoloBootstrap::new);
+            try {
+                return new Btl(chosen, launched, true, found);
+            } catch (RuntimeException | Error e) {
+                launched.close();
+                throw e;
+            }
+        }
+
+        private static <T> List<T> load(Class<T> service) {
+            return ServiceLoader.load(service).stream()
+                    .map(ServiceLoader.Provider::get)
+                    .toList();
+        }
+    }
+}

@@ -1,0 +1,90 @@
+package io.jbtl.spi;
+
+import io.jbtl.spi.ContextGuard.Lease;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+
+/** The steps of closing the contexts, in order. Each runs even if one before it failed. */
+final class Closing {
+    private static final long NAP_NANOS = 100_000;
+
+    private final List<Context> contexts;
+    private final List<Lease> leases = new ArrayList<>();
+    private final List<RuntimeException> errors = new ArrayList<>();
+
+    /** Enters every context, or throws and leaves them all as they were. */
+    Closing(List<Context> contexts) {
+        this.contexts = contexts;
+        try {
+            for (Context context : contexts) {
+                if (context.guard.isClaiming()) {
+                    context.discardClaim();
+                }
+                leases.add(context.enterToProgress());
+            }
+        } catch (RuntimeException e) {
+            leases.forEach(Lease::exit);
+            throw e;
+        }
+    }
+
+    void closeContexts(Duration timeout) {
+        contexts.forEach(context -> attempt(context::beginClose));
+        drain(timeout);
+        contexts.forEach(context -> context.finishClose(this::note));
+        leases.forEach(Lease::exit);
+    }
+
+    private void drain(Duration timeout) {
+        long start = System.nanoTime();
+        while (true) {
+            List<String> undelivered = new ArrayList<>();
+            int work = 0;
+            for (Context context : contexts) {
+                try {
+                    work += context.work();
+                } catch (RuntimeException e) {
+                    note(e);
+                }
+                undelivered.addAll(context.undelivered());
+            }
+            if (undelivered.isEmpty()) {
+                return;
+            }
+            if (System.nanoTime() - start > timeout.toNanos()) {
+                note(new BtlException("closing gave up after btl_base_close_timeout, " + timeout.toMillis()
+                        + " ms, and messages may be lost: " + String.join("; ", undelivered)));
+                return;
+            }
+            if (work == 0) {
+                LockSupport.parkNanos(NAP_NANOS);
+            }
+        }
+    }
+
+    void attempt(Runnable step) {
+        try {
+            step.run();
+        } catch (RuntimeException e) {
+            note(e);
+        }
+    }
+
+    private void note(RuntimeException error) {
+        if (errors.size() < 16 && !errors.contains(error)) {
+            errors.add(error);
+        }
+    }
+
+    /** Throws what went wrong, if anything did. */
+    void finish() {
+        if (!errors.isEmpty()) {
+            RuntimeException first = errors.getFirst();
+            BtlException all = new BtlException("the layer is closed, but " + first.getMessage(), first);
+            errors.subList(1, errors.size()).forEach(all::addSuppressed);
+            throw all;
+        }
+    }
+}

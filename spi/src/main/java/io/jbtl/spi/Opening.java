@@ -1,0 +1,150 @@
+package io.jbtl.spi;
+
+import io.jbtl.params.NameList;
+import io.jbtl.params.Params;
+import io.jbtl.spi.internal.BaseParams;
+import io.jbtl.spi.provider.Bootstrap;
+import io.jbtl.spi.provider.BtlModule;
+import io.jbtl.spi.provider.Component;
+import io.jbtl.spi.provider.Job;
+import io.jbtl.spi.provider.Modex;
+import io.jbtl.spi.provider.Provider;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/** The steps of opening, in order: discovery, init, the modex. If one fails, it undoes those before. */
+final class Opening {
+    private static final List<String> OPEN_MPI_COMPONENTS =
+            List.of("self", "sm", "vader", "smcuda", "tcp", "openib", "ofi", "usnic", "ugni", "portals4");
+
+    private final Params params;
+    private final Bootstrap bootstrap;
+    private final Job job;
+    private final Duration timeout;
+    private final Map<String, Provider> providers = new LinkedHashMap<>();
+    private final List<String> unavailable = new ArrayList<>();
+
+    Opening(Params params, Bootstrap bootstrap) {
+        this.params = params;
+        this.bootstrap = bootstrap;
+        new BaseParams().params().forEach(params::get);
+        timeout = params.get(BaseParams.OPEN_TIMEOUT);
+        int node = bootstrap.node(bootstrap.rank());
+        int local = (int) IntStream.range(0, bootstrap.size())
+                .filter(rank -> bootstrap.node(rank) == node)
+                .count();
+        job = new Job(
+                bootstrap.jobId(),
+                bootstrap.rank(),
+                bootstrap.size(),
+                local,
+                bootstrap.oneMachine(),
+                params.get(BaseParams.VERBOSE));
+    }
+
+    Job job() {
+        return job;
+    }
+
+    Modules open(List<Component> components) {
+        try {
+            discover(components);
+            List<Modules.Choice> choices = init();
+            return new Modules(List.copyOf(providers.values()), choices, unavailable, exchange());
+        } catch (RuntimeException | Error e) {
+            for (Provider provider : providers.values()) {
+                try {
+                    provider.close();
+                } catch (RuntimeException later) {
+                    e.addSuppressed(later);
+                }
+            }
+            throw e;
+        }
+    }
+
+    private void discover(List<Component> components) {
+        NameList wanted = params.get(BaseParams.COMPONENTS);
+        boolean meantForOpenMpi = isMeantForOpenMpi(wanted, components);
+        List<BtlException> causes = new ArrayList<>();
+        for (Component component : components) {
+            String name = component.name();
+            if (!meantForOpenMpi && !wanted.includes(name)) {
+                unavailable.add(name + ": the parameter btl, '" + wanted + "', leaves it out");
+            } else if (!providers.containsKey(name)) {
+                try {
+                    providers.put(name, component.discover(params, job));
+                } catch (BtlException e) {
+                    causes.add(e);
+                    unavailable.add(name + ": " + e.getMessage());
+                }
+            }
+        }
+        if (components.isEmpty()) {
+            throw new BtlException("no BTL component was found: put io.jbtl:jbtl-btl-uct on the class or module path");
+        }
+        if (providers.isEmpty()) {
+            throw new BtlException(
+                    "no BTL component can be used. " + String.join("; ", unavailable),
+                    causes.isEmpty() ? null : causes.getFirst());
+        }
+        if (job.rank() == 0) {
+            causes.forEach(cause -> job.warn("a component cannot be used: " + cause.getMessage()));
+        }
+    }
+
+    /** A site's file often says {@code btl = self,vader,tcp}, which is no opinion about our components. */
+    private boolean isMeantForOpenMpi(NameList wanted, List<Component> components) {
+        boolean foreign = components.stream().noneMatch(component -> wanted.includes(component.name()))
+                && !wanted.toString().startsWith("^")
+                && OPEN_MPI_COMPONENTS.stream().anyMatch(wanted::includes);
+        if (foreign && job.rank() == 0) {
+            job.warn("btl = " + wanted + " names only Open MPI's components, and is passed over");
+        }
+        return foreign;
+    }
+
+    private List<Modules.Choice> init() {
+        boolean uniform = Uniformity.check(bootstrap, params, List.copyOf(providers.keySet()), timeout);
+        List<Modules.Choice> choices = new ArrayList<>();
+        int index = 0;
+        for (Provider provider : providers.values()) {
+            for (BtlModule module : provider.init(uniform)) {
+                choices.add(new Modules.Choice(module, index));
+                job.trace(10, () -> "module " + module.name() + " is up");
+            }
+            index++;
+        }
+        return choices;
+    }
+
+    private Modex exchange() {
+        int contexts = Card.MAX_CONTEXTS;
+        Map<String, byte[]> addresses = new LinkedHashMap<>();
+        for (var entry : providers.entrySet()) {
+            contexts = Math.min(contexts, entry.getValue().contexts());
+            addresses.put(entry.getKey(), entry.getValue().address());
+        }
+        List<String> warnings = params.warnings();
+        Card mine = new Card(contexts, warnings.stream().map(String::hashCode).toList(), addresses);
+        Modex cards = bootstrap.exchange(mine.encode(), timeout);
+        providers.forEach((name, provider) -> provider.start(
+                rank -> Card.decode(rank, cards.get(rank)).addresses().getOrDefault(name, new byte[0])));
+        warnOnce(warnings, cards);
+        return cards;
+    }
+
+    /** Ranks may differ in hardware and tuning, so each says what neither rank 0 nor its predecessor has to say. */
+    private void warnOnce(List<String> warnings, Modex cards) {
+        List<Integer> said = new ArrayList<>();
+        if (!warnings.isEmpty() && job.rank() > 0) {
+            said.addAll(Card.decode(0, cards.get(0)).warnings());
+            said.addAll(Card.decode(job.rank() - 1, cards.get(job.rank() - 1)).warnings());
+        }
+        warnings.stream().filter(warning -> !said.contains(warning.hashCode())).forEach(job::warn);
+    }
+}

@@ -1,0 +1,35 @@
+package io.jbtl.spi.internal;
+
+import io.jbtl.params.NameList;
+import io.jbtl.params.Param;
+import io.jbtl.params.ParamGroup;
+import java.time.Duration;
+import java.util.List;
+
+/** The parameters of the layer itself. */
+public final class BaseParams implements ParamGroup {
+    private static final Duration LEAST = Duration.ofMillis(1);
+    private static final Duration MOST = Duration.ofDays(1);
+
+    public static final Param<NameList> COMPONENTS = Param.names("btl", "any").describe(2, "The components to use.");
+
+    public static final Param<Integer> VERBOSE = Param.integer("btl_base_verbose", 0, 0, 100)
+            .describe(8, "What to log: 0 warnings, 10 also modules and peer failures, 20 also each connection.");
+
+    public static final Param<Duration> OPEN_TIMEOUT = Param.duration(
+                    "btl_base_open_timeout", Duration.ofMinutes(2), LEAST, MOST)
+            .describe(3, "How long opening waits for the other ranks to open.");
+
+    public static final Param<Duration> CLOSE_TIMEOUT = Param.duration(
+                    "btl_base_close_timeout", Duration.ofSeconds(30), LEAST, MOST)
+            .describe(3, "How long closing waits for peers to take the last messages.");
+
+    public static final Param<Duration> IDLE_TIME = Param.duration(
+                    "btl_base_idle_time", Duration.ofMillis(2), Duration.ZERO, MOST)
+            .describe(5, "How long a wait spins and yields before it sleeps.");
+
+    @Override
+    public List<Param<?>> params() {
+        return List.of(COMPONENTS, VERBOSE, OPEN_TIMEOUT, CLOSE_TIMEOUT, IDLE_TIME);
+    }
+}

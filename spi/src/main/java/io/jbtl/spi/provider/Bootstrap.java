@@ -1,0 +1,39 @@
+package io.jbtl.spi.provider;
+
+import java.time.Duration;
+
+/**
+ * Tells a process its place in the job, and exchanges addresses before any transport is up.
+ *
+ * <p>One thread at a time calls {@link #exchange} and {@link #close}; any thread may call the rest. Arrays belong to
+ * whoever receives them.
+ */
+public interface Bootstrap extends AutoCloseable {
+    /** Returns a name that all ranks of this job share. */
+    String jobId();
+
+    /** Returns this process's rank, from 0. */
+    int rank();
+
+    /** Returns the number of ranks. */
+    int size();
+
+    /** Returns a number that is equal for ranks that share a machine. */
+    int node(int rank);
+
+    /** Returns whether all ranks share this machine and its network namespace, so that loopback reaches them all. */
+    boolean oneMachine();
+
+    /**
+     * Publishes {@code mine} and returns once every rank has published. All ranks call it equally often.
+     *
+     * @throws io.jbtl.spi.BtlException naming a rank that ended, or had not published within {@code timeout}
+     */
+    Modex exchange(byte[] mine, Duration timeout);
+
+    /** Ends the whole job with an exit status. */
+    void abort(int status, String reason);
+
+    @Override
+    void close();
+}

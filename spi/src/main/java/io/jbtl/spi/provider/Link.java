@@ -1,0 +1,79 @@
+package io.jbtl.spi.provider;
+
+import io.jbtl.spi.PeerException;
+import io.jbtl.spi.Route;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+
+/**
+ * The sending side of a connection to one {@link Peer}. What it accepts arrives once and in order. A refusal means that
+ * nothing was accepted; a link refuses while it connects, while it is full, and after it has ended.
+ *
+ * <p>Only the thread that is in the context calls it, with a tag below {@link #TAGS} and a length within the limits.
+ * The caller keeps the bytes that it passes; the link owns the memory of a claim.
+ */
+public interface Link {
+    /** The number of tags: the user's, and above them the layer's own. */
+    int TAGS = 512;
+
+    /** What {@link #tryClaim} returns when it refuses. */
+    long REFUSED = -1;
+
+    /** Returns the limits, which are known before the link is ready and never change. */
+    Limits limits();
+
+    /** Returns what carries this link's messages now. */
+    Route route();
+
+    /** Returns whether the link has connected. */
+    boolean isReady();
+
+    /**
+     * Reserves room for a message. No other call reaches the worker until {@link #commit} or {@link #abort}.
+     *
+     * @return the offset of the room in {@link #claimed}, or {@link #REFUSED}
+     */
+    long tryClaim(int tag, long header, int length);
+
+    /** Returns the memory of the open claim. If it is native, it must stop being alive before it is freed. */
+    MemorySegment claimed();
+
+    /** Accepts the claimed message. */
+    void commit();
+
+    /** Forgets the claim. */
+    void abort();
+
+    /**
+     * Accepts a copy of a message, or refuses. A link whose {@link Limits#maxSendSize} exceeds its capacity overrides
+     * this. If reading {@code data} throws, nothing is accepted.
+     */
+    default boolean trySend(int tag, long header, MemorySegment data, long offset, int length) {
+        long at = tryClaim(tag, header, length);
+        if (at == REFUSED) {
+            return false;
+        }
+        try {
+            MemorySegment.copy(data, offset, claimed(), at, length);
+        } catch (RuntimeException e) {
+            abort();
+            throw e;
+        }
+        commit();
+        return true;
+    }
+
+    /** Accepts a copy of a message of at most the link's capacity, or refuses. */
+    default boolean trySend(int tag, long header, byte[] data, int offset, int length) {
+        long at = tryClaim(tag, header, length);
+        if (at == REFUSED) {
+            return false;
+        }
+        MemorySegment.copy(data, offset, claimed(), ValueLayout.JAVA_BYTE, at, length);
+        commit();
+        return true;
+    }
+
+    /** Gives the link up, because its peer has failed. It may be called from a handler, and more than once. */
+    void abandon(PeerException cause);
+}

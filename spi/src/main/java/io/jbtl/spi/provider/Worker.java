@@ -1,0 +1,43 @@
+package io.jbtl.spi.provider;
+
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+
+/**
+ * One provider's share of one context.
+ *
+ * <p>Only the thread that is in the context calls it, {@link #wake} excepted. Handlers run inside {@link #progress},
+ * and may connect and send. The worker owns the buffers of its links.
+ */
+public interface Worker extends AutoCloseable {
+    /**
+     * Returns the link to {@code peer} through {@code module}, and starts to connect it, without blocking, if it is
+     * new. A link carries messages both ways, so it may exist because the peer began it.
+     */
+    Link connect(BtlModule module, Peer peer);
+
+    /**
+     * Sends what is held and delivers what has arrived, a bounded amount from each link, higher levels first.
+     *
+     * @return a count of the work done, 0 for none
+     */
+    int progress();
+
+    /** Blocks until there may be work, {@link #wake} is called, or the time has passed. By default it only naps. */
+    default void sleep(long nanos) {
+        LockSupport.parkNanos(Math.min(nanos, 1_000_000));
+    }
+
+    /** Ends the current {@link #sleep}, or else the next. Any thread may call it, even after {@link #close}. */
+    default void wake() {}
+
+    /** Tells the peers that nothing more will be sent. {@link #progress} goes on until nothing is undelivered. */
+    void beginClose();
+
+    /** Describes each link whose accepted messages would be lost if the worker closed now. */
+    List<String> undelivered();
+
+    /** Releases everything, and completes whatever is outstanding with an error. */
+    @Override
+    void close();
+}

@@ -1,0 +1,9 @@
+/**
+ * What a transport or a launcher implements.
+ *
+ * <p>A {@link io.jbtl.spi.provider.Component} discovers a {@link io.jbtl.spi.provider.Provider}, which has one {@link
+ * io.jbtl.spi.provider.BtlModule} per way of reaching peers and one {@link io.jbtl.spi.provider.Worker} per context. A
+ * worker sends on {@link io.jbtl.spi.provider.Link}s and hands what arrives to {@link io.jbtl.spi.provider.Port}s.
+ * The layer checks arguments, limits and threads before a provider sees a call.
+ */
+package io.jbtl.spi.provider;

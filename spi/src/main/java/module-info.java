@@ -1,0 +1,18 @@
+import org.jspecify.annotations.NullMarked;
+
+/** The byte-transfer layer: what MPI libraries call, and what providers implement. */
+@NullMarked
+module io.jbtl.spi {
+    requires transitive io.jbtl.params;
+    requires jdk.jfr;
+    requires static org.jspecify;
+
+    exports io.jbtl.spi;
+    exports io.jbtl.spi.provider;
+
+    uses io.jbtl.spi.provider.BootstrapFactory;
+    uses io.jbtl.spi.provider.Component;
+
+    provides io.jbtl.params.ParamGroup with
+            io.jbtl.spi.internal.BaseParams;
+}
