@@ -1,0 +1,50 @@
+package io.jbtl.uct;
+
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+
+/** Zeroed native memory for the arguments of a call outside the data path. */
+final class Scratch implements AutoCloseable {
+    /** More than any struct that we pass needs, because they grow from release to release. */
+    static final int STRUCT_ROOM = 1024;
+
+    private final Arena arena = Arena.ofConfined();
+
+    long allocate(long size) {
+        return arena.allocate(size, 16).address();
+    }
+
+    long struct() {
+        return allocate(STRUCT_ROOM);
+    }
+
+    long string(String text) {
+        return arena.allocateFrom(text).address();
+    }
+
+    /** Copies a peer's address or key. UCT is told no length, so one cut short must lead it into zeroes. */
+    long padded(byte[] bytes) {
+        long address = allocate((long) bytes.length + STRUCT_ROOM);
+        MemorySegment.copy(bytes, 0, RawMemory.ALL, JAVA_BYTE, address, bytes.length);
+        return address;
+    }
+
+    /** Calls {@code function(owner, buffer)} and returns the bytes that it wrote. */
+    static byte[] fetch(String function, long owner, int length) {
+        if (length == 0) {
+            return new byte[0];
+        }
+        try (Scratch scratch = new Scratch()) {
+            long buffer = scratch.allocate((long) length + STRUCT_ROOM);
+            Ucx.check(function, function, owner, buffer);
+            return RawMemory.bytes(buffer, length);
+        }
+    }
+
+    @Override
+    public void close() {
+        arena.close();
+    }
+}

@@ -1,0 +1,25 @@
+package io.jbtl.uct;
+
+import org.jspecify.annotations.Nullable;
+
+/** UCX could not be loaded, or refused a call outside the data path. */
+public final class UctException extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    private final int status;
+
+    /** Says that {@code step} failed, and gives UCX's words for the status. */
+    public UctException(String step, int status) {
+        this(step + " failed: " + Ucs.describe(status) + " (UCX_LOG_LEVEL=diag shows UCX's own account)", status, null);
+    }
+
+    UctException(String message, int status, @Nullable Throwable cause) {
+        super(message, cause);
+        this.status = status;
+    }
+
+    /** One of the {@link Ucs} errors. */
+    public int status() {
+        return status;
+    }
+}

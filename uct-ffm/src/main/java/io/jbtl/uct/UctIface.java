@@ -1,0 +1,282 @@
+package io.jbtl.uct;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A transport opened on a device, for the thread of its worker. Closing it closes the endpoints that are still open. */
+public final class UctIface implements Children.Child {
+    final UctWorker worker;
+    final Ops ops;
+    private final UctMd md;
+    private final String name;
+    private final ErrorHandler errorHandler;
+    private final @Nullable AmHandler[] amHandlers = new AmHandler[Uct.AM_ID_MAX];
+    private final Map<Long, UctEp> eps = new HashMap<>();
+    private final long upcallArgument;
+    private final UctIfaceAttr attr;
+    private long handle;
+
+    /** The last failure of an endpoint that was not yet in {@link #eps}. */
+    private long earlyFailureEp;
+
+    private int earlyFailure;
+
+    /**
+     * Opens an iface. It receives nothing before {@link #enableProgress()}, but tcp listens from now on.
+     *
+     * @param config UCX settings that override the environment, named as its variables are less the {@code UCX_}:
+     *     {@code TCP_TX_SEG_SIZE}, {@code IB_TRAFFIC_CLASS}. One that this transport lacks is an error
+     */
+    public static UctIface open(
+            UctWorker worker, UctMd md, String tl, String device, Map<String, String> config, ErrorHandler onError) {
+        return md.ifaces.add(worker.ifaces.add(new UctIface(worker, md, tl, device, config, onError)));
+    }
+
+    private UctIface(
+            UctWorker worker, UctMd md, String tl, String device, Map<String, String> config, ErrorHandler onError) {
+        this.worker = worker;
+        this.md = md;
+        this.name = tl + "/" + device;
+        this.errorHandler = onError;
+        this.upcallArgument = Upcalls.register(this);
+        try (Scratch scratch = new Scratch()) {
+            handle = openNative(scratch, tl, device, config);
+            long struct = scratch.struct();
+            Ucx.check("Querying " + name, "uct_iface_query", handle, struct);
+            this.attr = UctIfaceAttr.read(struct);
+            this.ops = new Ops(handle);
+        } catch (RuntimeException e) {
+            release();
+            throw e;
+        }
+    }
+
+    private long openNative(Scratch scratch, String tl, String device, Map<String, String> overrides) {
+        long params = scratch.struct();
+        RawMemory.putLong(
+                params + Abi.IFACE_PARAM_FIELD_MASK, Abi.IFACE_PARAM_FIELDS_DEVICE | Abi.IFACE_PARAM_FIELDS_ERRORS);
+        RawMemory.putLong(params + Abi.IFACE_PARAM_OPEN_MODE, Abi.OPEN_MODE_DEVICE);
+        RawMemory.putLong(params + Abi.IFACE_PARAM_TL_NAME, scratch.string(tl));
+        RawMemory.putLong(params + Abi.IFACE_PARAM_DEV_NAME, scratch.string(device));
+        RawMemory.putLong(params + Abi.IFACE_PARAM_ERR_HANDLER_ARG, upcallArgument);
+        RawMemory.putLong(params + Abi.IFACE_PARAM_ERR_HANDLER, Upcalls.ERROR);
+
+        long out = scratch.struct();
+        Ucx.check(
+                "Reading the settings of " + name,
+                "uct_md_iface_config_read",
+                md.handle(),
+                scratch.string(tl),
+                0,
+                0,
+                out);
+        long config = RawMemory.getLong(out);
+        try {
+            for (Map.Entry<String, String> setting : overrides.entrySet()) {
+                modify(scratch, config, tl, setting.getKey(), setting.getValue());
+            }
+            Ucx.check("Opening " + name, "uct_iface_open", md.handle(), worker.handle(), params, config, out);
+            return RawMemory.getLong(out);
+        } finally {
+            Ucx.call("uct_config_release", config);
+        }
+    }
+
+    /** From 1.17 UCT wants the transport's own prefix on a key, and before that it wants none. */
+    private void modify(Scratch scratch, long config, String tl, String key, String value) {
+        String prefix = tl.toUpperCase(Locale.ROOT) + "_";
+        int status = (byte) Ucx.call("uct_config_modify", config, scratch.string(key), scratch.string(value));
+        if (status == Ucs.ERR_NO_ELEM) {
+            String other = key.startsWith(prefix) ? key.substring(prefix.length()) : prefix + key;
+            status = (byte) Ucx.call("uct_config_modify", config, scratch.string(other), scratch.string(value));
+        }
+        if (status < 0) {
+            throw new UctException("Setting " + key + "=" + value + " on " + name, status);
+        }
+    }
+
+    public UctWorker worker() {
+        return worker;
+    }
+
+    public UctMd md() {
+        return md;
+    }
+
+    public UctIfaceAttr attr() {
+        return attr;
+    }
+
+    public byte[] deviceAddress() {
+        return Scratch.fetch("uct_iface_get_device_address", handle(), attr.deviceAddressLength());
+    }
+
+    /** Empty on some transports that connect only to endpoints. */
+    public byte[] address() {
+        return Scratch.fetch("uct_iface_get_address", handle(), attr.ifaceAddressLength());
+    }
+
+    /** UCT's guess from a peer's addresses, which must be of the same transport. Connecting may still fail. */
+    public boolean isReachable(byte[] deviceAddress, byte[] ifaceAddress) {
+        try (Scratch scratch = new Scratch()) {
+            long iface = scratch.padded(ifaceAddress);
+            return (int) Ucx.call("uct_iface_is_reachable", handle(), scratch.padded(deviceAddress), iface) != 0;
+        }
+    }
+
+    /** Sets the handler of an id below {@link Uct#AM_ID_MAX}. UCT drops messages whose id has none. */
+    public void setAmHandler(int id, AmHandler handler) {
+        amHandlers[id] = handler;
+        // Without UCT_CB_FLAG_ASYNC, so that UD never calls from UCX's own thread.
+        Ucx.check(
+                "Setting a handler on " + name,
+                "uct_iface_set_am_handler",
+                handle(),
+                id,
+                Upcalls.ACTIVE_MESSAGE,
+                upcallArgument + id,
+                0);
+    }
+
+    /** Makes the worker's progress poll this iface for sends and receives. Set the handlers first. */
+    public void enableProgress() {
+        Native.call(ops.ifaceProgressEnable, handle(), Abi.PROGRESS_SEND_RECV, 0);
+    }
+
+    /** The descriptor that becomes readable after {@link #arm}, or -1 if the transport has none. UCT owns it. */
+    public int eventFd() {
+        if ((attr.eventFlags() & Uct.IFACE_FLAG_EVENT_FD) == 0) {
+            return -1;
+        }
+        try (Scratch scratch = new Scratch()) {
+            long out = scratch.struct();
+            Ucx.check("Getting the descriptor of " + name, "uct_iface_event_fd_get", handle(), out);
+            return RawMemory.getInt(out);
+        }
+    }
+
+    /**
+     * Asks that the next receive or send completion make {@link #eventFd()} readable. Sleep only after {@link Ucs#OK};
+     * {@link Ucs#ERR_BUSY} means that there is work for progress.
+     */
+    public int arm() {
+        int events = ((attr.eventFlags() & Uct.IFACE_FLAG_EVENT_RECV) != 0 ? Uct.EVENT_RECV : 0)
+                | ((attr.eventFlags() & Uct.IFACE_FLAG_EVENT_SEND_COMP) != 0 ? Uct.EVENT_SEND_COMP : 0);
+        return (byte) Native.call(ops.ifaceEventArm, handle(), events, 0);
+    }
+
+    /** {@link Ucs#OK} if no operation of any endpoint is outstanding; else progress and ask again. */
+    public int flush() {
+        int status = (byte) Native.call(ops.ifaceFlush, handle(), Uct.FLUSH_FLAG_LOCAL, 0);
+        worker.rethrow();
+        return status;
+    }
+
+    /** An endpoint to a peer's iface. Needs {@link Uct#IFACE_FLAG_CONNECT_TO_IFACE}. */
+    public UctEp connect(byte[] deviceAddress, byte[] ifaceAddress) {
+        try (Scratch scratch = new Scratch()) {
+            long params = scratch.struct();
+            RawMemory.putLong(
+                    params + Abi.EP_PARAM_FIELD_MASK, Abi.EP_PARAM_FIELD_IFACE | Abi.EP_PARAM_FIELDS_ADDRESSES);
+            RawMemory.putLong(params + Abi.EP_PARAM_DEV_ADDR, scratch.padded(deviceAddress));
+            RawMemory.putLong(params + Abi.EP_PARAM_IFACE_ADDR, scratch.padded(ifaceAddress));
+            return create(scratch, params, Uct.IFACE_FLAG_CONNECT_TO_IFACE, Ucs.OK);
+        }
+    }
+
+    /** An endpoint that awaits {@link UctEp#connectToEp}. Needs {@link Uct#IFACE_FLAG_CONNECT_TO_EP}. */
+    public UctEp createEp() {
+        try (Scratch scratch = new Scratch()) {
+            long params = scratch.struct();
+            RawMemory.putLong(params + Abi.EP_PARAM_FIELD_MASK, Abi.EP_PARAM_FIELD_IFACE);
+            return create(scratch, params, Uct.IFACE_FLAG_CONNECT_TO_EP, Ucs.ERR_NOT_CONNECTED);
+        }
+    }
+
+    private UctEp create(Scratch scratch, long params, long neededFlag, int state) {
+        String step = "Creating an endpoint on " + name;
+        if (!attr.has(neededFlag)) {
+            throw new UctException(step, Ucs.ERR_UNSUPPORTED);
+        }
+        RawMemory.putLong(params + Abi.EP_PARAM_IFACE, handle());
+        long out = scratch.struct();
+        earlyFailureEp = 0;
+        Ucx.check(step, "uct_ep_create", params, out);
+        long created = RawMemory.getLong(out);
+        UctEp ep = new UctEp(this, created, created == earlyFailureEp ? earlyFailure : state);
+        eps.put(created, ep);
+        worker.rethrow();
+        return ep;
+    }
+
+    void deliver(int id, long data, int length) {
+        AmHandler handler = amHandlers[id];
+        if (handler != null) {
+            handler.onMessage(data, length);
+        }
+    }
+
+    void fail(long epHandle, int status) {
+        UctEp ep = eps.get(epHandle);
+        if (ep != null) {
+            ep.fail(status);
+        } else {
+            earlyFailureEp = epHandle;
+            earlyFailure = status;
+        }
+        errorHandler.onError(epHandle, status);
+    }
+
+    void destroy(UctEp ep) {
+        long epHandle = ep.handle();
+        if (attr.has(Uct.IFACE_FLAG_AM_BCOPY)) {
+            // UD would otherwise keep resending from the caller's buffers after the endpoint has gone.
+            if (ep.wasConnected()) {
+                Native.call(ops.flush, epHandle, Uct.FLUSH_FLAG_CANCEL, 0);
+            }
+        } else {
+            // cma and knem cannot cancel, and crash on copies left queued. These end without the peer's help.
+            while ((byte) Native.call(ops.flush, epHandle, Uct.FLUSH_FLAG_LOCAL, 0) == Ucs.INPROGRESS) {
+                Native.call(ops.ifaceProgress, handle, 0, 0);
+            }
+        }
+        Ucx.call("uct_ep_destroy", epHandle);
+        eps.remove(epHandle);
+    }
+
+    private long handle() {
+        if (handle == 0) {
+            throw new IllegalStateException("Iface " + name + " is closed");
+        }
+        return handle;
+    }
+
+    private void release() {
+        if (handle != 0) {
+            Ucx.call("uct_iface_close", handle);
+            handle = 0;
+        }
+        Upcalls.unregister(upcallArgument);
+    }
+
+    @Override
+    public void close() {
+        if (handle != 0) {
+            worker.requireOutsideCallback();
+            for (UctEp ep : List.copyOf(eps.values())) {
+                ep.close();
+            }
+            release();
+            md.ifaces.remove(this);
+            worker.ifaces.remove(this);
+        }
+    }
+
+    @Override
+    public String toString() {
+        return name;
+    }
+}

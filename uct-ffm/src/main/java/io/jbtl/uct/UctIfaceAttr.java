@@ -1,0 +1,77 @@
+package io.jbtl.uct;
+
+import static io.jbtl.uct.RawMemory.getDouble;
+import static io.jbtl.uct.RawMemory.getLong;
+import static io.jbtl.uct.RawMemory.getSize;
+
+/**
+ * What an iface can do. An unlimited size is {@link Long#MAX_VALUE}.
+ *
+ * @param flags {@code Uct.IFACE_FLAG_*} but for the {@code EVENT} ones
+ * @param eventFlags {@code Uct.IFACE_FLAG_EVENT_*}
+ * @param am its {@code maxShort} includes the 8-byte header, and its {@code maxZcopy} the zero-copy header
+ * @param latency one way, in seconds
+ * @param overhead of a send, in seconds
+ * @param bandwidth dedicated plus shared, in bytes a second
+ */
+public record UctIfaceAttr(
+        long flags,
+        long eventFlags,
+        Limits am,
+        long maxAmHeader,
+        Limits put,
+        Limits get,
+        Atomics atomic32,
+        Atomics atomic64,
+        int deviceAddressLength,
+        int ifaceAddressLength,
+        int epAddressLength,
+        double latency,
+        double overhead,
+        double bandwidth,
+        int priority,
+        long maxEps) {
+
+    /** Sizes in bytes. Each means something only if the flag for its form is set. */
+    public record Limits(long maxShort, long maxBcopy, long minZcopy, long maxZcopy) {}
+
+    /** Masks with the bit {@code 1 << Uct.ATOMIC_OP_*} for each operation that can be posted, and that can fetch. */
+    public record Atomics(long post, long fetch) {}
+
+    /** Whether all of these {@code Uct.IFACE_FLAG_*} are set. */
+    public boolean has(long wanted) {
+        return (flags & wanted) == wanted;
+    }
+
+    static UctIfaceAttr read(long attr) {
+        return new UctIfaceAttr(
+                getLong(attr + Abi.ATTR_FLAGS),
+                getLong(attr + Abi.ATTR_EVENT_FLAGS),
+                new Limits(
+                        getSize(attr + Abi.ATTR_AM_MAX_SHORT),
+                        getSize(attr + Abi.ATTR_AM_MAX_BCOPY),
+                        getSize(attr + Abi.ATTR_AM_MIN_ZCOPY),
+                        getSize(attr + Abi.ATTR_AM_MAX_ZCOPY)),
+                getSize(attr + Abi.ATTR_AM_MAX_HDR),
+                new Limits(
+                        getSize(attr + Abi.ATTR_PUT_MAX_SHORT),
+                        getSize(attr + Abi.ATTR_PUT_MAX_BCOPY),
+                        getSize(attr + Abi.ATTR_PUT_MIN_ZCOPY),
+                        getSize(attr + Abi.ATTR_PUT_MAX_ZCOPY)),
+                new Limits(
+                        getSize(attr + Abi.ATTR_GET_MAX_SHORT),
+                        getSize(attr + Abi.ATTR_GET_MAX_BCOPY),
+                        getSize(attr + Abi.ATTR_GET_MIN_ZCOPY),
+                        getSize(attr + Abi.ATTR_GET_MAX_ZCOPY)),
+                new Atomics(getLong(attr + Abi.ATTR_ATOMIC32_OP_FLAGS), getLong(attr + Abi.ATTR_ATOMIC32_FOP_FLAGS)),
+                new Atomics(getLong(attr + Abi.ATTR_ATOMIC64_OP_FLAGS), getLong(attr + Abi.ATTR_ATOMIC64_FOP_FLAGS)),
+                (int) getLong(attr + Abi.ATTR_DEVICE_ADDR_LEN),
+                (int) getLong(attr + Abi.ATTR_IFACE_ADDR_LEN),
+                (int) getLong(attr + Abi.ATTR_EP_ADDR_LEN),
+                getDouble(attr + Abi.ATTR_LATENCY),
+                getDouble(attr + Abi.ATTR_OVERHEAD),
+                getDouble(attr + Abi.ATTR_BANDWIDTH_DEDICATED) + getDouble(attr + Abi.ATTR_BANDWIDTH_SHARED),
+                RawMemory.getInt(attr + Abi.ATTR_PRIORITY) & 0xff,
+                getSize(attr + Abi.ATTR_MAX_NUM_EPS));
+    }
+}

@@ -1,0 +1,141 @@
+package io.jbtl.uct;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * An open memory domain. Any thread may call it, but none during {@link #close()}, which also closes the ifaces, memory
+ * and keys that are still open on it.
+ */
+public final class UctMd implements AutoCloseable {
+    final Children ifaces = new Children();
+    final Children memory = new Children();
+    private final UctComponent component;
+    private final String name;
+    private final UctMdAttr attr;
+    private volatile long handle;
+
+    UctMd(UctComponent component, String name, long handle, UctMdAttr attr) {
+        this.component = component;
+        this.name = name;
+        this.handle = handle;
+        this.attr = attr;
+    }
+
+    public UctComponent component() {
+        return component;
+    }
+
+    public String name() {
+        return name;
+    }
+
+    public UctMdAttr attr() {
+        return attr;
+    }
+
+    /** Asks for its transports, one for each device. This opens nothing. */
+    public List<UctTl> tls() {
+        try (Scratch scratch = new Scratch()) {
+            long out = scratch.struct();
+            Ucx.check(
+                    "Listing the transports of " + name, "uct_md_query_tl_resources", handle(), out, out + Long.BYTES);
+            long array = RawMemory.getLong(out);
+            List<UctTl> tls = new ArrayList<>();
+            for (long i = 0; i < RawMemory.getInt(out + Long.BYTES); i++) {
+                long tl = array + i * Abi.TL_SIZE;
+                tls.add(new UctTl(
+                        RawMemory.string(tl + Abi.TL_NAME),
+                        RawMemory.string(tl + Abi.TL_DEV_NAME),
+                        RawMemory.getInt(tl + Abi.TL_DEV_TYPE)));
+            }
+            Ucx.call("uct_release_tl_resource_list", array);
+            return List.copyOf(tls);
+        }
+    }
+
+    /** Allocates at least {@code length} bytes that peers may access. Needs {@link Uct#MD_FLAG_ALLOC}. */
+    public UctMemory alloc(long length) {
+        String step = "Allocating " + length + " bytes from " + name;
+        if (length <= 0 || !attr.has(Uct.MD_FLAG_ALLOC)) {
+            throw new UctException(step, length <= 0 ? Ucs.ERR_INVALID_PARAM : Ucs.ERR_UNSUPPORTED);
+        }
+        try (Scratch scratch = new Scratch()) {
+            long mds = scratch.allocate(Long.BYTES);
+            RawMemory.putLong(mds, handle());
+            long methods = scratch.allocate(Integer.BYTES);
+            RawMemory.putInt(methods, Abi.ALLOC_METHOD_MD);
+            long params = scratch.struct();
+            RawMemory.putLong(params + Abi.ALLOC_FIELD_MASK, Abi.ALLOC_FIELDS);
+            RawMemory.putInt(params + Abi.ALLOC_FLAGS, Abi.MEM_ACCESS_ALL);
+            RawMemory.putLong(params + Abi.ALLOC_MDS, mds);
+            RawMemory.putInt(params + Abi.ALLOC_MD_COUNT, 1);
+            RawMemory.putLong(params + Abi.ALLOC_NAME, scratch.string("jbtl"));
+            long allocated = scratch.struct();
+            Ucx.check(step, "uct_mem_alloc", length, methods, 1, params, allocated);
+            return memory.add(UctMemory.allocated(this, allocated));
+        }
+    }
+
+    /**
+     * Makes the caller's memory accessible to peers and to zero-copy operations. It must stay mapped until the result
+     * is closed. A domain whose keys are empty needs no registration and gets none: the result has a null handle.
+     */
+    public UctMemory register(long address, long length) {
+        String step = "Registering " + length + " bytes with " + name;
+        long md = handle();
+        if (address == 0 || length <= 0) {
+            throw new UctException(step, Ucs.ERR_INVALID_PARAM);
+        }
+        if (!attr.has(Uct.MD_FLAG_REG)) {
+            if (attr.rkeyPackedSize() > 0 || attr.has(Uct.MD_FLAG_NEED_MEMH)) {
+                throw new UctException(step, Ucs.ERR_UNSUPPORTED);
+            }
+            return memory.add(UctMemory.registered(this, address, length, 0));
+        }
+        try (Scratch scratch = new Scratch()) {
+            long out = scratch.struct();
+            Ucx.check(step, "uct_md_mem_reg", md, address, length, Abi.MEM_ACCESS_ALL, out);
+            return memory.add(UctMemory.registered(this, address, length, RawMemory.getLong(out)));
+        }
+    }
+
+    /** Unpacks a peer's {@link UctMemory#packedKey()}. On shared memory this maps the peer's region. */
+    public UctRkey unpack(byte[] packedKey) {
+        handle();
+        try (Scratch scratch = new Scratch()) {
+            long bundle = scratch.struct();
+            Ucx.check(
+                    "Unpacking a key of " + name,
+                    "uct_rkey_unpack",
+                    component.handle,
+                    scratch.padded(packedKey),
+                    bundle);
+            return memory.add(new UctRkey(this, bundle));
+        }
+    }
+
+    long handle() {
+        long md = handle;
+        if (md == 0) {
+            throw new IllegalStateException("Memory domain " + name + " is closed");
+        }
+        return md;
+    }
+
+    @Override
+    public void close() {
+        if (handle != 0) {
+            // Ifaces first: their operations may still refer to the memory.
+            ifaces.close();
+            memory.close();
+            Ucx.call("uct_md_close", handle);
+            handle = 0;
+        }
+    }
+
+    @Override
+    public String toString() {
+        return name;
+    }
+}
