@@ -58,7 +58,7 @@ final class Callbacks {
     void report(BtlException problem) {
         if (error == null) {
             error = problem;
-        } else if (error != problem && ++moreErrors <= MAX_SUPPRESSED) {
+        } else if (!error.equals(problem) && ++moreErrors <= MAX_SUPPRESSED) {
             error.addSuppressed(problem);
         }
         pending = true;
