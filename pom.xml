@@ -27,6 +27,8 @@
   <properties>
     <maven.compiler.release>25</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <!-- scripts/jbtl builds in a folder of its own, so that it can run beside any other build. -->
+    <jbtl.target>target</jbtl.target>
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone>
   </properties>
 
@@ -167,6 +169,7 @@
   </dependencies>
 
   <build>
+    <directory>${project.basedir}/${jbtl.target}</directory>
     <pluginManagement>
       <plugins>
         <plugin>

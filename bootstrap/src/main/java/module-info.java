@@ -1,0 +1,15 @@
+import org.jspecify.annotations.NullMarked;
+
+/** Tells a rank who it is and carries its addresses to the others. It has no API: {@code Btl.open()} finds it. */
+@NullMarked
+@SuppressWarnings("module") // The CLI is built later.
+module io.jbtl.bootstrap {
+    requires static org.jspecify;
+    requires io.jbtl.spi;
+
+    exports io.jbtl.bootstrap.directory to
+            io.jbtl.cli;
+
+    provides io.jbtl.spi.provider.BootstrapFactory with
+            io.jbtl.bootstrap.directory.DirectoryBootstrapFactory;
+}

@@ -1,0 +1,215 @@
+package io.jbtl.cli.launch;
+
+import io.jbtl.bootstrap.directory.JobDirectory;
+import io.jbtl.cli.Failure;
+import java.io.Console;
+import java.io.File;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.lang.ProcessBuilder.Redirect;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+
+/** Runs one job on this machine, from start to clean-up. */
+public final class Launcher {
+    private static final Duration LAST_WORDS = Duration.ofSeconds(1);
+    private static final int SIGNALLED = 128;
+    private static final Map<Integer, String> SIGNALS = Map.of(
+            1, "SIGHUP", 2, "SIGINT", 4, "SIGILL", 6, "SIGABRT", 7, "SIGBUS", 9, "SIGKILL", 11, "SIGSEGV", 15,
+            "SIGTERM");
+
+    private sealed interface Event {}
+
+    private record Exited(int rank, int status) implements Event {}
+
+    private record OutputLost(IOException cause) implements Event {}
+
+    private record Signalled() implements Event {}
+
+    private final Job job;
+    private final Output out;
+    private final Output err;
+    private final boolean atTerminal;
+    private final Workspace workspace;
+    private final JobDirectory directory;
+    private final Ranks ranks;
+    private final SharedMemory sharedMemory = new SharedMemory();
+    private final BlockingQueue<Event> events = new LinkedBlockingQueue<>();
+    private final List<LinePump> pumps = new ArrayList<>();
+    private final List<String> closingWords = new ArrayList<>();
+    private final CountDownLatch finished = new CountDownLatch(1);
+
+    private Launcher(Job job, OutputStream out, OutputStream err, boolean atTerminal) throws IOException {
+        var lock = new Object();
+        this.job = job;
+        this.out = new Output(out, lock);
+        this.err = new Output(err, lock);
+        this.atTerminal = atTerminal;
+        this.workspace = Workspace.create();
+        this.directory = new JobDirectory(workspace.path());
+        this.ranks = new Ranks(directory);
+    }
+
+    /** Runs {@code job} on this process's own streams, and returns 0 or the status of the first rank to fail. */
+    @SuppressWarnings("SystemConsoleNull") // From JDK 25 it is null again without a terminal.
+    public static int run(Job job) throws IOException, InterruptedException {
+        Console console = System.console();
+        return new Launcher(
+                        job,
+                        new FileOutputStream(FileDescriptor.out),
+                        new FileOutputStream(FileDescriptor.err),
+                        console != null && console.isTerminal())
+                .run();
+    }
+
+    /** Likewise, but the ranks' lines go to the given streams, which stay open. */
+    public static int run(Job job, OutputStream out, OutputStream err) throws IOException, InterruptedException {
+        return new Launcher(job, out, err, false).run();
+    }
+
+    private int run() throws IOException, InterruptedException {
+        var hook = new Thread(this::onSignal, "jbtl-end-job");
+        Runtime.getRuntime().addShutdownHook(hook);
+        try {
+            int status = Failure.FAILED;
+            try {
+                startRanks();
+                status = supervise();
+            } finally {
+                cleanUp(status != 0);
+            }
+            for (LinePump pump : pumps) {
+                pump.drain();
+            }
+            return conclude(status);
+        } finally {
+            finished.countDown();
+            try {
+                Runtime.getRuntime().removeShutdownHook(hook);
+            } catch (IllegalStateException _) {
+                // It is running.
+            }
+        }
+    }
+
+    private void startRanks() throws IOException {
+        List<String> java = RankJvm.prepare(job.program(), workspace.path(), RankMain.WORKSPACE);
+        List<List<Integer>> shares =
+                job.bind() && job.ranks() > 1 ? CoreShares.divide(CoreShares.allowedCpus(), job.ranks()) : List.of();
+        for (int rank = 0; rank < job.ranks(); rank++) {
+            List<String> command = new ArrayList<>();
+            if (!shares.isEmpty()) {
+                // Bound from its first instruction, the JVM sizes its own threads to its share.
+                String cpus = shares.get(rank).stream().map(String::valueOf).collect(Collectors.joining(","));
+                command.addAll(List.of("taskset", "-c", cpus));
+            }
+            command.addAll(java);
+            startRank(rank, command);
+        }
+    }
+
+    private void startRank(int rank, List<String> command) throws IOException {
+        var builder = new ProcessBuilder(command);
+        builder.redirectInput(rank == 0 ? Redirect.INHERIT : Redirect.from(new File("/dev/null")));
+        builder.environment().remove(JobDirectory.NODES_VARIABLE);
+        builder.environment().putAll(directory.environment(rank, job.ranks()));
+        Process process = ranks.start(builder);
+        pump(rank, process.getInputStream(), out);
+        pump(rank, process.getErrorStream(), err);
+        var _ = process.toHandle().onExit().thenRun(() -> events.add(new Exited(rank, statusOf(process))));
+    }
+
+    /** {@code Process.onExit} is no use here: it waits for the pipes, which a child of the rank may hold open. */
+    private static int statusOf(Process process) {
+        try {
+            return process.waitFor();
+        } catch (InterruptedException _) {
+            Thread.currentThread().interrupt();
+            return Failure.FAILED;
+        }
+    }
+
+    private void pump(int rank, InputStream from, Output to) {
+        var pump = new LinePump(from, to, atTerminal && rank == 0, e -> events.add(new OutputLost(e)));
+        pumps.add(pump);
+        pump.start();
+    }
+
+    /** Returns when all ranks have ended, or the rest must be ended. */
+    private int supervise() throws IOException, InterruptedException {
+        int firstFailure = 0;
+        int running = job.ranks();
+        while (running > 0) {
+            Event event = events.take();
+            if (!(event instanceof Exited(int rank, int status))) {
+                events.add(event);
+                return firstFailure == 0 ? Failure.FAILED : firstFailure;
+            }
+            running--;
+            if (status != 0) {
+                firstFailure = firstFailure == 0 ? status : firstFailure;
+                String sentence = "rank " + rank + " " + describe(status)
+                        + directory.cause(rank).map(cause -> ": " + cause).orElse("");
+                if (running == 0 || !job.keepGoing() || directory.aborted().isPresent()) {
+                    closingWords.add(sentence);
+                    return firstFailure;
+                }
+                err.say(sentence);
+            }
+            directory.markExited(rank, describe(status));
+        }
+        return firstFailure;
+    }
+
+    /** Java reports death by a signal as 128 plus its number, which a program could also have chosen. */
+    private static String describe(int status) {
+        String signal = SIGNALS.get(status - SIGNALLED);
+        return "exited with status " + status + (signal == null ? "" : " (" + signal + ")");
+    }
+
+    /** Our own words come last, where a reader looks first. */
+    private int conclude(int status) throws IOException {
+        for (Event event : events) {
+            if (event instanceof OutputLost(IOException cause)) {
+                closingWords.add("cannot pass on the job's output: " + cause.getMessage());
+                break;
+            }
+        }
+        for (String sentence : closingWords) {
+            err.say(sentence);
+        }
+        return status == 0 && !closingWords.isEmpty() ? Failure.FAILED : status;
+    }
+
+    private void cleanUp(boolean endRanks) throws IOException, InterruptedException {
+        try (workspace) {
+            if (endRanks) {
+                ranks.end();
+            }
+        }
+        sharedMemory.removeOrphans();
+    }
+
+    /** Does the work itself, because the main thread may be compiling, or stuck behind a full pipe. */
+    private void onSignal() {
+        events.add(new Signalled());
+        try {
+            cleanUp(true);
+            var _ = finished.await(LAST_WORDS.toMillis(), TimeUnit.MILLISECONDS);
+            // The compiler makes its output folder again.
+            workspace.close();
+        } catch (IOException | InterruptedException e) {
+            System.err.println("jbtl: cannot clean up after the job: " + e);
+        }
+    }
+}

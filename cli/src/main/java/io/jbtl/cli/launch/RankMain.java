@@ -1,0 +1,85 @@
+package io.jbtl.cli.launch;
+
+import io.jbtl.bootstrap.directory.JobDirectory;
+import io.jbtl.cli.Failure;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The main class of every rank. It runs the program that its first argument names, and sees to it that the rank
+ * neither fails unexplained nor outlives {@code jbtl run}.
+ */
+final class RankMain {
+    static final String MPJ_MAIN = "io.jbtl.mpj.MpjMain";
+    /** Under {@code jbtl run}, the property that names the job's {@link Workspace}. */
+    static final String WORKSPACE = "jbtl.workspace";
+    /** Under {@code jbtl rank}, the property that names a folder of this rank alone. */
+    static final String OWN_FOLDER = "jbtl.rank.folder";
+
+    private RankMain() {}
+
+    public static void main(String[] args) {
+        String workspace = System.getProperty(WORKSPACE);
+        try {
+            if (workspace != null) {
+                Thread.ofPlatform()
+                        .daemon()
+                        .name("jbtl-launcher-watch")
+                        .start(() -> dieWithLauncher(Path.of(workspace)));
+            } else {
+                deleteOnExit(Path.of(System.getProperty(OWN_FOLDER)));
+            }
+            if (args[0].equals(MPJ_MAIN)) {
+                var _ = EntryPoint.find(args[1]);
+            }
+            EntryPoint.find(args[0]).run(Arrays.copyOfRange(args, 1, args.length));
+        } catch (Throwable thrown) {
+            Failure failure = Failure.of(thrown);
+            try {
+                if (failure.status() != Failure.USAGE) {
+                    thrown.printStackTrace();
+                }
+                report(failure, workspace);
+            } finally {
+                // Threads that the program left running must not keep the job waiting.
+                System.exit(failure.status());
+            }
+        }
+    }
+
+    private static void report(Failure failure, @Nullable String workspace) {
+        if (workspace != null) {
+            int rank = Integer.parseInt(System.getenv().getOrDefault(JobDirectory.RANK_VARIABLE, "0"));
+            new JobDirectory(Path.of(workspace)).recordCause(rank, failure.message());
+        } else {
+            System.err.println("jbtl: " + failure.message());
+        }
+    }
+
+    /** That happens after the program's own shutdown hooks, which may still need its classes. */
+    private static void deleteOnExit(Path folder) throws IOException {
+        try (Stream<Path> files = Files.walk(folder)) {
+            files.forEach(file -> file.toFile().deleteOnExit());
+        }
+    }
+
+    private static void dieWithLauncher(Path workspace) {
+        try {
+            Workspace.awaitLauncherDeath(workspace);
+        } catch (IOException e) {
+            System.err.println("jbtl: this rank would outlive a killed launcher, because it cannot watch it: " + e);
+            return;
+        }
+        try {
+            ProcessHandle.current().descendants().forEach(ProcessHandle::destroyForcibly);
+            Workspace.delete(workspace);
+            SharedMemory.unlinkMapped();
+        } finally {
+            Runtime.getRuntime().halt(Failure.FAILED);
+        }
+    }
+}

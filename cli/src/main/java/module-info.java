@@ -1,0 +1,12 @@
+import org.jspecify.annotations.NullMarked;
+
+/** The {@code jbtl} command. It has no API. */
+@NullMarked
+module io.jbtl.cli {
+    requires static org.jspecify;
+    requires info.picocli;
+    requires io.jbtl.bootstrap;
+    requires io.jbtl.spi;
+    requires io.jbtl.uct;
+    requires jdk.compiler;
+}

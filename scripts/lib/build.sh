@@ -1,0 +1,72 @@
+# shellcheck shell=bash
+# Keeps a checkout's jars in step with its sources. Sourced after tools.sh, with root set to the checkout.
+#
+# Maven works in MODULE/target/script, out of the way of a build or test run in MODULE/target. Each result is copied
+# to a new folder and published by renaming a link, so a job that is running keeps the jars that it started with.
+
+builds=${root:?}/target/jbtl
+
+# One line per input of the build: name, tab, size and time.
+list_sources() (
+  cd "$root" && shopt -s nullglob &&
+    find pom.xml .mvn ./*/pom.xml ./*/src/main -type f -printf '%p\t%s %T@\n'
+)
+
+# is_built SOURCES [with-mpj]
+is_built() {
+  local built
+  [[ -r $builds/current/sources && (-z ${2:-} || -d $builds/current/lib/mpj) ]] || return 1
+  IFS= read -rd '' built <"$builds/current/sources" || true
+  [[ $built == "$1" ]]
+}
+
+# Builds older than the last four go, unless a process still has their jars open.
+drop_old_builds() {
+  local old
+  printf '%s\n' "$builds"/build.* | sort -r | tail -n +5 | while IFS= read -r old; do
+    [[ -n $(find /proc/[0-9]*/fd -lname "*/${old##*/}/*" -print -quit 2>/dev/null) ]] || rm -rf "$old"
+  done
+}
+
+# build SOURCES [with-mpj]
+build() (
+  local new modules=(-pl cli)
+  [[ -z ${2:-} ]] || modules=(-Pmpj "-Dmpj.jar=$JBTL_MPJ_JAR" -pl 'cli,mpj-device')
+  if ! mkdir -p "$builds" 2>/dev/null || [[ ! -w $builds ]]; then
+    die "cannot build, because $builds is not writable. Use a clone of your own, or the archive."
+  fi
+  exec 8>"$builds/lock"
+  flock 8
+  is_built "$@" && exit
+  need_maven
+  say "building (the log is $builds/log)"
+  cd "$root" || exit
+  # Maven leaves the output of a deleted resource behind.
+  [[ $(cut -f 1 "$builds/current/sources" 2>/dev/null) == "$(cut -f 1 <<<"$1")" ]] || rm -rf ./*/target/script
+  rm -rf cli/target/script/lib
+  mvn -B -Djbtl.target=target/script -Dmaven.test.skip=true "${modules[@]}" -am package </dev/null >"$builds/log" 2>&1 8>&- || {
+    grep -m 30 '^\[ERROR\]' "$builds/log" >&2 || tail -n 30 "$builds/log" >&2
+    die "the build failed"
+  }
+  new=$builds/build.$(date +%s%N)
+  mkdir "$new"
+  cp -r cli/target/script/lib "$new/lib"
+  cp cli/target/script/jbtl-cli-*.jar "$new/lib"
+  if [[ -n ${2:-} ]]; then
+    mkdir "$new/lib/mpj"
+    cp mpj-device/target/script/jbtl-mpj-device-*.jar "$new/lib/mpj"
+  fi
+  printf %s "$1" >"$new/sources"
+  ln -sfn "${new##*/}" "$builds/next"
+  mv -T "$builds/next" "$builds/current"
+  drop_old_builds
+)
+
+# need_build [with-mpj]: sets lib to the folder of current jars.
+need_build() {
+  local sources
+  sources=$(list_sources)
+  is_built "$sources" "${1:-}" || build "$sources" "${1:-}"
+  # shellcheck disable=SC2034
+  lib=$(readlink -f "$builds/current/lib")
+}
