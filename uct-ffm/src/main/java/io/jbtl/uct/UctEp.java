@@ -201,6 +201,9 @@ public final class UctEp implements AutoCloseable {
                 || lacks(attr.atomic32().fetch(), op)) {
             return refusal();
         }
+        if (isBitwiseOnCpu(op)) {
+            return fetchBitwise(false, op, value, remoteAddress, rkey, completion);
+        }
         long pointer = UctCompletion.begin(completion);
         return status(
                 Native.call(
@@ -250,6 +253,9 @@ public final class UctEp implements AutoCloseable {
                 || op == Uct.ATOMIC_OP_CSWAP
                 || lacks(attr.atomic64().fetch(), op)) {
             return refusal();
+        }
+        if (isBitwiseOnCpu(op)) {
+            return fetchBitwise(true, op, value, remoteAddress, rkey, completion);
         }
         long pointer = UctCompletion.begin(completion);
         return status(
@@ -309,6 +315,32 @@ public final class UctEp implements AutoCloseable {
             return refusal();
         }
         return status(Native.call(ops.check, handle, 0, 0));
+    }
+
+    private boolean isBitwiseOnCpu(int op) {
+        return op >= Uct.ATOMIC_OP_AND && op <= Uct.ATOMIC_OP_XOR && attr.has(Uct.IFACE_FLAG_ATOMIC_CPU);
+    }
+
+    /**
+     * Debian 12's build of UCX 1.13.1 is miscompiled: on shared memory these operations take the word itself for their
+     * operand. A processor does them by compare-and-swap anyway, and that completes at once.
+     */
+    private int fetchBitwise(
+            boolean wide, int op, long value, long remoteAddress, long rkey, UctCompletion completion) {
+        long expected = 0;
+        while (true) {
+            long next = op == Uct.ATOMIC_OP_AND
+                    ? expected & value
+                    : op == Uct.ATOMIC_OP_OR ? expected | value : expected ^ value;
+            int status = wide
+                    ? atomicCswap64(expected, next, remoteAddress, rkey, completion)
+                    : atomicCswap32((int) expected, (int) next, remoteAddress, rkey, completion);
+            long found = wide ? completion.result64() : completion.result32();
+            if (status != Ucs.OK || found == expected) {
+                return status;
+            }
+            expected = found;
+        }
     }
 
     private static boolean badId(int id) {

@@ -100,9 +100,19 @@ public final class UctMd implements AutoCloseable {
         }
     }
 
-    /** Unpacks a peer's {@link UctMemory#packedKey()}. On shared memory this maps the peer's region. */
+    /** Unpacks a peer's {@link UctMemory#packedKey()}. On shared memory this maps the peer's region. UCT trusts the bytes and may abort on damaged ones, so check them first. */
     public UctRkey unpack(byte[] packedKey) {
         handle();
+        if (attr.rkeyPackedSize() == 0) {
+            // There is nothing to unpack, and later versions refuse to.
+            return memory.add(new UctRkey(this));
+        }
+        if (packedKey.length < attr.rkeyPackedSize()) {
+            throw new UctException(
+                    "Unpacking a key of " + name + " that has " + packedKey.length + " bytes of "
+                            + attr.rkeyPackedSize(),
+                    Ucs.ERR_INVALID_PARAM);
+        }
         try (Scratch scratch = new Scratch()) {
             long bundle = scratch.struct();
             Ucx.check(

@@ -13,6 +13,13 @@ public final class UctRkey implements Children.Child {
         this.bundle = RawMemory.bytes(bundle, Scratch.STRUCT_ROOM);
     }
 
+    /** The key of a domain that needs none. */
+    UctRkey(UctMd md) {
+        this.md = md;
+        this.rkey = 0;
+        this.bundle = new byte[0];
+    }
+
     /** What put, get and atomics take. */
     public long rkey() {
         return rkey;
@@ -23,7 +30,7 @@ public final class UctRkey implements Children.Child {
         if (closed) {
             throw new IllegalStateException("This key of " + md + " is closed");
         }
-        if (!md.attr().has(Uct.MD_FLAG_RKEY_PTR)) {
+        if (bundle.length == 0 || !md.attr().has(Uct.MD_FLAG_RKEY_PTR)) {
             return 0;
         }
         try (Scratch scratch = new Scratch()) {
@@ -38,6 +45,9 @@ public final class UctRkey implements Children.Child {
     public void close() {
         if (md.memory.remove(this)) {
             closed = true;
+            if (bundle.length == 0) {
+                return;
+            }
             try (Scratch scratch = new Scratch()) {
                 Ucx.check(
                         "Releasing a key of " + md, "uct_rkey_release", md.component().handle, scratch.padded(bundle));

@@ -74,8 +74,7 @@ public final class Ucx {
         SymbolLookup loaded = symbols;
         if (loaded == null) {
             configure();
-            // In this order, so that each finds its dependency loaded and does not search for another copy.
-            open("libucm.so.0");
+            // libucs brings libucm by its run path: the two need each other, so libucm may not load alone.
             SymbolLookup ucs = open("libucs.so.0");
             loaded = open("libuct.so.0").or(ucs);
             // Other code may have loaded UCX before us, with its defaults.
