@@ -14,7 +14,7 @@
   <dependencies>
     <dependency>
       <groupId>io.jbtl</groupId>
-      <artifactId>jbtl-spi</artifactId>
+      <artifactId>jbtl-mca-params</artifactId>
     </dependency>
     <dependency>
       <groupId>io.jbtl</groupId>

@@ -34,10 +34,6 @@ record FlagsType<E extends Enum<E>>(Class<E> type, ToLongFunction<E> bit) implem
             flags.clear();
         } else if (Character.isDigit(item.charAt(0))) {
             long mask = Numbers.whole(item, false);
-            long unknown = mask & ~flags.stream().mapToLong(bit).reduce(0, (a, b) -> a | b);
-            if (unknown != 0) {
-                throw new IllegalArgumentException("unknown flag bits 0x" + Long.toHexString(unknown));
-            }
             flags.removeIf(flag -> (bit.applyAsLong(flag) & mask) == 0);
         } else if (!item.equals("all") && !item.equals("any")) {
             flags.removeIf(flag -> !Types.word(flag).equals(item));
@@ -55,6 +51,11 @@ record FlagsType<E extends Enum<E>>(Class<E> type, ToLongFunction<E> bit) implem
         return flags.isEmpty()
                 ? "none"
                 : flags.stream().sorted().map(Types::word).collect(Collectors.joining(","));
+    }
+
+    @Override
+    public boolean isOpenEnded(String text) {
+        return text.startsWith("^") || text.equalsIgnoreCase("all") || text.equalsIgnoreCase("any");
     }
 
     private List<String> words() {

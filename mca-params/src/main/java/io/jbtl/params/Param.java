@@ -32,7 +32,7 @@ public final class Param<T> {
 
     private record Help(int level, String text) {}
 
-    private record Scoping(String prefix, @Nullable String scope) {}
+    private record Scoping(String prefix, @Nullable String scope, boolean inherits) {}
 
     record Limit<T>(UnaryOperator<T> apply, String reason) {}
 
@@ -52,7 +52,7 @@ public final class Param<T> {
             throw new IllegalArgumentException("a parameter's name has lower-case letters, digits and _: " + name);
         }
         return new Param<>(
-                name, type, new Default<>(initial, "", false), new Help(9, ""), new Scoping("", null), List.of());
+                name, type, new Default<>(initial, "", false), new Help(9, ""), new Scoping("", null, false), List.of());
     }
 
     public static Param<Boolean> bool(String name, boolean initial) {
@@ -106,7 +106,7 @@ public final class Param<T> {
         if (prefix.isEmpty() || !name.startsWith(prefix)) {
             throw new IllegalArgumentException(name + " does not start with the prefix '" + prefix + "'");
         }
-        return new Param<>(name, type, initial, help, new Scoping(prefix, null), limits);
+        return new Param<>(name, type, initial, help, new Scoping(prefix, null, false), limits);
     }
 
     /** Says that each scope has a default of its own, which the value {@code auto} asks for. */
@@ -116,11 +116,20 @@ public final class Param<T> {
 
     /** The family's member for one scope. Its own value, from any source, beats the global one. */
     public Param<T> in(String scope) {
+        return member(scope, true);
+    }
+
+    /** The family's member for a scope to which the global value does not apply. */
+    public Param<T> apartIn(String scope) {
+        return member(scope, false);
+    }
+
+    private Param<T> member(String scope, boolean inherits) {
         if (!isFamily()) {
             throw new IllegalStateException(name + " has no scopes");
         }
         String member = scoping.prefix() + Assignment.canonicalName(scope) + "_" + suffix();
-        return new Param<>(member, type, initial, help, new Scoping(scoping.prefix(), scope), limits);
+        return new Param<>(member, type, initial, help, new Scoping(scoping.prefix(), scope, inherits), limits);
     }
 
     /** Replaces the default, and says where it comes from. */
@@ -173,6 +182,10 @@ public final class Param<T> {
 
     T defaultValue() {
         return initial.value();
+    }
+
+    boolean inherits() {
+        return scoping.inherits();
     }
 
     boolean acceptsAuto() {

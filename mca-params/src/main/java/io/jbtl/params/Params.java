@@ -45,7 +45,7 @@ public final class Params {
     /** The effective value. From now on {@link #settings} explains it. */
     public synchronized <T> T get(Param<T> param) {
         Assignment asked = sources.find(param.name());
-        if (asked == null && param.scope() != null) {
+        if (asked == null && param.inherits()) {
             asked = sources.find(param.prefix() + param.suffix());
         }
         T value = asked == null ? param.defaultValue() : parse(param, asked);
@@ -99,7 +99,10 @@ public final class Params {
         List<String> warnings = new ArrayList<>(sources.warnings());
         for (Setting setting : settings.values()) {
             Assignment asked = setting.asked();
-            if (asked != null && setting.clampedBy() != null && !isAuto(setting.param(), asked)) {
+            if (asked != null
+                    && setting.clampedBy() != null
+                    && !isAuto(setting.param(), asked)
+                    && !setting.param().type().isOpenEnded(asked.value())) {
                 String which = asked.name().equals(setting.name()) ? "" : " for " + setting.name();
                 warnings.add(asked + " is clamped to " + setting.value() + which + ": " + setting.clampedBy());
             }

@@ -14,4 +14,9 @@ public interface ValueType<T> {
 
     /** The canonical text, which {@link #parse} reads back. */
     String format(T value);
+
+    /** Whether the text asks for as much as there is, so that clamping it takes nothing from the user. */
+    default boolean isOpenEnded(String text) {
+        return false;
+    }
 }

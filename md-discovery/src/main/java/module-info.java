@@ -1,0 +1,16 @@
+import org.jspecify.annotations.NullMarked;
+
+/** The discovery phase: from UCT to an inventory, and from that and the parameters to a plan. */
+@NullMarked
+@SuppressWarnings("module")
+module io.jbtl.discovery {
+    requires static org.jspecify;
+    requires transitive io.jbtl.params;
+
+    exports io.jbtl.discovery to
+            io.jbtl.btl.uct,
+            io.jbtl.cli;
+
+    provides io.jbtl.params.ParamGroup with
+            io.jbtl.discovery.UctParams;
+}
