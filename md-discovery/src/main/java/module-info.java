@@ -6,6 +6,7 @@ import org.jspecify.annotations.NullMarked;
 module io.jbtl.discovery {
     requires static org.jspecify;
     requires transitive io.jbtl.params;
+    requires transitive io.jbtl.uct;
 
     exports io.jbtl.discovery to
             io.jbtl.btl.uct,

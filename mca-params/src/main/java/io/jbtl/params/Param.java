@@ -52,7 +52,12 @@ public final class Param<T> {
             throw new IllegalArgumentException("a parameter's name has lower-case letters, digits and _: " + name);
         }
         return new Param<>(
-                name, type, new Default<>(initial, "", false), new Help(9, ""), new Scoping("", null, false), List.of());
+                name,
+                type,
+                new Default<>(initial, "", false),
+                new Help(9, ""),
+                new Scoping("", null, false),
+                List.of());
     }
 
     public static Param<Boolean> bool(String name, boolean initial) {

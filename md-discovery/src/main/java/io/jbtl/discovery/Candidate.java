@@ -5,13 +5,10 @@ import io.jbtl.discovery.Verdict.Use;
 import io.jbtl.params.Params;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** One memory domain while it is being planned. It is opened only when a role is tried. */
 final class Candidate {
-    private static final Pattern GPU_COMPONENT = Pattern.compile("(cuda|rocm|gdr|ze|gaudi)(_.*)?");
-
     private final String name;
     private final Hardware hardware;
     private final Params params;
@@ -116,7 +113,8 @@ final class Candidate {
         } else {
             connectionReason = unusable != null
                     ? unusable
-                    : "no TL has active messages and connects to an iface" + chooser().rejections();
+                    : "no TL has active messages and connects to an iface"
+                            + chooser().rejections();
         }
         return connection;
     }
@@ -132,7 +130,7 @@ final class Candidate {
         } else if (md.transports().isEmpty()) {
             return "it has no TL";
         }
-        boolean gpu = GPU_COMPONENT.matcher(md.component()).matches() || md.hasDevice(TlInfo.DeviceType.ACCELERATOR);
+        boolean gpu = !md.has(MdInfo.Capability.HOST_MEMORY) || md.hasDevice(TlInfo.DeviceType.ACCELERATOR);
         return gpu ? "it serves an accelerator's memory, and jbtl moves host memory" : null;
     }
 
@@ -162,7 +160,8 @@ final class Candidate {
         if (module != null && covers(module.am(), tl)) {
             uses.add(Use.AM);
         }
-        if ((module != null && covers(module.rdma().transport(), tl)) || (lane != null && covers(lane.transport(), tl))) {
+        if ((module != null && covers(module.rdma().transport(), tl))
+                || (lane != null && covers(lane.transport(), tl))) {
             uses.add(Use.RDMA);
         }
         if (connection != null && covers(connection.transport(), tl)) {

@@ -62,8 +62,8 @@ final class DomainTuner {
 
     ModulePlan module(Transport messages) {
         long bcopy = messages.least(iface -> iface.am().maxBcopy());
-        long largest =
-                messages.least(iface -> Math.max(iface.am().maxBcopy(), iface.am().maxZcopy()));
+        long largest = messages.least(
+                iface -> Math.max(iface.am().maxBcopy(), iface.am().maxZcopy()));
         Param<Long> maxSendParam = belowAmLimit(
                 UctParams.MAX_SEND_SIZE, messages, largest > bcopy ? "am.max_zcopy" : "am.max_bcopy", largest);
         long maxSend = params.get(maxSendParam);
@@ -141,8 +141,7 @@ final class DomainTuner {
         }
         return subsetOf(UctParams.FLAGS, supported)
                 .clamp(
-                        asked -> filter(
-                                supported, flag -> asked.contains(flag) || (md.isSelf() && flag == Flag.SEND)),
+                        asked -> filter(supported, flag -> asked.contains(flag) || (md.isSelf() && flag == Flag.SEND)),
                         "a rank reaches itself")
                 .clamp(
                         asked -> filter(asked, flag -> asked.contains(Flag.SEND) || !EMULATED.contains(flag)),

@@ -56,6 +56,7 @@ public record IfaceInfo(
     /** Whether UCT has the operation at a width of 4 or 8 bytes. A fetching form can stand in for a posted one. */
     public boolean hasAtomic(AtomicFlag operation, int bytes, boolean fetching) {
         Atomics atomics = bytes == Long.BYTES ? atomics64 : atomics32;
-        return atomics.fetching().contains(operation) || (!fetching && atomics.posted().contains(operation));
+        return atomics.fetching().contains(operation)
+                || (!fetching && atomics.posted().contains(operation));
     }
 }

@@ -24,7 +24,8 @@ public record MdInfo(
         REG,
         NEED_MEMH,
         NEED_RKEY,
-        RKEY_PTR
+        RKEY_PTR,
+        HOST_MEMORY
     }
 
     public MdInfo {

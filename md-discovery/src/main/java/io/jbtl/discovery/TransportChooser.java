@@ -126,7 +126,8 @@ final class TransportChooser {
                         .thenComparingLong(device -> -device.iface().bytesPerSecond())
                         .thenComparingLong(device -> -(long) device.iface().priority()))
                 .toList();
-        return new Transport(name, ordered, !ordered.stream().allMatch(d -> d.iface().has(CONNECT_TO_IFACE)));
+        return new Transport(
+                name, ordered, !ordered.stream().allMatch(d -> d.iface().has(CONNECT_TO_IFACE)));
     }
 
     private Optional<Transport.Device> reject(TlInfo tl, String reason) {

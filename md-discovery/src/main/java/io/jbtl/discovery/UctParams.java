@@ -176,7 +176,8 @@ public final class UctParams implements ParamGroup {
     }
 
     private static Param<Long> rdmaLimit(String name) {
-        return Param.of(PREFIX + name, 8L << 20, new ZeroIsUnlimited(size(name, 0).type()));
+        return Param.of(
+                PREFIX + name, 8L << 20, new ZeroIsUnlimited(size(name, 0).type()));
     }
 
     private record ZeroIsUnlimited(ValueType<Long> size) implements ValueType<Long> {

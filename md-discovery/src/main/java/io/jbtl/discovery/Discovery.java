@@ -1,0 +1,86 @@
+package io.jbtl.discovery;
+
+import io.jbtl.params.NameList;
+import io.jbtl.params.ParamException;
+import io.jbtl.params.Params;
+import io.jbtl.uct.UctMd;
+import java.util.HashSet;
+import java.util.Set;
+
+/**
+ * The discovery phase on this machine. It builds no module and leaves no iface open, but owns the memory domains that
+ * the plan uses until it is closed. Any thread may read it; close it once, after everything that is built on them.
+ */
+public final class Discovery implements AutoCloseable {
+    private final LiveHardware hardware;
+    private final Inventory inventory;
+    private final Plan plan;
+
+    private Discovery(LiveHardware hardware, Plan plan) {
+        this.hardware = hardware;
+        this.inventory = hardware.inventory();
+        this.plan = plan;
+    }
+
+    /**
+     * Opens only the domains and ifaces that the parameters admit, and plans.
+     *
+     * @param oneMachine whether every rank shares this machine's loopback, so that tcp need listen nowhere else
+     * @throws ParamException if a value is bad, or no domain is left to carry messages
+     * @throws io.jbtl.uct.UctException if UCX cannot be loaded
+     */
+    public static Discovery run(Params params, boolean oneMachine) {
+        LiveHardware hardware = new LiveHardware();
+        try {
+            Plan plan = Planner.plan(hardware, params, oneMachine);
+            if (plan.problem().isPresent()) {
+                throw new ParamException(plan.problem().get());
+            }
+            Set<String> used = new HashSet<>();
+            plan.modules().forEach(module -> used.add(module.name()));
+            plan.lanes().forEach(lane -> used.add(lane.md().name()));
+            plan.connections().forEach(connection -> used.add(connection.md().name()));
+            hardware.closeAllBut(used);
+            return new Discovery(hardware, plan);
+        } catch (RuntimeException | Error e) {
+            hardware.close();
+            throw e;
+        }
+    }
+
+    /**
+     * Queries every domain and TL, for planning here or elsewhere, and leaves nothing open. Since a tcp iface listens
+     * while it is queried, tcp devices that the parameters leave out are only listed.
+     */
+    public static Inventory survey(Params params) {
+        try (LiveHardware hardware = new LiveHardware()) {
+            for (String name : hardware.domainNames()) {
+                MdInfo md = hardware.domain(name);
+                NameList devices = md.isTcp() ? params.get(TransportChooser.devicesParam(md)) : NameList.parse("any");
+                md.transports().stream()
+                        .filter(tl -> devices.includes(tl.device()))
+                        .forEach(tl -> hardware.query(name, tl));
+            }
+            return hardware.inventory();
+        }
+    }
+
+    /** The domains that were opened. A TL that no parameter admitted has no attributes. */
+    public Inventory inventory() {
+        return inventory;
+    }
+
+    public Plan plan() {
+        return plan;
+    }
+
+    /** The open handle of a domain that the plan uses. Do not close it. */
+    public UctMd md(String name) {
+        return hardware.handle(name);
+    }
+
+    @Override
+    public void close() {
+        hardware.close();
+    }
+}
