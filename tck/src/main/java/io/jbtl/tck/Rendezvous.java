@@ -13,6 +13,7 @@ final class Rendezvous {
     final String jobId = "local-" + UUID.randomUUID();
 
     private byte[][] round;
+    private int rounds;
     private int published;
     private int gone = -1;
 
@@ -22,14 +23,16 @@ final class Rendezvous {
 
     synchronized Modex exchange(int rank, byte[] mine, Duration timeout) {
         byte[][] all = round;
+        int number = rounds;
         all[rank] = mine.clone();
         if (++published == all.length) {
             published = 0;
+            rounds++;
             round = new byte[all.length][];
             notifyAll();
         }
         long start = System.nanoTime();
-        while (round == all) {
+        while (rounds == number) {
             long left = timeout.toNanos() - (System.nanoTime() - start);
             if (gone >= 0) {
                 throw new BtlException("rank " + gone + " ended before it published its addresses");
@@ -39,7 +42,8 @@ final class Rendezvous {
                         .filter(other -> all[other] == null)
                         .boxed()
                         .toList();
-                throw new BtlException("rank " + late.getFirst() + " did not open within " + timeout.toMillis() + " ms");
+                throw new BtlException(
+                        "rank " + late.getFirst() + " did not open within " + timeout.toMillis() + " ms");
             }
             try {
                 TimeUnit.NANOSECONDS.timedWait(this, left);

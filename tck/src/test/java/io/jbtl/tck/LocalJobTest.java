@@ -14,18 +14,21 @@ class LocalJobTest {
 
     @Test
     void runsEveryRankWithItsNodeAndParameters() {
-        LocalJob.of(4).nodes(rank -> rank / 2).set(3, "btl_memory_num_contexts", 2).run(btl -> {
-            assertThat(btl.node(btl.rank())).isEqualTo(btl.rank() / 2);
-            assertThat(btl.contextCount()).isEqualTo(btl.rank() == 3 ? 2 : 16);
-            Context context = btl.context(0);
-            int[] source = {-1};
-            context.onReceive(1, fragment -> source[0] = fragment.source());
-            context.endpoint((btl.rank() + 1) % 4).send(1, 0, NOTHING, 0, 0);
-            while (source[0] < 0) {
-                context.progressOrIdle();
-            }
-            assertThat(source[0]).isEqualTo((btl.rank() + 3) % 4);
-        });
+        LocalJob.of(4)
+                .nodes(rank -> rank / 2)
+                .set(3, "btl_memory_num_contexts", 2)
+                .run(btl -> {
+                    assertThat(btl.node(btl.rank())).isEqualTo(btl.rank() / 2);
+                    assertThat(btl.contextCount()).isEqualTo(btl.rank() == 3 ? 2 : 16);
+                    Context context = btl.context(0);
+                    int[] source = {-1};
+                    context.onReceive(1, fragment -> source[0] = fragment.source());
+                    context.endpoint((btl.rank() + 1) % 4).send(1, 0, NOTHING, 0, 0);
+                    while (source[0] < 0) {
+                        context.progressOrIdle();
+                    }
+                    assertThat(source[0]).isEqualTo((btl.rank() + 3) % 4);
+                });
     }
 
     @Test
