@@ -4,8 +4,10 @@ import org.jspecify.annotations.NullMarked;
 @NullMarked
 module io.jbtl.cli {
     requires static org.jspecify;
+    requires com.fasterxml.jackson.jr.ob;
     requires info.picocli;
     requires io.jbtl.bootstrap;
+    requires io.jbtl.discovery;
     requires io.jbtl.spi;
     requires io.jbtl.uct;
     requires jdk.compiler;

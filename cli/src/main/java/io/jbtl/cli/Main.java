@@ -1,5 +1,6 @@
 package io.jbtl.cli;
 
+import io.jbtl.cli.info.InfoCommand;
 import io.jbtl.cli.launch.RankCommand;
 import io.jbtl.cli.launch.RunCommand;
 import java.io.PrintWriter;
@@ -17,6 +18,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
         versionProvider = Version.class,
         synopsisSubcommandLabel = "COMMAND",
         subcommands = {
+            InfoCommand.class,
             RunCommand.class,
             RankCommand.class,
             CompletionCommand.class,

@@ -1,0 +1,98 @@
+package io.jbtl.cli.info;
+
+import io.jbtl.cli.ParamOptions;
+import io.jbtl.cli.UsageException;
+import io.jbtl.discovery.Discovery;
+import io.jbtl.discovery.Inventory;
+import io.jbtl.params.Params;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+/** {@code jbtl info}. */
+@Command(
+        name = "info",
+        sortOptions = false,
+        description = "Shows memory domains, TLs and parameters, and why each is what it is.")
+public final class InfoCommand implements Callable<Integer> {
+    @Option(names = "--parsable", description = "Prints one name=value line per effective parameter.")
+    boolean parsable;
+
+    @Option(names = "--json", description = "Prints everything as JSON, which --inventory reads back.")
+    boolean json;
+
+    @Option(names = "--template", description = "Prints a commented properties file for the machine.")
+    boolean template;
+
+    @Option(names = "--reference", description = "Prints the parameter reference as Markdown.")
+    boolean reference;
+
+    @Option(
+            names = "--inventory",
+            paramLabel = "FILE",
+            description = "Plans for the machine whose 'jbtl info --json' is in FILE. Needs no UCX.")
+    @Nullable
+    Path inventoryFile;
+
+    @Option(names = "--one-machine", description = "Plans for a job on one machine, as 'jbtl run' starts.")
+    boolean oneMachine;
+
+    @Option(
+            names = "--level",
+            paramLabel = "N",
+            description = "Leaves out defaults above this level: 3 for users, 6 for tuners, 9 for all (the default).")
+    int level = 9;
+
+    @Mixin
+    ParamOptions options = new ParamOptions();
+
+    @Spec
+    CommandSpec command = CommandSpec.create();
+
+    @Override
+    public Integer call() throws IOException {
+        if (Stream.of(parsable, json, template, reference).filter(on -> on).count() > 1) {
+            throw new UsageException("choose one of --parsable, --json, --template and --reference");
+        }
+        if (level < 1 || level > 9) {
+            throw new UsageException("--level takes 1 to 9, not " + level);
+        }
+        PrintWriter out = command.commandLine().getOut();
+        if (reference) {
+            out.print(Reference.of(Params.builder().isolated().build()));
+            out.flush();
+            return 0;
+        }
+        Params params = options.builder().build();
+        Inventory inventory = inventoryFile == null ? Discovery.survey(params) : InventoryReader.read(inventoryFile);
+        Report report = Report.of(inventory, params, oneMachine, level);
+        out.print(render(report));
+        out.flush();
+        report.warnings().forEach(warning -> command.commandLine().getErr().println("jbtl: warning: " + warning));
+        if (report.plan().problem().isPresent()) {
+            throw new UsageException(report.plan().problem().get());
+        }
+        return 0;
+    }
+
+    private String render(Report report) throws IOException {
+        if (parsable) {
+            return report.settings().stream()
+                    .filter(Report::hasValue)
+                    .map(setting -> setting.name() + "=" + setting.value() + "\n")
+                    .collect(Collectors.joining());
+        } else if (json) {
+            return JsonReport.of(report);
+        }
+        return template ? Template.of(report) : TextReport.of(report);
+    }
+}
