@@ -10,6 +10,10 @@ module io.jbtl.bootstrap {
     exports io.jbtl.bootstrap.directory to
             io.jbtl.cli;
 
+    exports io.jbtl.bootstrap.pmix to
+            io.jbtl.cli;
+
     provides io.jbtl.spi.provider.BootstrapFactory with
-            io.jbtl.bootstrap.directory.DirectoryBootstrapFactory;
+            io.jbtl.bootstrap.directory.DirectoryBootstrapFactory,
+            io.jbtl.bootstrap.pmix.PmixBootstrapFactory;
 }

@@ -106,6 +106,10 @@ public record JobDirectory(Path path) {
         }
     }
 
+    public boolean hasPublished(int rank) {
+        return nextRound(rank) > 0;
+    }
+
     void publish(int rank, long round, byte[] bytes) {
         write(modex(rank, round), bytes);
     }

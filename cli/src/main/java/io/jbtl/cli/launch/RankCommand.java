@@ -1,6 +1,10 @@
 package io.jbtl.cli.launch;
 
+import io.jbtl.bootstrap.directory.JobDirectory;
+import io.jbtl.cli.UsageException;
 import java.io.IOException;
+import java.util.List;
+import java.util.Map;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
@@ -15,12 +19,27 @@ public final class RankCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
+        refuseLauncherWithoutPmix(System.getenv());
         Program program = options.program();
         Path folder = Files.createTempDirectory(temporaryFolder(), "jbtl-rank-");
         try {
             throw Libc.exec(RankJvm.prepare(program, folder, RankMain.OWN_FOLDER));
         } finally {
             Workspace.delete(folder);
+        }
+    }
+
+    /** Each rank would take itself for a whole job, and the results would be wrong without a word. */
+    private static void refuseLauncherWithoutPmix(Map<String, String> environment) {
+        if (environment.containsKey("PMIX_RANK") || environment.containsKey(JobDirectory.DIRECTORY_VARIABLE)) {
+            return;
+        }
+        for (String variable : List.of("SLURM_STEP_NUM_TASKS", "PMI_SIZE")) {
+            String size = environment.getOrDefault(variable, "1");
+            if (!size.equals("1")) {
+                throw new UsageException(variable + " says that this is one of " + size + " ranks, but the launcher"
+                        + " offers no PMIx. Use srun --mpi=pmix, or Open MPI's mpirun.");
+            }
         }
     }
 

@@ -7,7 +7,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.util.function.Consumer;
+import io.jbtl.bootstrap.directory.DirectoryBootstrapFactory;
+import io.jbtl.bootstrap.pmix.PmixBootstrapFactory;
 
 /**
  * The main class of every rank. It runs the program that its first argument names, and sees to it that the rank
@@ -23,16 +26,10 @@ final class RankMain {
     private RankMain() {}
 
     public static void main(String[] args) {
-        String workspace = System.getProperty(WORKSPACE);
+        Consumer<Failure> report = failure -> System.err.println("jbtl: " + failure.message());
         try {
-            if (workspace != null) {
-                Thread.ofPlatform()
-                        .daemon()
-                        .name("jbtl-launcher-watch")
-                        .start(() -> dieWithLauncher(Path.of(workspace)));
-            } else {
-                deleteOnExit(Path.of(System.getProperty(OWN_FOLDER)));
-            }
+            String workspace = System.getProperty(WORKSPACE);
+            report = workspace != null ? underJbtlRun(Path.of(workspace)) : underAnotherLauncher().orElse(report);
             if (args[0].equals(MPJ_MAIN)) {
                 var _ = EntryPoint.find(args[1]);
             }
@@ -43,7 +40,7 @@ final class RankMain {
                 if (failure.status() != Failure.USAGE) {
                     thrown.printStackTrace();
                 }
-                report(failure, workspace);
+                report.accept(failure);
             } finally {
                 // Threads that the program left running must not keep the job waiting.
                 System.exit(failure.status());
@@ -51,20 +48,30 @@ final class RankMain {
         }
     }
 
-    private static void report(Failure failure, @Nullable String workspace) {
-        if (workspace != null) {
-            int rank = Integer.parseInt(System.getenv().getOrDefault(JobDirectory.RANK_VARIABLE, "0"));
-            new JobDirectory(Path.of(workspace)).recordCause(rank, failure.message());
-        } else {
-            System.err.println("jbtl: " + failure.message());
-        }
+    /** Returns how to report a failure. */
+    private static Consumer<Failure> underJbtlRun(Path workspace) {
+        Thread.ofPlatform().daemon().name("jbtl-launcher-watch").start(() -> dieWithLauncher(workspace));
+        int rank = Integer.parseInt(System.getenv().getOrDefault(JobDirectory.RANK_VARIABLE, "0"));
+        return failure -> new JobDirectory(workspace).recordCause(rank, failure.message());
     }
 
-    /** That happens after the program's own shutdown hooks, which may still need its classes. */
-    private static void deleteOnExit(Path folder) throws IOException {
+    /**
+     * Joins the job before the program does, so that the launcher notices a rank that never gets that far. Returns how
+     * to report a failure, if there is a launcher: by default srun lets the other ranks wait on.
+     */
+    private static Optional<Consumer<Failure>> underAnotherLauncher() throws IOException {
+        Path folder = Path.of(System.getProperty(OWN_FOLDER));
+        // That happens after the program's own shutdown hooks, which may still need its classes.
         try (Stream<Path> files = Files.walk(folder)) {
             files.forEach(file -> file.toFile().deleteOnExit());
         }
+        return new DirectoryBootstrapFactory()
+                .open()
+                .or(new PmixBootstrapFactory()::open)
+                .map(job -> failure -> {
+                    Workspace.delete(folder);
+                    job.abort(failure.status(), failure.message());
+                });
     }
 
     private static void dieWithLauncher(Path workspace) {

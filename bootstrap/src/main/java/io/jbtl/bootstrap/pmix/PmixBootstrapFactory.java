@@ -1,0 +1,31 @@
+package io.jbtl.bootstrap.pmix;
+
+import io.jbtl.spi.provider.Bootstrap;
+import io.jbtl.spi.provider.BootstrapFactory;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Joins the job of {@code mpirun}, {@code srun} or another PMIx launcher, if one started us. Any thread may call it. */
+public final class PmixBootstrapFactory implements BootstrapFactory {
+    /** Mirrors the state of libpmix, which is the process's. */
+    private static @Nullable PmixJob job;
+
+    @Override
+    public int priority() {
+        return 10;
+    }
+
+    @Override
+    public Optional<Bootstrap> open() {
+        boolean launched = System.getenv("PMIX_RANK") != null && System.getenv("PMIX_NAMESPACE") != null;
+        return launched ? Optional.of(join()) : Optional.empty();
+    }
+
+    private static synchronized PmixJob join() {
+        if (job == null) {
+            job = new PmixJob(new Pmix(LibraryFinder.load()));
+            Runtime.getRuntime().addShutdownHook(new Thread(job::leave, "jbtl-pmix-leave"));
+        }
+        return job;
+    }
+}
