@@ -9,7 +9,6 @@ module io.jbtl.bootstrap {
 
     exports io.jbtl.bootstrap.directory to
             io.jbtl.cli;
-
     exports io.jbtl.bootstrap.pmix to
             io.jbtl.cli;
 

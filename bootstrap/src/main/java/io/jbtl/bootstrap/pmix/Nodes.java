@@ -26,7 +26,8 @@ final class Nodes {
         Map<String, Integer> firstOnHost = new HashMap<>();
         int first = local.nextSetBit(0);
         int[] nodes = new int[size];
-        Arrays.setAll(nodes, rank -> local.get(rank) ? first : firstOnHost.computeIfAbsent(hostOf.apply(rank), _ -> rank));
+        Arrays.setAll(
+                nodes, rank -> local.get(rank) ? first : firstOnHost.computeIfAbsent(hostOf.apply(rank), _ -> rank));
         return nodes;
     }
 }

@@ -47,7 +47,8 @@ final class Pmix {
         try (Arena arena = Arena.ofConfined()) {
             // The linker's own look-up would miss an allocator that LD_PRELOAD put in libc's place.
             MemorySegment dlsym = Linker.nativeLinker().defaultLookup().findOrThrow("dlsym");
-            free = MemorySegment.ofAddress(invoke(dlsym, 0, arena.allocateFrom("free").address()));
+            free = MemorySegment.ofAddress(
+                    invoke(dlsym, 0, arena.allocateFrom("free").address()));
             MemorySegment self = arena.allocate(Abi.PROC_SIZE, 8);
             int status = call("PMIx_Init", self.address(), 0, 0);
             if (status != Abi.PMIX_SUCCESS) {
@@ -112,7 +113,12 @@ final class Pmix {
             data(infos.asSlice(Abi.INFO_SIZE), Abi.PMIX_TIMEOUT, Abi.PMIX_INT).set(JAVA_INT, 0, GET_TIMEOUT_SECONDS);
             MemorySegment result = arena.allocate(ADDRESS);
             int status = call(
-                    "PMIx_Get", proc.address(), arena.allocateFrom(key).address(), infos.address(), 2, result.address());
+                    "PMIx_Get",
+                    proc.address(),
+                    arena.allocateFrom(key).address(),
+                    infos.address(),
+                    2,
+                    result.address());
             String what = key + (of == Abi.PMIX_RANK_WILDCARD ? "" : " of rank " + of);
             if (status != Abi.PMIX_SUCCESS || result.get(JAVA_LONG, 0) == 0) {
                 throw new BtlException("the launcher does not give " + what + ": PMIx_Get says " + describe(status));
@@ -130,7 +136,9 @@ final class Pmix {
                 throw new BtlException("PMIx gives " + what + " as type " + actual + ", not " + type);
             }
             if (type == Abi.PMIX_UINT32) {
-                return ByteBuffer.allocate(4).putInt(value.get(JAVA_INT, Abi.VALUE_DATA)).array();
+                return ByteBuffer.allocate(4)
+                        .putInt(value.get(JAVA_INT, Abi.VALUE_DATA))
+                        .array();
             }
             owned = value.get(JAVA_LONG, Abi.VALUE_DATA);
             if (owned == 0) {

@@ -77,7 +77,12 @@ final class PmixJob implements Bootstrap {
         outOfStep = true;
         boolean done = within(timeout, () -> {
             pmix.publish(key, value);
-            pmix.fence();
+            try {
+                pmix.fence();
+            } catch (BtlException e) {
+                throw new BtlException(
+                        missing(key) + " left the job before it published its addresses: " + e.getMessage());
+            }
         });
         if (!done) {
             throw new BtlException(missing(key) + " published no addresses within " + timeout.toMillis()
@@ -128,7 +133,11 @@ final class PmixJob implements Bootstrap {
 
     @Override
     public void abort(int status, String reason) {
-        Abort.job(rank(), status, reason, (sentence, failure) -> within(ABORT_TIMEOUT, () -> pmix.abort(failure, sentence)));
+        Abort.job(
+                rank(),
+                status,
+                reason,
+                (sentence, failure) -> within(ABORT_TIMEOUT, () -> pmix.abort(failure, sentence)));
     }
 
     @Override

@@ -159,7 +159,8 @@ public final class Launcher {
             boolean skippedInit = status == 0 && job.program().mpj() && !directory.hasPublished(rank);
             if (status != 0 || skippedInit) {
                 firstFailure = firstFailure == 0 ? Math.max(status, Failure.FAILED) : firstFailure;
-                String sentence = "rank " + rank + " " + describe(status) + (skippedInit ? " but never called MPI.Init" : "")
+                String sentence = "rank " + rank + " " + describe(status)
+                        + (skippedInit ? " but never called MPI.Init" : "")
                         + directory.cause(rank).map(cause -> ": " + cause).orElse("");
                 if (running == 0 || !job.keepGoing() || directory.aborted().isPresent()) {
                     closingWords.add(sentence);

@@ -1,16 +1,16 @@
 package io.jbtl.cli.launch;
 
+import io.jbtl.bootstrap.directory.DirectoryBootstrapFactory;
 import io.jbtl.bootstrap.directory.JobDirectory;
+import io.jbtl.bootstrap.pmix.PmixBootstrapFactory;
 import io.jbtl.cli.Failure;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.stream.Stream;
 import java.util.Optional;
 import java.util.function.Consumer;
-import io.jbtl.bootstrap.directory.DirectoryBootstrapFactory;
-import io.jbtl.bootstrap.pmix.PmixBootstrapFactory;
+import java.util.stream.Stream;
 
 /**
  * The main class of every rank. It runs the program that its first argument names, and sees to it that the rank
@@ -29,7 +29,9 @@ final class RankMain {
         Consumer<Failure> report = failure -> System.err.println("jbtl: " + failure.message());
         try {
             String workspace = System.getProperty(WORKSPACE);
-            report = workspace != null ? underJbtlRun(Path.of(workspace)) : underAnotherLauncher().orElse(report);
+            report = workspace != null
+                    ? underJbtlRun(Path.of(workspace))
+                    : underAnotherLauncher().orElse(report);
             if (args[0].equals(MPJ_MAIN)) {
                 var _ = EntryPoint.find(args[1]);
             }

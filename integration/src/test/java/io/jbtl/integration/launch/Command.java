@@ -1,0 +1,120 @@
+package io.jbtl.integration.launch;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+
+/** A command as a user would type it, with its output kept in files under a test's folder. */
+final class Command {
+    static final Path ROOT = Path.of(System.getProperty("jbtl.root"));
+    static final Path JAVA = Path.of(System.getProperty("java.home"), "bin", "java");
+    static final String TEST_CLASSES =
+            ROOT.resolve("integration/target/test-classes").toString();
+
+    record Result(int status, String out, String err) {
+        String succeeded() {
+            assertThat(status).as("status of %s", this).isZero();
+            return out;
+        }
+
+        String failed(int expected) {
+            assertThat(status).as("status of %s", this).isEqualTo(expected);
+            return err;
+        }
+    }
+
+    private final ProcessBuilder builder = new ProcessBuilder();
+    private final Path in;
+    private final Path out;
+    private final Path err;
+    private Duration limit = Duration.ofSeconds(60);
+    private Process process;
+
+    /** A word that is a list stands for its items. */
+    Command(Path folder, Object... words) throws IOException {
+        Path streams = Files.createTempDirectory(folder, "streams");
+        in = Files.createFile(streams.resolve("in"));
+        out = streams.resolve("out");
+        err = streams.resolve("err");
+        List<String> command = new ArrayList<>();
+        for (Object word : words) {
+            (word instanceof List<?> list ? list : List.of(word)).forEach(item -> command.add(item.toString()));
+        }
+        builder.command(command).directory(folder.toFile());
+        builder.redirectInput(in.toFile()).redirectOutput(out.toFile()).redirectError(err.toFile());
+    }
+
+    /** The CLI on this test's class path, which saves building it. */
+    static List<Object> jbtl() {
+        return List.of(
+                JAVA,
+                "-XX:TieredStopAtLevel=1",
+                "-XX:-UsePerfData",
+                "--enable-native-access=ALL-UNNAMED",
+                "-cp",
+                System.getProperty("java.class.path"),
+                "io.jbtl.cli.Main");
+    }
+
+    Command env(String name, Object value) {
+        builder.environment().put(name, value.toString());
+        return this;
+    }
+
+    Command input(String text) throws IOException {
+        Files.writeString(in, text);
+        return this;
+    }
+
+    Command limit(Duration limit) {
+        this.limit = limit;
+        return this;
+    }
+
+    Command start() throws IOException {
+        process = builder.start();
+        return this;
+    }
+
+    long pid() {
+        return process.pid();
+    }
+
+    List<String> linesSoFar() throws IOException {
+        return Files.readAllLines(out);
+    }
+
+    Result run() throws IOException, InterruptedException {
+        return start().finish();
+    }
+
+    Result finish() throws IOException, InterruptedException {
+        boolean ended = process.waitFor(limit);
+        kill();
+        var result = new Result(process.waitFor(), Files.readString(out), Files.readString(err));
+        assertThat(ended)
+                .as("%s ends within %s: %s", builder.command(), limit, result)
+                .isTrue();
+        return result;
+    }
+
+    void kill() {
+        if (process.isAlive()) {
+            process.descendants().forEach(ProcessHandle::destroyForcibly);
+            process.destroyForcibly();
+        }
+    }
+
+    static void await(String what, Callable<Boolean> condition) throws Exception {
+        for (int i = 0; i < 3000 && !condition.call(); i++) {
+            Thread.sleep(20);
+        }
+        assertThat(condition.call()).as(what).isTrue();
+    }
+}
