@@ -21,6 +21,7 @@
     <module>proxy</module>
     <module>mpi-core</module>
     <module>cli</module>
+    <module>containers</module>
     <module>integration</module>
   </modules>
 
