@@ -11,4 +11,5 @@ module io.jbtl.cli {
     requires io.jbtl.spi;
     requires io.jbtl.uct;
     requires jdk.compiler;
+    requires jdk.management;
 }

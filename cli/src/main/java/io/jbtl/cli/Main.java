@@ -1,5 +1,6 @@
 package io.jbtl.cli;
 
+import io.jbtl.cli.bench.BenchCommand;
 import io.jbtl.cli.info.InfoCommand;
 import io.jbtl.cli.launch.RankCommand;
 import io.jbtl.cli.launch.RunCommand;
@@ -21,6 +22,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
             InfoCommand.class,
             RunCommand.class,
             RankCommand.class,
+            BenchCommand.class,
             CompletionCommand.class,
         },
         exitCodeListHeading = "%nExit status:%n",

@@ -1,0 +1,51 @@
+package io.jbtl.cli.bench;
+
+import static io.jbtl.cli.bench.Benchmark.Kind.PAIR;
+import static io.jbtl.cli.bench.Metric.BANDWIDTH;
+import static io.jbtl.cli.bench.Metric.RATE;
+import static io.jbtl.cli.bench.Metric.TIME;
+import static java.util.stream.Collectors.joining;
+
+import io.jbtl.cli.UsageException;
+import io.jbtl.cli.bench.Benchmark.Kind;
+import java.util.Iterator;
+import java.util.List;
+
+/** Every benchmark there is. It iterates over the names of the tests, for the help and for shell completion. */
+final class Benchmarks implements Iterable<String> {
+    private static final List<Integer> SMALL_SIZES = List.of(8, 64, 256, 1 << 10, 4 << 10);
+    private static final List<Integer> ALL_SIZES =
+            List.of(8, 64, 256, 1 << 10, 4 << 10, 16 << 10, 64 << 10, 256 << 10, 1 << 20, 4 << 20);
+
+    private static final List<Benchmark<?>> ALL = List.of(
+            new Benchmark<>("latency", "btl", PAIR, TIME, ALL_SIZES, BtlSession::new, PingPong::new),
+            new Benchmark<>("rate", "btl", PAIR, RATE, SMALL_SIZES, BtlSession::new, OneWay::ofWholeMessages),
+            new Benchmark<>("bandwidth", "btl", PAIR, BANDWIDTH, ALL_SIZES, BtlSession::new, OneWay::new));
+
+    @Override
+    public Iterator<String> iterator() {
+        return ALL.stream().map(Benchmark::test).distinct().iterator();
+    }
+
+    /** An empty {@code level} means the lowest that has the test. */
+    static Benchmark<?> find(String test, String level, boolean threaded) {
+        List<Benchmark<?>> named =
+                ALL.stream().filter(each -> each.test().equals(test)).toList();
+        if (named.isEmpty()) {
+            throw new UsageException(
+                    "there is no test '" + test + "'. Choose from " + String.join(", ", new Benchmarks()) + ".");
+        }
+        String wanted = level.isEmpty() ? named.getFirst().level() : level;
+        List<Benchmark<?>> atLevel =
+                named.stream().filter(each -> each.level().equals(wanted)).toList();
+        if (atLevel.isEmpty()) {
+            throw new UsageException(test + " has no level '" + level + "'. Choose from "
+                    + named.stream().map(Benchmark::level).distinct().collect(joining(", ")) + ".");
+        }
+        return atLevel.stream()
+                .filter(each -> (each.kind() == Kind.THREADED) == threaded)
+                .findFirst()
+                .orElseThrow(() -> new UsageException(test + " at level " + wanted
+                        + (threaded ? " does not take" : " needs") + " --virtual-threads."));
+    }
+}

@@ -1,0 +1,191 @@
+package io.jbtl.integration.harness;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+
+/**
+ * One run of the real {@code jbtl} command on the test class path, in a folder of its own, with tcp on loopback. A
+ * crashed JVM or a missed deadline fails the test. A launch costs about half a second of CPU for each JVM, so use a
+ * {@link Matrix} for many cases.
+ */
+public final class Launch {
+    /** The checkout. */
+    public static final Path ROOT =
+            Path.of(System.getProperty("jbtl.root", "..")).toAbsolutePath();
+
+    /** The variable through which ranks learn of the launch's folder. */
+    static final String FOLDER = "JBTL_TEST_FOLDER";
+
+    private static final String QUICK_COMPILER = "-XX:TieredStopAtLevel=1";
+
+    private final List<String> options = new ArrayList<>();
+    private final List<String> program = new ArrayList<>();
+    private final Map<String, String> environment = new HashMap<>();
+    private UcxVersion ucx = UcxVersion.SYSTEM;
+    private Duration deadline = Duration.ofSeconds(60);
+
+    private Launch() {}
+
+    /** {@code jbtl run} of a class with a main method. */
+    public static Launch of(int ranks, Class<?> main, String... arguments) {
+        return of(ranks, main.getName(), arguments);
+    }
+
+    /** {@code jbtl run} of a class by name, or of a source file. */
+    public static Launch of(int ranks, String main, String... arguments) {
+        Launch launch = jbtl("run", "-n", String.valueOf(ranks), "-J" + QUICK_COMPILER);
+        launch.program.add(main);
+        launch.program.addAll(List.of(arguments));
+        return launch;
+    }
+
+    /** Any other command line, such as {@code jbtl("info", "--json")}. */
+    public static Launch jbtl(String... words) {
+        return new Launch().options(words);
+    }
+
+    /** Adds options before the program, such as {@code --keep-going} or {@code -J-Xmx64m}. */
+    public Launch options(String... words) {
+        options.addAll(List.of(words));
+        return this;
+    }
+
+    public Launch mca(String name, Object value) {
+        return options("--mca", name, value.toString());
+    }
+
+    public Launch over(Transport transport) {
+        transport.params().forEach(this::mca);
+        return this;
+    }
+
+    public Launch ucx(UcxVersion version) {
+        ucx = version;
+        return this;
+    }
+
+    public Launch env(String name, String value) {
+        environment.put(name, value);
+        return this;
+    }
+
+    public Launch deadline(Duration limit) {
+        deadline = limit;
+        return this;
+    }
+
+    /** Lets the ranks use C2, which costs seconds of CPU: for tests of allocation, or of long streams. */
+    public Launch optimized() {
+        options.remove("-J" + QUICK_COMPILER);
+        return this;
+    }
+
+    public Result run() {
+        try {
+            Path folder = Files.createTempDirectory("jbtl-test");
+            try {
+                return runIn(folder);
+            } finally {
+                delete(folder);
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new IllegalStateException(e);
+        }
+    }
+
+    private Result runIn(Path folder) throws IOException, InterruptedException {
+        Path out = folder.resolve("stdout");
+        Path err = folder.resolve("stderr");
+        Process process = describe(folder)
+                .redirectInput(new File("/dev/null"))
+                .redirectOutput(out.toFile())
+                .redirectError(err.toFile())
+                .start();
+        boolean ended = false;
+        try {
+            ended = process.waitFor(deadline.toMillis(), TimeUnit.MILLISECONDS);
+        } finally {
+            if (!ended) {
+                end(process);
+            }
+        }
+        Result result = new Result(process.waitFor(), read(out), read(err));
+        try (var crashes = Files.newDirectoryStream(folder, "hs_err_pid*.log")) {
+            for (Path crash : crashes) {
+                List<String> head = read(crash).lines().limit(70).toList();
+                throw new AssertionError("a JVM crashed:\n" + String.join("\n", head) + "\n" + result);
+            }
+        }
+        if (!ended) {
+            throw new AssertionError("not done within " + deadline.toSeconds() + " s: " + options + "\n" + result);
+        }
+        return result;
+    }
+
+    private ProcessBuilder describe(Path folder) {
+        List<String> command = new ArrayList<>(List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                QUICK_COMPILER,
+                "-XX:+UseSerialGC",
+                "-XX:-UsePerfData",
+                "--enable-native-access=ALL-UNNAMED",
+                "-cp",
+                System.getProperty("java.class.path"),
+                "io.jbtl.cli.Main"));
+        command.addAll(options);
+        command.addAll(program);
+        ProcessBuilder builder = new ProcessBuilder(command).directory(folder.toFile());
+        Map<String, String> variables = builder.environment();
+        variables.keySet().removeIf(name -> name.matches("(OMPI_MCA|JBTL_MCA|UCX)_.*|CLASSPATH"));
+        variables.put("HOME", folder.toString());
+        variables.put("OMPI_MCA_btl_uct_tcp_devices", "lo");
+        variables.put(FOLDER, folder.toString());
+        ucx.select(variables);
+        variables.putAll(environment);
+        return builder;
+    }
+
+    /** Has the ranks print where they are stuck, and lets the launcher clean up before anything is killed. */
+    private static void end(Process launcher) throws IOException, InterruptedException {
+        List<ProcessHandle> ranks = launcher.descendants().toList();
+        for (ProcessHandle rank : ranks) {
+            new ProcessBuilder("sh", "-c", "kill -QUIT \"$0\"", String.valueOf(rank.pid()))
+                    .start()
+                    .waitFor();
+        }
+        Thread.sleep(500);
+        launcher.destroy();
+        if (!launcher.waitFor(10, TimeUnit.SECONDS)) {
+            launcher.destroyForcibly();
+        }
+        ranks.forEach(ProcessHandle::destroyForcibly);
+    }
+
+    private static String read(Path file) throws IOException {
+        return new String(Files.readAllBytes(file), UTF_8);
+    }
+
+    private static void delete(Path folder) throws IOException {
+        try (Stream<Path> files = Files.walk(folder)) {
+            for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
+                Files.delete(file);
+            }
+        }
+    }
+}
