@@ -40,6 +40,7 @@ public final class Btl implements AutoCloseable {
     private final boolean ownsBootstrap;
     private final Job job;
     private final Modules modules;
+    private final Regions regions;
     private final int contextCount;
     private final Map<Integer, Context> contexts = new ConcurrentSkipListMap<>();
     private boolean closed;
@@ -51,6 +52,7 @@ public final class Btl implements AutoCloseable {
         Opening opening = new Opening(params, bootstrap);
         job = opening.job();
         modules = opening.open(components);
+        regions = new Regions(job, modules.providers(), params.get(BaseParams.RELEASE_TIMEOUT));
         contextCount = modules.providers().stream()
                 .mapToInt(provider -> Math.min(provider.contexts(), Card.MAX_CONTEXTS))
                 .min()
@@ -112,7 +114,7 @@ public final class Btl implements AutoCloseable {
     }
 
     private Context openContext(int index) {
-        Context context = new Context(index, job, modules, params.get(BaseParams.IDLE_TIME));
+        Context context = new Context(index, job, modules, regions, params.get(BaseParams.IDLE_TIME));
         context.openWorkers();
         return context;
     }
@@ -135,8 +137,8 @@ public final class Btl implements AutoCloseable {
     }
 
     /**
-     * Waits, for at most {@code btl_base_close_timeout}, until the peers hold every accepted message, and releases
-     * everything. Handlers and completions may run meanwhile. It is not collective, and a second call does nothing.
+     * Waits, for at most {@code btl_base_close_timeout}, until the peers hold every accepted message, the accepted
+     * one-sided operations have ended and the regions have closed, and releases everything. Handlers and completions may run meanwhile. It is not collective, and a second call does nothing.
      *
      * @throws IllegalStateException if a thread is in one of the contexts; the layer then stays open
      * @throws BtlException if something may have been lost; the layer is closed all the same
@@ -151,7 +153,7 @@ public final class Btl implements AutoCloseable {
             closing = new Closing(List.copyOf(contexts.values()));
             closed = true;
         }
-        closing.closeContexts(params.get(BaseParams.CLOSE_TIMEOUT));
+        closing.closeContexts(regions, params.get(BaseParams.CLOSE_TIMEOUT));
         modules.providers().reversed().forEach(provider -> closing.attempt(provider::close));
         if (ownsBootstrap) {
             closing.attempt(bootstrap::close);

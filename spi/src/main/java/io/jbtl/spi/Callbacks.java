@@ -42,6 +42,11 @@ final class Callbacks {
         outstanding++;
     }
 
+    /** Takes {@link #expect} back, for an operation that was refused after all. */
+    void withdraw() {
+        outstanding--;
+    }
+
     void complete(Completion completion, @Nullable BtlException result) {
         int slot = tail++ & (MAX_OUTSTANDING - 1);
         completions[slot] = completion;

@@ -5,6 +5,8 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 
 /** The steps of closing the contexts, in order. Each runs even if one before it failed. */
 final class Closing {
@@ -30,38 +32,51 @@ final class Closing {
         }
     }
 
-    void closeContexts(Duration timeout) {
+    void closeContexts(Regions regions, Duration timeout) {
+        long start = System.nanoTime();
         contexts.forEach(context -> attempt(context::beginClose));
-        drain(timeout);
+        // One-sided work needs messages both ways, so it ends before the links do.
+        drain(start, timeout, context -> context.oneSided.unsettled(), regions::tryCloseAll);
+        contexts.forEach(context -> attempt(context::closeLinks));
+        var _ = work();
+        drain(start, timeout, Context::undelivered, () -> true);
         contexts.forEach(context -> context.finishClose(this::note));
+        attempt(regions::close);
         leases.forEach(Lease::exit);
     }
 
-    private void drain(Duration timeout) {
-        long start = System.nanoTime();
-        while (true) {
-            List<String> undelivered = new ArrayList<>();
-            int work = 0;
-            for (Context context : contexts) {
-                try {
-                    work += context.work();
-                } catch (RuntimeException e) {
-                    note(e);
-                }
-                undelivered.addAll(context.undelivered());
-            }
-            if (undelivered.isEmpty()) {
+    /** Makes progress until no context has anything {@code atRisk} and {@code done} holds, or the time is up. */
+    private void drain(long start, Duration timeout, Function<Context, List<String>> atRisk, BooleanSupplier done) {
+        for (int work = 1; ; ) {
+            List<String> left =
+                    contexts.stream().flatMap(atRisk.andThen(List::stream)).toList();
+            if (done.getAsBoolean() && left.isEmpty()) {
                 return;
             }
             if (System.nanoTime() - start > timeout.toNanos()) {
-                note(new BtlException("closing gave up after btl_base_close_timeout, " + timeout.toMillis()
-                        + " ms, and messages may be lost: " + String.join("; ", undelivered)));
+                if (!left.isEmpty()) {
+                    note(new BtlException("closing gave up after btl_base_close_timeout, " + timeout.toMillis()
+                            + " ms, and messages may be lost: " + String.join("; ", left)));
+                }
                 return;
             }
             if (work == 0) {
                 LockSupport.parkNanos(NAP_NANOS);
             }
+            work = work();
         }
+    }
+
+    private int work() {
+        int work = 0;
+        for (Context context : contexts) {
+            try {
+                work += context.work();
+            } catch (RuntimeException e) {
+                note(e);
+            }
+        }
+        return work;
     }
 
     void attempt(Runnable step) {

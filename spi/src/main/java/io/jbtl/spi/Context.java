@@ -5,7 +5,10 @@ import io.jbtl.spi.provider.BtlModule;
 import io.jbtl.spi.provider.Job;
 import io.jbtl.spi.provider.Link;
 import io.jbtl.spi.provider.Peer;
+import io.jbtl.spi.provider.Provider;
 import io.jbtl.spi.provider.Worker;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,8 +23,8 @@ import org.jspecify.annotations.Nullable;
  * {@code i} modulo the peer's count. Contexts share no lock.
  *
  * <p>One thread at a time may be in a context and its endpoints; a second gets an {@link IllegalStateException}. The
- * thread may change between calls. Any thread may call {@link #wakeUp} and {@link #index}. It holds no buffer of the
- * caller's.
+ * thread may change between calls. Any thread may call {@link #wakeUp}, {@link #index}, {@link #allocate} and
+ * {@link #register}. It holds no buffer of the caller's.
  */
 public final class Context {
     /** The highest tag. */
@@ -31,7 +34,8 @@ public final class Context {
     final Callbacks callbacks = new Callbacks(this::discardForgottenClaim);
     final Idler idler;
     final Peers peers;
-    final @Nullable ReceiveHandler[] handlers = new ReceiveHandler[Link.TAGS];
+    final OneSided oneSided;
+    final @Nullable ReceiveHandler[] handlers = new ReceiveHandler[MAX_TAG + 1];
 
     private final int index;
     private final Job job;
@@ -39,14 +43,16 @@ public final class Context {
     private final Map<BtlModule, Traffic> traffic = new ConcurrentHashMap<>();
     private Worker[] workers = {};
     private boolean closing;
+    private boolean linksClosing;
 
-    Context(int index, Job job, Modules modules, Duration idleTime) {
+    Context(int index, Job job, Modules modules, Regions regions, Duration idleTime) {
         this.index = index;
         this.job = job;
         this.modules = modules;
         this.guard = new ContextGuard(toString(), this::discardClaim);
         this.idler = new Idler(idleTime);
         this.peers = new Peers(this, modules, job);
+        this.oneSided = new OneSided(this, regions);
     }
 
     void openWorkers() {
@@ -143,6 +149,42 @@ public final class Context {
     }
 
     /**
+     * Allocates a region of zeros, from memory that peers can map where there is such. It serves every context of this
+     * rank; this one makes progress while it closes.
+     *
+     * @throws BtlException if the memory cannot be had
+     */
+    public Region allocate(long size) {
+        return oneSided.regions.allocate(this, size);
+    }
+
+    /**
+     * Makes a region of native memory that is aligned to 8 bytes. The caller hands over the segment's arena, which is
+     * not a confined one, and must never close it: the last region in it does. Peers cannot map such a region.
+     *
+     * @throws BtlException if a transport cannot register the memory; the arena is then still the caller's
+     */
+    public Region register(MemorySegment segment, Arena arena) {
+        return oneSided.regions.register(this, segment, arena);
+    }
+
+    /** Does {@link Endpoint#tryFlush} on every endpoint. The completion fires once, with the first error if any. */
+    public Outcome tryFlush(Completion completion) {
+        Objects.requireNonNull(completion, "completion");
+        Lease lease = guard.enter();
+        try {
+            checkNotClosing();
+            if (!callbacks.hasRoom()) {
+                return Outcome.RETRY;
+            }
+            oneSided.flush(completion);
+            return Outcome.ACCEPTED;
+        } finally {
+            lease.exit();
+        }
+    }
+
+    /**
      * Sends what is held, and runs the handlers and completions that are due. It never blocks.
      *
      * @return a count of the work done, 0 for none
@@ -197,6 +239,9 @@ public final class Context {
         for (Worker worker : workers) {
             work += worker.progress();
         }
+        if (oneSided.hasWork()) {
+            work += oneSided.progress();
+        }
         if (callbacks.isPending()) {
             work += runCallbacks();
         }
@@ -217,13 +262,23 @@ public final class Context {
 
     /** Connects to {@code peer} through the best module. */
     Connection connect(Peer peer) {
-        checkNotClosing();
+        if (linksClosing) {
+            checkNotClosing();
+        }
         Modules.Choice choice = modules.choose(peer.rank());
         Link link = workers[choice.provider()].connect(choice.module(), peer);
-        return new Connection(link, traffic(choice.module()));
+        return new Connection(link, choice.provider(), traffic(choice.module()));
     }
 
-    record Connection(Link link, Traffic traffic) {}
+    record Connection(Link link, int provider, Traffic traffic) {}
+
+    List<Provider> providers() {
+        return modules.providers();
+    }
+
+    int providerOf(BtlModule module) {
+        return modules.providerOf(module);
+    }
 
     Traffic traffic(BtlModule module) {
         return traffic.computeIfAbsent(module, _ -> new Traffic());
@@ -248,10 +303,20 @@ public final class Context {
         peers.all().forEach(Endpoint::discardClaim);
     }
 
-    /** Takes no more operations, and tells the peers. The caller is inside. */
+    /** Takes no more operations, and starts to let go of remote regions. The caller is inside. */
     void beginClose() {
         closing = true;
         peers.all().forEach(Endpoint::shut);
+        oneSided.beginClose();
+    }
+
+    boolean areLinksClosing() {
+        return linksClosing;
+    }
+
+    /** Tells the peers that nothing more will be sent. The caller is inside. */
+    void closeLinks() {
+        linksClosing = true;
         for (Worker worker : workers) {
             worker.beginClose();
         }
@@ -273,6 +338,11 @@ public final class Context {
             } catch (RuntimeException e) {
                 errors.accept(e);
             }
+        }
+        try {
+            oneSided.finishClose();
+        } catch (RuntimeException e) {
+            errors.accept(e);
         }
         callbacks.run();
         BtlException error = callbacks.takeError();

@@ -16,7 +16,7 @@ final class ContextInbox implements Inbox {
 
     @Override
     public Port port(BtlModule module, Peer peer) {
-        return new Receiver(context, context.peers.exact(peer), context.traffic(module));
+        return new Receiver(context, context.peers.exact(peer), context.traffic(module), context.providerOf(module));
     }
 
     @Override

@@ -44,7 +44,10 @@ public final class Endpoint {
     private @Nullable Link link;
     private Traffic traffic = new Traffic();
     private @Nullable PeerException end;
+    private @Nullable Channel channel;
+    private int provider;
     private int openPorts;
+    private boolean mayHaveSent;
 
     /** The eager limit while a send needs no other check, and otherwise {@link #SHUT}. */
     private int openLimit = SHUT;
@@ -128,12 +131,35 @@ public final class Endpoint {
      * layer cannot keep an arbitrary segment alive, so it copies this one; a region is sent in place.
      */
     public Outcome trySend(int tag, long header, MemorySegment data, long offset, int length, Completion completion) {
+        return trySendLarge(tag, header, data, null, offset, length, completion);
+    }
+
+    /**
+     * Sends up to {@link #maxSendSize} bytes of a region, in place where the transport can. The caller must leave them
+     * alone until {@code completion} fires.
+     */
+    public Outcome trySend(int tag, long header, Region data, long offset, int length, Completion completion) {
+        data.checkUsable(context);
+        return trySendLarge(tag, header, data.segment(), data, offset, length, completion);
+    }
+
+    private Outcome trySendLarge(
+            int tag,
+            long header,
+            MemorySegment data,
+            @Nullable Region region,
+            long offset,
+            int length,
+            Completion completion) {
         Objects.checkFromIndexSize(offset, length, data.byteSize());
         Objects.requireNonNull(completion, "completion");
         Lease lease = guard.enter();
         try {
             Link open = admit(tag, 0);
             checkLength(length, open.limits().maxSendSize(), "max_send_size");
+            if (region != null || open instanceof HeldLink) {
+                return count(channel().trySend(tag, header, data, region, offset, length, completion), length);
+            }
             boolean accepted = context.callbacks.hasRoom() && open.trySend(tag, header, data, offset, length);
             if (accepted) {
                 context.callbacks.expect();
@@ -176,13 +202,70 @@ public final class Endpoint {
         }
     }
 
+    /**
+     * Returns the peer's region that a {@link Region#key} names, and asks the peer for access. The key is the caller's
+     * again when this returns.
+     *
+     * @throws BtlException if the key is damaged. If it is revoked, the result's operations say so
+     */
+    public RemoteRegion unpack(byte[] key) {
+        Key decoded = context.oneSided.regions.decode(key, rank());
+        Lease lease = guard.enter();
+        try {
+            checkUsable();
+            return new RemoteRegion(channel(), channel().attachments.attach(decoded));
+        } finally {
+            lease.exit();
+        }
+    }
+
+    /**
+     * Makes every message and one-sided operation that this endpoint has accepted take effect at the peer before any
+     * that it accepts later. A message takes effect when its handler runs. It returns at once: what must wait does so
+     * in a bounded queue, which progress empties.
+     */
+    public void fence() {
+        Lease lease = guard.enter();
+        try {
+            checkUsable();
+            channel().fence();
+        } finally {
+            lease.exit();
+        }
+    }
+
+    /**
+     * Fires {@code completion} once every one-sided operation that this endpoint has accepted has taken effect at the
+     * peer, and every message that a fence held back has left. It gets the error of any that had no completion of its
+     * own. Later operations do not wait for it.
+     */
+    public Outcome tryFlush(Completion completion) {
+        Objects.requireNonNull(completion, "completion");
+        Lease lease = guard.enter();
+        try {
+            checkUsable();
+            if (!context.callbacks.hasRoom()) {
+                return Outcome.RETRY;
+            }
+            channel().submit(channel().newOp(Op.Kind.FLUSH, completion));
+            return Outcome.ACCEPTED;
+        } finally {
+            lease.exit();
+        }
+    }
+
     void commitClaim(int length) {
-        link().commit();
+        claimedLink().commit();
         count(true, length);
     }
 
     void abortClaim() {
-        link().abort();
+        claimedLink().abort();
+    }
+
+    /** No fence can begin or end while a claim is open, so this is the link that gave it. */
+    private Link claimedLink() {
+        return channel != null && channel.queue.holdsSends() ? channel.heldLink : link();
     }
 
     void discardClaim() {
@@ -199,14 +282,44 @@ public final class Endpoint {
 
     private Link admitSlowly(int tag, int length) {
         Context.checkTag(tag);
+        checkUsable();
+        Link open = link();
+        checkLength(length, open.limits().eagerLimit(), "eager_limit");
+        if (channel != null && channel.queue.holdsSends()) {
+            return channel.heldLink;
+        }
+        mayHaveSent = true;
+        openLimit = end == null ? open.limits().eagerLimit() : SHUT;
+        return open;
+    }
+
+    void checkUsable() {
         context.checkNotClosing();
         if (end != null) {
             throw end;
         }
-        Link open = link();
-        checkLength(length, open.limits().eagerLimit(), "eager_limit");
-        openLimit = end == null ? open.limits().eagerLimit() : SHUT;
-        return open;
+    }
+
+    /** Returns whether a message may have gone to the link since {@link #forgetSends}. */
+    boolean mayHaveSent() {
+        return mayHaveSent;
+    }
+
+    void forgetSends() {
+        mayHaveSent = false;
+        shut();
+    }
+
+    Channel channel() {
+        Channel made = channel;
+        if (made == null) {
+            made = context.oneSided.add(new Channel(context, this, peer, link(), provider, traffic));
+            channel = made;
+            if (end != null) {
+                made.end(end);
+            }
+        }
+        return made;
     }
 
     private void checkLength(int length, int limit, String parameter) {
@@ -247,6 +360,7 @@ public final class Endpoint {
             Context.Connection connection = context.connect(peer);
             open = connection.link();
             link = open;
+            provider = connection.provider();
             traffic = connection.traffic();
             if (end != null && !end.closedInOrder()) {
                 open.abandon(end);
@@ -279,6 +393,9 @@ public final class Endpoint {
         if (end == null) {
             end = cause;
             shut();
+            if (channel != null) {
+                channel.end(cause);
+            }
             if (link != null && !cause.closedInOrder()) {
                 link.abandon(cause);
             }

@@ -44,6 +44,15 @@ final class Modules {
         return providers;
     }
 
+    @SuppressWarnings("ReferenceEquality") // A module is its identity.
+    int providerOf(BtlModule module) {
+        return choices.stream()
+                .filter(choice -> choice.module() == module)
+                .findFirst()
+                .orElseThrow()
+                .provider();
+    }
+
     int contextsOf(int rank) {
         return Card.decode(rank, cards.get(rank)).contexts();
     }

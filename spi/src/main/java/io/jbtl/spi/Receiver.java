@@ -1,6 +1,5 @@
 package io.jbtl.spi;
 
-import io.jbtl.spi.provider.Link;
 import io.jbtl.spi.provider.Port;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
@@ -12,12 +11,14 @@ final class Receiver implements Port {
     private final Traffic traffic;
     private final @Nullable ReceiveHandler[] handlers;
     private final Fragment fragment;
+    private final int provider;
     private boolean ended;
 
-    Receiver(Context context, Endpoint endpoint, Traffic traffic) {
+    Receiver(Context context, Endpoint endpoint, Traffic traffic, int provider) {
         this.context = context;
         this.endpoint = endpoint;
         this.traffic = traffic;
+        this.provider = provider;
         this.handlers = context.handlers;
         this.fragment = new Fragment(endpoint);
         endpoint.portOpened();
@@ -25,9 +26,13 @@ final class Receiver implements Port {
 
     @Override
     public void deliver(int tag, long header, MemorySegment data, long offset, int length) {
+        if ((tag & ~Context.MAX_TAG) != 0) {
+            deliverOwn(tag, header, data, offset, length);
+            return;
+        }
         traffic.messagesReceived++;
         traffic.bytesReceived += length;
-        ReceiveHandler handler = tag >= 0 && tag < Link.TAGS ? handlers[tag] : null;
+        ReceiveHandler handler = handlers[tag];
         if (handler == null) {
             unhandled(tag, length);
             return;
@@ -40,6 +45,19 @@ final class Receiver implements Port {
         }
         fragment.expire();
         context.discardForgottenClaim();
+    }
+
+    /** Takes one of the layer's own messages. Once the links are closing no region is left, and nothing can answer. */
+    private void deliverOwn(int tag, long header, MemorySegment data, long offset, int length) {
+        try {
+            if (!context.areLinksClosing()) {
+                endpoint.channel().receive(tag, header, data, offset, length, provider);
+            }
+        } catch (Wire.Violation e) {
+            var _ = endpoint.channel().fail(e);
+        } catch (Throwable e) {
+            threw(tag, e);
+        }
     }
 
     private void unhandled(int tag, int length) {

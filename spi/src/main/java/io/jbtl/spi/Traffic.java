@@ -11,6 +11,10 @@ final class Traffic {
     long retries;
     long handlerErrors;
     long peerFailures;
+    long direct;
+    long natives;
+    long emulated;
+    long laneFlushes;
 
     void addTo(Map<String, Long> totals) {
         totals.merge("messages_sent", messagesSent, Long::sum);
@@ -20,5 +24,9 @@ final class Traffic {
         totals.merge("retries", retries, Long::sum);
         totals.merge("handler_errors", handlerErrors, Long::sum);
         totals.merge("peer_failures", peerFailures, Long::sum);
+        totals.merge("rma_direct", direct, Long::sum);
+        totals.merge("rma_native", natives, Long::sum);
+        totals.merge("rma_emulated", emulated, Long::sum);
+        totals.merge("lane_flushes", laneFlushes, Long::sum);
     }
 }

@@ -24,12 +24,17 @@ public final class BaseParams implements ParamGroup {
                     "btl_base_close_timeout", Duration.ofSeconds(30), LEAST, MOST)
             .describe(3, "How long closing waits for peers to take the last messages.");
 
+    public static final Param<Duration> RELEASE_TIMEOUT = Param.duration(
+                    "btl_base_release_timeout", Duration.ofSeconds(10), LEAST, MOST)
+            .describe(
+                    3, "How long closing a region waits for the holders of its key, before it sets the memory aside.");
+
     public static final Param<Duration> IDLE_TIME = Param.duration(
                     "btl_base_idle_time", Duration.ofMillis(2), Duration.ZERO, MOST)
             .describe(5, "How long a wait spins and yields before it sleeps.");
 
     @Override
     public List<Param<?>> params() {
-        return List.of(COMPONENTS, VERBOSE, OPEN_TIMEOUT, CLOSE_TIMEOUT, IDLE_TIME);
+        return List.of(COMPONENTS, VERBOSE, OPEN_TIMEOUT, CLOSE_TIMEOUT, RELEASE_TIMEOUT, IDLE_TIME);
     }
 }

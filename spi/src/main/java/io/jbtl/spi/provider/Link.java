@@ -4,6 +4,7 @@ import io.jbtl.spi.PeerException;
 import io.jbtl.spi.Route;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
+import java.util.Optional;
 
 /**
  * The sending side of a connection to one {@link Peer}. What it accepts arrives once and in order. A refusal means that
@@ -72,6 +73,29 @@ public interface Link {
         MemorySegment.copy(data, offset, claimed(), ValueLayout.JAVA_BYTE, at, length);
         commit();
         return true;
+    }
+
+    /**
+     * Accepts a message of up to {@link Limits#maxSendSize} bytes that it may read in place until the transfer ends, or
+     * refuses. By default it copies.
+     */
+    default boolean trySend(int tag, long header, Memory data, long offset, int length, Transfer transfer) {
+        boolean accepted = trySend(tag, header, data.segment(), offset, length);
+        if (accepted) {
+            transfer.end(0, null);
+        }
+        return accepted;
+    }
+
+    /**
+     * Returns how this link reaches a region of the peer, or nothing if the layer is to emulate every operation. It is
+     * called from a handler.
+     *
+     * @param grant the owner's {@link Memory#grant}, or nothing. The bytes come from a peer: check them
+     * @throws io.jbtl.spi.BtlException if the region cannot be used
+     */
+    default Optional<RemoteMemory> attach(byte[] grant, long size) {
+        return Optional.empty();
     }
 
     /** Gives the link up, because its peer has failed. It may be called from a handler, and more than once. */

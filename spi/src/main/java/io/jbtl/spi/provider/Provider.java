@@ -1,6 +1,9 @@
 package io.jbtl.spi.provider;
 
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * One component's state in one open layer.
@@ -28,6 +31,23 @@ public interface Provider extends AutoCloseable {
 
     /** Opens the worker of a context. It is called at most once for each. */
     Worker openWorker(int context, Inbox inbox);
+
+    /**
+     * Allocates zeroed memory, aligned to 8 bytes at least, if the provider has a kind that peers reach better than any
+     * other. Any thread may call it. The segment is of {@code arena}, which the layer closes before the memory.
+     */
+    default Optional<Memory> allocate(long size, Arena arena) {
+        return Optional.empty();
+    }
+
+    /**
+     * Prepares native memory for the provider's own operations, if it has any. Any thread may call it.
+     *
+     * @throws io.jbtl.spi.BtlException if the memory cannot be registered
+     */
+    default Optional<Memory> register(MemorySegment segment) {
+        return Optional.empty();
+    }
 
     /** Releases everything. It comes after every worker's close, or after any step of opening that failed. */
     @Override

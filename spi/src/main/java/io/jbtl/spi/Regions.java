@@ -1,0 +1,147 @@
+package io.jbtl.spi;
+
+import io.jbtl.spi.provider.Job;
+import io.jbtl.spi.provider.Provider;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
+
+/** A rank's open regions. Any thread may call it. A region's lock may be held while taking this one, never after. */
+final class Regions {
+    /** Memory that is set aside must outlive its layer, or the collector would free that of an automatic arena. */
+    private static final Queue<MemorySegment> SET_ASIDE = new ConcurrentLinkedQueue<>();
+
+    private final Job job;
+    private final List<Provider> providers;
+    private final Duration timeout;
+    private final Map<Long, Region> open = new ConcurrentHashMap<>();
+
+    /** How many regions lie in each arena. The last one closes it. */
+    private final Map<MemorySegment.Scope, Integer> tenants = new HashMap<>();
+
+    /** It starts at random, so that a key from an earlier open of the same job names nothing. */
+    private long generation = ThreadLocalRandom.current().nextLong();
+
+    private boolean closed;
+
+    Regions(Job job, List<Provider> providers, Duration timeout) {
+        this.job = job;
+        this.providers = providers;
+        this.timeout = timeout;
+    }
+
+    Duration timeout() {
+        return timeout;
+    }
+
+    synchronized Region allocate(Context home, long size) {
+        checkNew(size);
+        return add(home, Backing.allocate(providers, size));
+    }
+
+    synchronized Region register(Context home, MemorySegment segment, Arena arena) {
+        checkNew(segment.byteSize());
+        require(segment.isNative() && !segment.isReadOnly(), "it must be native and writable");
+        require(segment.scope().equals(arena.scope()), "it is not of the arena that came with it");
+        require(segment.scope().isAlive(), "its arena is closed");
+        require(
+                segment.isAccessibleBy(Thread.ofVirtual().unstarted(() -> {})),
+                "its arena is confined to one thread; use Arena.ofShared()");
+        require(segment.address() % Long.BYTES == 0, "its address must be a multiple of 8, for the sake of atomics");
+        return add(home, Backing.adopt(providers, segment, arena));
+    }
+
+    private static void require(boolean met, String otherwise) {
+        if (!met) {
+            throw new IllegalArgumentException("cannot register this segment: " + otherwise);
+        }
+    }
+
+    private void checkNew(long size) {
+        if (closed) {
+            throw new IllegalStateException("this Btl is closed: open a new one");
+        }
+        if (size <= 0 || size > Wire.MAX_REGION) {
+            throw new IllegalArgumentException("a region has 1 to " + Wire.MAX_REGION + " bytes, not " + size);
+        }
+    }
+
+    private Region add(Context home, Backing backing) {
+        MemorySegment segment = backing.segment();
+        Key key = new Key(job.id().hashCode(), job.rank(), ++generation, segment.byteSize());
+        Region region = new Region(this, home, key, backing);
+        tenants.merge(segment.scope(), 1, Integer::sum);
+        open.put(key.generation(), region);
+        return region;
+    }
+
+    /** Reads a key that should be one of {@code rank}'s. */
+    Key decode(byte[] bytes, int rank) {
+        Key key = Key.decode(bytes);
+        if (key.job() != job.id().hashCode()) {
+            throw new BtlException("the key is from another job: a key lasts only as long as its region");
+        }
+        if (key.rank() != rank) {
+            throw new IllegalArgumentException(
+                    "the key is of rank " + key.rank() + ": unpack it on an endpoint to that rank, not to " + rank);
+        }
+        return key;
+    }
+
+    @Nullable
+    Region find(Key key) {
+        Region region = open.get(key.generation());
+        return region != null && region.hasKey(key) ? region : null;
+    }
+
+    /** The arena goes first, so that no thread can touch memory that a provider has unmapped. */
+    synchronized boolean tryFree(Key key, Backing backing) {
+        MemorySegment.Scope scope = backing.segment().scope();
+        if (tenants.getOrDefault(scope, 1) == 1 && !backing.tryCloseArena()) {
+            return false;
+        }
+        tenants.computeIfPresent(scope, (_, count) -> count == 1 ? null : count - 1);
+        open.remove(key.generation());
+        backing.closeMemories();
+        return true;
+    }
+
+    synchronized void setAside(Key key, Backing backing) {
+        open.remove(key.generation());
+        SET_ASIDE.add(backing.segment());
+        backing.abandonMemories();
+        job.trace(10, () -> "a region of " + key.size() + " bytes is set aside, since a peer may still write to it");
+    }
+
+    /** Takes no more regions, goes on with closing those that are left, and returns whether none is. */
+    boolean tryCloseAll() {
+        synchronized (this) {
+            closed = true;
+        }
+        for (Region region : open.values()) {
+            try {
+                var _ = region.tryClose();
+            } catch (BtlException e) {
+                job.warn(String.valueOf(e.getMessage())); // No data is lost, so closing the layer does not fail.
+            }
+        }
+        return open.isEmpty();
+    }
+
+    /** Ends every region, because the providers are about to close. */
+    void close() {
+        if (!tryCloseAll()) {
+            for (Region region : open.values()) {
+                job.warn(String.valueOf(region.giveUp("the layer closed").getMessage()));
+            }
+        }
+    }
+}
