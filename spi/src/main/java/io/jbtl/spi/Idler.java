@@ -66,6 +66,7 @@ final class Idler {
         }
     }
 
+    @SuppressWarnings("ThreadPriorityCheck") // Ranks that share a core must hand it to each other.
     private void pause() {
         long now = System.nanoTime();
         if (rounds != PAUSING || now - left > AWAY_NANOS) {
