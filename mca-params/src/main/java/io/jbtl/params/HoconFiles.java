@@ -23,6 +23,8 @@ final class HoconFiles implements ConfigIncluder, ConfigIncluderFile, ConfigIncl
     static final Pattern URL_SCHEME = Pattern.compile("\\s*[a-zA-Z][a-zA-Z0-9+.-]*:.*", Pattern.DOTALL);
 
     private static final Pattern SUBSTITUTION = Pattern.compile("${", Pattern.LITERAL);
+    private static final Pattern BTL_AS_VALUE = Pattern.compile("(?m)^\\h*+btl\\h*+[=:]\\h*+[^{\\s]");
+    private static final Pattern BTL_AS_OBJECT = Pattern.compile("(?m)^\\h*+btl(\\.|\\h*+[=:]?\\h*+\\{)");
     private static final int MOST_EXPANDED = 64 << 20;
     private static final int MOST_FILES = 16;
     private static final int MOST_CHARACTERS = ParamFile.MAX_BYTES;
@@ -52,6 +54,10 @@ final class HoconFiles implements ConfigIncluder, ConfigIncluderFile, ConfigIncl
         if (characters * Math.pow(3, substitutions / 3.0) > MOST_EXPANDED) {
             throw new ParamException(source + ": " + substitutions
                     + " substitutions are too many for a file of this size; write the values out");
+        }
+        if (BTL_AS_VALUE.matcher(text).find() && BTL_AS_OBJECT.matcher(text).find()) {
+            throw new ParamException(source + ": btl has both a value and nested keys, and HOCON would drop one of"
+                    + " them; nest the others under btl_uct or btl_base");
         }
         reading.push(file);
         try {

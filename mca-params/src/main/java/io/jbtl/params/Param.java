@@ -193,8 +193,8 @@ public final class Param<T> {
         return scoping.inherits();
     }
 
-    boolean acceptsAuto() {
-        return initial.automatic();
+    boolean isAuto(String text) {
+        return initial.automatic() && text.equalsIgnoreCase(AUTO);
     }
 
     boolean isUndecided() {

@@ -57,7 +57,7 @@ public final class Params {
                 clampedBy = limit.reason();
             }
         }
-        boolean undecided = param.isUndecided() && (asked == null || isAuto(param, asked));
+        boolean undecided = param.isUndecided() && (asked == null || param.isAuto(asked.value()));
         String text = undecided ? Param.AUTO : param.type().format(value);
         settings.put(param.name(), new Setting(param, text, asked, clampedBy));
         return value;
@@ -71,14 +71,12 @@ public final class Params {
 
     private static <T> T parse(Param<T> param, Assignment asked) {
         try {
-            return isAuto(param, asked) ? param.defaultValue() : param.type().parse(asked.value());
+            return param.isAuto(asked.value())
+                    ? param.defaultValue()
+                    : param.type().parse(asked.value());
         } catch (IllegalArgumentException e) {
             throw new ParamException("bad value for " + asked + ": " + e.getMessage(), e);
         }
-    }
-
-    private static boolean isAuto(Param<?> param, Assignment asked) {
-        return param.acceptsAuto() && asked.value().equalsIgnoreCase(Param.AUTO);
     }
 
     /** Every parameter that a {@link ParamGroup} declares or that has been read, sorted by name. */
@@ -94,15 +92,20 @@ public final class Params {
                 .toList();
     }
 
+    /** Values whose names no component here knows, as most in a file that was written for Open MPI. */
+    public synchronized List<Assignment> passedOver() {
+        UnclaimedNames names = new UnclaimedNames(settings.values());
+        return unclaimed().stream()
+                .filter(assignment -> names.familyOf(assignment.name()).isEmpty())
+                .toList();
+    }
+
     /** What the user should hear once: values of theirs that were clamped, and names that look like mistakes. */
     public synchronized List<String> warnings() {
         List<String> warnings = new ArrayList<>(sources.warnings());
         for (Setting setting : settings.values()) {
             Assignment asked = setting.asked();
-            if (asked != null
-                    && setting.clampedBy() != null
-                    && !isAuto(setting.param(), asked)
-                    && !setting.param().type().isOpenEnded(asked.value())) {
+            if (asked != null && setting.overrulesUser()) {
                 String which = asked.name().equals(setting.name()) ? "" : " for " + setting.name();
                 warnings.add(asked + " is clamped to " + setting.value() + which + ": " + setting.clampedBy());
             }

@@ -33,6 +33,17 @@ public record Setting(
             text.append(asked.name().equals(name()) ? "" : ", through " + asked.name());
             text.append(asked.value().equals(value) ? "" : ", asked for " + Text.quoted(asked.value()));
         }
-        return text.append(clampedBy == null ? "" : ", clamped: " + clampedBy).toString();
+        if (clampedBy != null) {
+            text.append(overrulesUser() ? ", clamped: " : ", limited: ").append(clampedBy);
+        }
+        return text.toString();
+    }
+
+    /** Whether a limit changed a definite value of the user's, and not a default or a wish for all there is. */
+    boolean overrulesUser() {
+        return asked != null
+                && clampedBy != null
+                && !param.isAuto(asked.value())
+                && !param.type().isOpenEnded(asked.value());
     }
 }

@@ -40,6 +40,9 @@ final class JsonReport {
                         "parameters",
                         report.settings().stream().map(JsonReport::setting).toList())
                 .with("unused", report.unused().stream().map(JsonReport::unused).toList())
+                .with(
+                        "passed_over",
+                        report.passedOver().stream().map(Assignment::name).toList())
                 .with("warnings", report.warnings())
                 .with("problem", report.plan().problem().orElse(null));
         return JSON.std

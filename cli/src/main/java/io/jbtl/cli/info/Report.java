@@ -6,6 +6,7 @@ import io.jbtl.discovery.Plan;
 import io.jbtl.discovery.Planner;
 import io.jbtl.discovery.Verdict;
 import io.jbtl.params.Assignment;
+import io.jbtl.params.NameList;
 import io.jbtl.params.Param;
 import io.jbtl.params.Params;
 import io.jbtl.params.Setting;
@@ -15,6 +16,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** All that {@code jbtl info} knows, before it is put in one form or another. */
@@ -24,6 +26,7 @@ record Report(
         Plan plan,
         List<Setting> settings,
         List<Unused> unused,
+        List<Assignment> passedOver,
         List<String> warnings) {
     /** A value that has no effect on this machine. */
     record Unused(Assignment assignment, String reason) {}
@@ -48,7 +51,15 @@ record Report(
                         .map(value -> new Unused(
                                 value, reasons.getOrDefault(value.name(), "this machine has no such memory domain")))
                         .toList(),
-                params.warnings());
+                params.passedOver(),
+                Stream.concat(params.warnings().stream(), all.stream().flatMap(Report::warnIfUctIsOff))
+                        .toList());
+    }
+
+    private static Stream<String> warnIfUctIsOff(Setting setting) {
+        return setting.name().equals("btl") && !NameList.parse(setting.value()).includes("uct")
+                ? Stream.of(setting.asked() + " leaves out uct, the component that this report describes")
+                : Stream.empty();
     }
 
     private static String whyUnused(Verdict verdict) {

@@ -144,6 +144,11 @@ final class TextReport {
             line("Set, but unused here");
             report.unused().forEach(unused -> line("  " + unused.assignment() + " is unused: " + unused.reason()));
         }
+        if (!report.passedOver().isEmpty()) {
+            line("");
+            line("Passed over, as no component here has them");
+            report.passedOver().forEach(assignment -> line("  " + assignment));
+        }
     }
 
     private void line(String line) {
