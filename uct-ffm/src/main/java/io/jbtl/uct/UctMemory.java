@@ -68,6 +68,16 @@ public final class UctMemory implements Children.Child {
         }
     }
 
+    /**
+     * Gives up on memory that a peer may still write to. An allocation then stays mapped for the life of the process,
+     * even after its domain has closed. A registration is left for the domain's close to undo.
+     */
+    public void abandon() {
+        if (allocation != null && md.memory.remove(this)) {
+            closed = true;
+        }
+    }
+
     @Override
     public void close() {
         if (!md.memory.remove(this)) {

@@ -67,6 +67,17 @@ public final class FaultChecks {
         }
     }
 
+    public void abandonedMemoryOutlivesItsDomain() {
+        UctMemory region;
+        try (UctMd md = Pair.openMd("posix")) {
+            region = md.alloc(64);
+            RawMemory.putLong(region.address(), 42);
+            region.abandon();
+            region.close();
+        }
+        assertThat(RawMemory.getLong(region.address())).isEqualTo(42);
+    }
+
     public void refusalsNameTheStep() {
         try (Pair p = new Pair("posix")) {
             ErrorHandler none = (ep, status) -> {};
