@@ -1,0 +1,51 @@
+package io.jbtl.mpi;
+
+import io.jbtl.mpi.message.Operation;
+import io.jbtl.spi.BtlException;
+import io.jbtl.spi.PeerException;
+
+/**
+ * An operation that has started. Its spans are the library's until it is done. A request needs no release, and one
+ * that nobody waits for still advances whenever its {@link Mpi} makes progress.
+ *
+ * <p>The {@link Threading} of its {@code Mpi} says which threads may use it.
+ */
+public sealed interface Request permits Operation {
+    /**
+     * Waits until the operation is done or cancelled.
+     *
+     * @throws TruncationException if the message did not fit
+     * @throws PeerException if a rank that it needs has failed or closed
+     * @throws BtlException if it failed for another reason
+     */
+    void await();
+
+    /** Makes progress once, and returns whether the operation is done. It throws what {@link #await} would. */
+    boolean test();
+
+    /** Returns whether the operation has succeeded, failed or been cancelled. It makes no progress and never throws. */
+    boolean isDone();
+
+    /**
+     * Asks to withdraw a send or a receive that has not been matched. Wait for the request as usual, and then ask
+     * {@link #isCancelled}. A small send that has left, and a collective, run to their end.
+     */
+    void cancel();
+
+    /** Returns whether the operation was withdrawn, and so had no effect. */
+    boolean isCancelled();
+
+    /**
+     * Describes the message that a receive matched, even if it was truncated. For anything else it describes none.
+     *
+     * @throws IllegalStateException if the operation is not done
+     */
+    Status status();
+
+    /**
+     * Runs {@code action} once the operation is done: now if it is, and otherwise in some thread's progress. The action
+     * must not block or throw, and of this library may call only {@link #isDone}, {@link #isCancelled} and {@link
+     * #status}.
+     */
+    void whenDone(Runnable action);
+}

@@ -1,0 +1,36 @@
+package io.jbtl.mpi.internal;
+
+import io.jbtl.params.Param;
+import io.jbtl.params.ParamGroup;
+import java.time.Duration;
+import java.util.List;
+
+/** The parameters of the MPI core. */
+public final class MpiParams implements ParamGroup {
+    /** Which dormant team a full cache gives up. */
+    public enum Eviction {
+        FIFO,
+        LFU
+    }
+
+    public static final Param<Long> EAGER_CREDIT = Param.size("mpi_eager_credit", 1 << 20, 0, 1 << 30)
+            .describe(5, "The bytes that a rank may send to one peer ahead of its receives; then only envelopes go.");
+
+    public static final Param<Boolean> TEAM_CACHE = Param.bool("mpi_team_cache", false)
+            .describe(3, "Whether a closed team stays dormant for a later create to adopt. All ranks must agree.");
+
+    public static final Param<Integer> TEAM_CACHE_SIZE =
+            Param.integer("mpi_team_cache_size", 32, 0, 4096).describe(4, "The most dormant teams that a rank keeps.");
+
+    public static final Param<Eviction> TEAM_CACHE_EVICTION = Param.choice("mpi_team_cache_eviction", Eviction.FIFO)
+            .describe(4, "Which team a full cache evicts: fifo the longest dormant, lfu the least often adopted.");
+
+    public static final Param<Duration> CLOSE_TIMEOUT = Param.duration(
+                    "mpi_close_timeout", Duration.ofSeconds(30), Duration.ofMillis(1), Duration.ofDays(1))
+            .describe(3, "How long closing waits for transfers that are still under way.");
+
+    @Override
+    public List<Param<?>> params() {
+        return List.of(EAGER_CREDIT, TEAM_CACHE, TEAM_CACHE_SIZE, TEAM_CACHE_EVICTION, CLOSE_TIMEOUT);
+    }
+}

@@ -1,0 +1,166 @@
+package io.jbtl.mpi.message;
+
+import io.jbtl.mpi.internal.Counter;
+import io.jbtl.spi.BtlException;
+import io.jbtl.spi.Context;
+import io.jbtl.spi.Fragment;
+
+/** The handlers of the {@link Wire} protocol. They stay after the engine has closed, and drop what still comes. */
+final class Arrivals {
+    private final Engine engine;
+    private final Context context;
+    private final Channels channels;
+    private final Mailboxes mailboxes;
+
+    Arrivals(Engine engine, Context context) {
+        this.engine = engine;
+        this.context = context;
+        this.channels = engine.channels;
+        this.mailboxes = engine.mailboxes;
+    }
+
+    void install() {
+        try {
+            context.onReceive(Wire.EAGER, this::eager);
+        } catch (IllegalStateException e) {
+            throw new IllegalStateException(
+                    "an Mpi needs an open Btl that has served no other, with tags 220 to 255 free: " + e.getMessage(),
+                    e);
+        }
+        context.onReceive(Wire.OFFER, this::offer);
+        context.onReceive(Wire.POISON, this::poison);
+        context.onReceive(Wire.WITHDRAW, this::withdraw);
+        context.onReceive(Wire.ACCEPT, fragment -> answer(fragment, true));
+        context.onReceive(Wire.REFUSE, fragment -> answer(fragment, false));
+        context.onReceive(Wire.DATA, this::data);
+        context.onReceive(Wire.ABORT, this::abort);
+        context.onReceive(Wire.CREDIT, this::credit);
+    }
+
+    private Channel channel(Fragment fragment) {
+        return channels.to(fragment.source(), fragment.endpoint().level());
+    }
+
+    private void eager(Fragment fragment) {
+        long address = fragment.header();
+        int length = fragment.length();
+        Mailbox mailbox = mailboxes.find(Wire.key(address));
+        if (mailbox == null) {
+            drop(fragment, length + Wire.EAGER_OVERHEAD);
+            return;
+        }
+        Receive receive = mailbox.takeReceive(fragment.source(), Wire.tag(address), length);
+        if (receive == null) {
+            mailbox.add(engine.envelopes.hold(Wire.EAGER, fragment, 0, length, 0));
+            return;
+        }
+        receive.take(0, fragment, 0, (int) receive.matched(fragment.source(), Wire.tag(address), length));
+        receive.complete();
+        channel(fragment).release(length + Wire.EAGER_OVERHEAD);
+    }
+
+    private void offer(Fragment fragment) {
+        int head = fragment.length() - Wire.OFFER_BYTES;
+        if (head < 0 || fragment.getLong(0) < head) {
+            violation(fragment, "an offer of an impossible length");
+            return;
+        }
+        long length = fragment.getLong(0);
+        long sendId = fragment.getLong(Long.BYTES);
+        int tag = Wire.tag(fragment.header());
+        Channel channel = channel(fragment);
+        Mailbox mailbox = mailboxes.find(Wire.key(fragment.header()));
+        if (mailbox == null) {
+            channel.control(Wire.REFUSE, sendId, 0);
+            drop(fragment, head);
+            return;
+        }
+        Receive receive = mailbox.takeReceive(channel.rank, tag, length);
+        if (receive == null) {
+            mailbox.add(engine.envelopes.hold(Wire.OFFER, fragment, Wire.OFFER_BYTES, length, sendId));
+        } else {
+            long wanted = receive.matched(channel.rank, tag, length);
+            int fitting = (int) Math.min(head, wanted);
+            Inflow inflow = engine.envelopes.inflow();
+            inflow.start(channel, receive, sendId, wanted, fitting);
+            receive.take(0, fragment, Wire.OFFER_BYTES, fitting);
+            inflow.headTaken();
+            channel.release(head);
+        }
+        if (head == 0) { // The sender may be short of credit, with a smaller allowance than this rank assumes.
+            channel.returnCredit();
+        }
+    }
+
+    private void poison(Fragment fragment) {
+        Mailbox mailbox = mailboxes.find(Wire.key(fragment.header()));
+        if (mailbox == null) {
+            return;
+        }
+        long blamed = fragment.getLong(0);
+        Receive receive = mailbox.takeReceive(fragment.source(), Wire.tag(fragment.header()), 0);
+        if (receive == null) {
+            mailbox.add(engine.envelopes.hold(Wire.POISON, fragment, fragment.length(), 0, blamed));
+        } else {
+            receive.fail(Group.poisoned(fragment.source(), blamed));
+        }
+    }
+
+    /** If the offer is not here any more, its answer is on the way. */
+    private void withdraw(Fragment fragment) {
+        Mailbox mailbox = mailboxes.find(Wire.key(fragment.header()));
+        if (mailbox != null) {
+            Envelope offer = mailbox.findOffer(fragment.source(), Wire.tag(fragment.header()), fragment.getLong(0));
+            if (offer != null) {
+                mailbox.discard(offer);
+            }
+        }
+    }
+
+    private void answer(Fragment fragment, boolean accepted) {
+        long wanted = fragment.getLong(0);
+        Send send = engine.offers.take(fragment.header(), channel(fragment));
+        if (send == null) {
+            violation(fragment, "an answer to no offer");
+        } else if (accepted) {
+            send.accepted(wanted);
+        } else {
+            send.refused();
+        }
+    }
+
+    private void data(Fragment fragment) {
+        Inflow inflow = channel(fragment).inflows.first();
+        if (inflow == null || fragment.length() > inflow.remaining()) {
+            violation(fragment, "more data than was accepted");
+        } else {
+            inflow.take(fragment);
+        }
+    }
+
+    private void abort(Fragment fragment) {
+        Inflow inflow = channel(fragment).inflows.poll();
+        if (inflow == null) {
+            violation(fragment, "the end of a transfer that had not begun");
+        } else {
+            inflow.fail(new BtlException("rank " + fragment.source() + " could not read the rest of its message"));
+        }
+    }
+
+    private void credit(Fragment fragment) {
+        channel(fragment).addCredit(fragment.getLong(0));
+    }
+
+    private void drop(Fragment fragment, int cost) {
+        engine.counters.add(Counter.DROPPED_MESSAGES, 1);
+        if (engine.isOpen()) {
+            channel(fragment).release(cost);
+        }
+    }
+
+    private void violation(Fragment fragment, String what) {
+        if (channel(fragment).ending() == null) {
+            context.declareFailed(fragment.source(), "it sent " + what + "; tags 220 to 255 belong to the MPI core");
+        }
+    }
+}

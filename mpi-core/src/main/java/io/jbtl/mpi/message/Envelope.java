@@ -1,0 +1,37 @@
+package io.jbtl.mpi.message;
+
+import org.jspecify.annotations.Nullable;
+
+/** A message that came before its receive, with as much of its data as was sent. */
+final class Envelope extends Node {
+    /** Room for the data, kept from one use to the next. */
+    final Memory data;
+
+    /** Its neighbours among all of the mailbox's envelopes, by arrival. */
+    @Nullable
+    Envelope older;
+
+    @Nullable
+    Envelope newer;
+
+    /** {@link Wire#EAGER}, {@link Wire#OFFER} or {@link Wire#POISON}. */
+    int kind;
+
+    int source;
+    int level;
+    int tag;
+    int held;
+    long length;
+
+    /** The send id of an offer, or the rank that a poison blames. */
+    long word;
+
+    Envelope(Memory data) {
+        this.data = data;
+    }
+
+    /** Returns the credit that the sender spent on it. */
+    int cost() {
+        return kind == Wire.EAGER ? held + Wire.EAGER_OVERHEAD : held;
+    }
+}

@@ -1,0 +1,206 @@
+package io.jbtl.mpi.message;
+
+import io.jbtl.mpi.Request;
+import io.jbtl.mpi.Span;
+import io.jbtl.mpi.Status;
+import io.jbtl.mpi.Team;
+import io.jbtl.spi.BtlException;
+import java.util.Objects;
+import java.util.function.LongFunction;
+import org.jspecify.annotations.Nullable;
+
+/** The point-to-point calls of a team: checks their arguments, enters the gate, and waits where they block. */
+public abstract class Messenger {
+    protected final Engine engine;
+    protected final Group group;
+    private final int size;
+    private boolean closed;
+
+    protected Messenger(Group group) {
+        this.engine = group.engine;
+        this.group = group;
+        this.size = group.ranks.size();
+    }
+
+    /** Enters the gate to start something on this team. */
+    protected final void enter() {
+        engine.enter();
+        if (closed) {
+            exit();
+            throw new IllegalStateException("this team is closed");
+        }
+    }
+
+    protected final void exit() {
+        engine.gate.exit();
+    }
+
+    /** Refuses every later call, and returns whether that is news. The caller is inside. */
+    protected final boolean markClosed() {
+        boolean wasOpen = !closed;
+        closed = true;
+        return wasOpen;
+    }
+
+    public final void send(Span data, int destination, int tag) {
+        send(data, destination, tag, false);
+    }
+
+    public final void ssend(Span data, int destination, int tag) {
+        send(data, destination, tag, true);
+    }
+
+    private void send(Span data, int destination, int tag, boolean synchronous) {
+        Memory memory = checkSend(data, destination, tag);
+        enter();
+        try {
+            if (synchronous || !group.trySend(destination, tag, memory, 0, memory.bytes())) {
+                sendAndWait(memory, destination, tag, synchronous);
+            }
+        } finally {
+            exit();
+        }
+    }
+
+    private void sendAndWait(Memory memory, int destination, int tag, boolean synchronous) {
+        collectCredit(memory, destination);
+        Send send = engine.borrowSend();
+        try {
+            group.start(send, destination, tag, memory, 0, memory.bytes(), synchronous);
+            send.join();
+        } finally {
+            engine.giveBack(send);
+        }
+    }
+
+    public final Request isend(Span data, int destination, int tag) {
+        return isend(data, destination, tag, false);
+    }
+
+    public final Request issend(Span data, int destination, int tag) {
+        return isend(data, destination, tag, true);
+    }
+
+    private Request isend(Span data, int destination, int tag, boolean synchronous) {
+        Memory memory = checkSend(data, destination, tag);
+        enter();
+        try {
+            if (!synchronous && group.trySend(destination, tag, memory, 0, memory.bytes())) {
+                return engine.sent;
+            }
+            collectCredit(memory, destination);
+            Send send = new Send(engine);
+            group.start(send, destination, tag, memory, 0, memory.bytes(), synchronous);
+            return send;
+        } finally {
+            exit();
+        }
+    }
+
+    /** A rank that only sends makes no progress, so its credit may have come back unseen. */
+    private void collectCredit(Memory memory, int destination) {
+        if (group.lacksCredit(destination, memory.bytes())) {
+            engine.progress(false);
+        }
+    }
+
+    public final long recv(Span room, int source, int tag) {
+        return receive(checkReceive(room, source, tag), source, tag, null);
+    }
+
+    public final void recv(Span room, int source, int tag, Status status) {
+        receive(checkReceive(room, source, tag), source, tag, Objects.requireNonNull(status, "status"));
+    }
+
+    public final void probe(int source, int tag, Status status) {
+        checkPattern(source, tag);
+        receive(null, source, tag, Objects.requireNonNull(status, "status"));
+    }
+
+    private long receive(@Nullable Memory room, int source, int tag, @Nullable Status status) {
+        enter();
+        Receive receive = engine.borrowReceive();
+        try {
+            group.start(receive, source, tag, room, 0, room == null ? 0 : room.bytes());
+            receive.join();
+            return receive.length();
+        } finally {
+            if (status != null) {
+                receive.describe(status);
+            }
+            engine.giveBack(receive);
+            exit();
+        }
+    }
+
+    public final Request irecv(Span room, int source, int tag) {
+        return post(new Receive(engine), checkReceive(room, source, tag), source, tag);
+    }
+
+    public final Request irecv(LongFunction<Span> room, int source, int tag) {
+        checkPattern(source, tag);
+        return post(new SizedReceive(engine, Objects.requireNonNull(room, "room")), Memory.EMPTY, source, tag);
+    }
+
+    private Request post(Receive receive, Memory room, int source, int tag) {
+        enter();
+        try {
+            group.start(receive, source, tag, room, 0, room.bytes());
+            return receive;
+        } finally {
+            exit();
+        }
+    }
+
+    public final boolean iprobe(int source, int tag, Status status) {
+        checkPattern(source, tag);
+        Objects.requireNonNull(status, "status");
+        enter();
+        try {
+            engine.progress(false);
+            if (group.peek(source, tag, status)) {
+                return true;
+            }
+            BtlException cause = group.hopeless(source);
+            if (cause != null) {
+                throw cause;
+            }
+            return false;
+        } finally {
+            exit();
+        }
+    }
+
+    private Memory checkSend(Span data, int destination, int tag) {
+        checkRank(destination);
+        if (tag < 0) {
+            throw badTag(tag);
+        }
+        return engine.admit(data, false);
+    }
+
+    private Memory checkReceive(Span room, int source, int tag) {
+        checkPattern(source, tag);
+        return engine.admit(room, true);
+    }
+
+    private void checkPattern(int source, int tag) {
+        if (source != Team.ANY_SOURCE) {
+            checkRank(source);
+        }
+        if (tag < Team.ANY_TAG) {
+            throw badTag(tag);
+        }
+    }
+
+    protected final int checkRank(int rank) {
+        if (rank < 0 || rank >= size) {
+            throw new IllegalArgumentException("rank " + rank + " is outside this team's 0 to " + (size - 1));
+        }
+        return rank;
+    }
+
+    private static IllegalArgumentException badTag(int tag) {
+        return new IllegalArgumentException("tag " + tag + " is negative: only a receive may give ANY_TAG");
+    }
+}

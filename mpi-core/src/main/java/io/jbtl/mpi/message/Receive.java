@@ -1,0 +1,143 @@
+package io.jbtl.mpi.message;
+
+import io.jbtl.mpi.Status;
+import io.jbtl.mpi.Team;
+import io.jbtl.mpi.TruncationException;
+import io.jbtl.spi.BtlException;
+import io.jbtl.spi.Fragment;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** A receive or a probe, from its posting to its last byte. It may be started again when done. */
+public class Receive extends Operation {
+    /** The bin that it waits in, or null once it has matched. */
+    @Nullable
+    Bin bin;
+
+    /** Its place among the mailbox's receives, which decides between one with a wildcard and one without. */
+    long order;
+
+    /** The source in the world, and the tag: as asked for and, once it has matched, as found. */
+    int source;
+
+    int tag;
+
+    private @Nullable Group group;
+
+    /** Null for a probe, and once the message is in. */
+    private @Nullable Sink sink;
+
+    private long offset;
+    private long room;
+    private long length = -1;
+    private @Nullable BtlException problem;
+
+    public Receive(Engine engine) {
+        super(engine);
+    }
+
+    final void prepare(Group group, int source, int tag, @Nullable Sink sink, long offset, long room) {
+        restart();
+        if (this.group != group) { // A store would cost a write barrier for each message.
+            this.group = group;
+        }
+        this.source = source;
+        this.tag = tag;
+        this.sink = sink;
+        this.offset = offset;
+        this.room = room;
+        length = -1;
+        problem = null;
+    }
+
+    final Group group() {
+        return Objects.requireNonNull(group);
+    }
+
+    final boolean isProbe() {
+        return sink == null;
+    }
+
+    final boolean isFrom(int rank, int level) {
+        return source == rank && group().level == level;
+    }
+
+    final boolean isFromAnyOf(int rank) {
+        return source == Team.ANY_SOURCE && group().ranks.rankOf(rank) >= 0;
+    }
+
+    /** Returns the size of the message as it was sent. */
+    public final long length() {
+        return length;
+    }
+
+    /** Notes the message that it has matched, and returns how many of its bytes fit. */
+    long matched(int source, int tag, long length) {
+        this.source = source;
+        this.tag = tag;
+        this.length = length;
+        return Math.min(length, room);
+    }
+
+    final void redirect(Memory target) {
+        sink = target;
+        room = target.bytes();
+    }
+
+    /** Takes the message's bytes from {@code position} on. After a fault the rest is still taken, and dropped. */
+    final void take(long position, Fragment from, int at, int bytes) {
+        try {
+            if (sink != null && problem == null) {
+                sink.take(offset + position, from, at, bytes);
+            }
+        } catch (RuntimeException | Error e) {
+            spoil(e);
+        }
+    }
+
+    final void take(Memory from, int bytes) {
+        try {
+            if (sink != null && problem == null) {
+                sink.take(offset, from, 0, bytes);
+            }
+        } catch (RuntimeException | Error e) {
+            spoil(e);
+        }
+    }
+
+    final void spoil(Throwable e) {
+        problem = new BtlException("a message arrived, but could not be stored: " + e, e);
+    }
+
+    /** Ends it, now that all that fits has arrived. */
+    final void complete() {
+        if (length > room && sink != null && problem == null) {
+            Status message = new Status();
+            describe(message);
+            problem = new TruncationException(message, room);
+        }
+        sink = null;
+        finish(problem);
+    }
+
+    final void fail(BtlException cause) {
+        sink = null;
+        finish(cause);
+    }
+
+    @Override
+    protected final void withdraw() {
+        if (bin != null) {
+            group().mailbox.unpost(this);
+            sink = null;
+            finishCancelled();
+        }
+    }
+
+    @Override
+    final void describe(Status status) {
+        if (length >= 0) {
+            status.set(group().ranks.rankOf(source), tag, length);
+        }
+    }
+}

@@ -1,0 +1,49 @@
+package io.jbtl.mpi.message;
+
+/**
+ * The protocol. An <i>address</i> is the receiver's mailbox key in the high half of the header, and the MPI tag in the
+ * low half, so a small message is its bare payload.
+ *
+ * <pre>
+ * tag       header    payload
+ * EAGER     address   the message
+ * OFFER     address   length (8), send id (8), the first bytes of the message
+ * POISON    address   the rank that is gone, or -1 (8): stands for a message of a collective that has failed
+ * WITHDRAW  address   send id (8)
+ * ACCEPT    send id   how many of the message's bytes are wanted (8)
+ * REFUSE    send id   0 (8): the offer was withdrawn, or its team is closed
+ * DATA      0         the next bytes of the oldest accepted offer
+ * ABORT     0         0 (8): the rest of the oldest accepted offer cannot be read
+ * CREDIT    0         the credit that is returned (8)
+ * </pre>
+ */
+final class Wire {
+    static final int EAGER = 220;
+    static final int OFFER = 221;
+    static final int POISON = 222;
+    static final int WITHDRAW = 223;
+    static final int ACCEPT = 224;
+    static final int REFUSE = 225;
+    static final int DATA = 226;
+    static final int ABORT = 227;
+    static final int CREDIT = 228;
+
+    static final int OFFER_BYTES = 16;
+
+    /** The credit that an eager message costs beyond its payload, so that empty ones are bounded too. */
+    static final int EAGER_OVERHEAD = 64;
+
+    private Wire() {}
+
+    static long address(int key, int tag) {
+        return (long) key << 32 | Integer.toUnsignedLong(tag);
+    }
+
+    static int key(long address) {
+        return (int) (address >> 32);
+    }
+
+    static int tag(long address) {
+        return (int) address;
+    }
+}
