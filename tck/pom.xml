@@ -16,5 +16,10 @@
       <groupId>io.jbtl</groupId>
       <artifactId>jbtl-spi</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.junit.jupiter</groupId>
+      <artifactId>junit-jupiter-api</artifactId>
+      <optional>true</optional>
+    </dependency>
   </dependencies>
 </project>

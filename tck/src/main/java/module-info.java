@@ -5,6 +5,7 @@ import org.jspecify.annotations.NullMarked;
 module io.jbtl.tck {
     requires transitive io.jbtl.spi;
     requires static org.jspecify;
+    requires static org.junit.jupiter.api;
 
     exports io.jbtl.tck;
     exports io.jbtl.tck.memory;

@@ -14,6 +14,7 @@ import java.util.Objects;
 import java.util.ServiceLoader;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.IntUnaryOperator;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
 /**
@@ -105,6 +106,15 @@ public final class LocalJob {
      * @throws AssertionError if a rank fails to open, with its exception as the cause
      */
     public Ranks open() {
+        return open(UnaryOperator.identity());
+    }
+
+    Duration timeout() {
+        return timeout;
+    }
+
+    /** Opens the ranks on what {@code wrap} makes of each component. */
+    Ranks open(UnaryOperator<Component> wrap) {
         List<Component> chosen = new ArrayList<>(components);
         if (chosen.isEmpty()) {
             ServiceLoader.load(Component.class).forEach(chosen::add);
@@ -119,7 +129,7 @@ public final class LocalJob {
                 Map<String, Object> own = rankValues.get(rank);
                 Btl.Builder builder =
                         Btl.builder().params(own == null ? common : params(own)).bootstrap(bootstraps.get(rank));
-                chosen.forEach(builder::component);
+                chosen.stream().map(wrap).forEach(builder::component);
                 opened.set(rank, builder.open());
             } catch (RuntimeException | Error e) {
                 crew.fail(rank, e); // Before the others fail for want of this rank, so that it is named first.

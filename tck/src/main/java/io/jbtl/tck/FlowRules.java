@@ -1,0 +1,179 @@
+package io.jbtl.tck;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import io.jbtl.spi.Context;
+import io.jbtl.spi.Endpoint;
+import io.jbtl.spi.provider.Worker;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/** When it arrives: back-pressure, completions, levels and sleep. */
+final class FlowRules {
+    static final List<Rule> ALL = List.of(
+            new Rule("2.1", "Queues are bounded, and back-pressure accepts nothing", 2, FlowRules::backPressure),
+            new Rule("2.2", "A completion fires exactly once, and never inside a send", 2, FlowRules::completions),
+            new Rule("2.3", "An accepted message leaves even if its sender makes no progress", 2, FlowRules::leaves),
+            new Rule("2.4", "Each level has its own queue and its own order", 2, FlowRules::levels),
+            new Rule("2.5", "Of the messages that wait, those of higher levels come first", 2, FlowRules::priority),
+            new Rule("2.6", "A busy level does not starve a lower one", 2, FlowRules::fairness),
+            new Rule("2.7", "A message, or a wake-up from any thread, ends a sleep", 2, FlowRules::sleep));
+
+    private static final long MOST_QUEUED_BYTES = 1 << 28;
+    private static final int MOST_QUEUED_MESSAGES = 1 << 20;
+    private static final int REFUSALS_WHEN_FULL = 200;
+    private static final int WARM_UP = 100;
+    private static final byte[] NOTHING = {};
+
+    private FlowRules() {}
+
+    /** Sends until the endpoint refuses for good. The receiver must be paused. */
+    static void fill(Stage stage, Flow flow) {
+        Form[] forms = Form.values();
+        int length = flow.endpoint().eagerLimit();
+        long most = flow.sent() + Math.min(MOST_QUEUED_MESSAGES, MOST_QUEUED_BYTES / length);
+        for (int refusals = 0; refusals < REFUSALS_WHEN_FULL; stage.step()) {
+            refusals = flow.trySend(forms[refusals % forms.length], length) ? 0 : refusals + 1;
+            assertTrue(flow.sent() < most, () -> "no back-pressure came: " + flow);
+        }
+    }
+
+    private static void backPressure(Stage stage) {
+        Flow flow = stage.flow(0, 1);
+        for (int warmUp : List.of(1, WARM_UP)) {
+            stage.carry(flow, warmUp);
+            stage.pause(stage.context(1));
+            fill(stage, flow);
+            stage.context(1);
+            stage.carry(flow, 1);
+        }
+    }
+
+    private static void completions(Stage stage) {
+        Flow flow = stage.flow(0, 1);
+        for (int i = 0; i < 300; i++) {
+            int length = i % 10 == 0 ? flow.endpoint().maxSendSize() : i % 32;
+            stage.until(flow, () -> flow.trySend(Form.COMPLETION, length));
+        }
+        stage.carry(flow, 0);
+        stage.settle();
+        assertTrue(flow.isDrained(), flow::toString);
+    }
+
+    private static void leaves(Stage stage) {
+        Flow flow = stage.flow(0, 1);
+        for (int warmUp : List.of(1, WARM_UP)) {
+            stage.context(0);
+            stage.carry(flow, warmUp);
+            stage.until(flow, () -> flow.trySend(Form.ARRAY, 8));
+            stage.pause(stage.context(0));
+            for (int i = 0; i < 5; i++) { // A burst, which a provider may want to pack.
+                var _ = flow.trySend(Form.ARRAY, 8);
+            }
+            stage.until(flow, flow::isDrained);
+        }
+    }
+
+    private static void levels(Stage stage) {
+        List<Flow> flows = List.of(
+                stage.flow(0, 1, Endpoint.LOWEST_LEVEL, 0),
+                stage.flow(0, 1, Endpoint.NO_LEVEL, 1),
+                stage.flow(0, 1, 0, 2));
+        flows.forEach(flow -> stage.carry(flow, WARM_UP));
+        stage.pause(stage.context(1));
+        for (Flow flow : flows) {
+            stage.offer(flow, 1);
+            fill(stage, flow);
+        }
+        stage.context(1);
+        flows.forEach(flow -> stage.carry(flow, 1));
+    }
+
+    private static void priority(Stage stage) {
+        int rounds = 20;
+        List<Integer> order = new ArrayList<>();
+        List<Endpoint> endpoints = new ArrayList<>();
+        Context receiver = stage.context(1);
+        receiver.onReceive(0, fragment -> order.add(fragment.endpoint().level()));
+        for (int level : List.of(Endpoint.LOWEST_LEVEL, 16, Endpoint.NO_LEVEL, 15, 0)) {
+            endpoints.add(stage.context(0).endpoint(1, level));
+        }
+        stage.until(endpoints, () -> endpoints.stream().allMatch(e -> e.state() == Endpoint.State.READY));
+        int right = 0;
+        for (int round = 0; round < rounds; round++) {
+            order.clear();
+            stage.step();
+            stage.pause(receiver);
+            for (Endpoint endpoint : endpoints) {
+                stage.until(
+                        endpoint, () -> !endpoint.trySend(0, 0, NOTHING, 0, 0).shouldRetry());
+            }
+            stage.step();
+            Stage.nap();
+            stage.context(1);
+            stage.until("a message at each level", () -> order.size() == endpoints.size());
+            right += order.equals(List.of(0, 15, Endpoint.NO_LEVEL, 16, Endpoint.LOWEST_LEVEL)) ? 1 : 0;
+        }
+        // From outside, a message that is still on its way cannot be told from one that waits.
+        assertTrue(right >= rounds / 4, "the levels came in order in " + right + " rounds; the last was " + order);
+    }
+
+    private static void fairness(Stage stage) {
+        Flow high = stage.flow(0, 1, 0, 0);
+        Flow low = stage.flow(0, 1, Endpoint.LOWEST_LEVEL, 1);
+        stage.carry(high, WARM_UP);
+        stage.carry(low, 1);
+        stage.until(low, () -> {
+            var _ = high.sendUpTo(high.sent() + 1000);
+            return low.sendUpTo(3) && low.isDrained();
+        });
+        stage.carry(high, 0);
+    }
+
+    /** The layer cuts a sleep short, which would hide a lost wake-up, so here a sleep is as long as the worker likes. */
+    private static void sleep(Stage stage) throws InterruptedException {
+        AtomicBoolean slept = new AtomicBoolean();
+        stage.wrap(component -> Spy.onWorkers(
+                component,
+                worker -> Spy.on(Worker.class, worker, (method, given, call) -> {
+                    if (method.equals("sleep")) {
+                        given[0] = Duration.ofMinutes(5).toNanos();
+                        slept.set(true);
+                    }
+                    return call.proceed();
+                })));
+        Flow flow = stage.flow(0, 1);
+        Context sleeper = stage.context(1);
+        for (int warmUp : List.of(1, WARM_UP)) {
+            stage.context(1);
+            stage.carry(flow, warmUp);
+            stage.pause(sleeper);
+            AtomicBoolean told = new AtomicBoolean();
+            long target = flow.received() + 1;
+            AtomicBoolean arrived = new AtomicBoolean();
+            slept.set(false);
+            Future<Long> waiting = stage.fork(() -> {
+                stage.until(sleeper, "a message to end a sleep", () -> flow.received() == target);
+                slept.set(false);
+                arrived.set(true);
+                stage.until(sleeper, "a wake-up", told::get);
+                return flow.received();
+            });
+            try {
+                stage.until("a sleep", slept::get);
+                stage.settle();
+                stage.offer(flow, 1);
+                stage.until("a message to end a sleep", () -> arrived.get() && slept.get());
+                stage.settle();
+            } finally {
+                told.set(true);
+                sleeper.wakeUp();
+            }
+            assertEquals(target, stage.join("a wake-up to end a sleep", waiting));
+        }
+    }
+}
