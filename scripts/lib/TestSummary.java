@@ -5,7 +5,7 @@ import javax.xml.parsers.DocumentBuilderFactory;
 import org.w3c.dom.Element;
 import org.w3c.dom.NodeList;
 
-/** Closes a run of scripts/test. The arguments are Maven's exit status and the folders of Surefire's reports. */
+/** Closes a run of scripts/test. The arguments are the build's exit status and the folders of Surefire's reports. */
 final class TestSummary {
     private final boolean skipsFail = "true".equals(System.getenv("CI"));
     private int passed;
@@ -19,7 +19,7 @@ final class TestSummary {
             }
         }
         if (failed == 0 && !args[0].equals("0")) {
-            fail("the build", "Maven exited with " + args[0] + "; its errors are above");
+            fail("the build", "it exited with " + args[0] + "; its errors are above");
         } else if (passed + failed + skipped == 0) {
             fail("the build", "no test ran");
         }

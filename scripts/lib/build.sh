@@ -28,34 +28,54 @@ drop_old_builds() {
   done
 }
 
-# build SOURCES [with-mpj]
-build() (
-  local new modules=(-pl cli)
-  [[ -z ${2:-} ]] || modules=(-Pmpj "-Dmpj.jar=$JBTL_MPJ_JAR" -pl 'cli,mpj-device')
+# Holds the lock until the calling subshell ends.
+lock_build() {
   if ! mkdir -p "$builds" 2>/dev/null || [[ ! -w $builds ]]; then
     die "cannot build, because $builds is not writable. Use a clone of your own, or the archive."
   fi
   exec 8>"$builds/lock"
   flock 8
-  is_built "$@" && exit
+}
+
+# maven SOURCES ARGUMENT...: builds with no tests, and says nothing unless that fails. Needs the lock.
+maven() (
+  names=$(cut -f 1 <<<"$1")
+  shift
   need_maven
-  say "building (the log is $builds/log)"
   cd "$root" || exit
-  # Maven leaves the output of a deleted resource behind.
-  [[ $(cut -f 1 "$builds/current/sources" 2>/dev/null) == "$(cut -f 1 <<<"$1")" ]] || rm -rf ./*/target/script
+  # Maven leaves behind the output of a deleted resource, and the jars of an earlier version or dependency.
+  [[ $(cat target/script/names 2>/dev/null) == "$names" ]] || rm -rf ./*/target/script
   rm -rf cli/target/script/lib
-  mvn -B -Djbtl.target=target/script -Dmaven.test.skip=true "${modules[@]}" -am package </dev/null >"$builds/log" 2>&1 8>&- || {
+  find ./*/target/script/*.jar ! -newer pom.xml -delete 2>/dev/null || true
+  mkdir -p target/script
+  echo "$names" >target/script/names
+  mvn -B -Djbtl.target=target/script -Dmaven.test.skip=true "$@" </dev/null >"$builds/log" 2>&1 8>&- || {
     grep -m 30 '^\[ERROR\]' "$builds/log" >&2 || tail -n 30 "$builds/log" >&2
     die "the build failed"
   }
+)
+
+# gather_jars FOLDER [with-mpj]
+gather_jars() {
+  cp -r "$root/cli/target/script/lib" "$1"
+  cp "$root"/cli/target/script/jbtl-cli-*.jar "$1"
+  if [[ -n ${2:-} ]]; then
+    mkdir "$1/mpj"
+    cp "$root"/mpj-device/target/script/jbtl-mpj-device-*.jar "$1/mpj"
+  fi
+}
+
+# build SOURCES [with-mpj]
+build() (
+  modules=(-pl cli)
+  [[ -z ${2:-} ]] || modules=(-Pmpj "-Dmpj.jar=$JBTL_MPJ_JAR" -pl 'cli,mpj-device')
+  lock_build
+  is_built "$@" && exit
+  say "building (the log is $builds/log)"
+  maven "$1" "${modules[@]}" -am package
   new=$builds/build.$(date +%s%N)
   mkdir "$new"
-  cp -r cli/target/script/lib "$new/lib"
-  cp cli/target/script/jbtl-cli-*.jar "$new/lib"
-  if [[ -n ${2:-} ]]; then
-    mkdir "$new/lib/mpj"
-    cp mpj-device/target/script/jbtl-mpj-device-*.jar "$new/lib/mpj"
-  fi
+  gather_jars "$new/lib" "${2:-}"
   printf %s "$1" >"$new/sources"
   ln -sfn "${new##*/}" "$builds/next"
   mv -T "$builds/next" "$builds/current"

@@ -81,35 +81,45 @@ final class Pmix {
         }
     }
 
-    /** Waits for all ranks, and has their values brought to this machine's launcher, from which a get takes one. */
+    /** Waits for all ranks, and lets the launchers share their values among themselves. */
     void fence() {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment info = arena.allocate(Abi.INFO_SIZE, 8);
-            setFlag(info, Abi.PMIX_COLLECT_DATA);
+            setFlag(info, Abi.PMIX_COLLECT_DATA, true);
             check("PMIx_Fence", 0, 0, info.address(), 1);
         }
     }
 
     byte[] getBytes(int of, String key) {
-        return get(of, key, Abi.PMIX_BYTE_OBJECT);
+        return get(of, key, Abi.PMIX_BYTE_OBJECT, false);
+    }
+
+    /** Whether a rank of this machine has published {@code key} yet. */
+    boolean hasPublished(int of, String key) {
+        try {
+            get(of, key, Abi.PMIX_BYTE_OBJECT, true);
+            return true;
+        } catch (BtlException _) {
+            return false;
+        }
     }
 
     String getString(int of, String key) {
-        return new String(get(of, key, Abi.PMIX_STRING), UTF_8);
+        return new String(get(of, key, Abi.PMIX_STRING, true), UTF_8);
     }
 
     int getInt(int of, String key) {
-        return ByteBuffer.wrap(get(of, key, Abi.PMIX_UINT32)).getInt();
+        return ByteBuffer.wrap(get(of, key, Abi.PMIX_UINT32, true)).getInt();
     }
 
-    /** Does not wait for a value that has not been published. */
-    private byte[] get(int of, String key, short type) {
+    /** Even after a fence, Open MPI's launcher may have to ask another machine, which {@code immediate} forbids. */
+    private byte[] get(int of, String key, short type, boolean immediate) {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment proc = arena.allocate(Abi.PROC_SIZE, 8);
             proc.setString(Abi.PROC_NSPACE, namespace);
             proc.set(JAVA_INT, Abi.PROC_RANK, of);
             MemorySegment infos = arena.allocate(2 * Abi.INFO_SIZE, 8);
-            setFlag(infos, Abi.PMIX_IMMEDIATE);
+            setFlag(infos, Abi.PMIX_IMMEDIATE, immediate);
             data(infos.asSlice(Abi.INFO_SIZE), Abi.PMIX_TIMEOUT, Abi.PMIX_INT).set(JAVA_INT, 0, GET_TIMEOUT_SECONDS);
             MemorySegment result = arena.allocate(ADDRESS);
             int status = call(
@@ -176,8 +186,8 @@ final class Pmix {
         }
     }
 
-    private static void setFlag(MemorySegment info, String key) {
-        data(info, key, Abi.PMIX_BOOL).set(JAVA_BOOLEAN, 0, true);
+    private static void setFlag(MemorySegment info, String key, boolean flag) {
+        data(info, key, Abi.PMIX_BOOL).set(JAVA_BOOLEAN, 0, flag);
     }
 
     private static MemorySegment data(MemorySegment info, String key, short type) {

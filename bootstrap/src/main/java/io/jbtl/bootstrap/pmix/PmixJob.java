@@ -102,17 +102,11 @@ final class PmixJob implements Bootstrap {
 
     /** Until the fence is over, the launcher knows only about this machine's ranks. */
     private String missing(String key) {
-        int[] neighbours = IntStream.range(0, size())
-                .filter(rank -> rank != rank() && node(rank) == node(rank()))
-                .toArray();
-        for (int rank : neighbours) {
-            try {
-                fetch(rank, key);
-            } catch (BtlException _) {
-                return "rank " + rank;
-            }
-        }
-        return oneMachine() ? "a rank" : "a rank on another machine";
+        return IntStream.range(0, size())
+                .filter(rank -> rank != rank() && node(rank) == node(rank()) && !pmix.hasPublished(rank, key))
+                .mapToObj(rank -> "rank " + rank)
+                .findFirst()
+                .orElse(oneMachine() ? "a rank" : "a rank on another machine");
     }
 
     /** Runs calls that cannot be interrupted on a thread that can be left behind, and says whether they ended. */

@@ -6,9 +6,9 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 
 /** A command as a user would type it, with its output kept in files under a test's folder. */
 final class Command {
@@ -42,12 +42,12 @@ final class Command {
         in = Files.createFile(streams.resolve("in"));
         out = streams.resolve("out");
         err = streams.resolve("err");
-        List<String> command = new ArrayList<>();
-        for (Object word : words) {
-            (word instanceof List<?> list ? list : List.of(word)).forEach(item -> command.add(item.toString()));
-        }
-        builder.command(command).directory(folder.toFile());
+        builder.command(flatten(List.of(words)).toList()).directory(folder.toFile());
         builder.redirectInput(in.toFile()).redirectOutput(out.toFile()).redirectError(err.toFile());
+    }
+
+    private static Stream<String> flatten(Object word) {
+        return word instanceof List<?> list ? list.stream().flatMap(Command::flatten) : Stream.of(word.toString());
     }
 
     /** The CLI on this test's class path, which saves building it. */
@@ -72,8 +72,9 @@ final class Command {
         return this;
     }
 
-    Command limit(Duration limit) {
-        this.limit = limit;
+    /** Allows time for Maven, though less than a {@link Probe} that is not ended sleeps. */
+    Command mayBuild() {
+        limit = Duration.ofMinutes(8);
         return this;
     }
 
@@ -109,6 +110,11 @@ final class Command {
             process.descendants().forEach(ProcessHandle::destroyForcibly);
             process.destroyForcibly();
         }
+    }
+
+    /** Each rank of examples/Hello.java checks what it receives, so it is left to see that there were two. */
+    static void assertHello(Result result) {
+        assertThat(result.succeeded()).containsIgnoringCase("rank 0 of 2").containsIgnoringCase("rank 1 of 2");
     }
 
     static void await(String what, Callable<Boolean> condition) throws Exception {

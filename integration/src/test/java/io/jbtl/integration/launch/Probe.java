@@ -16,7 +16,7 @@ import java.util.stream.IntStream;
 
 /** The rank that the launchers' tests start. Its first argument says how rank 1 behaves. */
 final class Probe {
-    private static final Duration LONG = Duration.ofMinutes(3);
+    private static final Duration LONG = Duration.ofMinutes(10);
 
     private final int rank = Integer.parseInt(System.getenv().getOrDefault("JBTL_RANK", System.getenv("PMIX_RANK")));
 
@@ -34,7 +34,7 @@ final class Probe {
         }
         if (List.of("throws", "idles").contains(mode)) {
             say("pid " + ProcessHandle.current().pid());
-            say("pid " + new ProcessBuilder("sleep", "180").inheritIO().start().pid());
+            say("pid " + new ProcessBuilder("sleep", "120").inheritIO().start().pid());
         }
         Bootstrap job = open();
         var _ = job.exchange(new byte[0], mode.equals("is-late") ? Duration.ofMillis(500) : LONG);
