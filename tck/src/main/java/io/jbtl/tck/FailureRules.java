@@ -4,10 +4,13 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
+import io.jbtl.spi.BtlException;
 import io.jbtl.spi.Endpoint;
 import io.jbtl.spi.PeerException;
+import io.jbtl.spi.Region;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.IntConsumer;
 
 /** What rank 0 sees when rank 1 dies. */
@@ -28,7 +31,7 @@ final class FailureRules {
     }
 
     /** Kills rank 1, and checks that rank 0 hears of it exactly once. */
-    private void killAndNotice(Stage stage) {
+    private PeerException killAndNotice(Stage stage) {
         List<PeerException> failures = new ArrayList<>();
         stage.context(0).onPeerFailure(failures::add);
         killer.accept(1);
@@ -36,6 +39,7 @@ final class FailureRules {
         stage.settle();
         assertEquals(List.of(1), failures.stream().map(PeerException::rank).toList());
         assertFalse(failures.getFirst().closedInOrder());
+        return failures.getFirst();
     }
 
     private void once(Stage stage) {
@@ -50,9 +54,16 @@ final class FailureRules {
     private void later(Stage stage) {
         Flow flow = stage.flow(0, 1);
         stage.carry(flow, 100);
+        Region region = stage.context(1).allocate(Long.BYTES);
         stage.pause(stage.context(1));
         FlowRules.fill(stage, flow);
-        killAndNotice(stage);
+        // The owner makes no progress, so it cannot have granted access, and the get must be outstanding.
+        List<Optional<BtlException>> ends = new ArrayList<>();
+        Window window = Window.of(stage, 0, 1, region);
+        window.post(() -> window.remote().tryGetArray(0, new long[1], 0, 1, e -> ends.add(Optional.ofNullable(e))));
+        window.post(() -> window.endpoint().tryFlush(e -> ends.add(Optional.ofNullable(e))));
+        Optional<BtlException> failure = Optional.of(killAndNotice(stage));
+        assertEquals(List.of(failure, failure), ends, "the completions");
         assertEquals(0, flow.uncompleted(), "completions that did not fire");
         for (Form form : Form.values()) {
             assertEquals(

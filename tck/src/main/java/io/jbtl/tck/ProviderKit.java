@@ -30,7 +30,13 @@ public abstract class ProviderKit {
     /** Returns a test for each rule. */
     @TestFactory
     public final Stream<DynamicTest> rules() {
-        return Stream.of(MessageRules.ALL, FlowRules.ALL, ContextRules.ALL, CloseRules.ALL, FaultRules.ALL)
+        return Stream.of(
+                        MessageRules.ALL,
+                        FlowRules.ALL,
+                        ContextRules.ALL,
+                        CloseRules.ALL,
+                        FaultRules.ALL,
+                        OneSidedRules.ALL)
                 .flatMap(List::stream)
                 .map(rule -> rule.testOf(factory));
     }
