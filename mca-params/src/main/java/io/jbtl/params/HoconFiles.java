@@ -25,6 +25,8 @@ final class HoconFiles implements ConfigIncluder, ConfigIncluderFile, ConfigIncl
     private static final Pattern SUBSTITUTION = Pattern.compile("${", Pattern.LITERAL);
     private static final Pattern BTL_AS_VALUE = Pattern.compile("(?m)^\\h*+btl\\h*+[=:]\\h*+[^{\\s]");
     private static final Pattern BTL_AS_OBJECT = Pattern.compile("(?m)^\\h*+btl(\\.|\\h*+[=:]?\\h*+\\{)");
+    private static final Pattern SEPARATOR = Pattern.compile("[=:{][=:{\\s]*+");
+    private static final int MOST_KEYS = 4096;
     private static final int MOST_EXPANDED = 64 << 20;
     private static final int MOST_FILES = 16;
     private static final int MOST_CHARACTERS = ParamFile.MAX_BYTES;
@@ -32,6 +34,7 @@ final class HoconFiles implements ConfigIncluder, ConfigIncluderFile, ConfigIncl
     private final Source.Kind kind;
     private final Deque<Path> reading = new ArrayDeque<>();
     private long substitutions;
+    private long keys;
     private int files;
     private int characters;
 
@@ -48,6 +51,12 @@ final class HoconFiles implements ConfigIncluder, ConfigIncluderFile, ConfigIncl
         characters += text.length();
         if (characters > MOST_CHARACTERS) {
             throw new ParamException(source + " is too large: a file with its includes may have at most 1 MiB");
+        }
+        // The library's time grows with the square of the number of dotted keys.
+        keys += SEPARATOR.matcher(text).results().count();
+        if (keys > MOST_KEYS) {
+            throw new ParamException(source + " is too large: HOCON may have at most " + MOST_KEYS
+                    + " keys; write it as a .properties file");
         }
         // Three substitutions can triple a value, and the library would follow sixty of them to gigabytes.
         substitutions += SUBSTITUTION.matcher(text).results().count();

@@ -2,6 +2,7 @@ package io.jbtl.params;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
@@ -23,18 +24,13 @@ final class OpenMpiFormat {
         int number = 0;
         for (String raw : text.lines().toList()) {
             Source source = file.atLine(++number);
-            String line = raw.strip();
-            while (openComment != null || line.startsWith("/*")) {
-                int end = line.indexOf("*/", openComment == null ? 2 : 0);
-                if (end < 0) {
-                    openComment = openComment == null ? source : openComment;
-                    line = "";
-                    break;
-                }
-                openComment = null;
-                line = line.substring(end + 2).strip();
+            int start = skipSpaces(raw, 0);
+            while (start < raw.length() && (openComment != null || raw.startsWith("/*", start))) {
+                int end = raw.indexOf("*/", openComment == null ? start + 2 : start);
+                openComment = end < 0 ? Objects.requireNonNullElse(openComment, source) : null;
+                start = end < 0 ? raw.length() : skipSpaces(raw, end + 2);
             }
-            line = ParamFile.withoutComment(line).strip();
+            String line = ParamFile.withoutComment(raw.substring(start)).strip();
             if (line.startsWith("-")) {
                 parseOptions(line, source, assignments);
             } else if (!line.isEmpty() && !line.startsWith("//")) {
@@ -45,6 +41,14 @@ final class OpenMpiFormat {
             throw new ParamException(openComment + ": the comment that starts here has no closing */");
         }
         return assignments;
+    }
+
+    private static int skipSpaces(String line, int from) {
+        int at = from;
+        while (at < line.length() && Character.isWhitespace(line.charAt(at))) {
+            at++;
+        }
+        return at;
     }
 
     private static Assignment parseAssignment(String line, Source source) {

@@ -81,9 +81,10 @@ final class UnclaimedNames {
             return true;
         }
         return name.length() > 8
-                && name.length() < 64
                 && known.stream()
                         .anyMatch(param -> !param.name().startsWith("btl_uct_")
+                                && Math.abs(name.length() - param.name().length()) <= TYPO_DISTANCE
+                                && name.charAt(0) == param.name().charAt(0)
                                 && Text.distance(name, param.name()) <= TYPO_DISTANCE);
     }
 

@@ -184,7 +184,8 @@ class FormatsTest {
         assertThatThrownBy(() -> Sample.tuned(Path.of("/dev/zero"))).hasMessageContaining("at most 1 MiB");
         assertThatThrownBy(() -> read("a.hocon", "a = x\n" + "a = ${a}${a}\n".repeat(40)))
                 .hasMessageContaining("substitutions");
-        assertThatThrownBy(() -> read("a.hocon", "a{".repeat(100_000))).isInstanceOf(ParamException.class);
+        assertThatThrownBy(() -> read("a.hocon", "a.b = 1\n".repeat(4097))).hasMessageContaining("4096 keys");
+        assertThatThrownBy(() -> read("a.hocon", "a = " + "[".repeat(100_000))).hasMessageContaining("too deeply");
     }
 
     @Test
