@@ -18,6 +18,7 @@ public final class Fragment {
     private long offset;
     private int length = EXPIRED;
     private long header;
+    private Thread thread = Thread.currentThread();
 
     Fragment(Endpoint endpoint) {
         this.endpoint = endpoint;
@@ -27,6 +28,9 @@ public final class Fragment {
     void wrap(long header, MemorySegment data, long offset, int length) {
         if (this.data != data) { // A store would cost a write barrier for each message.
             this.data = data;
+        }
+        if (!onItsThread()) {
+            thread = Thread.currentThread();
         }
         this.header = header;
         this.offset = offset;
@@ -93,7 +97,7 @@ public final class Fragment {
     }
 
     private long locate(int at, long bytes) {
-        if (at < 0 || bytes < 0 || at + bytes > length) {
+        if (at < 0 || bytes < 0 || at + bytes > length || !onItsThread()) {
             throw outside(at, bytes);
         }
         return offset + at;
@@ -104,9 +108,15 @@ public final class Fragment {
                 bytes + " bytes at position " + at + " are outside a message of " + length() + " bytes");
     }
 
+    /** Another thread could still be reading when the provider frees the bytes. */
+    @SuppressWarnings("ReferenceEquality") // A thread is its identity.
+    private boolean onItsThread() {
+        return thread == Thread.currentThread();
+    }
+
     private void checkValid() {
-        if (length == EXPIRED) {
-            throw new IllegalStateException("a fragment is valid only until its handler returns: copy what must last");
+        if (length == EXPIRED || !onItsThread()) {
+            throw new IllegalStateException("a fragment is valid only in its handler, until that returns: copy what must last");
         }
     }
 }

@@ -1,0 +1,156 @@
+package io.jbtl.btl.uct;
+
+import io.jbtl.conn.Gate;
+import io.jbtl.discovery.ModulePlan;
+import io.jbtl.spi.Endpoint;
+import io.jbtl.uct.Sleeper;
+import io.jbtl.uct.Ucs;
+import io.jbtl.uct.Uct;
+import io.jbtl.uct.UctIface;
+import io.jbtl.uct.UctWorker;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * One priority level of one context, with a UCT worker, ifaces and rings of its own. UCT sets the traffic class for a
+ * whole iface, and shared memory has one queue for each, so levels can share neither.
+ */
+final class Level {
+    private final ContextWorker worker;
+    private final int number;
+    private final Sleeper sleeper;
+    private final UctWorker uct = new UctWorker();
+    private final Map<List<String>, UctIface> ifaces = new HashMap<>();
+    private final List<Queue> queues = new ArrayList<>();
+    private final List<Outbox> held = new ArrayList<>();
+    private RingReader[] rings = {};
+    private boolean allWake = true;
+
+    Level(ContextWorker worker, int number, Sleeper sleeper) {
+        this.worker = worker;
+        this.number = number;
+        this.sleeper = sleeper;
+    }
+
+    int number() {
+        return number;
+    }
+
+    /** Returns the level's place in the order of service. */
+    int order() {
+        return number == Endpoint.NO_LEVEL ? Endpoint.LOWEST_LEVEL : 2 * number;
+    }
+
+    /** Returns an iface, and opens it if this is its first use. */
+    UctIface iface(String domain, String transport, String device) {
+        return ifaces.computeIfAbsent(List.of(domain, transport, device), _ -> open(domain, transport, device));
+    }
+
+    private UctIface open(String domain, String transport, String device) {
+        Map<String, String> settings = new HashMap<>(Gate.settingsFor(transport));
+        for (ModulePlan module : worker.site().discovery().plan().modules()) {
+            if (module.name().equals(domain)) {
+                module.trafficClass().at(number).ifPresent(value -> settings.put("IB_TRAFFIC_CLASS", "" + value));
+                module.serviceLevel().at(number).ifPresent(value -> settings.put("IB_SL", "" + value));
+            }
+        }
+        UctIface iface =
+                UctIface.open(uct, worker.site().discovery().md(domain), transport, device, settings, worker::onError);
+        if (iface.attr().has(Uct.IFACE_FLAG_AM_BCOPY)) {
+            Queue queue = new Queue(iface, worker);
+            iface.setAmHandler(Records.AM_RECORDS, queue);
+            iface.setAmHandler(Records.AM_WAKE, (_, _) -> {});
+            int fd = iface.eventFd();
+            if (fd >= 0) {
+                sleeper.add(fd);
+                queues.add(queue);
+            } else {
+                allWake &= domain.equals("self");
+            }
+        }
+        iface.enableProgress();
+        return iface;
+    }
+
+    void addRing(RingReader ring) {
+        rings = Arrays.copyOf(rings, rings.length + 1);
+        rings[rings.length - 1] = ring;
+    }
+
+    void removeRing(RingReader ring) {
+        rings = Arrays.stream(rings).filter(other -> !other.equals(ring)).toArray(RingReader[]::new);
+    }
+
+    void addHeld(Outbox outbox) {
+        held.add(outbox);
+    }
+
+    boolean holdsAny() {
+        return !held.isEmpty();
+    }
+
+    int pollRings() {
+        int work = 0;
+        for (RingReader ring : rings) {
+            work += ring.poll();
+        }
+        return work;
+    }
+
+    int pollUct() {
+        return uct.progress();
+    }
+
+    /** Sends what is held, and returns the number of outboxes that it emptied. */
+    int flushHeld() {
+        int before = held.size();
+        for (int i = before - 1; i >= 0; i--) {
+            if (held.get(i).flushListed()) {
+                held.set(i, held.getLast());
+                held.removeLast();
+            }
+        }
+        return before - held.size();
+    }
+
+    /** Asks for a wake-up on the next message, and returns false if one has come already. */
+    boolean prepareToSleep() {
+        for (RingReader ring : rings) {
+            if (!ring.prepareToSleep()) {
+                return false;
+            }
+        }
+        for (int i = 0; i < queues.size(); i++) {
+            if (queues.get(i).iface().arm() == Ucs.ERR_BUSY) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** Returns whether every iface can end a sleep. */
+    boolean allWake() {
+        return allWake;
+    }
+
+    /** A peer has died, perhaps in the middle of a write. */
+    void suspectQueues() {
+        queues.forEach(Queue::suspect);
+    }
+
+    /** Returns whether any queue is still under suspicion. */
+    boolean checkQueues(long now, boolean progressing) {
+        boolean suspected = false;
+        for (int i = 0; i < queues.size(); i++) {
+            suspected |= progressing ? queues.get(i).check(now) : queues.get(i).isSuspect();
+        }
+        return suspected;
+    }
+
+    void close() {
+        uct.close();
+    }
+}

@@ -1,0 +1,63 @@
+package io.jbtl.btl.uct;
+
+import io.jbtl.uct.RawMemory;
+import java.lang.foreign.ValueLayout;
+import java.lang.invoke.VarHandle;
+
+/**
+ * The layout of a ring: memory of the reader's that one writer maps, and that both use with no native call.
+ *
+ * <pre>
+ * | 0: bytes read so far | 128: 1 while the reader may sleep | 256: records, each at a multiple of 32 ... |
+ * </pre>
+ *
+ * The reader polls the word of the next record, not a separate tail, so a small message crosses in one cache line. A
+ * word counts only if it bears the stamp of its position, which differs from lap to lap, so the reader never has to
+ * write to the records.
+ */
+final class Ring {
+    static final int READ = 0;
+    static final int SLEEPING = 128;
+    static final int RECORDS = 256;
+    static final int SLOT = 32;
+    static final int MIN_SIZE = 256;
+    static final int MAX_SIZE = 1 << 30;
+    static final int LENGTH_MASK = (1 << 22) - 1;
+
+    private static final VarHandle WORD = ValueLayout.JAVA_LONG.varHandle().withInvokeExactBehavior();
+
+    private Ring() {}
+
+    /** Half the ring, so that a record always fits once the reader has caught up. */
+    static int maxPayload(int size) {
+        return Math.min(size / 2 - Records.HEAD, LENGTH_MASK);
+    }
+
+    static int bytesFor(int payload) {
+        return (payload + Records.HEAD + SLOT - 1) & -SLOT;
+    }
+
+    static int stamp(long position) {
+        return (int) position | 1;
+    }
+
+    static long word(int tag, int length, long position) {
+        return (long) tag << Records.TAG_SHIFT | (long) length << 32 | Integer.toUnsignedLong(stamp(position));
+    }
+
+    static int lengthOf(long word) {
+        return (int) (word >>> 32) & LENGTH_MASK;
+    }
+
+    static long getAcquire(long address) {
+        return (long) WORD.getAcquire(RawMemory.ALL, address);
+    }
+
+    static void setRelease(long address, long value) {
+        WORD.setRelease(RawMemory.ALL, address, value);
+    }
+
+    static void setVolatile(long address, long value) {
+        WORD.setVolatile(RawMemory.ALL, address, value);
+    }
+}

@@ -1,0 +1,122 @@
+package io.jbtl.btl.uct;
+
+import io.jbtl.spi.provider.Link;
+import io.jbtl.spi.provider.Port;
+import io.jbtl.uct.RawMemory;
+
+/** The reading end of a {@link Ring}. */
+final class RingReader {
+    /** What a reader needs of its link. */
+    interface Sink {
+        /** Returns how many active messages have been delivered. */
+        long delivered();
+
+        /** Takes a record that is the provider's own. */
+        void control(int tag, long header, long address, int length);
+
+        /** Gives up on a writer that broke the format. */
+        void damaged(String why);
+    }
+
+    /** The most bytes of one turn. Small, because a higher level waits for the turn of a lower one to end. */
+    private static final int TURN = 8192;
+
+    private final long base;
+    private final long records;
+    private final int size;
+    private final Port port;
+    private final Sink sink;
+    private long head;
+    private long published;
+    private boolean damaged;
+
+    RingReader(long base, int size, Port port, Sink sink) {
+        this.base = base;
+        this.records = base + Ring.RECORDS;
+        this.size = size;
+        this.port = port;
+        this.sink = sink;
+    }
+
+    /** Delivers one turn's records, and returns their number. */
+    int poll() {
+        long word = Ring.getAcquire(records + (head & (size - 1)));
+        return (int) word == Ring.stamp(head) ? read(word) : 0;
+    }
+
+    private int read(long first) {
+        long position = head;
+        long end = position + TURN;
+        long word = first;
+        int count = 0;
+        do {
+            int offset = (int) position & (size - 1);
+            int length = Ring.lengthOf(word);
+            int tag = Records.tagOf(word);
+            int bytes = Ring.bytesFor(length);
+            long address = records + offset;
+            if (tag < Link.TAGS && bytes <= size - offset) {
+                port.deliver(tag, Records.get(address + Long.BYTES), RawMemory.ALL, address + Records.HEAD, length);
+            } else if ((bytes = readSpecial(tag, address, length, size - offset)) == 0) {
+                break;
+            }
+            position += bytes;
+            count++;
+            word = Ring.getAcquire(records + (position & (size - 1)));
+        } while ((int) word == Ring.stamp(position) && position < end);
+        head = position;
+        // Rarely, since the writer's next look at this word is a cache miss.
+        if (position - published >= size >> 3) {
+            published = position;
+            Ring.setRelease(base + Ring.READ, position);
+        }
+        return count;
+    }
+
+    /** Returns the bytes to pass over, or 0 to stay at this record. */
+    private int readSpecial(int tag, long address, int length, int room) {
+        long header = Records.get(address + Long.BYTES);
+        if (Ring.bytesFor(length) > room) {
+            if (!damaged) {
+                damaged = true;
+                sink.damaged("a record of " + length + " bytes runs past the end of its ring");
+            }
+            return 0;
+        }
+        if (tag == Records.WRAP) {
+            return room;
+        }
+        if (tag == Records.MARK) {
+            return sink.delivered() >= header ? Ring.SLOT : 0;
+        }
+        sink.control(tag, header, address + Records.HEAD, length);
+        return Ring.bytesFor(length);
+    }
+
+    /** Delivers all that was written before this call, as far as the next active message. */
+    void drain() {
+        long end = head + size;
+        while (head < end) {
+            if (poll() == 0) {
+                return;
+            }
+        }
+    }
+
+    /** Returns the bytes read so far. */
+    long position() {
+        return head;
+    }
+
+    /**
+     * Asks the writer for a wake-up, and returns whether the ring is still empty.
+     *
+     * <p>The writer has no fence between its record and its look at this word, so a record written in the same instant
+     * may be missed. The word stays set, and the first sleep of a wait is short, so only that one can miss it.
+     */
+    boolean prepareToSleep() {
+        Ring.setVolatile(base + Ring.SLEEPING, 1);
+        long word = Ring.getAcquire(records + (head & (size - 1)));
+        return (int) word != Ring.stamp(head) || Records.tagOf(word) == Records.MARK || damaged;
+    }
+}

@@ -1,0 +1,32 @@
+package io.jbtl.btl.uct;
+
+import io.jbtl.discovery.Discovery;
+import io.jbtl.params.Params;
+import io.jbtl.spi.BtlException;
+import io.jbtl.spi.provider.Component;
+import io.jbtl.spi.provider.Job;
+import io.jbtl.spi.provider.Provider;
+import io.jbtl.uct.UctException;
+import java.util.function.Supplier;
+
+/** The component named {@code uct}. */
+public final class UctBtlComponent implements Component {
+    @Override
+    public String name() {
+        return "uct";
+    }
+
+    @Override
+    public Provider discover(Params params, Job job) {
+        return translating(() -> new UctProvider(Discovery.run(params, job.oneMachine()), job));
+    }
+
+    /** Keeps the binding's exception, which no user can name, inside the provider. */
+    static <T> T translating(Supplier<T> step) {
+        try {
+            return step.get();
+        } catch (UctException e) {
+            throw new BtlException(String.valueOf(e.getMessage()), e);
+        }
+    }
+}

@@ -1,0 +1,239 @@
+package io.jbtl.btl.uct;
+
+import io.jbtl.spi.PeerException;
+import io.jbtl.spi.Route;
+import io.jbtl.spi.provider.Limits;
+import io.jbtl.spi.provider.Link;
+import io.jbtl.uct.RawMemory;
+import io.jbtl.uct.UctException;
+import io.jbtl.uct.UctRkey;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.util.ArrayDeque;
+import org.jspecify.annotations.Nullable;
+
+/** The sending side of a link: into the peer's ring where there is one and the message fits, and else through UCT. */
+final class UctLink implements Link {
+    /** A record of the provider's own that found no room. */
+    @SuppressWarnings("ArrayRecordComponent") // Private, and never compared.
+    private record Owed(int tag, long header, byte[] payload) {}
+
+    private final Connection connection;
+    private final Limits limits;
+    private final ArrayDeque<Owed> owed = new ArrayDeque<>(2);
+
+    /** Null until the link is ready, and once it takes no more. */
+    private @Nullable Outbox outbox;
+
+    private @Nullable RingWriter ring;
+    private @Nullable UctRkey mapping;
+
+    /** The number of active messages that the ring's reader has been told to wait for. */
+    private long marked;
+
+    private boolean stopped;
+    private boolean inRing;
+    private int claimTag;
+    private int claimLength;
+    private long claimHeader;
+
+    UctLink(Connection connection, Limits limits) {
+        this.connection = connection;
+        this.limits = limits;
+    }
+
+    void open(Outbox outbox) {
+        if (!stopped) {
+            this.outbox = outbox;
+        }
+    }
+
+    /** Refuses every later send. */
+    void stop() {
+        stopped = true;
+        outbox = null;
+        owed.clear();
+        if (ring != null) {
+            ring.pause();
+        }
+    }
+
+    /** Returns the outbox, after making later ring records wait for what goes through it, or null if it is shut. */
+    @Nullable
+    Outbox outboxInOrder() {
+        if (ring != null) {
+            ring.pause();
+        }
+        return outbox;
+    }
+
+    @Override
+    public Limits limits() {
+        return limits;
+    }
+
+    @Override
+    public Route route() {
+        return connection.route(ring != null);
+    }
+
+    @Override
+    public boolean isReady() {
+        return connection.isReady();
+    }
+
+    @Override
+    public boolean trySend(int tag, long header, byte[] data, int offset, int length) {
+        long record = reserve(length);
+        if (record == REFUSED) {
+            return false;
+        }
+        Records.copy(data, offset, record + Records.HEAD, length);
+        publish(tag, header, length);
+        return true;
+    }
+
+    @Override
+    public boolean trySend(int tag, long header, MemorySegment data, long offset, int length) {
+        long record = reserve(length);
+        if (record == REFUSED) {
+            return false;
+        }
+        Records.copy(data, offset, record + Records.HEAD, length);
+        publish(tag, header, length);
+        return true;
+    }
+
+    @Override
+    public long tryClaim(int tag, long header, int length) {
+        long record = reserve(length);
+        claimTag = tag;
+        claimHeader = header;
+        claimLength = length;
+        return record == REFUSED ? REFUSED : record + Records.HEAD;
+    }
+
+    @Override
+    public MemorySegment claimed() {
+        return RawMemory.ALL;
+    }
+
+    @Override
+    public void commit() {
+        publish(claimTag, claimHeader, claimLength);
+    }
+
+    @Override
+    public void abort() {
+        // Nothing counts until it is published.
+    }
+
+    private long reserve(int length) {
+        RingWriter writer = ring;
+        if (writer != null) {
+            long record = writer.reserveQuickly(length);
+            if (record != REFUSED) {
+                return record;
+            }
+        }
+        return reserveSlowly(length);
+    }
+
+    private long reserveSlowly(int length) {
+        Outbox out = outbox;
+        RingWriter writer = ring;
+        if (out == null || connection.isCongested()) {
+            return REFUSED;
+        }
+        inRing = writer != null && writer.fits(length);
+        if (writer == null || !inRing) {
+            outboxInOrder();
+            return out.reserve(length);
+        }
+        if (marked != out.accepted()) {
+            // Flushed first, or a later large message could join the held one and pass this record.
+            if (!out.flush() || writer.reserve(0) == REFUSED) {
+                writer.pause();
+                return REFUSED;
+            }
+            marked = out.accepted();
+            writer.publish(Records.MARK, marked, 0);
+        }
+        long record = writer.reserve(length);
+        if (record == REFUSED && writer.takeSleeper()) { // It has yet to read a mark or a wrap.
+            out.wakePeer();
+        }
+        return record;
+    }
+
+    private void publish(int tag, long header, int length) {
+        RingWriter writer = ring;
+        if (inRing && writer != null) {
+            writer.publish(tag, header, length);
+            if (writer.takeSleeper() && outbox != null) {
+                outbox.wakePeer();
+            }
+        } else if (outbox != null) {
+            outbox.commit(tag, header, length);
+        }
+    }
+
+    /** Sends a record of the provider's own, in order, as soon as there is room. */
+    void owe(int tag, long header, byte[] payload) {
+        if (!stopped) {
+            owed.add(new Owed(tag, header, payload));
+            if (!payOwed()) {
+                connection.needAttention();
+            }
+        }
+    }
+
+    /** Returns whether nothing is owed any more. */
+    boolean payOwed() {
+        for (Owed next; (next = owed.peek()) != null; owed.poll()) {
+            if (!trySend(next.tag(), next.header(), next.payload(), 0, next.payload().length)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** Maps the ring that the peer offers. If that cannot be done, the link goes on through UCT. */
+    void enterRing(long remoteAddress, MemorySegment offer) {
+        int size = offer.get(ValueLayout.JAVA_INT_UNALIGNED, 0);
+        if (size < Ring.MIN_SIZE || size > Ring.MAX_SIZE || Integer.bitCount(size) != 1 || mapping != null) {
+            connection.broke("it offered a ring of " + size + " bytes, which cannot be");
+            return;
+        }
+        try {
+            byte[] key = offer.asSlice(Integer.BYTES).toArray(ValueLayout.JAVA_BYTE);
+            mapping = connection.module().md().unpack(key);
+            long base = mapping.ptr(remoteAddress);
+            if (base != 0) {
+                ring = new RingWriter(base, size);
+                marked = -1;
+            }
+        } catch (UctException e) {
+            connection.site().job().trace(10, () -> "no ring to " + connection.peer() + ": " + e.getMessage());
+        }
+    }
+
+    /** Leaves the ring, and tells the reader, behind all that is in it. */
+    void returnRing() {
+        unmap();
+        owe(Records.RING_RETURN, 0, new byte[0]);
+    }
+
+    void unmap() {
+        ring = null;
+        if (mapping != null) {
+            mapping.close();
+            mapping = null;
+        }
+    }
+
+    @Override
+    public void abandon(PeerException cause) {
+        connection.abandon();
+    }
+}

@@ -1,0 +1,171 @@
+package io.jbtl.btl.uct;
+
+import io.jbtl.btl.uct.RankCard.Offer;
+import io.jbtl.btl.uct.RankCard.Tl;
+import io.jbtl.conn.Gates;
+import io.jbtl.discovery.ModulePlan;
+import io.jbtl.discovery.TlInfo;
+import io.jbtl.discovery.Transport;
+import io.jbtl.spi.provider.BtlModule;
+import io.jbtl.spi.provider.Limits;
+import io.jbtl.uct.UctMd;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.TreeMap;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.IntStream;
+
+/** One data memory domain: what it offers, and which of a peer's modules it can talk to. Any thread may call it. */
+final class UctModule implements BtlModule {
+    /** What a module counts. Nothing here happens for each message of a healthy link. */
+    enum Counter {
+        WIREUPS,
+        WIREUP_RESENDS,
+        RINGS_OPENED,
+        RINGS_RETIRED,
+        /** Active messages that carried more than one message. */
+        BATCHES,
+        /** Active messages that named no link, or had a bad length. */
+        MESSAGES_REFUSED,
+        /** Links that still held accepted messages when their peer closed or failed. */
+        LINKS_CUT_SHORT
+    }
+
+    private final Site site;
+    private final int index;
+    private final ModulePlan plan;
+    private final Offer offer;
+    private final Map<Counter, LongAdder> counters = new EnumMap<>(Counter.class);
+
+    UctModule(Site site, int index, ModulePlan plan) {
+        this.site = site;
+        this.index = index;
+        this.plan = plan;
+        this.offer = offerOf(plan);
+        for (Counter counter : Counter.values()) {
+            counters.put(counter, new LongAdder());
+        }
+    }
+
+    private static Offer offerOf(ModulePlan plan) {
+        int capacity = (int)
+                Math.min(plan.am().least(iface -> iface.am().maxBcopy()) - Records.AM_OVERHEAD, Records.MAX_PAYLOAD);
+        Transport rdma = plan.rdma().transport();
+        boolean separate = rdma != null && !rdma.name().equals(plan.am().name());
+        return new Offer(
+                Tl.of(plan.name(), plan.am()),
+                rdma != null && separate ? List.of(Tl.of(plan.name(), rdma)) : List.of(),
+                new Limits(plan.eagerLimit(), plan.rndvEagerLimit(), plan.maxSendSize(), capacity),
+                plan.rings() != null);
+    }
+
+    /** Returns the module's place in this rank's modex. */
+    int index() {
+        return index;
+    }
+
+    ModulePlan plan() {
+        return plan;
+    }
+
+    Offer offer() {
+        return offer;
+    }
+
+    UctMd md() {
+        return site.discovery().md(name());
+    }
+
+    void count(Counter counter) {
+        counters.computeIfAbsent(counter, _ -> new LongAdder()).increment();
+    }
+
+    @Override
+    public String name() {
+        return plan.name();
+    }
+
+    @Override
+    public long exclusivity() {
+        return plan.ranking().exclusivity();
+    }
+
+    @Override
+    public double latency() {
+        return plan.ranking().latency();
+    }
+
+    @Override
+    public double bandwidth() {
+        return plan.ranking().bandwidth();
+    }
+
+    @Override
+    public Optional<String> whyUnreachable(int rank) {
+        boolean toSelf = rank == site.job().rank();
+        if (toSelf || plan.md().isSelf()) {
+            return toSelf == plan.md().isSelf()
+                    ? Optional.empty()
+                    : Optional.of(toSelf ? "a rank reaches itself through self" : "it reaches only this rank");
+        }
+        return site.directory()
+                .find(rank)
+                .map(this::whyUnreachable)
+                .orElse(Optional.of("the peer does not run the uct component"));
+    }
+
+    private Optional<String> whyUnreachable(RankCard peer) {
+        String transport = plan.am().name();
+        Gates gates = site.plane().gates();
+        OptionalInt partner = partnerIn(peer);
+        if (partner.isPresent()) {
+            boolean toEndpoint = offer.am().toEndpoint()
+                    || peer.modules().get(partner.getAsInt()).am().toEndpoint();
+            return !toEndpoint || gates.canWireUp(peer.station())
+                    ? Optional.empty()
+                    : Optional.of(transport + " connects to endpoints, and no domain of btl_uct_connection_domains"
+                            + " reaches the peer to wire it up");
+        }
+        List<String> theirs =
+                peer.modules().stream().map(module -> module.am().name()).toList();
+        if (!theirs.contains(transport)) {
+            return Optional.of("the peer has no module on " + transport + ", only on " + String.join(", ", theirs));
+        }
+        if (plan.am().devices().getFirst().type() == TlInfo.DeviceType.INTRA_NODE
+                && !gates.station().place().isNextTo(peer.station().place())) {
+            return Optional.of("the peer is on another machine, or in another PID or IPC namespace");
+        }
+        List<String> devices =
+                plan.am().devices().stream().map(Transport.Device::name).toList();
+        return Optional.of("UCT finds no way to the peer's " + transport + " from " + String.join(" or ", devices)
+                + ": see btl_uct_" + name() + "_devices on both ranks");
+    }
+
+    /** Returns the index of the peer's best module that this one reaches. Their domains' names need not agree. */
+    OptionalInt partnerIn(RankCard peer) {
+        return IntStream.range(0, peer.modules().size())
+                .filter(at -> reaches(peer, at))
+                .findFirst();
+    }
+
+    boolean reaches(RankCard peer, int module) {
+        Tl theirs = peer.modules().get(module).am();
+        return theirs.name().equals(plan.am().name())
+                && !site.plane()
+                        .gates()
+                        .ways(name(), theirs.name(), peer.station(), theirs.domain())
+                        .isEmpty();
+    }
+
+    @Override
+    public Map<String, Long> counters() {
+        Map<String, Long> values = new TreeMap<>();
+        counters.forEach((counter, sum) -> values.put(counter.name().toLowerCase(Locale.ROOT), sum.sum()));
+        values.put("wireup_refused", site.plane().refused());
+        return values;
+    }
+}

@@ -1,0 +1,99 @@
+package io.jbtl.btl.uct;
+
+import io.jbtl.conn.ControlPlane;
+import io.jbtl.conn.Timing;
+import io.jbtl.discovery.Discovery;
+import io.jbtl.discovery.ModulePlan;
+import io.jbtl.discovery.Plan;
+import io.jbtl.spi.provider.BtlModule;
+import io.jbtl.spi.provider.Inbox;
+import io.jbtl.spi.provider.Job;
+import io.jbtl.spi.provider.Modex;
+import io.jbtl.spi.provider.Provider;
+import io.jbtl.spi.provider.Worker;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The init phase: builds a module for each data domain of the plan, and the control plane that they share. */
+final class UctProvider implements Provider {
+    private final Discovery discovery;
+    private final Job job;
+    private final int contexts;
+    private final List<UctModule> modules = new ArrayList<>();
+    private @Nullable Site site;
+    private @Nullable Dispatcher dispatcher;
+
+    UctProvider(Discovery discovery, Job job) {
+        this.discovery = discovery;
+        this.job = job;
+        contexts = discovery.plan().options().contexts(Runtime.getRuntime().availableProcessors(), job.localRanks());
+    }
+
+    @Override
+    public List<BtlModule> init(boolean uniform) {
+        Plan plan = discovery.plan();
+        // Ranks that are all alike all choose the first module, and the others would only listen for nobody.
+        List<ModulePlan> toOthers = plan.modules().stream()
+                .filter(module -> !module.md().isSelf())
+                .limit(job.size() == 1 ? 0 : uniform ? 1 : Long.MAX_VALUE)
+                .toList();
+        Timing timing = new Timing(
+                plan.options().connectionRetryTimeout().toNanos(),
+                plan.options().peerTimeout().toNanos());
+        ControlPlane plane =
+                UctBtlComponent.translating(() -> new ControlPlane(job, GateList.of(discovery, toOthers), timing));
+        site = new Site(job, discovery, plane, new Directory());
+        for (ModulePlan module : plan.modules()) {
+            if (module.md().isSelf() || toOthers.contains(module)) {
+                modules.add(new UctModule(site, modules.size(), module));
+            }
+        }
+        dispatcher = new Dispatcher(site, modules, contexts);
+        return List.copyOf(modules);
+    }
+
+    @Override
+    public int contexts() {
+        return contexts;
+    }
+
+    @Override
+    public byte[] address() {
+        List<RankCard.Tl> lanes = discovery.plan().lanes().stream()
+                .map(lane -> RankCard.Tl.of(lane.md().name(), lane.transport()))
+                .toList();
+        List<RankCard.Offer> offers = modules.stream().map(UctModule::offer).toList();
+        return new RankCard(site().plane().gates().station(), offers, lanes).encode();
+    }
+
+    @Override
+    public void start(Modex addresses) {
+        Directory directory = site().directory();
+        directory.start(addresses);
+        site().plane().start(rank -> directory.card(rank).station(), dispatcher());
+    }
+
+    @Override
+    public Worker openWorker(int context, Inbox inbox) {
+        return UctBtlComponent.translating(() ->
+                new ContextWorker(site(), modules, context, inbox, dispatcher().mailbox(context)));
+    }
+
+    private Site site() {
+        return Objects.requireNonNull(site, "init comes first");
+    }
+
+    private Dispatcher dispatcher() {
+        return Objects.requireNonNull(dispatcher, "init comes first");
+    }
+
+    @Override
+    public void close() {
+        // If the plane's thread will not stop, this throws, and the domains under it stay open.
+        Optional.ofNullable(site).ifPresent(open -> open.plane().close());
+        discovery.close();
+    }
+}
