@@ -20,7 +20,7 @@ class InfoTest {
 
     @Test
     void parsableHasSizesInBytesAndFlagsAsAList() {
-        assertThat(Info.ofExample("--parsable", "--tune", Info.TUNING).values())
+        assertThat(InfoRun.ofExample("--parsable", "--tune", InfoRun.TUNING).values())
                 .containsEntry("btl_uct_irdma0_eager_limit", "4096")
                 .containsEntry("btl_uct_irdma0_max_send_size", "8231")
                 .containsEntry("btl_uct_irdma0_flags", "send,put,get,put-am,get-am,atomic-am")
@@ -30,26 +30,26 @@ class InfoTest {
 
     @Test
     void theGuidesWorkedExampleIsWhatInfoPrints() throws IOException {
-        Info info = Info.ofExample("--tune", Info.TUNING, "--level", 1);
-        String guide = Files.readString(Info.ROOT.resolve("docs/tuning.md"));
+        InfoRun info = InfoRun.ofExample("--tune", InfoRun.TUNING, "--level", 1);
+        String guide = Files.readString(InfoRun.ROOT.resolve("docs/tuning.md"));
         List<String> shown = guide.split("```text\n", -1)[1]
                 .split("```", -1)[0]
                 .lines()
                 .filter(line -> !line.equals("..."))
                 .toList();
         assertThat((info.out() + info.err())
-                        .replace(Info.TUNING.getParent() + "/", "")
+                        .replace(InfoRun.TUNING.getParent() + "/", "")
                         .lines())
                 .containsSubsequence(shown);
         assertThat(shown).anyMatch(line -> line.contains("clamped"));
-        assertThat(guide).contains(Files.readString(Info.TUNING));
+        assertThat(guide).contains(Files.readString(InfoRun.TUNING));
     }
 
     @Test
     void theReferenceIsInStepWithTheCode() throws IOException {
-        assertThat(Files.readString(Info.ROOT.resolve("docs/parameters.md")))
+        assertThat(Files.readString(InfoRun.ROOT.resolve("docs/parameters.md")))
                 .as("run: scripts/jbtl info --reference > docs/parameters.md")
-                .isEqualTo(Info.run("--reference").out());
+                .isEqualTo(InfoRun.run("--reference").out());
         assertThat(Params.builder().isolated().build().settings())
                 .allSatisfy(setting -> assertThat(setting.param().description())
                         .as(setting.name())
@@ -58,7 +58,7 @@ class InfoTest {
 
     @Test
     void jsonExplainsAValueAndIsItselfAnInventory() throws IOException {
-        String json = Info.ofExample("--json", "--tune", Info.TUNING).out();
+        String json = InfoRun.ofExample("--json", "--tune", InfoRun.TUNING).out();
         JsonNode clamped = new JsonNode("", JSON.std.anyFrom(json))
                 .get("parameters").list(1000, node -> node).stream()
                         .filter(node -> node.get("name").text().equals("btl_uct_irdma0_max_send_size"))
@@ -67,20 +67,20 @@ class InfoTest {
         assertThat(clamped.get("asked_for").text()).isEqualTo("64k");
         assertThat(clamped.get("clamped_by").text()).contains("am.max_bcopy on rc_verbs is 8255");
         assertThat(clamped.get("source").value())
-                .isEqualTo(Map.of("kind", "tune-file", "name", Info.TUNING.toString(), "line", 7));
+                .isEqualTo(Map.of("kind", "tune-file", "name", InfoRun.TUNING.toString(), "line", 7));
         assertThat(InventoryReader.read(Files.writeString(directory.resolve("saved.json"), json)))
-                .isEqualTo(InventoryReader.read(Info.INVENTORY));
+                .isEqualTo(InventoryReader.read(InfoRun.INVENTORY));
     }
 
     @Test
     void theTemplateChangesNothingWhetherOrNotItsLinesAreUncommented() throws IOException {
-        Map<String, String> defaults = Info.ofExample("--parsable").values();
-        String template = Info.ofExample("--template").out();
+        Map<String, String> defaults = InfoRun.ofExample("--parsable").values();
+        String template = InfoRun.ofExample("--template").out();
         assertThat(template.lines()).allMatch(line -> line.isEmpty() || line.startsWith("#"));
         assertThat(defaults.keySet()).allMatch(name -> template.contains("\n#" + name + " = "));
 
         Path file = Files.writeString(directory.resolve("all.properties"), template.replaceAll("(?m)^#(?=\\w)", ""));
-        Info uncommented = Info.ofExample("--parsable", "--tune", file);
+        InfoRun uncommented = InfoRun.ofExample("--parsable", "--tune", file);
         assertThat(uncommented.values()).isEqualTo(defaults);
         assertThat(uncommented.err()).isEmpty();
     }
@@ -89,9 +89,9 @@ class InfoTest {
     void theTemplateKeepsWhatTheUserSet() throws IOException {
         Path file = Files.writeString(
                 directory.resolve("kept.properties"),
-                Info.ofExample("--template", "--tune", Info.TUNING, "--mca", "btl_uct_devices", "irdma\\d:1")
+                InfoRun.ofExample("--template", "--tune", InfoRun.TUNING, "--mca", "btl_uct_devices", "irdma\\d:1")
                         .out());
-        assertThat(Info.ofExample("--parsable", "--tune", file).values())
+        assertThat(InfoRun.ofExample("--parsable", "--tune", file).values())
                 .containsEntry("btl_uct_irdma0_eager_limit", "4096")
                 .containsEntry("btl_uct_devices", "irdma\\d:1");
         assertThat(file).content().contains("\nbtl_uct_mlx5_0_eager_limit = 8k");
@@ -99,7 +99,7 @@ class InfoTest {
 
     @Test
     void saysWhereAPriorityLevelReachesTheWire() {
-        assertThat(Info.ofExample("--mca", "btl_uct_traffic_class", "0:184").out())
+        assertThat(InfoRun.ofExample("--mca", "btl_uct_traffic_class", "0:184").out())
                 .containsOnlyOnce("Priority levels reach the wire as traffic class 0:184")
                 .contains("Priority levels do not reach the wire");
     }
@@ -118,7 +118,7 @@ class InfoTest {
                 "--mca btl ^uct|0|leaves out uct"
             })
     void badInputIsNamedOnStandardError(String args, int status, String message) {
-        Info info = Info.ofExample((Object[]) args.split(" ", -1));
+        InfoRun info = InfoRun.ofExample((Object[]) args.split(" ", -1));
         assertThat(info.status()).isEqualTo(status);
         assertThat(info.err()).contains(message).doesNotContain("\tat ");
     }

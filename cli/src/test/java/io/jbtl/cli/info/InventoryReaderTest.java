@@ -51,7 +51,7 @@ class InventoryReaderTest {
 
     @Test
     void aDamagedInventoryIsRefusedOrPlannedAndPrinted() throws IOException {
-        String clean = Files.readString(Info.INVENTORY);
+        String clean = Files.readString(InfoRun.INVENTORY);
         List<MatchResult> values = Pattern.compile("(?<=: )(\"[^\"]*\"|\\d+|\\[[^\\[\\]{}]*])")
                 .matcher(clean)
                 .results()
@@ -91,7 +91,7 @@ class InventoryReaderTest {
                 "\"failures\"|failures|line 6"
             })
     void saysWhatIsWrongAndWhere(String from, String to, String message) {
-        assertThatThrownBy(() -> read(Files.readString(Info.INVENTORY).replace(from, to)))
+        assertThatThrownBy(() -> read(Files.readString(InfoRun.INVENTORY).replace(from, to)))
                 .isInstanceOf(UsageException.class)
                 .hasMessageContaining(message);
     }
@@ -99,7 +99,7 @@ class InventoryReaderTest {
     @Test
     void refusesWhatIsEmptyHugeDeepOrTwoInOne() throws IOException {
         for (String json : List.of(
-                "", "[".repeat(100_000), Files.readString(Info.INVENTORY).repeat(2))) {
+                "", "[".repeat(100_000), Files.readString(InfoRun.INVENTORY).repeat(2))) {
             assertThatThrownBy(() -> read(json)).isInstanceOf(UsageException.class);
         }
         assertThatThrownBy(() -> InventoryReader.read(Path.of("/dev/zero"))).hasMessageContaining("8 MiB");
@@ -107,7 +107,7 @@ class InventoryReaderTest {
 
     @Test
     void survivesAByteOrderMarkAndToolsThatRoundLargeNumbers() throws IOException {
-        String clean = Files.readString(Info.INVENTORY);
+        String clean = Files.readString(InfoRun.INVENTORY);
         assertThat(read("\ufeff" + clean.replace("9223372036854775807", "9223372036854776000")))
                 .isEqualTo(read(clean));
     }

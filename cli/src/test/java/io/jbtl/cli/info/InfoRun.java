@@ -11,12 +11,12 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** One run of {@code jbtl info} in this JVM. */
-record Info(int status, String out, String err) {
+record InfoRun(int status, String out, String err) {
     static final Path ROOT = Path.of(System.getProperty("jbtl.root"));
     static final Path INVENTORY = ROOT.resolve("examples/tuning/irdma-node.json");
     static final Path TUNING = ROOT.resolve("examples/tuning/cluster.properties");
 
-    static Info run(Object... args) {
+    static InfoRun run(Object... args) {
         StringWriter out = new StringWriter();
         StringWriter err = new StringWriter();
         int status = Main.commandLine()
@@ -24,11 +24,11 @@ record Info(int status, String out, String err) {
                 .setErr(new PrintWriter(err, true))
                 .execute(Stream.concat(Stream.of("info"), Stream.of(args).map(String::valueOf))
                         .toArray(String[]::new));
-        return new Info(status, out.toString(), err.toString());
+        return new InfoRun(status, out.toString(), err.toString());
     }
 
     /** For the example's node, so that no UCX is needed. */
-    static Info ofExample(Object... args) {
+    static InfoRun ofExample(Object... args) {
         return run(Stream.concat(Stream.of("--inventory", INVENTORY), Stream.of(args))
                 .toArray());
     }
