@@ -351,5 +351,12 @@
         </plugins>
       </build>
     </profile>
+    <!-- The races that scripts/jcstress runs. -->
+    <profile>
+      <id>jcstress</id>
+      <modules>
+        <module>jcstress</module>
+      </modules>
+    </profile>
   </profiles>
 </project>

@@ -16,5 +16,10 @@
       <groupId>io.jbtl</groupId>
       <artifactId>jbtl-spi</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.jbtl</groupId>
+      <artifactId>jbtl-tck</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

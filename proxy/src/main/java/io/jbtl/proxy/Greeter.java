@@ -1,0 +1,85 @@
+package io.jbtl.proxy;
+
+import io.jbtl.spi.BtlException;
+import io.jbtl.spi.Claim;
+import io.jbtl.spi.Endpoint;
+import io.jbtl.spi.Fragment;
+import io.jbtl.spi.PeerException;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Learns each peer's settings on first use, and tells ours, so that ranks need not be tuned alike. */
+final class Greeter {
+    /** What a sender must know of its peer's proxy. */
+    record Terms(int threads, int channels, int queueSize) {}
+
+    private static final byte[] NOTHING = {};
+
+    private final ProxyThread thread;
+    private final Settings settings;
+    private final Set<Integer> asked = new HashSet<>();
+    private final Set<Integer> answered = new HashSet<>();
+    private final Map<Integer, Terms> known = new HashMap<>();
+
+    Greeter(ProxyThread thread, Settings settings) {
+        this.thread = thread;
+        this.settings = settings;
+    }
+
+    /** Returns a rank's terms, or null while they are on their way. Throws if they will never come. */
+    @Nullable
+    Terms ask(int rank) {
+        Terms terms = known.get(rank);
+        if (terms != null) {
+            return terms;
+        }
+        Endpoint endpoint = thread.context().endpoint(rank);
+        BtlException gone = thread.endOf(endpoint);
+        if (gone != null) {
+            throw gone;
+        }
+        if (!asked.contains(rank)
+                && !endpoint.trySend(Wire.HELLO, 0, NOTHING, 0, 0).shouldRetry()) {
+            asked.add(rank);
+        }
+        return null;
+    }
+
+    void onHello(Fragment fragment) {
+        Endpoint endpoint = fragment.endpoint();
+        if (answered.add(fragment.source())) {
+            thread.schedule((_, _) -> welcome(endpoint));
+        }
+    }
+
+    private Task.Turn welcome(Endpoint endpoint) {
+        try {
+            Claim claim = endpoint.tryClaim(Wire.WELCOME, 0, Wire.WELCOME_LENGTH);
+            if (claim == null) {
+                return Task.Turn.BLOCKED;
+            }
+            claim.putInt(0, settings.threads())
+                    .putInt(Integer.BYTES, settings.channels())
+                    .putInt(2 * Integer.BYTES, settings.queueSize())
+                    .commit();
+        } catch (PeerException gone) {
+            // Whoever asked no longer needs the answer.
+        }
+        return Task.Turn.DONE;
+    }
+
+    void onWelcome(Fragment fragment) {
+        if (fragment.length() == Wire.WELCOME_LENGTH) {
+            Terms terms =
+                    new Terms(fragment.getInt(0), fragment.getInt(Integer.BYTES), fragment.getInt(2 * Integer.BYTES));
+            if (terms.threads() > 0 && terms.channels() > 0 && terms.queueSize() > 0) {
+                known.putIfAbsent(fragment.source(), terms);
+                return;
+            }
+        }
+        thread.reject(fragment, "settings that no proxy can have");
+    }
+}

@@ -1,0 +1,122 @@
+package io.jbtl.proxy;
+
+import io.jbtl.spi.Btl;
+import io.jbtl.spi.BtlException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.stream.IntStream;
+
+/**
+ * Progress threads that serve any number of application threads, platform or virtual. Callers put commands into bounded
+ * rings, one for each channel, peer and level in use, and each ring's thread posts them in order.
+ *
+ * {@snippet :
+ * try (Btl btl = Btl.open();
+ *         Proxy proxy = Proxy.start(btl)) {
+ *     Channel channel = proxy.channel(0);
+ *     channel.endpoint(1 - btl.rank()).send(header, data, 0, data.length);
+ *     Message reply = channel.receive();
+ * }
+ * }
+ *
+ * <p>Any thread may call it. It holds no buffer of the caller's.
+ */
+public final class Proxy implements AutoCloseable {
+    private final Hub hub;
+    private final Regions regions;
+    private final Map<Integer, Channel> channels = new ConcurrentHashMap<>();
+    private final ReentrantLock closeLock = new ReentrantLock();
+    private boolean closed;
+
+    private Proxy(Hub hub) {
+        this.hub = hub;
+        this.regions = new Regions(hub);
+    }
+
+    /**
+     * Starts {@code proxy_threads} threads, which take that many contexts, from 0, for as long as the layer is open.
+     * The proxy is ready when this returns. It is not collective, but commands wait until their peer has started too.
+     *
+     * @throws io.jbtl.params.ParamException if the proxy's parameters contradict each other or the layer's
+     * @throws IllegalStateException if the layer has had a proxy before
+     */
+    public static Proxy start(Btl btl) {
+        Settings settings = Settings.read(btl.params(), btl.contextCount(), btl.size());
+        Hub hub = new Hub(btl, settings);
+        int node = btl.node(btl.rank());
+        long localRanks = IntStream.range(0, btl.size())
+                .filter(rank -> btl.node(rank) == node)
+                .count();
+        settings.crowding(localRanks, Runtime.getRuntime().availableProcessors())
+                .ifPresent(hub::warn);
+        try {
+            hub.threads().forEach(ProxyThread::installHandlers);
+        } catch (IllegalStateException e) {
+            throw new IllegalStateException(
+                    "a layer takes one proxy in its life, which needs its contexts to itself, but " + e.getMessage(),
+                    e);
+        }
+        hub.threads().forEach(ProxyThread::start);
+        return new Proxy(hub);
+    }
+
+    /** Returns a channel, from 0 to one less than {@code proxy_channels}. */
+    public Channel channel(int index) {
+        int count = hub.settings().channels();
+        if (index < 0 || index >= count) {
+            throw new IllegalArgumentException(
+                    "channel " + index + " is outside 0 to " + (count - 1) + ": raise proxy_channels");
+        }
+        return channels.computeIfAbsent(index, _ -> new Channel(hub, regions, index));
+    }
+
+    /** Lets readers wait again after a rank has failed. Commands to that rank still fail. */
+    public void acknowledgeFailure(int rank) {
+        hub.acknowledge(hub.checkRank(rank));
+    }
+
+    /**
+     * Takes no more commands, waits for those that it has, and stops its threads. A peer that keeps a command waiting
+     * beyond {@code proxy_drain_timeout} counts as failed. Close the layer afterwards, which delivers the last
+     * messages. A second call does nothing.
+     *
+     * @throws BtlException if a peer was given up, or messages were not sent; the proxy is closed all the same
+     */
+    @Override
+    public void close() {
+        closeLock.lock();
+        try {
+            if (!closed) {
+                closed = true;
+                Drain.throwAny(shutDown());
+            }
+        } finally {
+            closeLock.unlock();
+        }
+    }
+
+    private List<BtlException> shutDown() {
+        List<Sender> senders = hub.beginClose();
+        Drain drain = new Drain(hub, "closing the proxy");
+        for (Sender sender : senders) {
+            long accepted = sender.seal();
+            drain.add(sender, () -> sender.finished() == accepted);
+        }
+        List<BtlException> errors = new ArrayList<>(drain.run());
+        hub.threads().forEach(ProxyThread::stop);
+        if (!Drain.await(() -> hub.threads().stream().noneMatch(ProxyThread::isAlive), Drain.GRACE_NANOS)) {
+            errors.add(new BtlException("a thread of the proxy did not stop: a handler in its context may be blocked"));
+        }
+        hub.finishClose();
+        senders.stream().map(Sender::loss).filter(Objects::nonNull).forEach(errors::add);
+        BtlException stray = hub.firstError();
+        if (stray != null) {
+            errors.add(stray);
+        }
+        return errors;
+    }
+}

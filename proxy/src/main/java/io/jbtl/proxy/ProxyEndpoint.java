@@ -1,0 +1,106 @@
+package io.jbtl.proxy;
+
+import io.jbtl.proxy.internal.ProxyParams;
+import io.jbtl.spi.Route;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The way from one channel to one rank, at one priority level. Its commands are posted in the order in which they
+ * enter its ring. Every call waits while the ring is full; after that the plain forms wait for their command, and the
+ * {@code Async} forms return a future, on which anything may be chained.
+ *
+ * <p>Any number of threads may call it. A message is copied, so its array is the caller's again when the call ends. A
+ * region's bytes are the proxy's until the call ends or its future is done, however that comes about:
+ *
+ * <ul>
+ *   <li>A call that throws {@link InterruptedException} or {@link WaitTimeoutException} had no effect.
+ *   <li>A command that the transport has begun cannot be stopped. Its call waits for the end, and returns with the
+ *       thread's interrupt status set; {@code cancel} returns false, and {@code orTimeout} does nothing.
+ * </ul>
+ *
+ * <p>Once the peer has failed or closed, calls and futures end with {@link io.jbtl.spi.PeerException}.
+ */
+public final class ProxyEndpoint {
+    private final Calls calls;
+    private final Regions regions;
+
+    ProxyEndpoint(Calls calls, Regions regions) {
+        this.calls = calls;
+        this.regions = regions;
+    }
+
+    /** Returns the peer's rank. */
+    public int rank() {
+        return calls.sender().address().rank();
+    }
+
+    /** Returns the priority level, or {@link io.jbtl.spi.Endpoint#NO_LEVEL}. */
+    public int level() {
+        return calls.sender().address().level();
+    }
+
+    /** Returns a view of the same ring, whose calls wait for at most {@code timeout}. Futures are not affected. */
+    public ProxyEndpoint withTimeout(Duration timeout) {
+        return new ProxyEndpoint(new Calls(calls.sender(), Deadline.nanos(timeout)), regions);
+    }
+
+    /** Returns what carries the messages, once the commands before this call are posted. */
+    public Route route() throws InterruptedException {
+        RouteQuery query = new RouteQuery();
+        calls.run(query);
+        return Objects.requireNonNull(query.route);
+    }
+
+    /**
+     * Sends a message of up to the peer's {@code proxy_queue_size}, and returns once it is in the ring. If it cannot be
+     * sent after that, later calls and {@link Proxy#close} throw.
+     */
+    public void send(long header, byte[] data, int offset, int length) throws InterruptedException {
+        Command command = message(header, data, offset, length);
+        if (length <= ProxyParams.MIN_QUEUE_SIZE || calls.sender().knowsPeer()) {
+            calls.queue(command);
+        } else {
+            calls.run(command); // It may yet turn out too long, which only its caller should hear.
+        }
+    }
+
+    /** As {@link #send}, with a future that completes when the transport has accepted the message. */
+    public CompletableFuture<@Nullable Void> sendAsync(long header, byte[] data, int offset, int length)
+            throws InterruptedException {
+        return start(message(header, data, offset, length));
+    }
+
+    private Command message(long header, byte[] data, int offset, int length) {
+        Objects.checkFromIndexSize(offset, length, data.length);
+        calls.sender().checkLength(length);
+        return new SendCommand(header, Arrays.copyOfRange(data, offset, offset + length));
+    }
+
+    /** Waits until the transport has accepted every earlier message. */
+    public void flush() throws InterruptedException {
+        calls.run(new RouteQuery());
+    }
+
+    private CompletableFuture<@Nullable Void> start(Command command) throws InterruptedException {
+        return calls.<@Nullable Void>start(command, _ -> null);
+    }
+
+    @Override
+    public String toString() {
+        return "proxy endpoint to " + calls.sender().address();
+    }
+
+    private static final class RouteQuery extends Command {
+        private @Nullable Route route;
+
+        @Override
+        Posted post(Sender sender) {
+            route = sender.endpoint().route();
+            return Posted.ENDED;
+        }
+    }
+}

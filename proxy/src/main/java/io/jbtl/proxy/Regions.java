@@ -1,0 +1,5 @@
+package io.jbtl.proxy;
+
+final class Regions {
+    Regions(Hub hub) {}
+}

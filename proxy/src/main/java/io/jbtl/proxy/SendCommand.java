@@ -1,0 +1,57 @@
+package io.jbtl.proxy;
+
+import io.jbtl.spi.Claim;
+import io.jbtl.spi.Endpoint;
+
+/** A message, which goes in as many fragments as the endpoint's limit demands. */
+final class SendCommand extends Command {
+    private static final int UNSENT = -1;
+
+    private final long header;
+    private final byte[] data;
+    private int sent = UNSENT;
+
+    /** Takes {@code data} for itself. */
+    SendCommand(long header, byte[] data) {
+        this.header = header;
+        this.data = data;
+    }
+
+    @Override
+    Posted post(Sender sender) {
+        Endpoint endpoint = sender.endpoint();
+        if (sent == UNSENT && !begin(sender, endpoint)) {
+            return Posted.NOTHING;
+        }
+        while (sent < data.length) {
+            int length = Math.min(data.length - sent, endpoint.eagerLimit());
+            if (!sender.hasBudget()
+                    || endpoint.trySend(Wire.MORE, sender.address().channel(), data, sent, length)
+                            .shouldRetry()) {
+                return Posted.PART;
+            }
+            sent += length;
+            sender.spend(length);
+        }
+        return Posted.ENDED;
+    }
+
+    private boolean begin(Sender sender, Endpoint endpoint) {
+        if (!sender.hasCredit(data.length)) {
+            return false;
+        }
+        int length = Math.min(data.length, endpoint.eagerLimit() - Wire.FIRST_PREFIX);
+        Claim claim = endpoint.tryClaim(Wire.FIRST, header, Wire.FIRST_PREFIX + length);
+        if (claim == null) {
+            return false;
+        }
+        claim.putInt(0, sender.address().channel())
+                .putInt(Integer.BYTES, data.length)
+                .putArray(Wire.FIRST_PREFIX, data, 0, length)
+                .commit();
+        sent = length;
+        sender.useCredit(data.length);
+        sender.spend(length);
+        return true;
+    }
+}
