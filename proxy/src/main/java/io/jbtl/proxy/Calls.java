@@ -1,5 +1,6 @@
 package io.jbtl.proxy;
 
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongFunction;
@@ -7,6 +8,10 @@ import org.jspecify.annotations.Nullable;
 
 /** The three ways in which an application thread hands a command to a ring. */
 record Calls(Sender sender, long timeout) {
+    Calls within(Duration limit) {
+        return new Calls(sender, Deadline.nanos(limit));
+    }
+
     /** Returns once the command is queued. */
     void queue(Command command) throws InterruptedException {
         sender.submit(command, timeout);
@@ -19,6 +24,10 @@ record Calls(Sender sender, long timeout) {
         command.onEnd(future::announce);
         sender.submit(command, timeout);
         return future;
+    }
+
+    CompletableFuture<@Nullable Void> start(Command command) throws InterruptedException {
+        return this.<@Nullable Void>start(command, _ -> null);
     }
 
     /** Returns once the command has ended, with its result. */

@@ -49,6 +49,12 @@ abstract class Command {
         return false;
     }
 
+    /** Keeps what it refers to from being released, until {@link #letGo}. */
+    void hold() {}
+
+    /** May be called more than once, and whether or not {@link #hold} returned. */
+    void letGo() {}
+
     /** Sets what is run, on the proxy thread, at the end. Call it before the command is queued. */
     final void onEnd(Runnable listener) {
         this.listener = listener;
@@ -69,6 +75,7 @@ abstract class Command {
     /** For the proxy thread. Returns whether anybody will hear of it. */
     final boolean end(@Nullable RuntimeException error) {
         this.error = error;
+        letGo();
         if (listener == null) {
             return false;
         }
@@ -82,6 +89,9 @@ abstract class Command {
     final boolean withdraw() {
         while (true) {
             int seen = (int) STATE.compareAndExchange(this, QUEUED, WITHDRAWN);
+            if (seen == QUEUED) {
+                letGo();
+            }
             if (seen != TRYING) {
                 return seen == QUEUED || seen == WITHDRAWN || (seen == STARTED && isAbandonable());
             }
@@ -91,11 +101,6 @@ abstract class Command {
 
     final boolean hasEnded() {
         return state == ENDED;
-    }
-
-    /** Returns whether the command will never touch its buffer again. It needs a listener. */
-    final boolean isOver() {
-        return state >= WITHDRAWN;
     }
 
     final @Nullable RuntimeException error() {

@@ -67,8 +67,8 @@ final class Drain {
     static boolean await(BooleanSupplier condition, long timeout) {
         long start = System.nanoTime();
         boolean interrupted = false;
-        boolean met;
-        for (long waited = 0; !(met = condition.getAsBoolean()) && waited < timeout; ) {
+        boolean met = condition.getAsBoolean();
+        for (long waited = 0; !met && waited < timeout; met = condition.getAsBoolean()) {
             LockSupport.parkNanos(Math.clamp(waited / 8, MIN_NAP_NANOS, MAX_NAP_NANOS));
             interrupted |= Thread.interrupted();
             waited = System.nanoTime() - start;

@@ -156,6 +156,10 @@ final class Hub {
         alarm();
     }
 
+    boolean hasStopped() {
+        return stopped;
+    }
+
     private void alarm() {
         queues.values().forEach(ReceiveQueue::alarm);
     }

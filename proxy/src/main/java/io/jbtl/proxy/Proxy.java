@@ -2,6 +2,8 @@ package io.jbtl.proxy;
 
 import io.jbtl.spi.Btl;
 import io.jbtl.spi.BtlException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -72,6 +74,18 @@ public final class Proxy implements AutoCloseable {
                     "channel " + index + " is outside 0 to " + (count - 1) + ": raise proxy_channels");
         }
         return channels.computeIfAbsent(index, _ -> new Channel(hub, regions, index));
+    }
+
+    /** Allocates a region of zeros, as {@link io.jbtl.spi.Context#allocate} does. */
+    public ProxyRegion allocate(long size) {
+        hub.checkOpen();
+        return regions.add(hub.thread(0).context().allocate(size));
+    }
+
+    /** Makes a region of native memory whose arena the caller hands over, as {@link io.jbtl.spi.Context#register} does. */
+    public ProxyRegion register(MemorySegment segment, Arena arena) {
+        hub.checkOpen();
+        return regions.add(hub.thread(0).context().register(segment, arena));
     }
 
     /** Lets readers wait again after a rank has failed. Commands to that rank still fail. */

@@ -1,6 +1,8 @@
 package io.jbtl.proxy;
 
 import io.jbtl.proxy.internal.ProxyParams;
+import io.jbtl.spi.Endpoint;
+import io.jbtl.spi.RemoteRegion;
 import io.jbtl.spi.Route;
 import java.time.Duration;
 import java.util.Arrays;
@@ -9,12 +11,12 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The way from one channel to one rank, at one priority level. Its commands are posted in the order in which they
+ * The way from one channel to one rank, at one priority level. Its commands take effect in the order in which they
  * enter its ring. Every call waits while the ring is full; after that the plain forms wait for their command, and the
  * {@code Async} forms return a future, on which anything may be chained.
  *
- * <p>Any number of threads may call it. A message is copied, so its array is the caller's again when the call ends. A
- * region's bytes are the proxy's until the call ends or its future is done, however that comes about:
+ * <p>Any number of threads may call it. A message is copied, so its array is the caller's again when the call ends. The
+ * buffer of a put or get is the proxy's until the call ends or its future is done, however that comes about:
  *
  * <ul>
  *   <li>A call that throws {@link InterruptedException} or {@link WaitTimeoutException} had no effect.
@@ -38,21 +40,19 @@ public final class ProxyEndpoint {
         return calls.sender().address().rank();
     }
 
-    /** Returns the priority level, or {@link io.jbtl.spi.Endpoint#NO_LEVEL}. */
+    /** Returns the priority level, or {@link Endpoint#NO_LEVEL}. */
     public int level() {
         return calls.sender().address().level();
     }
 
     /** Returns a view of the same ring, whose calls wait for at most {@code timeout}. Futures are not affected. */
     public ProxyEndpoint withTimeout(Duration timeout) {
-        return new ProxyEndpoint(new Calls(calls.sender(), Deadline.nanos(timeout)), regions);
+        return new ProxyEndpoint(calls.within(timeout), regions);
     }
 
     /** Returns what carries the messages, once the commands before this call are posted. */
     public Route route() throws InterruptedException {
-        RouteQuery query = new RouteQuery();
-        calls.run(query);
-        return Objects.requireNonNull(query.route);
+        return Query.ask(calls, Endpoint::route);
     }
 
     /**
@@ -71,7 +71,7 @@ public final class ProxyEndpoint {
     /** As {@link #send}, with a future that completes when the transport has accepted the message. */
     public CompletableFuture<@Nullable Void> sendAsync(long header, byte[] data, int offset, int length)
             throws InterruptedException {
-        return start(message(header, data, offset, length));
+        return calls.start(message(header, data, offset, length));
     }
 
     private Command message(long header, byte[] data, int offset, int length) {
@@ -80,27 +80,29 @@ public final class ProxyEndpoint {
         return new SendCommand(header, Arrays.copyOfRange(data, offset, offset + length));
     }
 
-    /** Waits until the transport has accepted every earlier message. */
-    public void flush() throws InterruptedException {
-        calls.run(new RouteQuery());
+    /**
+     * Returns the peer's region that a key names. The key is the caller's again when this returns.
+     *
+     * @throws io.jbtl.spi.BtlException if the key is damaged. If it is revoked, the result's commands say so
+     */
+    public ProxyRemoteRegion unpack(byte[] key) throws InterruptedException {
+        RemoteRegion remote = Query.ask(calls, endpoint -> endpoint.unpack(key));
+        Uses uses = new Uses(regions.hub(), "region of " + remote.size() + " bytes at rank " + rank());
+        return new ProxyRemoteRegion(calls, regions, remote, uses);
     }
 
-    private CompletableFuture<@Nullable Void> start(Command command) throws InterruptedException {
-        return calls.<@Nullable Void>start(command, _ -> null);
+    /** Waits until every earlier put and atomic has taken effect, and the transport has every earlier message. */
+    public void flush() throws InterruptedException {
+        calls.run(new Flush());
+    }
+
+    /** As {@link #flush}, with a future. */
+    public CompletableFuture<@Nullable Void> flushAsync() throws InterruptedException {
+        return calls.start(new Flush());
     }
 
     @Override
     public String toString() {
         return "proxy endpoint to " + calls.sender().address();
-    }
-
-    private static final class RouteQuery extends Command {
-        private @Nullable Route route;
-
-        @Override
-        Posted post(Sender sender) {
-            route = sender.endpoint().route();
-            return Posted.ENDED;
-        }
     }
 }

@@ -40,6 +40,7 @@ final class SendCommand extends Command {
         if (!sender.hasCredit(data.length)) {
             return false;
         }
+        sender.orderMessage();
         int length = Math.min(data.length, endpoint.eagerLimit() - Wire.FIRST_PREFIX);
         Claim claim = endpoint.tryClaim(Wire.FIRST, header, Wire.FIRST_PREFIX + length);
         if (claim == null) {
@@ -50,7 +51,7 @@ final class SendCommand extends Command {
                 .putArray(Wire.FIRST_PREFIX, data, 0, length)
                 .commit();
         sent = length;
-        sender.useCredit(data.length);
+        sender.beganMessage(data.length);
         sender.spend(length);
         return true;
     }

@@ -28,6 +28,8 @@ final class Sender implements Task {
     private @Nullable Endpoint endpoint;
     private long unread;
     private long budget;
+    private boolean accessSinceFence;
+    private boolean messageSinceFence;
 
     Sender(Hub hub, Address address) {
         this.hub = hub;
@@ -41,14 +43,24 @@ final class Sender implements Task {
         return address;
     }
 
+    ProxyThread owner() {
+        return owner;
+    }
+
     /** Queues a command, and waits for room if need be. If this throws, the command is not queued. */
     void submit(Command command, long timeout) throws InterruptedException {
         checkUsable();
-        if (!ring.reserve(timeout)) {
-            throw new WaitTimeoutException("the ring to " + address + " stayed full: " + obstacle());
-        }
-        if (!ring.put(command)) {
-            throw Hub.closedError();
+        try {
+            command.hold();
+            if (!ring.reserve(timeout)) {
+                throw new WaitTimeoutException("the ring to " + address + " stayed full: " + obstacle());
+            }
+            if (!ring.put(command)) {
+                throw Hub.closedError();
+            }
+        } catch (InterruptedException | RuntimeException e) {
+            command.letGo();
+            throw e;
         }
         alert();
     }
@@ -258,8 +270,33 @@ final class Sender implements Task {
         return unread < Objects.requireNonNull(terms).queueSize();
     }
 
-    void useCredit(int length) {
+    /** The layer keeps messages in order by itself, but nothing else. */
+    void orderMessage() {
+        if (accessSinceFence) {
+            fence();
+        }
+    }
+
+    void orderAccess() {
+        if (accessSinceFence || messageSinceFence) {
+            fence();
+        }
+    }
+
+    private void fence() {
+        endpoint().fence();
+        accessSinceFence = false;
+        messageSinceFence = false;
+    }
+
+    void beganMessage(int length) {
         unread += Wire.cost(length);
+        messageSinceFence = true;
+    }
+
+    void postedAccess(long length) {
+        spend(length);
+        accessSinceFence = true;
     }
 
     /** Takes back credit that arrived at {@code thread}, and returns whether the peer owed that much there. */

@@ -50,7 +50,8 @@ class EndingsTest {
         try (Proxies job = tight()) {
             ProxyEndpoint endpoint = job.endpoint(0, 1);
             Proxies.fill(endpoint, 64);
-            var blocked = Proxies.block(() -> endpoint.sendAsync(0, NOTHING, 0, 0));
+            var blocked =
+                    Proxies.block(() -> endpoint.sendAsync(0, NOTHING, 0, 0).get());
 
             assertThatThrownBy(job.get(0)::close)
                     .isInstanceOf(PeerException.class)
@@ -123,19 +124,12 @@ class EndingsTest {
     }
 
     @Test
-    void aLayerThatIsClosedUnderTheProxyEndsItsCalls() throws Exception {
+    void aContextThatBreaksUnderTheProxyEndsItsCalls() throws Exception {
         try (Proxies job = tight()) {
             ProxyEndpoint endpoint = job.get(0).channel(0).endpoint(1);
             var future = endpoint.sendAsync(0, NOTHING, 0, 0);
             var reader = Proxies.block(job.get(0).channel(0)::receive);
-            Proxies.await(() -> {
-                try {
-                    job.btl(0).close();
-                    return true;
-                } catch (IllegalStateException proxyThreadIsInside) {
-                    return reader.result().isDone();
-                }
-            });
+            job.memory.kill(0);
             assertThatThrownBy(future::get).hasMessageContaining("has stopped");
             assertThatThrownBy(reader.result()::get).hasMessageContaining("has stopped");
             assertThatThrownBy(job.get(0)::close).isInstanceOf(BtlException.class);

@@ -107,7 +107,8 @@ class MessagesTest {
             assertThatThrownBy(() -> endpoint.withTimeout(BRIEF).send(-1, NOTHING, 0, 0))
                     .isInstanceOf(WaitTimeoutException.class)
                     .hasMessageContainingAll("rank 1 on channel 0", "not reading");
-            var blocked = Proxies.block(() -> endpoint.sendAsync(-2, NOTHING, 0, 0));
+            var blocked =
+                    Proxies.block(() -> endpoint.sendAsync(-2, NOTHING, 0, 0).get());
             blocked.thread().interrupt();
             assertThatThrownBy(blocked.result()::get).hasCauseInstanceOf(InterruptedException.class);
 
