@@ -48,7 +48,9 @@ public final class BenchRank {
                 if (first) {
                     say(session, "measuring " + (sizes.size() == 1 ? size + " bytes" : sizes.size() + " sizes"));
                 }
-                Measurement measurement = stopwatch.measure(request.time(), benchmark.metric() == Metric.TIME);
+                Measurement measurement = trial instanceof SelfTimed timed
+                        ? timed.measure(request.time())
+                        : stopwatch.measure(request.time(), benchmark.metric() == Metric.TIME);
                 if (session.rank() == 0) {
                     report.print(size, trial, measurement);
                 }

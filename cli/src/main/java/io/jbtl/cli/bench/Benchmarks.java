@@ -1,7 +1,9 @@
 package io.jbtl.cli.bench;
 
 import static io.jbtl.cli.bench.Benchmark.Kind.PAIR;
+import static io.jbtl.cli.bench.Benchmark.Kind.THREADED;
 import static io.jbtl.cli.bench.Metric.BANDWIDTH;
+import static io.jbtl.cli.bench.Metric.LOAD;
 import static io.jbtl.cli.bench.Metric.RATE;
 import static io.jbtl.cli.bench.Metric.TIME;
 import static java.util.stream.Collectors.joining;
@@ -20,6 +22,10 @@ final class Benchmarks implements Iterable<String> {
     private static final List<Benchmark<?>> ALL = List.of(
             new Benchmark<>("latency", "btl", PAIR, TIME, ALL_SIZES, BtlSession::new, PingPong::new),
             new Benchmark<>("rate", "btl", PAIR, RATE, SMALL_SIZES, BtlSession::new, OneWay::ofWholeMessages),
+            new Benchmark<>("rate", "btl", THREADED, RATE, SMALL_SIZES, ProxySession::new, ThreadedRate::new),
+            new Benchmark<>("priority", "btl", PAIR, TIME, List.of(8, 1 << 10), BtlSession::new, UnderLoad::new),
+            new Benchmark<>("idle", "btl", PAIR, LOAD, List.of(0), BtlSession::new, Idle::inContext),
+            new Benchmark<>("idle", "btl", THREADED, LOAD, List.of(0), ProxySession::new, Idle::inProxy),
             new Benchmark<>("bandwidth", "btl", PAIR, BANDWIDTH, ALL_SIZES, BtlSession::new, OneWay::new));
 
     @Override

@@ -5,6 +5,6 @@ package io.jbtl.cli.bench;
  *
  * @param rounds each round's mean time for a message
  * @param singles the times of messages that were timed one by one; may be empty
- * @param allocated bytes of heap for each message, on the rank that allocated most
+ * @param allocated bytes of heap for each message, on the rank that allocated most; NaN if not measured
  */
 record Measurement(Samples rounds, Samples singles, double allocated) {}

@@ -4,7 +4,9 @@ package io.jbtl.cli.bench;
 enum Metric {
     TIME("us", "us", 1),
     RATE("messages/s", "million/s", 1e6),
-    BANDWIDTH("bytes/s", "MB/s", 1e6);
+    BANDWIDTH("bytes/s", "MB/s", 1e6),
+    /** The time is what the processor spent in each second. */
+    LOAD("% of a core", "% of a core", 1);
 
     final String unit;
 
@@ -22,6 +24,7 @@ enum Metric {
     double figure(double nanosPerMessage, int size) {
         return switch (this) {
             case TIME -> nanosPerMessage / 1e3;
+            case LOAD -> nanosPerMessage / 1e7;
             case RATE -> 1e9 / nanosPerMessage;
             case BANDWIDTH -> 1e9 * size / nanosPerMessage;
         };

@@ -95,7 +95,7 @@ final class Report {
         for (double figure : figures.values()) {
             row.append(String.format(Locale.ROOT, " %10.3f", figure / metric.tableScale));
         }
-        row.append(" %20s".formatted(allocated(measurement)));
+        row.append(" %20s".formatted(Objects.toString(allocated(measurement), "-")));
         new TreeMap<>(trial.details()).forEach((name, value) -> row.append("  " + name + "=" + value));
         System.out.println(row);
     }
@@ -105,7 +105,10 @@ final class Report {
         return new BigDecimal(new BigDecimal(figure, DIGITS).toPlainString());
     }
 
-    private static BigDecimal allocated(Measurement measurement) {
+    private static @Nullable BigDecimal allocated(Measurement measurement) {
+        if (Double.isNaN(measurement.allocated())) {
+            return null;
+        }
         return BigDecimal.valueOf(measurement.allocated()).setScale(2, RoundingMode.HALF_UP);
     }
 }

@@ -1,0 +1,186 @@
+package io.jbtl.cli.bench;
+
+import io.jbtl.cli.UsageException;
+import io.jbtl.spi.Context;
+import io.jbtl.spi.Endpoint;
+import io.jbtl.spi.Fragment;
+import io.jbtl.spi.Route;
+import java.time.Duration;
+import java.util.Map;
+import java.util.stream.DoubleStream;
+
+/**
+ * {@code priority}: half a ping-pong while rank 0 keeps a bulk stream to the same peer full. Spells in which the ping
+ * has level 0 alternate with spells in which it shares the stream's endpoint, as in a program that names no level.
+ */
+final class UnderLoad implements SelfTimed {
+    private static final int BULK = 1;
+    private static final int PING = 2;
+    private static final int PONG = 3;
+    private static final int END = 4;
+    private static final long SPELL_NANOS = 100_000_000;
+
+    /** A receiver that keeps up never lets the stream meet back-pressure. */
+    private static final int MAX_FILL_BYTES = 8 << 20;
+
+    private final BtlSession session;
+    private final Context context;
+    private final Endpoint bulk;
+    private final Endpoint urgent;
+    private final Payload load;
+    private final Payload ping;
+    private Endpoint replyTo;
+    private boolean replyDue;
+    private boolean answered;
+    private boolean ended;
+    private long bulkCount;
+    private Map<String, Object> details = Map.of();
+
+    UnderLoad(BtlSession session, int size) {
+        this.session = session;
+        context = session.context;
+        bulk = session.peer;
+        urgent = context.endpoint(bulk.rank(), 0);
+        replyTo = bulk;
+        if (session.size() != 2 || size > bulk.eagerLimit()) {
+            throw new UsageException("priority needs two ranks, and a size of at most " + bulk.eagerLimit() + ".");
+        }
+        load = new Payload(bulk.eagerLimit());
+        ping = new Payload(size);
+        context.onReceive(BULK, this::onBulk);
+        context.onReceive(PING, fragment -> {
+            fragment.getArray(0, ping.incoming, 0, size);
+            replyTo = fragment.endpoint();
+            replyDue = true;
+            reply();
+        });
+        context.onReceive(PONG, fragment -> {
+            fragment.getArray(0, ping.incoming, 0, size);
+            answered = true;
+        });
+        context.onReceive(END, _ -> ended = true);
+    }
+
+    private void onBulk(Fragment fragment) {
+        if (fragment.header() != bulkCount++) {
+            throw new IllegalStateException("bulk message " + fragment.header() + " came out of order");
+        }
+        fragment.getArray(0, load.incoming, 0, load.incoming.length);
+    }
+
+    private void reply() {
+        replyDue = replyDue
+                && replyTo.trySend(PONG, 0, ping.outgoing, 0, ping.outgoing.length)
+                        .shouldRetry();
+    }
+
+    private boolean offerBulk() {
+        boolean accepted = !bulk.trySend(BULK, bulkCount, load.outgoing, 0, load.outgoing.length)
+                .shouldRetry();
+        bulkCount += accepted ? 1 : 0;
+        return accepted;
+    }
+
+    /** Returns half the round trip, from the moment that the ping is ready to go. */
+    private double pingPong(Endpoint endpoint) {
+        for (int filled = 0; filled < MAX_FILL_BYTES && offerBulk(); ) {
+            filled += load.outgoing.length;
+        }
+        answered = false;
+        long start = System.nanoTime();
+        endpoint.send(PING, 0, ping.outgoing, 0, ping.outgoing.length);
+        context.progress();
+        while (!answered) {
+            offerBulk();
+            context.progressOrIdle();
+        }
+        return (System.nanoTime() - start) / 2.0;
+    }
+
+    @Override
+    public void run(int count) {
+        for (int i = 0; session.leads() && i < count; i++) {
+            pingPong(urgent);
+            pingPong(bulk);
+        }
+    }
+
+    @Override
+    public void finish() {
+        if (session.leads()) {
+            bulk.send(END, 0, ping.outgoing, 0, 0);
+            return;
+        }
+        while (!ended) {
+            context.progressOrIdle();
+            reply();
+        }
+        ended = false;
+    }
+
+    @Override
+    public Measurement measure(Duration time) {
+        DoubleStream.Builder means = DoubleStream.builder();
+        DoubleStream.Builder first = DoubleStream.builder();
+        DoubleStream.Builder shared = DoubleStream.builder();
+        long bulkBefore = bulkCount;
+        long start = System.nanoTime();
+        if (session.leads()) {
+            do {
+                means.add(spell(urgent, first));
+                spell(bulk, shared);
+            } while (System.nanoTime() - start < time.toNanos());
+        }
+        finish();
+        var _ = session.max(0);
+        double seconds = (System.nanoTime() - start) / 1e9;
+        verify();
+        Samples withLevel = new Samples(first.build());
+        if (session.leads()) {
+            Samples without = new Samples(shared.build());
+            details = Map.of(
+                    "p50_no_priorities", Math.round(without.percentile(50)) / 1e3,
+                    "p99_no_priorities", Math.round(without.percentile(99)) / 1e3,
+                    "p99_ratio", Math.round(1e3 * withLevel.percentile(99) / without.percentile(99)) / 1e3,
+                    "bulk_bytes_per_second", Math.round((bulkCount - bulkBefore) * load.outgoing.length / seconds));
+        }
+        return new Measurement(new Samples(means.build()), withLevel, Double.NaN);
+    }
+
+    /** Returns the mean. */
+    private double spell(Endpoint endpoint, DoubleStream.Builder samples) {
+        double sum = 0;
+        int count = 0;
+        for (long start = System.nanoTime(); count == 0 || System.nanoTime() - start < SPELL_NANOS; count++) {
+            double nanos = pingPong(endpoint);
+            samples.add(nanos);
+            sum += nanos;
+        }
+        return sum / count;
+    }
+
+    @Override
+    public void verify() {
+        ping.verify();
+        if (session.follows()) {
+            load.verify();
+        }
+    }
+
+    @Override
+    public Route route() {
+        return urgent.route();
+    }
+
+    @Override
+    public Map<String, Object> details() {
+        return details;
+    }
+
+    @Override
+    public void close() {
+        for (int tag = BULK; tag <= END; tag++) {
+            context.removeHandler(tag);
+        }
+    }
+}
