@@ -10,7 +10,7 @@ import io.jbtl.spi.PeerException;
  *
  * <p>The {@link Threading} of its {@code Mpi} says which threads may use it.
  */
-public sealed interface Request permits Operation {
+public sealed interface Request permits Operation, TeamRequest {
     /**
      * Waits until the operation is done or cancelled.
      *

@@ -1,5 +1,8 @@
 package io.jbtl.mpi;
 
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+
 import io.jbtl.spi.Btl;
 import io.jbtl.tck.LocalJob;
 import io.jbtl.tck.Ranks;
@@ -80,7 +83,18 @@ final class Jobs {
             return mpi(rank).counters().get(name);
         }
 
-        /** Stops stepping a rank, as if its process were gone. */
+        long messagesSent(int rank) {
+return btl(rank).counters().get("memory").get("messages_sent");
+}
+
+/** Starts something on every rank, and steps until all of it is done. */
+<T extends Request> List<T> onAll(IntFunction<T> start) {
+List<T> requests = IntStream.range(0, cores.size()).mapToObj(start).toList();
+finish(requests);
+return requests;
+}
+
+/** Stops stepping a rank, as if its process were gone. */
         void forget(int rank) {
             cores.set(rank, null);
         }

@@ -1,5 +1,7 @@
 package io.jbtl.mpi.message;
 
+import io.jbtl.spi.PeerException;
+
 import io.jbtl.mpi.Request;
 import io.jbtl.mpi.Span;
 import io.jbtl.mpi.Threading;
@@ -72,12 +74,13 @@ public final class Engine {
         if (closed) {
             throw closedException();
         }
-        boolean worked = channels.flush() | runDeferred();
+        boolean worked = runDeferred();
+        worked |= channels.flush();
         worked |= (mayIdle && !worked ? context.progressOrIdle() : context.progress()) != 0;
         if (++rounds % ROUNDS_PER_LOOK_AT_CLOCK == 0) {
             watch.lookIfDue();
         }
-        return runDeferred() | worked;
+        return runDeferred() || worked;
     }
 
     /** Runs {@code task} in progress, outside any handler. */
@@ -142,6 +145,7 @@ public final class Engine {
     }
 
     /** Ends a blocking call. If something else threw out of its wait, the caller's span must not stay in use. */
+    @SuppressWarnings("ReferenceEquality") // An operation is its identity.
     void giveBack(Operation operation) {
         if (!operation.isDone()) {
             operation.withdraw();
@@ -152,7 +156,12 @@ public final class Engine {
         }
     }
 
-    public boolean isOpen() {
+    /** Returns the failure of one of the ranks, or null if none is known. */
+public @Nullable PeerException failureAmong(RankMap ranks) {
+return channels.failureAmong(ranks);
+}
+
+public boolean isOpen() {
         return !closing;
     }
 

@@ -73,7 +73,7 @@ public final class Group {
         if (!engine.isOpen()) {
             return Engine.closedWhilePending();
         }
-        return member == Team.ANY_SOURCE ? failure() : channel(member).ending();
+        return member == Team.ANY_SOURCE ? engine.failureAmong(ranks) : channel(member).ending();
     }
 
     private void deliver(Envelope envelope, Receive receive) {
@@ -126,10 +126,7 @@ public final class Group {
                 : PeerException.failed((int) blamed, "it is gone from a collective, as rank " + messenger + " reports");
     }
 
-    /** Returns the failure of a member, or null if none is known. */
-    public @Nullable PeerException failure() {
-        return engine.channels.failureAmong(ranks);
-    }
+    
 
     /** Watches every other member, and returns why none of them can send any more, or null if one can. */
     @Nullable

@@ -23,7 +23,7 @@ public abstract class Messenger {
     }
 
     /** Enters the gate to start something on this team. */
-    protected final void enter() {
+    public final void enter() {
         engine.enter();
         if (closed) {
             exit();
@@ -31,7 +31,7 @@ public abstract class Messenger {
         }
     }
 
-    protected final void exit() {
+    public final void exit() {
         engine.gate.exit();
     }
 
@@ -193,7 +193,7 @@ public abstract class Messenger {
         }
     }
 
-    protected final int checkRank(int rank) {
+    public final int checkRank(int rank) {
         if (rank < 0 || rank >= size) {
             throw new IllegalArgumentException("rank " + rank + " is outside this team's 0 to " + (size - 1));
         }

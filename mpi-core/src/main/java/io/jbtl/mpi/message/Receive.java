@@ -71,7 +71,11 @@ public class Receive extends Operation {
         return length;
     }
 
-    /** Notes the message that it has matched, and returns how many of its bytes fit. */
+    public final long room() {
+ return room;
+}
+
+/** Notes the message that it has matched, and returns how many of its bytes fit. */
     long matched(int source, int tag, long length) {
         this.source = source;
         this.tag = tag;

@@ -1,13 +1,37 @@
 package io.jbtl.mpi.team;
 
+import io.jbtl.mpi.Op;
+import io.jbtl.mpi.Request;
+import io.jbtl.mpi.Span;
 import io.jbtl.mpi.Team;
+import io.jbtl.mpi.TeamRequest;
+import io.jbtl.mpi.collective.Collectives;
+import io.jbtl.mpi.collective.Planner;
+import io.jbtl.mpi.collective.Tags;
 import io.jbtl.mpi.message.Group;
 import io.jbtl.mpi.message.Messenger;
+import io.jbtl.spi.Endpoint;
+import java.util.Arrays;
+import java.util.function.Consumer;
+import java.util.function.IntSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** One life of a team. */
 public final class LiveTeam extends Messenger implements Team {
-    LiveTeam(Group group) {
+    private final Teams teams;
+    private final Planner planner;
+    private final Tags tags = new Tags();
+    private final Collectives collectives;
+
+    /** Null for a world, which never closes. */
+    private final @Nullable Body body;
+
+    LiveTeam(Teams teams, Group group, Planner planner, @Nullable Body body) {
         super(group);
+        this.teams = teams;
+        this.planner = planner;
+        this.body = body;
+        this.collectives = new Collectives(this, group, planner, tags);
     }
 
     @Override
@@ -31,5 +55,185 @@ public final class LiveTeam extends Messenger implements Team {
     }
 
     @Override
-    public void close() {}
+    public void barrier() {
+        collectives.barrier(true);
+    }
+
+    @Override
+    public Request ibarrier() {
+        return collectives.barrier(false);
+    }
+
+    @Override
+    public void bcast(Span data, int root) {
+        collectives.bcast(data, root, true);
+    }
+
+    @Override
+    public Request ibcast(Span data, int root) {
+        return collectives.bcast(data, root, false);
+    }
+
+    @Override
+    public void reduce(Span in, Span out, Op op, int root) {
+        collectives.reduce(in, out, op, root, true);
+    }
+
+    @Override
+    public Request ireduce(Span in, Span out, Op op, int root) {
+        return collectives.reduce(in, out, op, root, false);
+    }
+
+    @Override
+    public void allreduce(Span in, Span out, Op op) {
+        collectives.allreduce(in, out, op, true);
+    }
+
+    @Override
+    public Request iallreduce(Span in, Span out, Op op) {
+        return collectives.allreduce(in, out, op, false);
+    }
+
+    @Override
+    public void gather(Span in, Span out, int root) {
+        collectives.gather(in, out, root, true);
+    }
+
+    @Override
+    public Request igather(Span in, Span out, int root) {
+        return collectives.gather(in, out, root, false);
+    }
+
+    @Override
+    public void gatherv(Span in, Span out, long[] counts, long[] displacements, int root) {
+        collectives.gatherv(in, out, counts, displacements, root, true);
+    }
+
+    @Override
+    public Request igatherv(Span in, Span out, long[] counts, long[] displacements, int root) {
+        return collectives.gatherv(in, out, counts, displacements, root, false);
+    }
+
+    @Override
+    public void scatter(Span in, Span out, int root) {
+        collectives.scatter(in, out, root, true);
+    }
+
+    @Override
+    public Request iscatter(Span in, Span out, int root) {
+        return collectives.scatter(in, out, root, false);
+    }
+
+    @Override
+    public void scatterv(Span in, long[] counts, long[] displacements, Span out, int root) {
+        collectives.scatterv(in, counts, displacements, out, root, true);
+    }
+
+    @Override
+    public Request iscatterv(Span in, long[] counts, long[] displacements, Span out, int root) {
+        return collectives.scatterv(in, counts, displacements, out, root, false);
+    }
+
+    @Override
+    public void allgather(Span in, Span out) {
+        collectives.allgather(in, out, true);
+    }
+
+    @Override
+    public Request iallgather(Span in, Span out) {
+        return collectives.allgather(in, out, false);
+    }
+
+    @Override
+    public void allgatherv(Span in, Span out, long[] counts, long[] displacements) {
+        collectives.allgatherv(in, out, counts, displacements, true);
+    }
+
+    @Override
+    public Request iallgatherv(Span in, Span out, long[] counts, long[] displacements) {
+        return collectives.allgatherv(in, out, counts, displacements, false);
+    }
+
+    @Override
+    public void alltoall(Span in, Span out) {
+        collectives.alltoall(in, out, true);
+    }
+
+    @Override
+    public Request ialltoall(Span in, Span out) {
+        return collectives.alltoall(in, out, false);
+    }
+
+    @Override
+    public void alltoallv(Span in, long[] inCounts, long[] inDisplacements, Span out, long[] outCounts, long[] outDisplacements) {
+        collectives.alltoallv(in, inCounts, inDisplacements, out, outCounts, outDisplacements, true);
+    }
+
+    @Override
+    public Request ialltoallv(Span in, long[] inCounts, long[] inDisplacements, Span out, long[] outCounts, long[] outDisplacements) {
+        return collectives.alltoallv(in, inCounts, inDisplacements, out, outCounts, outDisplacements, false);
+    }
+
+
+    @Override
+    public TeamRequest icreate(int[] ranks, int level) {
+        int[] members = ranks.clone();
+        int[] sorted = Arrays.stream(members).map(this::checkRank).sorted().toArray();
+        for (int i = 1; i < sorted.length; i++) {
+            if (sorted[i] == sorted[i - 1]) {
+                throw new IllegalArgumentException("rank " + sorted[i] + " is listed twice");
+            }
+        }
+        if (Arrays.binarySearch(sorted, rank()) < 0) {
+            throw new IllegalArgumentException("rank " + rank() + " is not in the list: only members create a team");
+        }
+        return start(level, () -> 0, creation -> creation.create(members, tags.nextAmong(sorted)));
+    }
+
+    @Override
+    public TeamRequest isplit(int color, int key, int level) {
+        if (color < NO_COLOR) {
+            throw new IllegalArgumentException("a color is 0 or more, or NO_COLOR, not " + color);
+        }
+        return start(level, tags::next, creation -> creation.split(color, key));
+    }
+
+    @Override
+    public TeamRequest iduplicate(int level) {
+        return start(level, tags::next, Creation::duplicate);
+    }
+
+    private TeamRequest start(int level, IntSupplier tag, Consumer<Creation> how) {
+        if (level < Endpoint.NO_LEVEL || level > Endpoint.LOWEST_LEVEL) {
+            throw new IllegalArgumentException(
+                    "level " + level + " is neither NO_LEVEL nor within 0 to " + Endpoint.LOWEST_LEVEL);
+        }
+        enter();
+        try {
+            Creation creation = new Creation(teams, group, planner, level, tag.getAsInt());
+            how.accept(creation);
+            return creation;
+        } finally {
+            exit();
+        }
+    }
+
+    @Override
+    public void close() {
+        Body own = body;
+        engine.gate.enter();
+        try {
+            if (own != null && markClosed() && engine.isOpen()) {
+                group.mailbox.whenUnused(() -> teams.end(own));
+            }
+        } finally {
+            exit();
+        }
+    }
+
+    @Override
+    public String toString() {
+        return "rank " + rank() + " of a team of " + size();
+    }
 }
+

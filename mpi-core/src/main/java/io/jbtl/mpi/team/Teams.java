@@ -1,28 +1,44 @@
 package io.jbtl.mpi.team;
 
 import io.jbtl.mpi.Team;
+import io.jbtl.mpi.collective.Planner;
+import io.jbtl.mpi.collective.Topology;
+import io.jbtl.mpi.internal.Counter;
+import io.jbtl.mpi.internal.MpiParams;
 import io.jbtl.mpi.message.Engine;
 import io.jbtl.mpi.message.Group;
 import io.jbtl.mpi.message.Mailbox;
 import io.jbtl.mpi.message.RankMap;
+import io.jbtl.params.Params;
 import io.jbtl.spi.Btl;
 import io.jbtl.spi.Endpoint;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
-/** A rank's teams. */
+/** A rank's teams through their lives: built, live, dormant, reserved, adopted and torn down. */
 public final class Teams {
     private final Engine engine;
-    private final LiveTeam world;
+    private final Btl btl;
     private final RankMap all;
+    private final Planner worldPlanner;
+    private final Team world;
     private final Map<Integer, Team> numbered = new ConcurrentHashMap<>();
+    private final @Nullable TeamCache cache;
+    private long builds;
 
     public Teams(Engine engine, Btl btl) {
         this.engine = engine;
+        this.btl = btl;
+        Params params = btl.params();
+        cache = params.get(MpiParams.TEAM_CACHE)
+                ? new TeamCache(params.get(MpiParams.TEAM_CACHE_SIZE), params.get(MpiParams.TEAM_CACHE_EVICTION))
+                : null;
         all = new RankMap(IntStream.range(0, btl.size()).toArray());
-        Mailbox mailbox = engine.mailboxes.open(engine.mailboxes.takeId());
-        world = new LiveTeam(new Group(engine, all, btl.rank(), Endpoint.NO_LEVEL, mailbox, null));
+        worldPlanner = plannerOf(all);
+        world = worldOn(engine.mailboxes.open(engine.mailboxes.takeId()));
     }
 
     public Team world() {
@@ -33,14 +49,88 @@ public final class Teams {
         if (number < 0) {
             throw new IllegalArgumentException("the number of a world is 0 or more, not " + number);
         }
+        Team known = numbered.get(number);
+        if (known != null) {
+            return known;
+        }
         engine.enter();
         try {
-            return numbered.computeIfAbsent(
-                    number,
-                    _ -> new LiveTeam(new Group(
-                            engine, all, world.rank(), Endpoint.NO_LEVEL, engine.mailboxes.numbered(number), null)));
+            return numbered.computeIfAbsent(number, _ -> worldOn(engine.mailboxes.numbered(number)));
         } finally {
             engine.gate.exit();
         }
+    }
+
+    private Team worldOn(Mailbox mailbox) {
+        return new LiveTeam(this, new Group(engine, all, btl.rank(), Endpoint.NO_LEVEL, mailbox, null), worldPlanner, null);
+    }
+
+    Planner plannerOf(RankMap ranks) {
+        engine.counters.add(Counter.TOPOLOGY_BUILDS, 1);
+        Topology topology = new Topology(ranks.size(), member -> btl.node(ranks.worldRank(member)));
+        return new Planner(topology, ranks.rankOf(btl.rank()));
+    }
+
+    boolean votes() {
+        return cache != null;
+    }
+
+    @Nullable
+    Body reserve(Identity identity) {
+        return cache == null ? null : cache.reserve(identity).orElse(null);
+    }
+
+    void restore(Body reserved) {
+        engine.mailboxes.close(reserved.id, false);
+        Objects.requireNonNull(cache).restore(reserved).ifPresent(this::evict);
+    }
+
+    Team adopt(Body reserved, Mailbox mailbox) {
+        engine.counters.add(Counter.TEAM_CACHE_HITS, 1);
+        reserved.lives++;
+        return begin(reserved, mailbox);
+    }
+
+    /** Returns a serial number, which the team takes if this rank is its first member. */
+    long beginBuild() {
+        engine.counters.add(Counter.TEAM_BUILDS, 1);
+        engine.counters.add(Counter.TEAM_CACHE_MISSES, votes() ? 1 : 0);
+        return ++builds;
+    }
+
+    /** Gives up the id of a build that every member knows to have failed. */
+    void abandon(int id) {
+        engine.mailboxes.close(id, true);
+        engine.mailboxes.returnId(id, true);
+    }
+
+    Team begin(Body body, Mailbox mailbox) {
+        RankMap ranks = body.identity.ranks();
+        Group group = new Group(engine, ranks, ranks.rankOf(btl.rank()), body.identity.level(), mailbox, body.firstKeys);
+        return new LiveTeam(this, group, body.planner, body);
+    }
+
+    /** Ends a life, whose operations are all done. */
+    void end(Body body) {
+        engine.mailboxes.close(body.id, true);
+        if (cache != null && engine.mailboxes.hasLivesLeft(body.id) && isSound(body)) {
+            cache.admit(body).ifPresent(this::evict);
+        } else {
+            tearDown(body);
+        }
+    }
+
+    private void evict(Body body) {
+        engine.counters.add(Counter.TEAM_CACHE_EVICTIONS, 1);
+        tearDown(body);
+    }
+
+    private void tearDown(Body body) {
+        engine.defer(() -> engine.mailboxes.returnId(body.id, isSound(body)));
+    }
+
+    /** A member that has failed may only be cut off, and go on using the team. */
+    private boolean isSound(Body body) {
+        return engine.failureAmong(body.identity.ranks()) == null;
     }
 }

@@ -1,0 +1,58 @@
+package io.jbtl.mpi;
+
+import io.jbtl.mpi.collective.Builtin;
+import java.util.Objects;
+
+/**
+ * An associative operation for reductions. Any thread may use it; it holds no buffer.
+ *
+ * @param combiner does the work
+ * @param commutative whether operands may change places; if not, they are combined in the order of their ranks
+ * @param width how many elements make one operand, such as 2 for a complex number
+ */
+public record Op(Combiner combiner, boolean commutative, int width) {
+    /** The sum, of any type but boolean. */
+    public static final Op SUM = new Op(Builtin.SUM, true, 1);
+
+    /** The product, of any type but boolean. */
+    public static final Op PRODUCT = new Op(Builtin.PRODUCT, true, 1);
+
+    /** The least, of any type but boolean, as {@link Math#min} has it. */
+    public static final Op MIN = new Op(Builtin.MIN, true, 1);
+
+    /** The greatest, of any type but boolean, as {@link Math#max} has it. */
+    public static final Op MAX = new Op(Builtin.MAX, true, 1);
+
+    /** Java's {@code &}: bitwise on integers, logical on booleans. */
+    public static final Op AND = new Op(Builtin.AND, true, 1);
+
+    /** Java's {@code |}: bitwise on integers, logical on booleans. */
+    public static final Op OR = new Op(Builtin.OR, true, 1);
+
+    /** Java's {@code ^}: bitwise on integers, logical on booleans. */
+    public static final Op XOR = new Op(Builtin.XOR, true, 1);
+
+    /** Of pairs of a value and an index, the one with the least value, and among those with the least index. */
+    public static final Op MIN_LOC = new Op(Builtin.MIN_LOC, true, 2);
+
+    /** Of pairs of a value and an index, the one with the greatest value, and among those with the least index. */
+    public static final Op MAX_LOC = new Op(Builtin.MAX_LOC, true, 2);
+
+    /** Combines operands. It runs in some thread's progress, may not call the library, and must not keep the arrays. */
+    @FunctionalInterface
+    public interface Combiner {
+        /**
+         * Sets each operand of {@code right} to the one of {@code left} combined with it. Both are arrays of the span's
+         * element type, whose first {@code count} elements are a whole number of operands.
+         */
+        void combine(Object left, Object right, int count);
+    }
+
+    /** Checks that an operand has at least one element, and at most 2^24. */
+    public Op {
+        Objects.requireNonNull(combiner, "combiner");
+        if (width < 1 || width > 1 << 24) {
+            throw new IllegalArgumentException("an operand has 1 to 2^24 elements, not " + width);
+        }
+    }
+}

@@ -1,0 +1,124 @@
+package io.jbtl.mpi.collective;
+
+import io.jbtl.mpi.Op;
+import io.jbtl.mpi.message.ElementType;
+import java.lang.reflect.Array;
+
+/** The built-in operations. Each loop indexes both arrays alike, which is the form that the JIT vectorises. */
+public enum Builtin implements Op.Combiner {
+    SUM,
+    PRODUCT,
+    MIN,
+    MAX,
+    AND,
+    OR,
+    XOR,
+    MIN_LOC,
+    MAX_LOC;
+
+    boolean takes(ElementType type) {
+        return this == AND || this == OR || this == XOR
+                ? type != ElementType.FLOAT && type != ElementType.DOUBLE
+                : type != ElementType.BOOLEAN;
+    }
+
+    @Override
+    public void combine(Object left, Object right, int count) {
+        if (this == MIN_LOC || this == MAX_LOC) {
+            locate(left, right, count);
+        } else if (right instanceof double[] b) {
+            doubles((double[]) left, b, count);
+        } else if (right instanceof long[] b) {
+            longs((long[]) left, b, count);
+        } else if (right instanceof int[] b) {
+            ints((int[]) left, b, count);
+        } else if (right instanceof float[] b) {
+            floats((float[]) left, b, count);
+        } else {
+            narrow(left, right, count);
+        }
+    }
+
+private void doubles(double[] a, double[] b, int count) { switch (this) {
+case SUM -> { for (int i = 0; i < count; i++) { b[i] = a[i] + b[i]; } }
+case PRODUCT -> { for (int i = 0; i < count; i++) { b[i] = a[i] * b[i]; } }
+case MIN -> { for (int i = 0; i < count; i++) { b[i] = Math.min(a[i], b[i]); } }
+case MAX -> { for (int i = 0; i < count; i++) { b[i] = Math.max(a[i], b[i]); } }
+default -> throw unsupported(b);
+}}
+
+private void floats(float[] a, float[] b, int count) { switch (this) {
+case SUM -> { for (int i = 0; i < count; i++) { b[i] = a[i] + b[i]; } }
+case PRODUCT -> { for (int i = 0; i < count; i++) { b[i] = a[i] * b[i]; } }
+case MIN -> { for (int i = 0; i < count; i++) { b[i] = Math.min(a[i], b[i]); } }
+case MAX -> { for (int i = 0; i < count; i++) { b[i] = Math.max(a[i], b[i]); } }
+default -> throw unsupported(b);
+}}
+
+private void longs(long[] a, long[] b, int count) { switch (this) {
+case SUM -> { for (int i = 0; i < count; i++) { b[i] = a[i] + b[i]; } }
+case PRODUCT -> { for (int i = 0; i < count; i++) { b[i] = a[i] * b[i]; } }
+case MIN -> { for (int i = 0; i < count; i++) { b[i] = Math.min(a[i], b[i]); } }
+case MAX -> { for (int i = 0; i < count; i++) { b[i] = Math.max(a[i], b[i]); } }
+case AND -> { for (int i = 0; i < count; i++) { b[i] = a[i] & b[i]; } }
+case OR -> { for (int i = 0; i < count; i++) { b[i] = a[i] | b[i]; } }
+case XOR -> { for (int i = 0; i < count; i++) { b[i] = a[i] ^ b[i]; } }
+default -> throw unsupported(b);
+}}
+
+private void ints(int[] a, int[] b, int count) { switch (this) {
+case SUM -> { for (int i = 0; i < count; i++) { b[i] = a[i] + b[i]; } }
+case PRODUCT -> { for (int i = 0; i < count; i++) { b[i] = a[i] * b[i]; } }
+case MIN -> { for (int i = 0; i < count; i++) { b[i] = Math.min(a[i], b[i]); } }
+case MAX -> { for (int i = 0; i < count; i++) { b[i] = Math.max(a[i], b[i]); } }
+case AND -> { for (int i = 0; i < count; i++) { b[i] = a[i] & b[i]; } }
+case OR -> { for (int i = 0; i < count; i++) { b[i] = a[i] | b[i]; } }
+case XOR -> { for (int i = 0; i < count; i++) { b[i] = a[i] ^ b[i]; } }
+default -> throw unsupported(b);
+}}
+
+
+    /** Types narrower than int are rare in reductions, and share one loop. */
+    private void narrow(Object left, Object right, int count) {
+        for (int i = 0; i < count; i++) {
+            switch (right) {
+                case byte[] b -> b[i] = (byte) apply(((byte[]) left)[i], b[i]);
+                case short[] b -> b[i] = (short) apply(((short[]) left)[i], b[i]);
+                case char[] b -> b[i] = (char) apply(((char[]) left)[i], b[i]);
+                case boolean[] b -> b[i] = apply(((boolean[]) left)[i] ? 1 : 0, b[i] ? 1 : 0) != 0;
+                default -> throw unsupported(right);
+            }
+        }
+    }
+
+    private int apply(int a, int b) {
+        return switch (this) {
+            case SUM -> a + b;
+            case PRODUCT -> a * b;
+            case MIN, MIN_LOC -> Math.min(a, b);
+            case MAX, MAX_LOC -> Math.max(a, b);
+            case AND -> a & b;
+            case OR -> a | b;
+            case XOR -> a ^ b;
+        };
+    }
+
+    private void locate(Object left, Object right, int count) {
+        for (int i = 0; i < count; i += 2) {
+            int order = this == MIN_LOC ? compare(left, right, i) : compare(right, left, i);
+            if (order < 0 || (order == 0 && compare(left, right, i + 1) < 0)) {
+                System.arraycopy(left, i, right, i, 2);
+            }
+        }
+    }
+
+    private static int compare(Object one, Object other, int i) {
+        return one instanceof double[] || one instanceof float[]
+                ? Double.compare(Array.getDouble(one, i), Array.getDouble(other, i))
+                : Long.compare(Array.getLong(one, i), Array.getLong(other, i));
+    }
+
+    private IllegalArgumentException unsupported(Object array) {
+        return new IllegalArgumentException(this + " does not apply to a " + array.getClass().getSimpleName());
+    }
+}

@@ -1,0 +1,51 @@
+package io.jbtl.mpi.collective;
+
+
+/** Every part goes straight to where it belongs, which moves the fewest bytes. Part i belongs to member i. */
+final class Direct {
+    /** The most peers in one round of an all-to-all, which bounds what can arrive before its receive. */
+    private static final int WINDOW = 32;
+
+    private Direct() {}
+
+    /** Gathers at the first member, which alone needs {@code parts}. */
+    static void gather(Plan.Builder plan, Members m, Area mine, Area[] parts) {
+        if (m.me == 0) {
+            for (int i = 1; i < m.size; i++) {
+                plan.receive(m.at(i), parts[i]);
+            }
+            plan.copy(mine, parts[0]);
+        } else {
+            plan.send(m.at(0), mine);
+        }
+        plan.await();
+    }
+
+    /** Scatters from the first member, which alone needs {@code parts}. */
+    static void scatter(Plan.Builder plan, Members m, Area[] parts, Area mine) {
+        if (m.me == 0) {
+            for (int i = 1; i < m.size; i++) {
+                plan.send(m.at(i), parts[i]);
+            }
+            plan.copy(parts[0], mine);
+        } else {
+            plan.receive(m.at(0), mine);
+        }
+        plan.await();
+    }
+
+    static void alltoall(Plan.Builder plan, Members m, Area[] in, Area[] out) {
+        for (int first = 1; first < m.size; first += WINDOW) {
+            plan.await();
+            int end = Math.min(m.size, first + WINDOW);
+            for (int distance = first; distance < end; distance++) {
+                plan.send(m.at(m.me + distance), in[m.wrap(m.me + distance)]);
+            }
+            for (int distance = first; distance < end; distance++) {
+                plan.receive(m.at(m.me - distance), out[m.wrap(m.me - distance)]);
+            }
+        }
+        plan.copy(in[m.me], out[m.me]);
+        plan.await();
+    }
+}

@@ -1,0 +1,92 @@
+package io.jbtl.mpi.collective;
+
+import io.jbtl.mpi.Op;
+import io.jbtl.mpi.message.ElementType;
+import io.jbtl.mpi.message.Memory;
+import io.jbtl.mpi.message.Sink;
+import io.jbtl.spi.Fragment;
+
+/**
+ * Combines a message with local operands as it arrives, a block at a time through two arrays that stay in the nearest
+ * cache. So a large reduction needs no buffer of its size, and an operation sees arrays whatever the spans are.
+ */
+final class Reducer implements Sink {
+    private static final int BLOCK_BYTES = 4096;
+
+    private Op op = Op.SUM;
+    private Object leftArray = new byte[0];
+    private Object rightArray = leftArray;
+    private Memory left = Memory.EMPTY;
+    private Memory right = Memory.EMPTY;
+    private int block;
+
+    private Memory mine = Memory.EMPTY;
+    private Memory out = Memory.EMPTY;
+    private long mineAt;
+    private long outAt;
+    private long remaining;
+    private boolean theirsFirst;
+    private int filled;
+
+    /** Gets ready for operands of at most {@code bytes}. */
+    void prepare(Op op, ElementType type, long bytes) {
+        this.op = op;
+        int unit = op.width() * type.bytes();
+        block = bytes <= BLOCK_BYTES ? (int) bytes : Math.max(unit, BLOCK_BYTES - BLOCK_BYTES % unit);
+        if (left.type() != type || left.bytes() < block) {
+            leftArray = type.newArray(block / type.bytes());
+            rightArray = type.newArray(block / type.bytes());
+            left = Memory.of(leftArray);
+            right = Memory.of(rightArray);
+        }
+    }
+
+    /** Begins a message of {@code bytes}. The result may replace the local operands. */
+    void begin(Memory mine, long mineAt, Memory out, long outAt, long bytes, boolean theirsFirst) {
+        this.mine = mine;
+        this.mineAt = mineAt;
+        this.out = out;
+        this.outAt = outAt;
+        this.theirsFirst = theirsFirst;
+        remaining = bytes;
+        filled = 0;
+    }
+
+    void forget() {
+        mine = Memory.EMPTY;
+        out = Memory.EMPTY;
+    }
+
+    @Override
+    public void take(long offset, Fragment from, int at, int length) {
+        for (int done = 0; done < length; ) {
+            int piece = Math.min(length - done, block - filled);
+            (theirsFirst ? left : right).take(filled, from, at + done, piece);
+            done += piece;
+            added(piece);
+        }
+    }
+
+    @Override
+    public void take(long offset, Memory from, long at, long length) {
+        for (long done = 0; done < length; ) {
+            int piece = (int) Math.min(length - done, block - filled);
+            (theirsFirst ? left : right).take(filled, from, at + done, piece);
+            done += piece;
+            added(piece);
+        }
+    }
+
+    private void added(int bytes) {
+        filled += bytes;
+        if (filled == block || filled == remaining) {
+            (theirsFirst ? right : left).take(0, mine, mineAt, filled);
+            op.combiner().combine(leftArray, rightArray, filled >> Integer.numberOfTrailingZeros(left.type().bytes()));
+            out.take(outAt, right, 0, filled);
+            mineAt += filled;
+            outAt += filled;
+            remaining -= filled;
+            filled = 0;
+        }
+    }
+}

@@ -1,0 +1,212 @@
+package io.jbtl.mpi.collective;
+
+import io.jbtl.mpi.Op;
+import io.jbtl.mpi.TruncationException;
+import io.jbtl.mpi.internal.Counter;
+import io.jbtl.mpi.message.Group;
+import io.jbtl.mpi.message.Memory;
+import io.jbtl.mpi.message.Operation;
+import io.jbtl.mpi.message.Receive;
+import io.jbtl.mpi.message.Send;
+import io.jbtl.mpi.message.Sink;
+import io.jbtl.spi.BtlException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.IntUnaryOperator;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs a {@link Plan}, and may run another when that is done. After a fault it still goes through every round, and sends
+ * poison in place of data: so each member that waits for it fails too, and the next collective finds no stray message.
+ */
+public final class Schedule extends Operation {
+    /** More scratch memory than this is not kept for the next collective. */
+    private static final long KEPT_TEMP_BYTES = 4 << 20;
+
+    private final Group group;
+    private final Reducer reducer = new Reducer();
+    private final Runnable advance = this::advance;
+    private final Runnable messageEnded = this::messageEnded;
+    private Send[] sends = {};
+    private Receive[] receives = {};
+    private List<Plan.Step> steps = List.of();
+    private Memory in = Memory.EMPTY;
+    private Memory out = Memory.EMPTY;
+    private Memory temp = Memory.EMPTY;
+    private @Nullable IntUnaryOperator tagByPeer;
+    private @Nullable BtlException problem;
+    private int tag;
+    private int next;
+    private int sendCount;
+    private int receiveCount;
+    private int pending;
+    private boolean waiting;
+
+    public Schedule(Group group) {
+        super(group.engine);
+        this.group = group;
+    }
+
+    /** Gives the messages with each peer their own tag. */
+    public void useTags(IntUnaryOperator tagByPeer) {
+        this.tagByPeer = tagByPeer;
+    }
+
+    boolean isRunning() {
+return next < steps.size();
+}
+
+/** Starts a plan. The caller is inside the gate. */
+    public void start(Plan plan, int tag, Memory in, Memory out, @Nullable Op op) {
+        if (temp.bytes() < plan.tempBytes()) {
+            temp = Memory.allocate(plan.tempBytes());
+        }
+        if (op != null) {
+            reducer.prepare(op, in.type(), in.bytes());
+        }
+        restart();
+        this.steps = plan.steps();
+        this.tag = tag;
+        this.in = in;
+        this.out = out;
+        next = 0;
+        problem = null;
+        group.mailbox.retain();
+        advance();
+    }
+
+    private void advance() {
+        for (; next < steps.size(); next++) {
+            Plan.Step step = steps.get(next);
+            if (step.kind() != Plan.Kind.AWAIT) {
+                perform(step);
+            } else if (pending == 0) {
+                endRound();
+            } else {
+                waiting = true;
+                return;
+            }
+        }
+        in = Memory.EMPTY;
+        out = Memory.EMPTY;
+        reducer.forget();
+        if (temp.bytes() > KEPT_TEMP_BYTES) {
+            temp = Memory.EMPTY;
+        }
+        group.mailbox.release();
+        finish(problem);
+    }
+
+    private void perform(Plan.Step step) {
+        Area from = step.from();
+        Area to = step.to();
+        switch (step.kind()) {
+            case SEND -> send(step.peer(), from);
+            case RECEIVE -> receive(step.peer(), memory(to), to.offset(), to.bytes());
+            case COPY -> copy(from, to);
+            default -> {
+                boolean theirsFirst = step.kind() == Plan.Kind.COMBINE_THEIRS_FIRST;
+                reducer.begin(memory(from), from.offset(), memory(to), to.offset(), to.bytes(), theirsFirst);
+                receive(step.peer(), reducer, 0, to.bytes());
+            }
+        }
+    }
+
+    private Memory memory(Area area) {
+        return area.buffer() == Area.Buffer.IN ? in : area.buffer() == Area.Buffer.OUT ? out : temp;
+    }
+
+    private int tag(int peer) {
+        return tagByPeer == null ? tag : tagByPeer.applyAsInt(peer);
+    }
+
+    private void send(int peer, Area from) {
+        try {
+            if (problem == null && !group.trySend(peer, tag(peer), memory(from), from.offset(), from.bytes())) {
+                sendSlowly(peer, from);
+            }
+        } catch (IllegalStateException | WrongThreadException e) {
+            spoil(e);
+        }
+        if (problem != null) {
+            group.poison(peer, tag(peer), problem);
+        }
+    }
+
+    private void sendSlowly(int peer, Area from) {
+        if (sendCount == sends.length) {
+            sends = grown(sends, () -> new Send(engine));
+        }
+        Send send = sends[sendCount++];
+        group.start(send, peer, tag(peer), memory(from), from.offset(), from.bytes(), false);
+        track(send);
+    }
+
+    private void receive(int peer, Sink sink, long offset, long bytes) {
+        if (receiveCount == receives.length) {
+            receives = grown(receives, () -> new Receive(engine));
+        }
+        Receive receive = receives[receiveCount++];
+        group.start(receive, peer, tag(peer), sink, offset, problem == null ? bytes : 0);
+        track(receive);
+    }
+
+    private static <T> T[] grown(T[] pool, Supplier<T> maker) {
+        T[] larger = Arrays.copyOf(pool, pool.length * 2 + 1);
+        for (int i = pool.length; i < larger.length; i++) {
+            larger[i] = maker.get();
+        }
+        return larger;
+    }
+
+    private void copy(Area from, Area to) {
+        try {
+            if (problem == null) {
+                memory(to).take(to.offset(), memory(from), from.offset(), from.bytes());
+            }
+        } catch (IllegalStateException | WrongThreadException e) {
+            spoil(e);
+        }
+    }
+
+    private void spoil(RuntimeException e) {
+        problem = new BtlException("the spans of a collective must stay usable until it is done: " + e, e);
+    }
+
+    private void track(Operation message) {
+        if (!message.isDone()) {
+            pending++;
+            message.listen(messageEnded);
+        }
+    }
+
+    private void messageEnded() {
+        if (--pending == 0 && waiting) {
+            waiting = false;
+            engine.defer(advance);
+        }
+    }
+
+    private void endRound() {
+        for (int i = 0; i < receiveCount && problem == null; i++) {
+            Receive receive = receives[i];
+            problem = receive.error();
+            if (problem instanceof TruncationException || (problem == null && receive.length() != receive.room())) {
+                problem = mismatch(receive);
+            }
+        }
+        for (int i = 0; i < sendCount && problem == null; i++) {
+            problem = sends[i].error();
+        }
+        receiveCount = 0;
+        sendCount = 0;
+        engine.counters.add(Counter.COLLECTIVE_ROUNDS, 1);
+    }
+
+    private static BtlException mismatch(Receive receive) {
+        return new BtlException("rank " + receive.status().source() + " of the team sent " + receive.length()
+                + " bytes where this rank expected " + receive.room()
+                + ": all members must call the same collectives, with sizes that agree");
+    }
+}

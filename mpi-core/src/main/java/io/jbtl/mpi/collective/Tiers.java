@@ -1,0 +1,46 @@
+package io.jbtl.mpi.collective;
+
+import java.util.Arrays;
+import java.util.stream.IntStream;
+
+/** A team in two tiers: the members of this rank's node, its leader first, and the leaders of all nodes. */
+final class Tiers {
+    /** Every member, node by node. */
+    final Members all;
+
+    final Members local;
+    final Members leaders;
+
+    /** Where each node starts in {@link #all}, and then the size. */
+    private final int[] starts;
+
+    private Tiers(int[] order, int[] starts, int rank) {
+        this.starts = starts;
+        all = new Members(order, rank);
+        leaders = new Members(Arrays.stream(starts, 0, starts.length - 1).map(i -> order[i]).toArray(), rank);
+        int found = Arrays.binarySearch(starts, all.me);
+        int node = found >= 0 ? found : -found - 2;
+        local = new Members(Arrays.copyOfRange(order, starts[node], starts[node + 1]), rank);
+    }
+
+    static Tiers of(int[][] nodes, int rank) {
+        int[] starts = new int[nodes.length + 1];
+        for (int node = 0; node < nodes.length; node++) {
+            starts[node + 1] = starts[node] + nodes[node].length;
+        }
+        return new Tiers(Arrays.stream(nodes).flatMapToInt(Arrays::stream).toArray(), starts, rank);
+    }
+
+    static Tiers flat(int[] order, int rank) {
+        return new Tiers(order, IntStream.rangeClosed(0, order.length).toArray(), rank);
+    }
+
+    int start(int node) {
+        return starts[node];
+    }
+
+    /** Turns the offsets of all members' parts into those of the nodes' parts. */
+    long[] nodeOffsets(long[] offsets) {
+        return Arrays.stream(starts).mapToLong(i -> offsets[i]).toArray();
+    }
+}

@@ -1,0 +1,61 @@
+package io.jbtl.mpi.collective;
+
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.IntUnaryOperator;
+import java.util.stream.IntStream;
+
+/** Which members of a team share a node. Immutable, and shared between teams with the same members. */
+public final class Topology {
+    /** The members of each node, in the order of each node's first. */
+    private final int[][] nodes;
+
+    private final int size;
+
+    public Topology(int size, IntUnaryOperator nodeOfMember) {
+        this.size = size;
+        Map<Integer, IntStream.Builder> byNode = new LinkedHashMap<>();
+        for (int member = 0; member < size; member++) {
+            byNode.computeIfAbsent(nodeOfMember.applyAsInt(member), _ -> IntStream.builder()).add(member);
+        }
+        nodes = byNode.values().stream().map(node -> node.build().toArray()).toArray(int[][]::new);
+    }
+
+    int size() {
+        return size;
+    }
+
+    boolean isOneNode() {
+        return nodes.length == 1;
+    }
+
+    /** Returns whether leaders can save traffic between nodes. */
+    boolean hasTiers() {
+        return nodes.length > 1 && nodes.length < size;
+    }
+
+    /** Arranges the members under {@code root}, which leads its node, and whose node comes first. */
+    Tiers tiers(int rank, int root) {
+        if (!hasTiers()) {
+            return flat(rank, root);
+        }
+        int[][] arranged = nodes.clone();
+        for (int node = 0; node < nodes.length; node++) {
+            int at = Arrays.binarySearch(nodes[node], root);
+            if (at >= 0) {
+                int[] members = nodes[node];
+                arranged[node] = nodes[0];
+                arranged[0] = IntStream.range(0, members.length)
+                        .map(i -> members[(at + i) % members.length])
+                        .toArray();
+            }
+        }
+        return Tiers.of(arranged, rank);
+    }
+
+    /** Arranges the members in their own order from {@code root}, each as its own leader. */
+    Tiers flat(int rank, int root) {
+        return Tiers.flat(IntStream.range(0, size).map(i -> (root + i) % size).toArray(), rank);
+    }
+}

@@ -1,0 +1,31 @@
+package io.jbtl.mpi.team;
+
+import io.jbtl.mpi.collective.Planner;
+
+/** The part of a team that is costly to build, and outlasts one life in the cache. */
+final class Body {
+    final Identity identity;
+    final Planner planner;
+    final int id;
+
+    /** Each member's mailbox key in the first life. */
+    final int[] firstKeys;
+
+    /** The same on all members, and higher for a later build with the same identity. */
+    final long serial;
+
+    int lives = 1;
+
+    Body(Identity identity, Planner planner, int id, int[] firstKeys, long serial) {
+        this.identity = identity;
+        this.planner = planner;
+        this.id = id;
+        this.firstKeys = firstKeys;
+        this.serial = serial;
+    }
+
+    /** Names this build and its age. Members may adopt their copies only if all have the same. */
+    long version() {
+        return serial << Short.SIZE | lives;
+    }
+}

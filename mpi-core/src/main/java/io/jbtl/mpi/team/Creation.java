@@ -1,0 +1,168 @@
+package io.jbtl.mpi.team;
+
+import io.jbtl.mpi.Op;
+import io.jbtl.mpi.Team;
+import io.jbtl.mpi.TeamRequest;
+import io.jbtl.mpi.collective.Plan;
+import io.jbtl.mpi.collective.Planner;
+import io.jbtl.mpi.collective.Schedule;
+import io.jbtl.mpi.internal.Counter;
+import io.jbtl.mpi.message.Group;
+import io.jbtl.mpi.message.Mailbox;
+import io.jbtl.mpi.message.Mailboxes;
+import io.jbtl.mpi.message.Memory;
+import io.jbtl.mpi.message.Operation;
+import io.jbtl.mpi.message.RankMap;
+import io.jbtl.spi.BtlException;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.Objects;
+import java.util.function.IntUnaryOperator;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes a team over its parent's messages: a split first learns the members; then they agree, and either adopt a dormant
+ * team or build one, for which they exchange their mailbox keys.
+ */
+public final class Creation extends Operation implements TeamRequest {
+    private static final long NO_KEY = -1;
+
+    private final Teams teams;
+    private final Group parent;
+    private final Planner parentPlanner;
+    private final Schedule schedule;
+    private final int level;
+    private final int tag;
+
+    /** Takes back what the current stage holds, if that fails. */
+    private Runnable undo = () -> {};
+
+    private @Nullable Team team;
+
+    Creation(Teams teams, Group parent, Planner parentPlanner, int level, int tag) {
+        super(parent.engine);
+        this.teams = teams;
+        this.parent = parent;
+        this.parentPlanner = parentPlanner;
+        this.level = level;
+        this.tag = tag;
+        schedule = new Schedule(parent);
+        parent.mailbox.retain();
+    }
+
+    @Override
+    public Team team() {
+        await();
+        if (team == null) {
+            throw new IllegalStateException("this rank split with NO_COLOR, and is in no team");
+        }
+        return team;
+    }
+
+    void create(int[] members, IntUnaryOperator tagByPeer) {
+        schedule.useTags(tagByPeer);
+        agree(members);
+    }
+
+    void duplicate() {
+        agree(IntStream.range(0, parent.ranks.size()).toArray());
+    }
+
+    void split(int color, int key) {
+        int[] all = new int[2 * parent.ranks.size()];
+        run(parentPlanner.allgather(2 * Integer.BYTES), new int[] {color, key}, all, null, () -> {
+            if (color == Team.NO_COLOR) {
+                end(null);
+                return;
+            }
+            agree(IntStream.range(0, parent.ranks.size())
+                    .filter(rank -> all[2 * rank] == color)
+                    .boxed()
+                    .sorted(Comparator.comparingInt(rank -> all[2 * rank + 1]))
+                    .mapToInt(rank -> rank)
+                    .toArray());
+        });
+    }
+
+    /** {@code members} are the parent's ranks, in the new team's order. */
+    private void agree(int[] members) {
+        RankMap ranks = new RankMap(Arrays.stream(members).map(parent.ranks::worldRank).toArray());
+        Identity identity = new Identity(ranks.equals(parent.ranks) ? parent.ranks : ranks, level);
+        Body reserved = teams.reserve(identity);
+        // A member that learns the result first may send at once.
+        Mailbox mailbox = reserved == null ? null : engine.mailboxes.open(reserved.id);
+        if (reserved != null) {
+            undo = () -> teams.restore(reserved);
+        }
+        long[] ballot = Ballot.of(identity, teams.votes(), reserved);
+        long[] maxima = new long[Ballot.WORDS];
+        // In sorted order, ranks that listed the members differently still meet, and can tell.
+        int[] sorted = Arrays.stream(members).sorted().toArray();
+        engine.counters.add(Counter.TEAM_AGREEMENTS, 1);
+        run(Planner.allreduceAmong(sorted, parent.rank, Ballot.WORDS * Long.BYTES), ballot, maxima, Op.MAX, () -> {
+            switch (Ballot.count(maxima)) {
+                case ADOPT -> succeed(teams.adopt(Objects.requireNonNull(reserved), Objects.requireNonNull(mailbox)));
+                case BUILD -> build(members, identity);
+                case DIFFERENT_TEAMS -> fail(new BtlException("the members of a new team disagree on its ranks, their"
+                        + " order or its level: give the same on each, and create teams in the same order"));
+                case DIFFERENT_CONFIGURATION -> fail(new BtlException(
+                        "mpi_team_cache is " + teams.votes() + " here but not on every member: set it alike on all ranks"));
+            }
+        });
+    }
+
+    private void build(int[] members, Identity identity) {
+        undo.run();
+        int id = engine.mailboxes.takeId();
+        Mailbox mailbox = id < 0 ? null : engine.mailboxes.open(id);
+        undo = id < 0 ? () -> {} : () -> {
+            engine.mailboxes.close(id, true);
+            engine.mailboxes.returnId(id, false);
+        };
+        long[] mine = {mailbox == null ? NO_KEY : mailbox.key(), teams.beginBuild()};
+        long[] all = new long[2 * members.length];
+        run(Planner.allgatherAmong(members, parent.rank, 2 * Long.BYTES), mine, all, null, () -> {
+            int[] keys = IntStream.range(0, members.length).map(i -> (int) all[2 * i]).toArray();
+            if (mailbox == null || Arrays.stream(keys).anyMatch(key -> key < 0)) {
+                undo = id < 0 ? undo : () -> teams.abandon(id);
+                fail(new BtlException("a member has used all its " + Mailboxes.MAX_IDS + " team ids: close some teams"));
+                return;
+            }
+            Planner planner = identity.ranks().equals(parent.ranks) ? parentPlanner : teams.plannerOf(identity.ranks());
+            succeed(teams.begin(new Body(identity, planner, id, keys, all[1]), mailbox));
+        });
+    }
+
+    private void run(Plan plan, Object in, Object out, @Nullable Op op, Runnable then) {
+        Runnable next = () -> {
+            BtlException cause = schedule.error();
+            if (cause == null) {
+                then.run();
+            } else {
+                fail(cause);
+            }
+        };
+        schedule.start(plan, tag, Memory.of(in), Memory.of(out), op);
+        if (schedule.isDone()) {
+            next.run();
+        } else {
+            schedule.listen(next);
+        }
+    }
+
+    private void succeed(Team made) {
+        team = made;
+        end(null);
+    }
+
+    private void fail(BtlException cause) {
+        undo.run();
+        end(cause);
+    }
+
+    private void end(@Nullable BtlException cause) {
+        parent.mailbox.release();
+        finish(cause);
+    }
+}

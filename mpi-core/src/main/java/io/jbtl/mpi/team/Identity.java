@@ -1,0 +1,10 @@
+package io.jbtl.mpi.team;
+
+import io.jbtl.mpi.message.RankMap;
+
+/** What makes two teams interchangeable. The rank map is the core's own copy. */
+record Identity(RankMap ranks, int level) {
+    long fingerprint() {
+        return ranks.fingerprint() * 31 + level;
+    }
+}

@@ -1,0 +1,54 @@
+package io.jbtl.mpi.team;
+
+import io.jbtl.mpi.internal.MpiParams;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+
+/** The dormant teams. It only keeps the books: what it hands out is no longer in it, so it cannot be handed out twice. */
+final class TeamCache {
+    private final int limit;
+    private final MpiParams.Eviction eviction;
+
+    /** Longest dormant first. */
+    private final List<Body> dormant = new ArrayList<>();
+
+    TeamCache(int limit, MpiParams.Eviction eviction) {
+        this.limit = limit;
+        this.eviction = eviction;
+    }
+
+    /** Takes out the latest build with an identity: after a failed vote, that is the one that all members have. */
+    Optional<Body> reserve(Identity identity) {
+        Optional<Body> found = dormant.stream()
+                .filter(body -> body.identity.equals(identity))
+                .max(Comparator.comparingLong(body -> body.serial));
+        found.ifPresent(dormant::remove);
+        return found;
+    }
+
+    /** Adds a team whose life has ended, and returns the one that must go, if any. */
+    Optional<Body> admit(Body body) {
+        Optional<Body> victim = dormant.size() < limit ? Optional.empty() : Optional.of(limit == 0 ? body : victim());
+        dormant.add(body);
+        victim.ifPresent(dormant::remove);
+        return victim;
+    }
+
+    /** Takes back a team whose vote failed. Its peers have lost their copies or aged them, so it is next in line. */
+    Optional<Body> restore(Body body) {
+        if (dormant.size() == limit) {
+            return Optional.of(body);
+        }
+        dormant.addFirst(body);
+        return Optional.empty();
+    }
+
+    private Body victim() {
+        return eviction == MpiParams.Eviction.FIFO
+                ? dormant.getFirst()
+                : Collections.min(dormant, Comparator.comparingInt(body -> body.lives));
+    }
+}
