@@ -143,10 +143,12 @@ public sealed interface Team extends AutoCloseable permits LiveTeam {
     Request ialltoall(Span in, Span out);
 
     /** Does an {@link #alltoall} whose parts each have their own size and place. */
-    void alltoallv(Span in, long[] inCounts, long[] inDisplacements, Span out, long[] outCounts, long[] outDisplacements);
+    void alltoallv(
+            Span in, long[] inCounts, long[] inDisplacements, Span out, long[] outCounts, long[] outDisplacements);
 
     /** Starts an {@link #alltoallv}. */
-    Request ialltoallv(Span in, long[] inCounts, long[] inDisplacements, Span out, long[] outCounts, long[] outDisplacements);
+    Request ialltoallv(
+            Span in, long[] inCounts, long[] inDisplacements, Span out, long[] outCounts, long[] outDisplacements);
 
     /**
      * Makes a team of these members, in this order, at this team's level. Only they call it, and any two of them must

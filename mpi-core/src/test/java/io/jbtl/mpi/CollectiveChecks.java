@@ -1,12 +1,13 @@
 package io.jbtl.mpi;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.function.IntUnaryOperator;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Runs every collective on a team, and checks each result against a formula. Multi-process tests use it too. */
 public final class CollectiveChecks {
@@ -49,7 +50,8 @@ public final class CollectiveChecks {
         int half = (n + 1) / 2;
         for (int pass = 0; pass < 2; pass++) {
             try (Team halves = world.split(me / half, me);
-                    Team parity = world.create(IntStream.range(0, n).filter(r -> r % 2 == me % 2).toArray());
+                    Team parity = world.create(
+                            IntStream.range(0, n).filter(r -> r % 2 == me % 2).toArray());
                     Team reversed = world.split(0, -me)) {
                 assertThat(halves.rank()).isEqualTo(me % half);
                 assertThat(halves.size()).isEqualTo(me < half ? half : n - half);
@@ -203,22 +205,29 @@ public final class CollectiveChecks {
         int[] all = new int[l.length];
         Span mine = Span.of(uneven(me, 0));
         Span whole = Span.of(all);
-        call(() -> team.gatherv(mine, whole, l.counts, l.places, root), () -> team.igatherv(mine, whole, l.counts, l.places, root));
+        call(
+                () -> team.gatherv(mine, whole, l.counts, l.places, root),
+                () -> team.igatherv(mine, whole, l.counts, l.places, root));
         expect("gatherv", all, me == root ? expected : new int[l.length]);
 
         int[] part = new int[(int) l.counts[me]];
-        call(() -> team.scatterv(whole, l.counts, l.places, Span.of(part), root), () -> team.iscatterv(whole, l.counts, l.places, Span.of(part), root));
+        call(
+                () -> team.scatterv(whole, l.counts, l.places, Span.of(part), root),
+                () -> team.iscatterv(whole, l.counts, l.places, Span.of(part), root));
         expect("scatterv", part, uneven(me, 0));
 
         Arrays.fill(all, 0);
-        call(() -> team.allgatherv(mine, whole, l.counts, l.places), () -> team.iallgatherv(mine, whole, l.counts, l.places));
+        call(
+                () -> team.allgatherv(mine, whole, l.counts, l.places),
+                () -> team.iallgatherv(mine, whole, l.counts, l.places));
         expect("allgatherv", all, expected);
 
         Layout to = new Layout(n, rank -> uneven(me, rank).length);
         Layout from = new Layout(n, rank -> uneven(rank, me).length);
         Span in = Span.of(to.filled(rank -> uneven(me, rank)));
         int[] out = new int[from.length];
-        call(() -> team.alltoallv(in, to.counts, to.places, Span.of(out), from.counts, from.places),
+        call(
+                () -> team.alltoallv(in, to.counts, to.places, Span.of(out), from.counts, from.places),
                 () -> team.ialltoallv(in, to.counts, to.places, Span.of(out), from.counts, from.places));
         expect("alltoallv", out, from.filled(rank -> uneven(rank, me)));
     }

@@ -1,5 +1,8 @@
 package io.jbtl.mpi;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.jbtl.tck.LocalJob;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -16,14 +19,14 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 class CollectivesTest {
     @ParameterizedTest
     @ValueSource(ints = {1, 2, 3, 5, 8})
     void everyCollectiveOnEveryTeamWithTheCacheOn(int size) {
-        Jobs.run(Jobs.plain(size).set("mpi_team_cache", true), mpi -> CollectiveChecks.onEveryTeam(mpi, true, 0, 3, 4500, 17_001));
+        Jobs.run(
+                Jobs.plain(size).set("mpi_team_cache", true),
+                mpi -> CollectiveChecks.onEveryTeam(mpi, true, 0, 3, 4500, 17_001));
     }
 
     @ParameterizedTest
@@ -84,9 +87,11 @@ class CollectivesTest {
     void aLargeAllreduceSendsTheVectorAtMostTwice() {
         for (int size : new int[] {4, 6}) {
             try (var job = new Jobs.Stepped(Jobs.plain(size), size)) {
-                job.onAll(rank -> job.world(rank).iallreduce(Span.of(new byte[600_000]), Span.of(new byte[600_000]), Op.OR));
+                job.onAll(rank ->
+                        job.world(rank).iallreduce(Span.of(new byte[600_000]), Span.of(new byte[600_000]), Op.OR));
                 for (int rank = 0; rank < size; rank++) {
-                    assertThat(job.btl(rank).counters().get("memory").get("bytes_sent")).isBetween(600_000L, 1_010_000L);
+                    assertThat(job.btl(rank).counters().get("memory").get("bytes_sent"))
+                            .isBetween(600_000L, 1_010_000L);
                 }
             }
         }
@@ -101,10 +106,14 @@ class CollectivesTest {
             try (var job = new Jobs.Stepped(faulty, 6)) {
                 double[][] sums = new double[6][count];
                 job.onAll(rank -> {
-                    double[] mine = new Random(rank).doubles(count).map(x -> Math.pow(-1e9 * x, 3) * (x - 0.5)).toArray();
+                    double[] mine = new Random(rank)
+                            .doubles(count)
+                            .map(x -> Math.pow(-1e9 * x, 3) * (x - 0.5))
+                            .toArray();
                     return job.world(rank).iallreduce(Span.of(mine), Span.of(sums[rank]), Op.SUM);
                 });
-                Arrays.stream(sums).forEach(sum -> results.add(Arrays.stream(sum).boxed().toList()));
+                Arrays.stream(sums)
+                        .forEach(sum -> results.add(Arrays.stream(sum).boxed().toList()));
             }
         }
         assertThat(results).hasSize(1);
@@ -147,14 +156,16 @@ class CollectivesTest {
                 Op.XOR, new int[] {6, 4, 7, 14},
                 Op.MIN_LOC, new int[] {3, 0, 2, 4},
                 Op.MAX_LOC, new int[] {6, 5, 7, 3});
-        List<Class<?>> types = List.of(byte.class, short.class, char.class, int.class, long.class, float.class, double.class);
+        List<Class<?>> types =
+                List.of(byte.class, short.class, char.class, int.class, long.class, float.class, double.class);
         Jobs.run(Jobs.plain(3), mpi -> {
             Team world = mpi.world();
             for (Class<?> type : types) {
                 expected.forEach((op, result) -> {
                     Object data = array(type, inputs[world.rank()]);
                     Runnable reduce = () -> world.allreduce(Span.of(data), Span.of(data), op);
-                    if ((type == float.class || type == double.class) && List.of(Op.AND, Op.OR, Op.XOR).contains(op)) {
+                    if ((type == float.class || type == double.class)
+                            && List.of(Op.AND, Op.OR, Op.XOR).contains(op)) {
                         assertThatThrownBy(reduce::run).hasMessageContaining("does not apply to a span of 4 " + type);
                     } else {
                         reduce.run();

@@ -1,8 +1,5 @@
 package io.jbtl.mpi;
 
-import java.util.function.IntFunction;
-import java.util.stream.IntStream;
-
 import io.jbtl.spi.Btl;
 import io.jbtl.tck.LocalJob;
 import io.jbtl.tck.Ranks;
@@ -12,6 +9,8 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.TimeUnit;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 
 /** Jobs on the in-memory provider. */
 final class Jobs {
@@ -84,17 +83,17 @@ final class Jobs {
         }
 
         long messagesSent(int rank) {
-return btl(rank).counters().get("memory").get("messages_sent");
-}
+            return btl(rank).counters().get("memory").get("messages_sent");
+        }
 
-/** Starts something on every rank, and steps until all of it is done. */
-<T extends Request> List<T> onAll(IntFunction<T> start) {
-List<T> requests = IntStream.range(0, cores.size()).mapToObj(start).toList();
-finish(requests);
-return requests;
-}
+        /** Starts something on every rank, and steps until all of it is done. */
+        <T extends Request> List<T> onAll(IntFunction<T> start) {
+            List<T> requests = IntStream.range(0, cores.size()).mapToObj(start).toList();
+            finish(requests);
+            return requests;
+        }
 
-/** Stops stepping a rank, as if its process were gone. */
+        /** Stops stepping a rank, as if its process were gone. */
         void forget(int rank) {
             cores.set(rank, null);
         }

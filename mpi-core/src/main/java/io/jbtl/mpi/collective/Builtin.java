@@ -39,44 +39,139 @@ public enum Builtin implements Op.Combiner {
         }
     }
 
-private void doubles(double[] a, double[] b, int count) { switch (this) {
-case SUM -> { for (int i = 0; i < count; i++) { b[i] = a[i] + b[i]; } }
-case PRODUCT -> { for (int i = 0; i < count; i++) { b[i] = a[i] * b[i]; } }
-case MIN -> { for (int i = 0; i < count; i++) { b[i] = Math.min(a[i], b[i]); } }
-case MAX -> { for (int i = 0; i < count; i++) { b[i] = Math.max(a[i], b[i]); } }
-default -> throw unsupported(b);
-}}
+    private void doubles(double[] a, double[] b, int count) {
+        switch (this) {
+            case SUM -> {
+                for (int i = 0; i < count; i++) {
+                    b[i] = a[i] + b[i];
+                }
+            }
+            case PRODUCT -> {
+                for (int i = 0; i < count; i++) {
+                    b[i] = a[i] * b[i];
+                }
+            }
+            case MIN -> {
+                for (int i = 0; i < count; i++) {
+                    b[i] = Math.min(a[i], b[i]);
+                }
+            }
+            case MAX -> {
+                for (int i = 0; i < count; i++) {
+                    b[i] = Math.max(a[i], b[i]);
+                }
+            }
+            default -> throw unsupported(b);
+        }
+    }
 
-private void floats(float[] a, float[] b, int count) { switch (this) {
-case SUM -> { for (int i = 0; i < count; i++) { b[i] = a[i] + b[i]; } }
-case PRODUCT -> { for (int i = 0; i < count; i++) { b[i] = a[i] * b[i]; } }
-case MIN -> { for (int i = 0; i < count; i++) { b[i] = Math.min(a[i], b[i]); } }
-case MAX -> { for (int i = 0; i < count; i++) { b[i] = Math.max(a[i], b[i]); } }
-default -> throw unsupported(b);
-}}
+    private void floats(float[] a, float[] b, int count) {
+        switch (this) {
+            case SUM -> {
+                for (int i = 0; i < count; i++) {
+                    b[i] = a[i] + b[i];
+                }
+            }
+            case PRODUCT -> {
+                for (int i = 0; i < count; i++) {
+                    b[i] = a[i] * b[i];
+                }
+            }
+            case MIN -> {
+                for (int i = 0; i < count; i++) {
+                    b[i] = Math.min(a[i], b[i]);
+                }
+            }
+            case MAX -> {
+                for (int i = 0; i < count; i++) {
+                    b[i] = Math.max(a[i], b[i]);
+                }
+            }
+            default -> throw unsupported(b);
+        }
+    }
 
-private void longs(long[] a, long[] b, int count) { switch (this) {
-case SUM -> { for (int i = 0; i < count; i++) { b[i] = a[i] + b[i]; } }
-case PRODUCT -> { for (int i = 0; i < count; i++) { b[i] = a[i] * b[i]; } }
-case MIN -> { for (int i = 0; i < count; i++) { b[i] = Math.min(a[i], b[i]); } }
-case MAX -> { for (int i = 0; i < count; i++) { b[i] = Math.max(a[i], b[i]); } }
-case AND -> { for (int i = 0; i < count; i++) { b[i] = a[i] & b[i]; } }
-case OR -> { for (int i = 0; i < count; i++) { b[i] = a[i] | b[i]; } }
-case XOR -> { for (int i = 0; i < count; i++) { b[i] = a[i] ^ b[i]; } }
-default -> throw unsupported(b);
-}}
+    private void longs(long[] a, long[] b, int count) {
+        switch (this) {
+            case SUM -> {
+                for (int i = 0; i < count; i++) {
+                    b[i] = a[i] + b[i];
+                }
+            }
+            case PRODUCT -> {
+                for (int i = 0; i < count; i++) {
+                    b[i] = a[i] * b[i];
+                }
+            }
+            case MIN -> {
+                for (int i = 0; i < count; i++) {
+                    b[i] = Math.min(a[i], b[i]);
+                }
+            }
+            case MAX -> {
+                for (int i = 0; i < count; i++) {
+                    b[i] = Math.max(a[i], b[i]);
+                }
+            }
+            case AND -> {
+                for (int i = 0; i < count; i++) {
+                    b[i] = a[i] & b[i];
+                }
+            }
+            case OR -> {
+                for (int i = 0; i < count; i++) {
+                    b[i] = a[i] | b[i];
+                }
+            }
+            case XOR -> {
+                for (int i = 0; i < count; i++) {
+                    b[i] = a[i] ^ b[i];
+                }
+            }
+            default -> throw unsupported(b);
+        }
+    }
 
-private void ints(int[] a, int[] b, int count) { switch (this) {
-case SUM -> { for (int i = 0; i < count; i++) { b[i] = a[i] + b[i]; } }
-case PRODUCT -> { for (int i = 0; i < count; i++) { b[i] = a[i] * b[i]; } }
-case MIN -> { for (int i = 0; i < count; i++) { b[i] = Math.min(a[i], b[i]); } }
-case MAX -> { for (int i = 0; i < count; i++) { b[i] = Math.max(a[i], b[i]); } }
-case AND -> { for (int i = 0; i < count; i++) { b[i] = a[i] & b[i]; } }
-case OR -> { for (int i = 0; i < count; i++) { b[i] = a[i] | b[i]; } }
-case XOR -> { for (int i = 0; i < count; i++) { b[i] = a[i] ^ b[i]; } }
-default -> throw unsupported(b);
-}}
-
+    private void ints(int[] a, int[] b, int count) {
+        switch (this) {
+            case SUM -> {
+                for (int i = 0; i < count; i++) {
+                    b[i] = a[i] + b[i];
+                }
+            }
+            case PRODUCT -> {
+                for (int i = 0; i < count; i++) {
+                    b[i] = a[i] * b[i];
+                }
+            }
+            case MIN -> {
+                for (int i = 0; i < count; i++) {
+                    b[i] = Math.min(a[i], b[i]);
+                }
+            }
+            case MAX -> {
+                for (int i = 0; i < count; i++) {
+                    b[i] = Math.max(a[i], b[i]);
+                }
+            }
+            case AND -> {
+                for (int i = 0; i < count; i++) {
+                    b[i] = a[i] & b[i];
+                }
+            }
+            case OR -> {
+                for (int i = 0; i < count; i++) {
+                    b[i] = a[i] | b[i];
+                }
+            }
+            case XOR -> {
+                for (int i = 0; i < count; i++) {
+                    b[i] = a[i] ^ b[i];
+                }
+            }
+            default -> throw unsupported(b);
+        }
+    }
 
     /** Types narrower than int are rare in reductions, and share one loop. */
     private void narrow(Object left, Object right, int count) {
@@ -119,6 +214,7 @@ default -> throw unsupported(b);
     }
 
     private IllegalArgumentException unsupported(Object array) {
-        return new IllegalArgumentException(this + " does not apply to a " + array.getClass().getSimpleName());
+        return new IllegalArgumentException(
+                this + " does not apply to a " + array.getClass().getSimpleName());
     }
 }

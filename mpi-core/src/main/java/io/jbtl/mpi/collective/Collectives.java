@@ -92,7 +92,13 @@ public final class Collectives {
     }
 
     public Request alltoallv(
-            Span in, long[] inCounts, long[] inDisplacements, Span out, long[] outCounts, long[] outDisplacements, boolean wait) {
+            Span in,
+            long[] inCounts,
+            long[] inDisplacements,
+            Span out,
+            long[] outCounts,
+            long[] outDisplacements,
+            boolean wait) {
         Memory from = engine.admit(in, false);
         Memory to = engine.admit(out, true);
         Area[] sent = parts(Area.Buffer.IN, from, inCounts, inDisplacements);
@@ -155,8 +161,8 @@ public final class Collectives {
 
     private Memory holding(Span span, boolean written, long bytes) {
         if (span.bytes() < bytes) {
-            throw new IllegalArgumentException(
-                    "this collective needs " + bytes + " bytes of " + (written ? "output" : "input") + ", not a " + span);
+            throw new IllegalArgumentException("this collective needs " + bytes + " bytes of "
+                    + (written ? "output" : "input") + ", not a " + span);
         }
         return engine.admit(span, written);
     }

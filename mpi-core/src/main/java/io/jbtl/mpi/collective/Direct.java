@@ -1,6 +1,5 @@
 package io.jbtl.mpi.collective;
 
-
 /** Every part goes straight to where it belongs, which moves the fewest bytes. Part i belongs to member i. */
 final class Direct {
     /** The most peers in one round of an all-to-all, which bounds what can arrive before its receive. */

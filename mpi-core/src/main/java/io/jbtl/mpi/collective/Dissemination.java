@@ -47,7 +47,8 @@ final class Dissemination {
         Area coming = plan.temp(bytes * m.size);
         for (int digit = 1; digit < m.size; digit <<= 1) {
             int mask = digit;
-            int[] moved = IntStream.range(0, m.size).filter(d -> (d & mask) != 0).toArray();
+            int[] moved =
+                    IntStream.range(0, m.size).filter(d -> (d & mask) != 0).toArray();
             for (int i = 0; i < moved.length; i++) {
                 plan.copy(byDistance[moved[i]], leaving.slice(i * bytes, bytes));
             }

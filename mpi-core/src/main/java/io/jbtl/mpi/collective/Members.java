@@ -12,7 +12,10 @@ final class Members {
     Members(int[] ranks, int rank) {
         this.ranks = ranks;
         this.size = ranks.length;
-        this.me = IntStream.range(0, size).filter(i -> ranks[i] == rank).findFirst().orElse(-1);
+        this.me = IntStream.range(0, size)
+                .filter(i -> ranks[i] == rank)
+                .findFirst()
+                .orElse(-1);
     }
 
     /** Returns the rank at an index, which wraps around. */

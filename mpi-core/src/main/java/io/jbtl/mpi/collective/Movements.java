@@ -161,7 +161,8 @@ final class Movements {
             for (int node = 0; node < coming.length; node++) {
                 for (int sender = tiers.start(node), i = 0; sender < tiers.start(node + 1); sender++) {
                     for (int member = 0; member < local.size; member++, i++) {
-                        plan.copy(coming[node].slice(i * bytes, bytes), rows.slice(member * row + sender * bytes, bytes));
+                        plan.copy(
+                                coming[node].slice(i * bytes, bytes), rows.slice(member * row + sender * bytes, bytes));
                     }
                 }
             }
@@ -171,7 +172,9 @@ final class Movements {
 
     /** Returns the parts in the order of the tiers; none for none. */
     private Area[] arranged(Area[] byRank) {
-        return IntStream.range(0, byRank.length).mapToObj(i -> byRank[all.at(i)]).toArray(Area[]::new);
+        return IntStream.range(0, byRank.length)
+                .mapToObj(i -> byRank[all.at(i)])
+                .toArray(Area[]::new);
     }
 
     private Area pack(Area[] parts) {

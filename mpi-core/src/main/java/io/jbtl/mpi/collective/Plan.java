@@ -56,7 +56,10 @@ public record Plan(List<Step> steps, long tempBytes) {
                 return;
             }
             Step last = steps.isEmpty() ? null : steps.getLast();
-            if (last != null && last.kind == Kind.COPY && last.from.isFollowedBy(from) && last.to.isFollowedBy(target)) {
+            if (last != null
+                    && last.kind == Kind.COPY
+                    && last.from.isFollowedBy(from)
+                    && last.to.isFollowedBy(target)) {
                 steps.set(steps.size() - 1, new Step(Kind.COPY, 0, last.from.plus(from), last.to.plus(target)));
             } else {
                 steps.add(new Step(Kind.COPY, 0, from, target));

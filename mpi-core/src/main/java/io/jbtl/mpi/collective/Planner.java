@@ -56,8 +56,13 @@ public final class Planner {
     /** {@code bytes} is the size of one member's part, and {@code unit} that of an operand. */
     Plan plan(Kind kind, long bytes, int root, int unit, boolean commutative, boolean inPlace) {
         for (Entry e : kept) {
-            if (e != null && e.kind == kind && e.bytes == bytes && e.root == root && e.unit == unit
-                    && e.commutative == commutative && e.inPlace == inPlace) {
+            if (e != null
+                    && e.kind == kind
+                    && e.bytes == bytes
+                    && e.root == root
+                    && e.unit == unit
+                    && e.commutative == commutative
+                    && e.inPlace == inPlace) {
                 return e.plan;
             }
         }
@@ -76,7 +81,8 @@ public final class Planner {
             case ALLREDUCE -> new Reductions(bytes, unit, commutative, inPlace).allreduce(tiers);
             case GATHER -> new Movements(tiers).gather(bytes);
             case SCATTER -> new Movements(tiers).scatter(bytes);
-            case ALLGATHER -> new Movements(tiers).allgather(Area.out(bytes * size).cut(size, 1));
+            case ALLGATHER ->
+                new Movements(tiers).allgather(Area.out(bytes * size).cut(size, 1));
             case ALLTOALL -> new Movements(tiers).alltoall(bytes, inPlace);
         };
     }

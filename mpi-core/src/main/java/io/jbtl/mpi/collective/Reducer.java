@@ -81,7 +81,11 @@ final class Reducer implements Sink {
         filled += bytes;
         if (filled == block || filled == remaining) {
             (theirsFirst ? right : left).take(0, mine, mineAt, filled);
-            op.combiner().combine(leftArray, rightArray, filled >> Integer.numberOfTrailingZeros(left.type().bytes()));
+            op.combiner()
+                    .combine(
+                            leftArray,
+                            rightArray,
+                            filled >> Integer.numberOfTrailingZeros(left.type().bytes()));
             out.take(outAt, right, 0, filled);
             mineAt += filled;
             outAt += filled;

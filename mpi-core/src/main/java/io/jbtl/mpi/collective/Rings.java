@@ -1,6 +1,5 @@
 package io.jbtl.mpi.collective;
 
-
 /** Rings: a round for each member, in which no byte crosses a link twice. Part i belongs to member i. */
 final class Rings {
     /** What {@link #allgather} takes when every member has only its own part. */

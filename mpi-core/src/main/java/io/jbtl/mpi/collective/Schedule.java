@@ -54,10 +54,10 @@ public final class Schedule extends Operation {
     }
 
     boolean isRunning() {
-return next < steps.size();
-}
+        return next < steps.size();
+    }
 
-/** Starts a plan. The caller is inside the gate. */
+    /** Starts a plan. The caller is inside the gate. */
     public void start(Plan plan, int tag, Memory in, Memory out, @Nullable Op op) {
         if (temp.bytes() < plan.tempBytes()) {
             temp = Memory.allocate(plan.tempBytes());

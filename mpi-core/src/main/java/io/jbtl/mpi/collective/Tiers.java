@@ -17,7 +17,8 @@ final class Tiers {
     private Tiers(int[] order, int[] starts, int rank) {
         this.starts = starts;
         all = new Members(order, rank);
-        leaders = new Members(Arrays.stream(starts, 0, starts.length - 1).map(i -> order[i]).toArray(), rank);
+        leaders = new Members(
+                Arrays.stream(starts, 0, starts.length - 1).map(i -> order[i]).toArray(), rank);
         int found = Arrays.binarySearch(starts, all.me);
         int node = found >= 0 ? found : -found - 2;
         local = new Members(Arrays.copyOfRange(order, starts[node], starts[node + 1]), rank);

@@ -17,7 +17,8 @@ public final class Topology {
         this.size = size;
         Map<Integer, IntStream.Builder> byNode = new LinkedHashMap<>();
         for (int member = 0; member < size; member++) {
-            byNode.computeIfAbsent(nodeOfMember.applyAsInt(member), _ -> IntStream.builder()).add(member);
+            byNode.computeIfAbsent(nodeOfMember.applyAsInt(member), _ -> IntStream.builder())
+                    .add(member);
         }
         nodes = byNode.values().stream().map(node -> node.build().toArray()).toArray(int[][]::new);
     }

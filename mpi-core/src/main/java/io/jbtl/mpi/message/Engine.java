@@ -1,7 +1,5 @@
 package io.jbtl.mpi.message;
 
-import io.jbtl.spi.PeerException;
-
 import io.jbtl.mpi.Request;
 import io.jbtl.mpi.Span;
 import io.jbtl.mpi.Threading;
@@ -10,6 +8,7 @@ import io.jbtl.mpi.internal.MpiParams;
 import io.jbtl.spi.Btl;
 import io.jbtl.spi.BtlException;
 import io.jbtl.spi.Context;
+import io.jbtl.spi.PeerException;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.List;
@@ -157,11 +156,11 @@ public final class Engine {
     }
 
     /** Returns the failure of one of the ranks, or null if none is known. */
-public @Nullable PeerException failureAmong(RankMap ranks) {
-return channels.failureAmong(ranks);
-}
+    public @Nullable PeerException failureAmong(RankMap ranks) {
+        return channels.failureAmong(ranks);
+    }
 
-public boolean isOpen() {
+    public boolean isOpen() {
         return !closing;
     }
 

@@ -73,7 +73,9 @@ public final class Group {
         if (!engine.isOpen()) {
             return Engine.closedWhilePending();
         }
-        return member == Team.ANY_SOURCE ? engine.failureAmong(ranks) : channel(member).ending();
+        return member == Team.ANY_SOURCE
+                ? engine.failureAmong(ranks)
+                : channel(member).ending();
     }
 
     private void deliver(Envelope envelope, Receive receive) {
@@ -125,8 +127,6 @@ public final class Group {
                 ? new BtlException("the collective failed on another member, as rank " + messenger + " reports")
                 : PeerException.failed((int) blamed, "it is gone from a collective, as rank " + messenger + " reports");
     }
-
-    
 
     /** Watches every other member, and returns why none of them can send any more, or null if one can. */
     @Nullable

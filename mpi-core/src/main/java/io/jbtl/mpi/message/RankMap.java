@@ -53,7 +53,7 @@ public final class RankMap {
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof RankMap map && Arrays.equals(world, map.world);
+        return other instanceof RankMap map && fingerprint == map.fingerprint && Arrays.equals(world, map.world);
     }
 
     @Override

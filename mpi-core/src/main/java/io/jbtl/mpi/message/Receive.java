@@ -72,10 +72,10 @@ public class Receive extends Operation {
     }
 
     public final long room() {
- return room;
-}
+        return room;
+    }
 
-/** Notes the message that it has matched, and returns how many of its bytes fit. */
+    /** Notes the message that it has matched, and returns how many of its bytes fit. */
     long matched(int source, int tag, long length) {
         this.source = source;
         this.tag = tag;

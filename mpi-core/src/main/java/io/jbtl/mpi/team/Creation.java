@@ -87,7 +87,8 @@ public final class Creation extends Operation implements TeamRequest {
 
     /** {@code members} are the parent's ranks, in the new team's order. */
     private void agree(int[] members) {
-        RankMap ranks = new RankMap(Arrays.stream(members).map(parent.ranks::worldRank).toArray());
+        RankMap ranks =
+                new RankMap(Arrays.stream(members).map(parent.ranks::worldRank).toArray());
         Identity identity = new Identity(ranks.equals(parent.ranks) ? parent.ranks : ranks, level);
         Body reserved = teams.reserve(identity);
         // A member that learns the result first may send at once.
@@ -104,10 +105,12 @@ public final class Creation extends Operation implements TeamRequest {
             switch (Ballot.count(maxima)) {
                 case ADOPT -> succeed(teams.adopt(Objects.requireNonNull(reserved), Objects.requireNonNull(mailbox)));
                 case BUILD -> build(members, identity);
-                case DIFFERENT_TEAMS -> fail(new BtlException("the members of a new team disagree on its ranks, their"
-                        + " order or its level: give the same on each, and create teams in the same order"));
-                case DIFFERENT_CONFIGURATION -> fail(new BtlException(
-                        "mpi_team_cache is " + teams.votes() + " here but not on every member: set it alike on all ranks"));
+                case DIFFERENT_TEAMS ->
+                    fail(new BtlException("the members of a new team disagree on its ranks, their"
+                            + " order or its level: give the same on each, and create teams in the same order"));
+                case DIFFERENT_CONFIGURATION ->
+                    fail(new BtlException("mpi_team_cache is " + teams.votes()
+                            + " here but not on every member: set it alike on all ranks"));
             }
         });
     }
@@ -116,17 +119,22 @@ public final class Creation extends Operation implements TeamRequest {
         undo.run();
         int id = engine.mailboxes.takeId();
         Mailbox mailbox = id < 0 ? null : engine.mailboxes.open(id);
-        undo = id < 0 ? () -> {} : () -> {
-            engine.mailboxes.close(id, true);
-            engine.mailboxes.returnId(id, false);
-        };
+        undo = id < 0
+                ? () -> {}
+                : () -> {
+                    engine.mailboxes.close(id, true);
+                    engine.mailboxes.returnId(id, false);
+                };
         long[] mine = {mailbox == null ? NO_KEY : mailbox.key(), teams.beginBuild()};
         long[] all = new long[2 * members.length];
         run(Planner.allgatherAmong(members, parent.rank, 2 * Long.BYTES), mine, all, null, () -> {
-            int[] keys = IntStream.range(0, members.length).map(i -> (int) all[2 * i]).toArray();
+            int[] keys = IntStream.range(0, members.length)
+                    .map(i -> (int) all[2 * i])
+                    .toArray();
             if (mailbox == null || Arrays.stream(keys).anyMatch(key -> key < 0)) {
                 undo = id < 0 ? undo : () -> teams.abandon(id);
-                fail(new BtlException("a member has used all its " + Mailboxes.MAX_IDS + " team ids: close some teams"));
+                fail(new BtlException(
+                        "a member has used all its " + Mailboxes.MAX_IDS + " team ids: close some teams"));
                 return;
             }
             Planner planner = identity.ranks().equals(parent.ranks) ? parentPlanner : teams.plannerOf(identity.ranks());

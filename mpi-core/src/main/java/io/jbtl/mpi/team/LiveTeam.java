@@ -165,15 +165,16 @@ public final class LiveTeam extends Messenger implements Team {
     }
 
     @Override
-    public void alltoallv(Span in, long[] inCounts, long[] inDisplacements, Span out, long[] outCounts, long[] outDisplacements) {
+    public void alltoallv(
+            Span in, long[] inCounts, long[] inDisplacements, Span out, long[] outCounts, long[] outDisplacements) {
         collectives.alltoallv(in, inCounts, inDisplacements, out, outCounts, outDisplacements, true);
     }
 
     @Override
-    public Request ialltoallv(Span in, long[] inCounts, long[] inDisplacements, Span out, long[] outCounts, long[] outDisplacements) {
+    public Request ialltoallv(
+            Span in, long[] inCounts, long[] inDisplacements, Span out, long[] outCounts, long[] outDisplacements) {
         return collectives.alltoallv(in, inCounts, inDisplacements, out, outCounts, outDisplacements, false);
     }
-
 
     @Override
     public TeamRequest icreate(int[] ranks, int level) {
@@ -236,4 +237,3 @@ public final class LiveTeam extends Messenger implements Team {
         return "rank " + rank() + " of a team of " + size();
     }
 }
-

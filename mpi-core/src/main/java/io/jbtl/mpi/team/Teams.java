@@ -62,7 +62,8 @@ public final class Teams {
     }
 
     private Team worldOn(Mailbox mailbox) {
-        return new LiveTeam(this, new Group(engine, all, btl.rank(), Endpoint.NO_LEVEL, mailbox, null), worldPlanner, null);
+        return new LiveTeam(
+                this, new Group(engine, all, btl.rank(), Endpoint.NO_LEVEL, mailbox, null), worldPlanner, null);
     }
 
     Planner plannerOf(RankMap ranks) {
@@ -106,7 +107,8 @@ public final class Teams {
 
     Team begin(Body body, Mailbox mailbox) {
         RankMap ranks = body.identity.ranks();
-        Group group = new Group(engine, ranks, ranks.rankOf(btl.rank()), body.identity.level(), mailbox, body.firstKeys);
+        Group group =
+                new Group(engine, ranks, ranks.rankOf(btl.rank()), body.identity.level(), mailbox, body.firstKeys);
         return new LiveTeam(this, group, body.planner, body);
     }
 
