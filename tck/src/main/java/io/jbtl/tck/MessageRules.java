@@ -98,7 +98,7 @@ final class MessageRules {
         stage.until("both answers", () -> {
             askers.removeIf(
                     asker -> !asker.trySend(ANSWER, asker.rank(), NOTHING, 0, 0).shouldRetry());
-            return answers.size() >= 2;
+            return askers.isEmpty() && answers.size() >= 2;
         });
         assertEquals(
                 List.of("2 answers 0 at 0", "2 answers 1 at 1"),

@@ -115,11 +115,13 @@ final class OneSidedRules {
                 window.flush();
                 long middle = apply(op, start, first);
                 assertEquals(middle, window.fetch(result -> remote.tryAtomicLong(op, 8, second, result)), op.name());
-                assertEquals((int) middle, window.fetch(result -> remote.tryAtomicInt(op, 20, (int) second, result)));
+                assertEquals(
+                        (int) middle, (int) window.fetch(result -> remote.tryAtomicInt(op, 20, (int) second, result)));
                 long end = apply(op, middle, second);
                 for (long expected : List.of(~end, end)) {
                     assertEquals(end, window.fetch(result -> remote.tryCompareAndSwapLong(8, expected, 7, result)));
-                    assertEquals((int) end, window.fetch(r -> remote.tryCompareAndSwapInt(20, (int) expected, 9, r)));
+                    assertEquals(
+                            (int) end, (int) window.fetch(r -> remote.tryCompareAndSwapInt(20, (int) expected, 9, r)));
                 }
                 model.set(JAVA_LONG, 8, 7);
                 model.set(JAVA_INT, 20, 9);
