@@ -68,6 +68,9 @@ final class Opening {
     }
 
     private void discover(List<Component> components) {
+        if (components.isEmpty()) {
+            throw new BtlException("no BTL component was found: put io.jbtl:jbtl-btl-uct on the class or module path");
+        }
         NameList wanted = params.get(BaseParams.COMPONENTS);
         boolean meantForOpenMpi = isMeantForOpenMpi(wanted, components);
         List<BtlException> causes = new ArrayList<>();
@@ -83,9 +86,6 @@ final class Opening {
                     unavailable.add(name + ": " + e.getMessage());
                 }
             }
-        }
-        if (components.isEmpty()) {
-            throw new BtlException("no BTL component was found: put io.jbtl:jbtl-btl-uct on the class or module path");
         }
         if (providers.isEmpty()) {
             throw new BtlException(

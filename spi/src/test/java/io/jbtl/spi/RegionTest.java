@@ -1,0 +1,155 @@
+package io.jbtl.spi;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.function.BooleanSupplier;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+/** The life of a region's memory, and what an owner does with messages that no sound peer sends. */
+class RegionTest {
+    private final Loopback loopback = new Loopback(3);
+    private final Btl btl = loopback.open(Map.of());
+    private final Context context = btl.context(0);
+    private final Endpoint endpoint = context.endpoint(0);
+
+    @AfterEach
+    void close() {
+        btl.close();
+    }
+
+    @Test
+    void theLastRegionInAnArenaClosesIt() {
+        Arena arena = Arena.ofShared();
+        Region first = context.register(arena.allocate(8, 8), arena);
+        Region second = context.register(arena.allocate(8, 8), arena);
+        first.close();
+        assertThat(arena.scope().isAlive()).isTrue();
+        second.close();
+        assertThat(arena.scope().isAlive()).isFalse();
+        assertThat(loopback.fates).containsExactly("closed", "closed");
+        assertThatThrownBy(first::key).hasMessageContaining("is closed");
+    }
+
+    @Test
+    void memoryThatTheLayerCannotControlIsRefused() {
+        try (Arena confined = Arena.ofConfined();
+                Arena shared = Arena.ofShared()) {
+            MemorySegment good = shared.allocate(16, 8);
+            assertThatThrownBy(() -> context.register(confined.allocate(8, 8), confined))
+                    .hasMessageContaining("confined");
+            assertThatThrownBy(() -> context.register(good, Arena.global())).hasMessageContaining("not of the arena");
+            assertThatThrownBy(() -> context.register(good.asReadOnly(), shared))
+                    .hasMessageContaining("writable");
+            assertThatThrownBy(() -> context.register(good.asSlice(4), shared)).hasMessageContaining("multiple of 8");
+            assertThatThrownBy(() -> context.register(MemorySegment.ofArray(new long[1]), shared))
+                    .hasMessageContaining("native");
+            assertThatThrownBy(() -> context.allocate(0)).isInstanceOf(IllegalArgumentException.class);
+            assertThatThrownBy(() -> context.allocate(Wire.MAX_REGION)).isInstanceOf(BtlException.class);
+        }
+    }
+
+    @Test
+    void aFailedHolderBlocksNoReleaseButItsMemoryIsSetAside() {
+        Region region = context.allocate(8);
+        RemoteRegion remote = endpoint.unpack(region.key());
+        await(remote::isReady);
+        MemorySegment mapping = remote.mapping().orElseThrow();
+        context.onPeerFailure(_ -> {});
+        context.declareFailed(0, "it fell silent");
+        region.close();
+        assertThat(loopback.fates).containsExactly("set aside");
+        assertThat(mapping.scope().isAlive()).isFalse();
+    }
+
+    @Test
+    void aPutThatLosesItsBufferGivesNoSignal() {
+        Region region = context.allocate(16);
+        RemoteRegion remote = endpoint.unpack(region.key());
+        List<BtlException> results = new ArrayList<>();
+        try (Arena arena = Arena.ofConfined()) {
+            assertThat(remote.tryPutWithSignal(0, arena.allocate(8), 0, 8, remote, 8, 1, results::add))
+                    .isEqualTo(Outcome.ACCEPTED);
+        }
+        assertThat(endpoint.tryFlush(results::add)).isEqualTo(Outcome.ACCEPTED);
+        await(() -> results.size() == 2);
+        assertThat(results).allSatisfy(error -> assertThat(error).hasMessageContaining("lost its buffer"));
+        assertThat(region.segment().get(JAVA_LONG, 8)).isZero();
+    }
+
+    @Test
+    void anOperationOnARevokedKeyIsReportedEvenWithNoFlush() {
+        Region region = context.allocate(8);
+        byte[] key = region.key();
+        region.close();
+        assertThat(endpoint.unpack(key).tryAtomicLong(AtomicOp.ADD, 0, 1)).isEqualTo(Outcome.ACCEPTED);
+        assertThatThrownBy(() -> await(() -> false)).hasMessageContaining("revoked");
+    }
+
+    @Test
+    void aKeyThatOverstatesItsSizeIsNotGranted() {
+        Key real = Key.decode(context.allocate(8).key());
+        RemoteRegion remote = endpoint.unpack(new Key(real.job(), 0, real.generation(), 16).encode());
+        assertThatThrownBy(() -> await(remote::isReady)).hasMessageContaining("revoked");
+        assertThatThrownBy(() -> endpoint.unpack(new Key(real.job() + 1, 0, real.generation(), 8).encode()))
+                .hasMessageContaining("another job");
+    }
+
+    @Test
+    void fuzzedMessagesStayWithinTheRegionOrFailTheirSender() {
+        Random random = new Random(5);
+        int failures = 0;
+        for (int seed = 0; seed < 1000; seed++) {
+            failures += fuzz(new Loopback(seed), random);
+        }
+        assertThat(failures).isBetween(500, 999);
+    }
+
+    private static int fuzz(Loopback loopback, Random random) {
+        List<PeerException> failures = new ArrayList<>();
+        MemorySegment memory = Arena.global().allocate(96, 8);
+        loopback.mixesPaths = false;
+        try (Btl btl = loopback.open(Map.of())) {
+            Context context = btl.context(0);
+            context.onPeerFailure(failures::add);
+            RemoteRegion remote = context.endpoint(0)
+                    .unpack(context.register(memory.asSlice(32, 32), Arena.global())
+                            .key());
+            await(context, remote::isReady);
+            ByteBuffer payload = ByteBuffer.allocate(32).order(ByteOrder.nativeOrder());
+            payload.putLong(random.nextInt(-8, 48)).putLong(1).putInt(random.nextInt(-2, Wire.CODES + 2));
+            long place = Wire.place(random.nextInt(8) / 7, random.nextInt(40));
+            int length = List.of(0, 4, 8, Wire.ATOMIC_BYTES, 32).get(random.nextInt(5));
+            int tag = random.nextInt(Wire.ATTACH, Wire.FAULT + 2);
+            loopback.port.deliver(tag, place, MemorySegment.ofArray(payload.array()), 0, length);
+            for (int round = 0; round < 100; round++) {
+                context.progress();
+            }
+        }
+        assertThat(memory.asSlice(0, 32).toArray(JAVA_LONG)).containsOnly(0);
+        assertThat(memory.asSlice(64).toArray(JAVA_LONG)).containsOnly(0);
+        assertThat(failures).allSatisfy(failure -> assertThat(failure).hasMessageContaining("it sent"));
+        return failures.size();
+    }
+
+    private void await(BooleanSupplier condition) {
+        await(context, condition);
+    }
+
+    private static void await(Context context, BooleanSupplier condition) {
+        for (int round = 0; round < 10_000 && !condition.getAsBoolean(); round++) {
+            context.progress();
+        }
+        assertThat(condition.getAsBoolean()).isTrue();
+    }
+}
