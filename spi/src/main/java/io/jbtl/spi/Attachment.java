@@ -149,7 +149,7 @@ final class Attachment {
         String name = Wire.operation(code).name().toLowerCase(Locale.ROOT).replace('_', '-');
         String what = Wire.isAtomic(code) ? Wire.bytes(code) * Byte.SIZE + "-bit atomic " + name : name;
         return new BtlException("a " + what + " on the " + this + " is allowed neither natively nor by emulation over "
-                + route() + ": see the flags and atomic_flags of both ranks in 'jbtl info'");
+                + route() + ": see btl_uct_<md>_flags and btl_uct_<md>_atomic_flags in 'jbtl info', on both ranks");
     }
 
     boolean isGranted() {

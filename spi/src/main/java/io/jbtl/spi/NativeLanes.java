@@ -61,6 +61,9 @@ final class NativeLanes {
     private int head;
     private int tail;
 
+    /** Whether a piece has failed, after which no flush proves anything. */
+    private boolean lostPiece;
+
     NativeLanes(Channel channel, Ordering ordering) {
         this.channel = channel;
         this.ordering = ordering;
@@ -214,7 +217,8 @@ final class NativeLanes {
         for (Piece piece; head != tail && (piece = pieces[head & (MAX_PIECES - 1)]).ended; head++) {
             channel.work++;
             BtlException error = piece.error == null ? null : channel.fail(piece.error);
-            if (error == null && piece.flushes != 0) {
+            lostPiece |= error != null;
+            if (!lostPiece && piece.flushes != 0) {
                 ordering.flushFinished(piece.flushes);
             }
             if (piece.op != null) {

@@ -143,13 +143,12 @@ final class FenceModel {
     private void send() {
         int form = random.nextInt(4);
         Completion completion = form < 2 ? null : completion(() -> {});
-        Outcome outcome =
-                switch (form) {
-                    case 0 -> endpoint.trySend(0, used, ones, 0, 8);
-                    case 1 -> claim();
-                    case 2 -> endpoint.trySend(0, used, ones, 0, 8, completion);
-                    default -> endpoint.trySend(0, used, source, 0, 8, completion);
-                };
+        Outcome outcome = switch (form) {
+            case 0 -> endpoint.trySend(0, used, ones, 0, 8);
+            case 1 -> claim();
+            case 2 -> endpoint.trySend(0, used, ones, 0, 8, completion);
+            default -> endpoint.trySend(0, used, source, 0, 8, completion);
+        };
         if (!outcome.shouldRetry()) {
             isMessage[used] = true;
             next(1);

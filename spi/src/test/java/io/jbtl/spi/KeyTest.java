@@ -70,6 +70,8 @@ class KeyTest {
     private static byte[] sealed(byte[] bytes) {
         CRC32 crc = new CRC32();
         crc.update(bytes, 0, Key.BYTES - 4);
-        return ByteBuffer.wrap(bytes).putInt(Key.BYTES - 4, (int) crc.getValue()).array();
+        return ByteBuffer.wrap(bytes)
+                .putInt(Key.BYTES - 4, (int) crc.getValue())
+                .array();
     }
 }

@@ -31,6 +31,7 @@ final class Connection {
     private final WireUp wireUp;
     private final Parting parting = new Parting();
     private @Nullable Outbox outbox;
+    private @Nullable OneSidedLink oneSided;
     private boolean watching;
     private boolean abandoned;
     private boolean released;
@@ -271,6 +272,14 @@ final class Connection {
 
     UctLink link() {
         return link;
+    }
+
+    /** The link is ready, and not released. */
+    OneSidedLink oneSided() {
+        if (oneSided == null) {
+            oneSided = new OneSidedLink(this, worker);
+        }
+        return oneSided;
     }
 
     Inflow inflow() {

@@ -1,6 +1,8 @@
 package io.jbtl.btl.uct;
 
 import io.jbtl.btl.uct.UctModule.Counter;
+import io.jbtl.btl.uct.rma.Registrar;
+import io.jbtl.btl.uct.rma.Transfers;
 import io.jbtl.conn.LinkMessage;
 import io.jbtl.discovery.ModulePlan;
 import io.jbtl.spi.BtlException;
@@ -30,6 +32,8 @@ final class ContextWorker implements Worker, Mailbox.Owner {
 
     private final Site site;
     private final List<UctModule> modules;
+    private final Registrar registrar;
+    private final Transfers transfers = new Transfers();
     private final int index;
     private final Inbox inbox;
     private final Mailbox mailbox;
@@ -45,9 +49,10 @@ final class ContextWorker implements Worker, Mailbox.Owner {
     private boolean borrowed;
     private boolean closing;
 
-    ContextWorker(Site site, List<UctModule> modules, int index, Inbox inbox, Mailbox mailbox) {
+    ContextWorker(Site site, List<UctModule> modules, Registrar registrar, int index, Inbox inbox, Mailbox mailbox) {
         this.site = site;
         this.modules = modules;
+        this.registrar = registrar;
         this.index = index;
         this.inbox = inbox;
         this.mailbox = mailbox;
@@ -84,6 +89,9 @@ final class ContextWorker implements Worker, Mailbox.Owner {
             if (level.holdsAny()) {
                 work += level.flushHeld();
             }
+        }
+        if (!transfers.isEmpty()) {
+            work += transfers.progress();
         }
         return work;
     }
@@ -244,6 +252,7 @@ final class ContextWorker implements Worker, Mailbox.Owner {
         mailbox.setOwner(null);
         try {
             connections.all().forEach(Connection::release);
+            transfers.progress();
             Arrays.stream(levels).forEach(Level::close);
         } finally {
             sleeper.close();
@@ -296,6 +305,14 @@ final class ContextWorker implements Worker, Mailbox.Owner {
 
     Site site() {
         return site;
+    }
+
+    Registrar registrar() {
+        return registrar;
+    }
+
+    Transfers transfers() {
+        return transfers;
     }
 
     Inbox inbox() {

@@ -140,6 +140,10 @@ final class Lanes {
         return device;
     }
 
+    String deviceOf(Lane lane) {
+        return deviceFor(lane.spec());
+    }
+
     boolean has(long handle) {
         return lanes.stream().anyMatch(lane -> lane.has(handle));
     }

@@ -4,12 +4,17 @@ import io.jbtl.spi.PeerException;
 import io.jbtl.spi.Route;
 import io.jbtl.spi.provider.Limits;
 import io.jbtl.spi.provider.Link;
+import io.jbtl.spi.provider.Memory;
+import io.jbtl.spi.provider.RemoteMemory;
+import io.jbtl.spi.provider.Transfer;
 import io.jbtl.uct.RawMemory;
 import io.jbtl.uct.UctException;
 import io.jbtl.uct.UctRkey;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.ArrayDeque;
+import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The sending side of a link: into the peer's ring where there is one and the message fits, and else through UCT. */
@@ -102,6 +107,23 @@ final class UctLink implements Link {
         Records.copy(data, offset, record + Records.HEAD, length);
         publish(tag, header, length);
         return true;
+    }
+
+    @Override
+    public boolean trySend(int tag, long header, Memory data, long offset, int length, Transfer transfer) {
+        if (outbox == null || !connection.oneSided().sendsInPlace(length)) {
+            return Link.super.trySend(tag, header, data, offset, length, transfer);
+        }
+        Outbox out = Objects.requireNonNull(outboxInOrder());
+        return connection.oneSided().trySendInPlace(out, tag, header, data, offset, length, transfer);
+    }
+
+    /** A link that has stopped is about to end, and its operations then fail whatever their path. */
+    @Override
+    public Optional<RemoteMemory> attach(byte[] grant, long size) {
+        return outbox == null
+                ? Optional.empty()
+                : Optional.of(connection.oneSided().attach(grant, size));
     }
 
     @Override

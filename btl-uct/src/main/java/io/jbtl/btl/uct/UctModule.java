@@ -21,7 +21,7 @@ import java.util.stream.IntStream;
 
 /** One data memory domain: what it offers, and which of a peer's modules it can talk to. Any thread may call it. */
 final class UctModule implements BtlModule {
-    /** What a module counts. Nothing here happens for each message of a healthy link. */
+    /** What a module counts. Nothing here happens for each small message of a healthy link. */
     enum Counter {
         WIREUPS,
         WIREUP_RESENDS,
@@ -29,6 +29,8 @@ final class UctModule implements BtlModule {
         RINGS_RETIRED,
         /** Active messages that carried more than one message. */
         BATCHES,
+        /** Messages that UCT read from a region, with no copy. */
+        SENDS_IN_PLACE,
         /** Active messages that named no link, or had a bad length. */
         MESSAGES_REFUSED,
         /** Links that still held accepted messages when their peer closed or failed. */

@@ -1,5 +1,7 @@
 package io.jbtl.btl.uct;
 
+import io.jbtl.btl.uct.rma.Registrar;
+import io.jbtl.btl.uct.rma.RmaDomain;
 import io.jbtl.conn.ControlPlane;
 import io.jbtl.conn.Timing;
 import io.jbtl.discovery.Discovery;
@@ -8,13 +10,17 @@ import io.jbtl.discovery.Plan;
 import io.jbtl.spi.provider.BtlModule;
 import io.jbtl.spi.provider.Inbox;
 import io.jbtl.spi.provider.Job;
+import io.jbtl.spi.provider.Memory;
 import io.jbtl.spi.provider.Modex;
 import io.jbtl.spi.provider.Provider;
 import io.jbtl.spi.provider.Worker;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The init phase: builds a module for each data domain of the plan, and the control plane that they share. */
@@ -25,6 +31,7 @@ final class UctProvider implements Provider {
     private final List<UctModule> modules = new ArrayList<>();
     private @Nullable Site site;
     private @Nullable Dispatcher dispatcher;
+    private @Nullable Registrar registrar;
 
     UctProvider(Discovery discovery, Job job) {
         this.discovery = discovery;
@@ -52,6 +59,10 @@ final class UctProvider implements Provider {
             }
         }
         dispatcher = new Dispatcher(site, modules, contexts);
+        Stream<RmaDomain> ofModules = modules.stream().map(module -> RmaDomain.of(module.plan(), module.md()));
+        Stream<RmaDomain> ofLanes = plan.lanes().stream()
+                .map(lane -> RmaDomain.of(lane, discovery.md(lane.md().name())));
+        registrar = new Registrar(job, Stream.concat(ofModules, ofLanes).toList());
         return List.copyOf(modules);
     }
 
@@ -78,8 +89,22 @@ final class UctProvider implements Provider {
 
     @Override
     public Worker openWorker(int context, Inbox inbox) {
-        return UctBtlComponent.translating(() ->
-                new ContextWorker(site(), modules, context, inbox, dispatcher().mailbox(context)));
+        return UctBtlComponent.translating(() -> new ContextWorker(
+                site(), modules, registrar(), context, inbox, dispatcher().mailbox(context)));
+    }
+
+    @Override
+    public Optional<Memory> allocate(long size, Arena arena) {
+        return registrar().allocate(size, arena);
+    }
+
+    @Override
+    public Optional<Memory> register(MemorySegment segment) {
+        return Optional.of(registrar().register(segment));
+    }
+
+    private Registrar registrar() {
+        return Objects.requireNonNull(registrar, "init comes first");
     }
 
     private Site site() {

@@ -1,0 +1,73 @@
+package io.jbtl.btl.uct.rma;
+
+import io.jbtl.discovery.Flag;
+import io.jbtl.discovery.Rdma;
+import io.jbtl.spi.Route;
+import io.jbtl.spi.provider.RemoteMemory;
+import io.jbtl.uct.UctException;
+import io.jbtl.uct.UctRkey;
+import java.util.Comparator;
+import java.util.List;
+
+/**
+ * The lanes of one link, of which it picks the best for each region.
+ *
+ * @param module the plan of the link's own domain, which says what may be emulated
+ * @param route the link's
+ */
+public record LaneChooser(Rdma module, Route route, List<UctLane> lanes) {
+    /** A lane, what the owner offers on it, and the native operations that both ends allow. */
+    private record Candidate(UctLane lane, Grant.Offer offer, int operations) {
+        int merit(Grant grant) {
+            boolean atomics = (operations & Grant.ATOMICS) != 0;
+            return (atomics && !grant.processorAtomics() ? 16 : 0) // Then there is no other way to do them.
+                    + 4 * Integer.bitCount(operations & (Grant.PUT | Grant.GET))
+                    + (lane.domain.direct() ? 2 : 0)
+                    + (atomics ? 1 : 0);
+        }
+    }
+
+    public RemoteMemory attach(byte[] bytes, long size) {
+        if (bytes.length == 0) {
+            return new PeerMemory(this, true, null);
+        }
+        Grant grant = Grant.decode(bytes);
+        List<Candidate> candidates = lanes.stream()
+                .flatMap(lane -> grant.offerOf(lane.peerDomain).stream()
+                        .filter(offer ->
+                                offer.key().length == lane.domain.info().rkeySize())
+                        .map(offer -> new Candidate(lane, offer, offer.operations() & allowed(lane.domain.rdma()))))
+                .filter(candidate -> candidate.operations != 0 && candidate.lane.mayAccess(grant.pid()))
+                .sorted(Comparator.comparingInt(candidate -> -candidate.merit(grant)))
+                .toList();
+        UctException failure = null;
+        for (Candidate candidate : candidates) {
+            try {
+                return new PeerMemory(this, grant.processorAtomics(), reach(candidate, grant.address(), size));
+            } catch (UctException e) {
+                failure = e;
+            }
+        }
+        if (failure != null) {
+            System.getLogger("io.jbtl").log(System.Logger.Level.WARNING, failure.getMessage() + ", so it is emulated");
+        }
+        return new PeerMemory(this, grant.processorAtomics(), null);
+    }
+
+    private static int allowed(Rdma rdma) {
+        return (rdma.has(Flag.PUT) ? Grant.PUT : 0)
+                | (rdma.has(Flag.GET) ? Grant.GET : 0)
+                | (rdma.has(Flag.ATOMICS) ? Grant.ATOMICS : 0);
+    }
+
+    private static PeerMemory.Reach reach(Candidate candidate, long address, long size) {
+        RmaDomain domain = candidate.lane.domain;
+        byte[] packed = candidate.offer.key();
+        UctRkey key = packed.length == 0 ? null : domain.md().unpack(packed);
+        long mapped = 0;
+        if (domain.direct()) {
+            mapped = domain.info().isSelf() ? address : key == null ? 0 : key.ptr(address);
+        }
+        return new PeerMemory.Reach(candidate.lane, candidate.operations, key, address, mapped, size);
+    }
+}

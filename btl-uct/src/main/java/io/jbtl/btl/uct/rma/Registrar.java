@@ -1,0 +1,113 @@
+package io.jbtl.btl.uct.rma;
+
+import io.jbtl.discovery.Flag;
+import io.jbtl.discovery.MdInfo;
+import io.jbtl.spi.BtlException;
+import io.jbtl.spi.provider.Job;
+import io.jbtl.spi.provider.Memory;
+import io.jbtl.uct.RawMemory;
+import io.jbtl.uct.UctException;
+import io.jbtl.uct.UctMemory;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Allocates and registers a rank's regions with its domains. Any thread may call it. */
+public final class Registrar {
+    private final Job job;
+    private final List<RmaDomain> domains;
+
+    /** The domain whose atomics all holders must use, or null if they use the processor's. */
+    private final @Nullable RmaDomain atomicDevice;
+
+    /** The domains come best first. */
+    public Registrar(Job job, List<RmaDomain> domains) {
+        this.job = job;
+        this.domains = List.copyOf(domains);
+        this.atomicDevice = domains.stream()
+                .filter(RmaDomain::insistsOnDeviceAtomics)
+                .findFirst()
+                .orElse(null);
+    }
+
+    public RmaDomain domain(String name) {
+        return domains.stream()
+                .filter(domain -> domain.name().equals(name))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    /** Allocates from the best domain that peers can map, since such a domain reaches no other memory. */
+    public Optional<Memory> allocate(long size, Arena arena) {
+        return domains.stream()
+                .filter(domain -> job.localRanks() > 1
+                        && domain.hasNativeOperations()
+                        && domain.info().canMap())
+                .findFirst()
+                .flatMap(domain -> allocate(domain, size, arena));
+    }
+
+    private Optional<Memory> allocate(RmaDomain domain, long size, Arena arena) {
+        UctMemory memory;
+        try {
+            memory = domain.md().alloc(size);
+        } catch (UctException e) {
+            job.warn(e.getMessage() + ". The region is in ordinary memory, which peers cannot map; to avoid that, allow"
+                    + " more shared memory");
+            return Optional.empty();
+        }
+        MemorySegment segment = RawMemory.ALL.asSlice(memory.address(), size).reinterpret(arena, null);
+        return Optional.of(register(segment, new Registration.Part(domain, memory)));
+    }
+
+    public Memory register(MemorySegment segment) {
+        return register(segment, null);
+    }
+
+    @SuppressWarnings("ReferenceEquality") // There is one object for each domain.
+    private Memory register(MemorySegment segment, Registration.@Nullable Part allocation) {
+        List<Registration.Part> parts = new ArrayList<>();
+        if (allocation != null) {
+            parts.add(allocation);
+        }
+        try {
+            for (RmaDomain domain : domains) {
+                // A send in place needs a handle too, where the domain has no one-sided operations.
+                boolean needed = domain.hasNativeOperations() || domain.info().has(MdInfo.Capability.NEED_MEMH);
+                if (needed && domain.reachesForeignMemory() && (allocation == null || allocation.domain() != domain)) {
+                    parts.add(
+                            new Registration.Part(domain, domain.md().register(segment.address(), segment.byteSize())));
+                }
+            }
+            return new Registration(segment, parts, grant(segment, parts));
+        } catch (UctException e) {
+            parts.reversed().forEach(part -> part.memory().close());
+            throw new BtlException(e.getMessage() + ". A card pins the memory, so see 'ulimit -l'", e);
+        }
+    }
+
+    private byte[] grant(MemorySegment segment, List<Registration.Part> parts) {
+        List<Grant.Offer> offers = parts.stream()
+                .filter(part -> part.domain().hasNativeOperations())
+                .map(part -> new Grant.Offer(
+                        part.domain().name(),
+                        operations(part.domain()),
+                        part.memory().packedKey()))
+                .toList();
+        return offers.isEmpty() && atomicDevice == null
+                ? new byte[0]
+                : new Grant((int) ProcessHandle.current().pid(), segment.address(), atomicDevice == null, offers)
+                        .encode();
+    }
+
+    @SuppressWarnings("ReferenceEquality") // There is one object for each domain.
+    private int operations(RmaDomain domain) {
+        boolean atomics = atomicDevice == null ? domain.hasCoherentAtomics() : domain == atomicDevice;
+        return (domain.rdma().has(Flag.PUT) ? Grant.PUT : 0)
+                | (domain.rdma().has(Flag.GET) ? Grant.GET : 0)
+                | (atomics ? Grant.ATOMICS : 0);
+    }
+}

@@ -1,0 +1,57 @@
+package io.jbtl.btl.uct.rma;
+
+import io.jbtl.spi.provider.Memory;
+import io.jbtl.uct.UctMd;
+import io.jbtl.uct.UctMemory;
+import java.lang.foreign.MemorySegment;
+import java.util.List;
+
+/** A region, and its handle in each domain that reaches it. Any thread may call it. */
+public final class Registration implements Memory {
+    record Part(RmaDomain domain, UctMemory memory) {}
+
+    private final MemorySegment segment;
+    private final Part[] parts;
+    private final byte[] grant;
+
+    /** The part that allocated the memory, if one did, comes first. */
+    Registration(MemorySegment segment, List<Part> parts, byte[] grant) {
+        this.segment = segment;
+        this.parts = parts.toArray(Part[]::new);
+        this.grant = grant;
+    }
+
+    /** Returns the handle that a zero-copy operation of {@code md} takes for this provider's memory. */
+    public static long memh(Memory memory, UctMd md) {
+        for (Part part : ((Registration) memory).parts) {
+            if (part.domain.md() == md) {
+                return part.memory.memh();
+            }
+        }
+        return 0;
+    }
+
+    @Override
+    public MemorySegment segment() {
+        return segment;
+    }
+
+    @Override
+    public byte[] grant() {
+        return grant.clone();
+    }
+
+    @Override
+    public void abandon() {
+        for (Part part : parts) {
+            part.memory.abandon();
+        }
+    }
+
+    @Override
+    public void close() {
+        for (int i = parts.length - 1; i >= 0; i--) {
+            parts[i].memory.close();
+        }
+    }
+}
