@@ -13,7 +13,10 @@ import java.lang.ProcessBuilder.Redirect;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -23,6 +26,7 @@ import java.util.stream.Collectors;
 /** Runs one job on this machine, from start to clean-up. */
 public final class Launcher {
     private static final Duration LAST_WORDS = Duration.ofSeconds(1);
+    private static final int MAX_CAUSES = 4;
     private static final int SIGNALLED = 128;
     private static final Map<Integer, String> SIGNALS = Map.of(
             1, "SIGHUP", 2, "SIGINT", 4, "SIGILL", 6, "SIGABRT", 7, "SIGBUS", 9, "SIGKILL", 11, "SIGSEGV", 15,
@@ -47,6 +51,7 @@ public final class Launcher {
     private final BlockingQueue<Event> events = new LinkedBlockingQueue<>();
     private final List<LinePump> pumps = new ArrayList<>();
     private final List<String> closingWords = new ArrayList<>();
+    private final Set<String> toldCauses = new HashSet<>();
     private final CountDownLatch finished = new CountDownLatch(1);
 
     private Launcher(Job job, OutputStream out, OutputStream err, boolean atTerminal) throws IOException {
@@ -85,6 +90,10 @@ public final class Launcher {
             try {
                 startRanks();
                 status = supervise();
+                if (status != 0) {
+                    ranks.end();
+                    addUntoldCauses();
+                }
             } finally {
                 cleanUp(status != 0);
             }
@@ -126,7 +135,7 @@ public final class Launcher {
         Process process = ranks.start(builder);
         pump(rank, process.getInputStream(), out);
         pump(rank, process.getErrorStream(), err);
-        var _ = process.toHandle().onExit().thenRun(() -> events.add(new Exited(rank, statusOf(process))));
+        Thread.ofPlatform().daemon().name("jbtl-exit").start(() -> events.add(new Exited(rank, statusOf(process))));
     }
 
     /** {@code Process.onExit} is no use here: it waits for the pipes, which a child of the rank may hold open. */
@@ -159,9 +168,11 @@ public final class Launcher {
             boolean skippedInit = status == 0 && job.program().mpj() && !directory.hasPublished(rank);
             if (status != 0 || skippedInit) {
                 firstFailure = firstFailure == 0 ? Math.max(status, Failure.FAILED) : firstFailure;
+                Optional<String> cause = directory.cause(rank);
+                cause.ifPresent(toldCauses::add);
                 String sentence = "rank " + rank + " " + describe(status)
                         + (skippedInit ? " but never called MPI.Init" : "")
-                        + directory.cause(rank).map(cause -> ": " + cause).orElse("");
+                        + cause.map(text -> ": " + text).orElse("");
                 if (running == 0 || !job.keepGoing() || directory.aborted().isPresent()) {
                     closingWords.add(sentence);
                     return firstFailure;
@@ -171,6 +182,16 @@ public final class Launcher {
             directory.markExited(rank, describe(status));
         }
         return firstFailure;
+    }
+
+    /** The first rank to exit may only be the victim of one that threw earlier, and was slower to end. */
+    private void addUntoldCauses() {
+        for (int rank = 0; rank < job.ranks() && closingWords.size() < MAX_CAUSES; rank++) {
+            Optional<String> cause = directory.cause(rank);
+            if (cause.isPresent() && toldCauses.add(cause.get())) {
+                closingWords.add("rank " + rank + " failed too: " + cause.get());
+            }
+        }
     }
 
     /** Java reports death by a signal as 128 plus its number, which a program could also have chosen. */

@@ -106,7 +106,7 @@ final class Command {
     }
 
     void kill() {
-        if (process.isAlive()) {
+        if (process != null && process.isAlive()) {
             process.descendants().forEach(ProcessHandle::destroyForcibly);
             process.destroyForcibly();
         }

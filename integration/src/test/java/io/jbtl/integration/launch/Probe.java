@@ -3,7 +3,9 @@ package io.jbtl.integration.launch;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.jbtl.params.Params;
+import io.jbtl.spi.Btl;
 import io.jbtl.spi.provider.Bootstrap;
+import java.util.stream.Stream;
 import io.jbtl.spi.provider.BootstrapFactory;
 import io.jbtl.spi.provider.Modex;
 import java.nio.file.Files;
@@ -32,6 +34,13 @@ final class Probe {
             report(List.of(args).subList(1, args.length));
             return;
         }
+        if (mode.equals("maps")) {
+            try (var _ = Btl.open()) {
+                mapped("/dev/shm/ucx_").forEach(this::say);
+                say("open");
+                Thread.sleep(LONG);
+            }
+        }
         if (List.of("throws", "idles").contains(mode)) {
             say("pid " + ProcessHandle.current().pid());
             say("pid " + new ProcessBuilder("sleep", "120").inheritIO().start().pid());
@@ -43,6 +52,9 @@ final class Probe {
         }
         if (mode.equals("is-killed")) {
             outlive(job);
+        } else if (mode.equals("throws-slowly")) {
+            var _ = job.exchange(new byte[0], LONG);
+            System.exit(3);
         } else {
             Thread.sleep(LONG);
         }
@@ -53,6 +65,13 @@ final class Probe {
             case "throws" -> {
                 Thread.ofPlatform().start(this::ignoreTheEnd);
                 throw new IllegalStateException("out of cheese");
+            }
+            case "throws-slowly" -> {
+                Runtime.getRuntime().addShutdownHook(new Thread(() -> {
+                    var _ = job.exchange(new byte[0], LONG);
+                    ignoreTheEnd();
+                }));
+                throw new IllegalStateException("the real cause");
             }
             case "aborts" -> job.abort(7, "no input");
             case "is-killed" ->
@@ -101,10 +120,14 @@ final class Probe {
         say("input " + new String(System.in.readAllBytes(), UTF_8));
         List<String> proc = Files.readAllLines(Path.of("/proc/self/status"));
         proc.stream().filter(line -> line.startsWith("Cpus_allowed_list")).forEach(this::say);
-        Files.readAllLines(Path.of("/proc/self/maps")).stream()
-                .filter(line -> line.contains("/libpmix.so"))
-                .limit(1)
-                .forEach(line -> say("library " + line.substring(line.indexOf('/'))));
+        mapped("/libpmix.so").forEach(file -> say("library " + file));
+    }
+
+    private static Stream<String> mapped(String part) throws Exception {
+        return Files.readAllLines(Path.of("/proc/self/maps")).stream()
+                .filter(line -> line.contains(part))
+                .map(line -> line.substring(line.indexOf('/')))
+                .distinct();
     }
 
     private static Bootstrap open() {

@@ -115,6 +115,45 @@ class RunTest {
     }
 
     @Test
+    @Tag("slow")
+    void aRankThatWillNotEndIsKilledAndStillHeard() throws Exception {
+        assertThat(run(PROBE, "throws-slowly").run().failed(3))
+                .contains("rank 0 exited with status 3", "rank 1 failed too: java.lang.IllegalStateException: the real");
+    }
+
+    @Test
+    @Tag("slow")
+    void sharedMemoryOfKilledRanksIsRemovedAndOtherJobsKeepTheirs() throws Exception {
+        Command victim = mapsSharedMemory().start();
+        Command bystander = mapsSharedMemory();
+        try {
+            List<Path> ours = segmentsOf(victim);
+            List<Path> theirs = segmentsOf(bystander.start());
+            ProcessHandle.of(victim.pid()).orElseThrow().children().forEach(ProcessHandle::destroyForcibly);
+            victim.finish().failed(137);
+            assertThat(ours).isNotEmpty().noneMatch(Files::exists);
+            assertThat(theirs).isNotEmpty().allMatch(Files::exists);
+
+            signal("KILL", bystander.pid());
+            Command.await("ranks remove their own", () -> theirs.stream().noneMatch(Files::exists));
+        } finally {
+            bystander.kill();
+            victim.kill();
+        }
+    }
+
+    /** With this setting UCX leaves its segments linked for as long as it uses them. */
+    private Command mapsSharedMemory() throws IOException {
+        return run("--mca", "btl", "uct", "--mca", "btl_uct_memory_domains", "posix", PROBE, "maps")
+                .env("UCX_POSIX_USE_PROC_LINK", "n");
+    }
+
+    private static List<Path> segmentsOf(Command job) throws Exception {
+        Command.await("the ranks open", () -> job.linesSoFar().containsAll(List.of("0 open", "1 open")));
+        return job.linesSoFar().stream().filter(line -> line.contains("/")).map(line -> Path.of(line.substring(2))).toList();
+    }
+
+    @Test
     void aRankThatNeverOpensIsNamed() throws Exception {
         assertThat(run(PROBE, "never-opens").run().failed(1)).contains("rank 1 exited with status 0 before");
     }
