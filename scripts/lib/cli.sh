@@ -21,15 +21,36 @@ prepare_cli() {
   [[ -z $wants_mpj ]] || need_mpj || wants_mpj=
 }
 
-# exec_cli LIB ARGS...: LIB is the folder of jars.
-exec_cli() {
-  local lib=$1 accent=$'\xc3\xa9'
+# archive_classes FILE JAVA-COMMAND...: has the JVM archive the classes of a start, which nearly halves the next ones.
+# The JVM checks an archive against its build and the jars, and starts without one that does not fit.
+archive_classes() (
+  file=$1
   shift
+  mkdir -p "${file%/*}" && exec 8>"$file.lock" && flock 8 && [[ ! $file -nt $lib ]] || exit 0
+  job=$(mktemp -d) || exit 0
+  trap 'rm -rf "$job" "$file.new"' EXIT
+  # In an environment of its own, or under mpirun the rehearsal would join the user's job.
+  env -i PATH="$PATH" LC_ALL=C.UTF-8 LD_LIBRARY_PATH="${LD_LIBRARY_PATH:-}" JBTL_UCX_HOME="${JBTL_UCX_HOME:-}" \
+    TMPDIR="$job" JBTL_JOB_DIR="$job" JBTL_RANK=0 JBTL_SIZE=1 JBTL_MCA_btl_uct_memory_domains=posix \
+    timeout --foreground 60 "$@" -XX:ArchiveClassesAtExit="$file.new" io.jbtl.cli.launch.Rehearsal "$job" 8>&- || true
+  # An empty file stands for a failure, so that not every start tries again.
+  touch "$file.new" && sync "$file.new" && mv "$file.new" "$file"
+)
+
+# exec_cli LIB ARCHIVES ARGS...: LIB is the folder of jars, and ARCHIVES a folder for their class archives.
+exec_cli() {
+  local lib=$1 archive=$2/$jdk_build.jsa accent=$'\xc3\xa9' java
+  shift 2
   # In an ASCII locale, which is also what a locale that is not installed becomes, Java would mangle arguments and paths.
   if ((${#accent} != 1)) && [[ $(locale charmap 2>/dev/null) == ANSI_X3.4-1968 ]]; then
     export LC_ALL=C.UTF-8
   fi
-  exec "$JAVA_HOME/bin/java" -XX:TieredStopAtLevel=1 -XX:-UsePerfData -XX:UserThreadWaitAttemptsAtExit=0 \
-    -Xlog:disable -Xlog:all=warning:stderr --enable-native-access=ALL-UNNAMED \
-    -Djbtl.lib="$lib" -cp "$lib/*" io.jbtl.cli.Main "$@"
+  java=("$JAVA_HOME/bin/java" -XX:TieredStopAtLevel=1 -XX:-UsePerfData -XX:UserThreadWaitAttemptsAtExit=0
+    -Xlog:disable '-Xlog:all=warning,cds*=off,aot*=off:stderr' --enable-native-access=ALL-UNNAMED
+    -Djbtl.lib="$lib" -cp "$lib/*")
+  if [[ -z ${JBTL_NO_CDS:-} ]]; then
+    [[ $archive -nt $lib ]] || archive_classes "$archive" "${java[@]}" </dev/null >/dev/null 2>&1 || true
+    [[ ! -s $archive ]] || java+=(-XX:SharedArchiveFile="$archive" -Djbtl.cds="$archive")
+  fi
+  exec "${java[@]}" io.jbtl.cli.Main "$@"
 }

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Installs packages. Sourced. Every word goes to standard error, because standard output belongs to the user's job.
 
-export JBTL_CACHE=${JBTL_CACHE:-${XDG_CACHE_HOME:-${HOME:-$PWD}/.cache}/jbtl}
+export JBTL_CACHE=${JBTL_CACHE:-${XDG_CACHE_HOME:-~/.cache}/jbtl}
 [[ $JBTL_CACHE == /* ]] || JBTL_CACHE=$PWD/$JBTL_CACHE
 
 say() { printf 'jbtl: %s\n' "$*" >&2; }

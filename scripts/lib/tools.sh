@@ -5,13 +5,15 @@
 # shellcheck source=scripts/lib/install.sh
 . "${BASH_SOURCE[0]%/*}/install.sh"
 
-# jdk_version HOME: sets jdk_major, to 0 if HOME holds no JDK.
+# jdk_version HOME: sets jdk_major, to 0 if HOME holds no JDK, and jdk_build.
 jdk_version() {
   local line
-  jdk_major=0
+  jdk_major=0 jdk_build=
   [[ -x $1/bin/java && -x $1/bin/javac && -r $1/release ]] || return 0
   while read -r line; do
     [[ $line =~ ^JAVA_VERSION=\"([0-9]+) ]] && jdk_major=${BASH_REMATCH[1]}
+    # shellcheck disable=SC2034
+    [[ $line =~ ^(IMPLEMENTOR|JAVA_RUNTIME_VERSION)=(.*) ]] && jdk_build+=${BASH_REMATCH[2]//[^[:alnum:].]/}
   done <"$1/release"
   return 0
 }

@@ -8,6 +8,7 @@ module io.jbtl.cli {
     requires info.picocli;
     requires io.jbtl.bootstrap;
     requires io.jbtl.discovery;
+    requires io.jbtl.mpi;
     requires io.jbtl.proxy;
     requires io.jbtl.spi;
     requires io.jbtl.uct;

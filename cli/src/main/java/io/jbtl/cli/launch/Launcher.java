@@ -12,8 +12,8 @@ import java.io.OutputStream;
 import java.lang.ProcessBuilder.Redirect;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.List;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -166,9 +166,9 @@ public final class Launcher {
             }
             running--;
             boolean skippedInit = status == 0 && job.program().mpj() && !directory.hasPublished(rank);
-            if (status != 0 || skippedInit) {
+            Optional<String> cause = directory.cause(rank);
+            if (status != 0 || skippedInit || cause.isPresent()) {
                 firstFailure = firstFailure == 0 ? Math.max(status, Failure.FAILED) : firstFailure;
-                Optional<String> cause = directory.cause(rank);
                 cause.ifPresent(toldCauses::add);
                 String sentence = "rank " + rank + " " + describe(status)
                         + (skippedInit ? " but never called MPI.Init" : "")

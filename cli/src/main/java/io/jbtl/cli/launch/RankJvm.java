@@ -14,15 +14,17 @@ import java.util.regex.Pattern;
 final class RankJvm {
     private static final Pattern COLLECTOR = Pattern.compile("-XX:\\+Use(Serial|Parallel|G1|Z|Shenandoah|Epsilon)GC");
 
+    private static final String MPJ_CONF = "mpjexpress.conf";
+
     private static final List<String> FLAGS = List.of(
             "--enable-native-access=ALL-UNNAMED",
             // A rank that is killed would leave its file of counters behind.
             "-XX:-UsePerfData",
             // Otherwise a thread that waits in the kernel delays the exit by 0.3 s.
             "-XX:UserThreadWaitAttemptsAtExit=0",
-            // Standard output is the program's.
+            // Standard output is the program's, and a class archive that does not suit the user's options is no fault.
             "-Xlog:disable",
-            "-Xlog:all=warning:stderr");
+            "-Xlog:all=warning,cds*=off,aot*=off:stderr");
 
     private RankJvm() {}
 
@@ -51,8 +53,16 @@ final class RankJvm {
         }
 
         List<String> command = new ArrayList<>();
+        if (program.mpj() && !hasMpjHome()) {
+            Files.createFile(Files.createDirectory(folder.resolve("conf")).resolve(MPJ_CONF));
+            command.addAll(List.of("/usr/bin/env", "MPJ_HOME=" + folder));
+        }
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.addAll(FLAGS);
+        String archive = System.getProperty("jbtl.cds");
+        if (archive != null) {
+            command.add("-XX:SharedArchiveFile=" + archive);
+        }
         if (!choosesCollector(program)) {
             // It has the cheapest barriers, and no threads to take the core from a rank that polls.
             command.add("-XX:+UseSerialGC");
@@ -76,6 +86,12 @@ final class RankJvm {
             options.add(System.getenv().getOrDefault(variable, ""));
         }
         return COLLECTOR.matcher(String.join(" ", options)).find();
+    }
+
+    /** Without its configuration file, which may be empty, {@code MPI.Init} prints a stack trace. */
+    private static boolean hasMpjHome() {
+        String home = System.getenv("MPJ_HOME");
+        return home != null && Files.isReadable(Path.of(home, "conf", MPJ_CONF));
     }
 
     private static List<String> mpjJars() {

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.jbtl.params.Params;
 import io.jbtl.spi.Btl;
 import io.jbtl.spi.provider.Bootstrap;
-import java.util.stream.Stream;
 import io.jbtl.spi.provider.BootstrapFactory;
 import io.jbtl.spi.provider.Modex;
 import java.nio.file.Files;
@@ -15,6 +14,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.ServiceLoader;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** The rank that the launchers' tests start. Its first argument says how rank 1 behaves. */
 final class Probe {

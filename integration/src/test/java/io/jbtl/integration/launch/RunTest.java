@@ -118,7 +118,8 @@ class RunTest {
     @Tag("slow")
     void aRankThatWillNotEndIsKilledAndStillHeard() throws Exception {
         assertThat(run(PROBE, "throws-slowly").run().failed(3))
-                .contains("rank 0 exited with status 3", "rank 1 failed too: java.lang.IllegalStateException: the real");
+                .contains(
+                        "rank 0 exited with status 3", "rank 1 failed too: java.lang.IllegalStateException: the real");
     }
 
     @Test
@@ -150,7 +151,10 @@ class RunTest {
 
     private static List<Path> segmentsOf(Command job) throws Exception {
         Command.await("the ranks open", () -> job.linesSoFar().containsAll(List.of("0 open", "1 open")));
-        return job.linesSoFar().stream().filter(line -> line.contains("/")).map(line -> Path.of(line.substring(2))).toList();
+        return job.linesSoFar().stream()
+                .filter(line -> line.contains("/"))
+                .map(line -> Path.of(line.substring(2)))
+                .toList();
     }
 
     @Test
