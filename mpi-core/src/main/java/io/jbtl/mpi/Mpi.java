@@ -4,6 +4,8 @@ import io.jbtl.mpi.message.Engine;
 import io.jbtl.mpi.team.Teams;
 import io.jbtl.spi.Btl;
 import io.jbtl.spi.BtlException;
+import io.jbtl.spi.Region;
+import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.Objects;
@@ -122,6 +124,31 @@ public final class Mpi implements AutoCloseable {
         }
         if (first != null) {
             throw first;
+        }
+    }
+
+    /**
+     * Allocates zeroed memory that peers can read by RDMA, which saves a large message from it one copy or both. Any thread
+     * may access it until it is freed, or the layer closes.
+     *
+     * @throws BtlException if the memory cannot be had
+     */
+    public MemorySegment allocate(long bytes) {
+        engine.enter();
+        try {
+            return engine.exposed.allocate(bytes);
+        } finally {
+            engine.gate.exit();
+        }
+    }
+
+    /** Frees what {@link #allocate} returned. It waits as {@link Region#close} does for the peers that have read it. */
+    public void free(MemorySegment segment) {
+        engine.enter();
+        try {
+            engine.gate.await(engine.exposed.remove(segment)::tryClose);
+        } finally {
+            engine.gate.exit();
         }
     }
 

@@ -5,6 +5,7 @@ public final class Status {
     private int source = Team.ANY_SOURCE;
     private int tag = Team.ANY_TAG;
     private long bytes;
+    private long firstWord;
 
     /** Makes a status that describes no message yet. */
     public Status() {}
@@ -24,8 +25,17 @@ public final class Status {
         return bytes;
     }
 
+    /**
+     * Returns the first 8 bytes of a probed message, in the machine's byte order: where a library may keep a header of its
+     * own. It is 0 for a shorter message, and after a receive.
+     */
+    public long firstWord() {
+        return firstWord;
+    }
+
     /** Describes a message, and returns this status. */
-    public Status set(int source, int tag, long bytes) {
+    public Status set(int source, int tag, long bytes, long firstWord) {
+        this.firstWord = firstWord;
         this.source = source;
         this.tag = tag;
         this.bytes = bytes;

@@ -1,5 +1,6 @@
 package io.jbtl.cli.bench;
 
+import static io.jbtl.cli.bench.Benchmark.Kind.COLLECTIVE;
 import static io.jbtl.cli.bench.Benchmark.Kind.PAIR;
 import static io.jbtl.cli.bench.Benchmark.Kind.THREADED;
 import static io.jbtl.cli.bench.Metric.BANDWIDTH;
@@ -30,7 +31,14 @@ final class Benchmarks implements Iterable<String> {
             new Benchmark<>("priority", "btl", PAIR, TIME, List.of(8, 1 << 10), BtlSession::new, UnderLoad::new),
             new Benchmark<>("idle", "btl", PAIR, LOAD, List.of(0), BtlSession::new, Idle::inContext),
             new Benchmark<>("idle", "btl", THREADED, LOAD, List.of(0), ProxySession::new, Idle::inProxy),
-            new Benchmark<>("bandwidth", "btl", PAIR, BANDWIDTH, ALL_SIZES, BtlSession::new, OneWay::new));
+            new Benchmark<>("bandwidth", "btl", PAIR, BANDWIDTH, ALL_SIZES, BtlSession::new, OneWay::new),
+            new Benchmark<>("latency", "mpi", PAIR, TIME, ALL_SIZES, MpiSession::new, MpiPingPong::new),
+            new Benchmark<>("rate", "mpi", PAIR, RATE, SMALL_SIZES, MpiSession::new, MpiWindows::new),
+            new Benchmark<>("bandwidth", "mpi", PAIR, BANDWIDTH, ALL_SIZES, MpiSession::new, MpiWindows::new),
+            new Benchmark<>("barrier", "mpi", COLLECTIVE, TIME, List.of(0), MpiSession::new, MpiBarrier::new),
+            new Benchmark<>("allreduce", "mpi", COLLECTIVE, TIME, ALL_SIZES, MpiSession::new, MpiAllreduce::new),
+            new Benchmark<>("alltoall", "mpi", COLLECTIVE, TIME, ALL_SIZES, MpiSession::new, MpiAlltoall::new),
+            new Benchmark<>("team-create", "mpi", COLLECTIVE, TIME, List.of(0), MpiSession::new, MpiTeamCreate::new));
 
     @Override
     public Iterator<String> iterator() {

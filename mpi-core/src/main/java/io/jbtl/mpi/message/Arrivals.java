@@ -35,6 +35,7 @@ final class Arrivals {
         context.onReceive(Wire.DATA, this::data);
         context.onReceive(Wire.ABORT, this::abort);
         context.onReceive(Wire.CREDIT, this::credit);
+        context.onReceive(Wire.REGION, this::region);
     }
 
     private Channel channel(Fragment fragment) {
@@ -49,7 +50,7 @@ final class Arrivals {
             drop(fragment, length + Wire.EAGER_OVERHEAD);
             return;
         }
-        Receive receive = mailbox.takeReceive(fragment.source(), Wire.tag(address), length);
+        Receive receive = mailbox.takeReceive(Wire.EAGER, fragment, length);
         if (receive == null) {
             mailbox.add(engine.envelopes.hold(Wire.EAGER, fragment, 0, length, 0));
             return;
@@ -61,28 +62,28 @@ final class Arrivals {
 
     private void offer(Fragment fragment) {
         int head = fragment.length() - Wire.OFFER_BYTES;
-        if (head < 0 || fragment.getLong(0) < head) {
+        if (head < 0 || fragment.getLong(Wire.OFFER_LENGTH) < head) {
             violation(fragment, "an offer of an impossible length");
             return;
         }
-        long length = fragment.getLong(0);
-        long sendId = fragment.getLong(Long.BYTES);
+        long length = fragment.getLong(Wire.OFFER_LENGTH);
+        long ids = fragment.getLong(Wire.OFFER_IDS);
         int tag = Wire.tag(fragment.header());
         Channel channel = channel(fragment);
         Mailbox mailbox = mailboxes.find(Wire.key(fragment.header()));
         if (mailbox == null) {
-            channel.control(Wire.REFUSE, sendId, 0);
+            channel.control(Wire.REFUSE, Wire.sendId(ids), 0);
             drop(fragment, head);
             return;
         }
-        Receive receive = mailbox.takeReceive(channel.rank, tag, length);
+        Receive receive = mailbox.takeReceive(Wire.OFFER, fragment, length);
         if (receive == null) {
-            mailbox.add(engine.envelopes.hold(Wire.OFFER, fragment, Wire.OFFER_BYTES, length, sendId));
+            mailbox.add(engine.envelopes.hold(Wire.OFFER, fragment, Wire.OFFER_BYTES, length, ids));
         } else {
             long wanted = receive.matched(channel.rank, tag, length);
             int fitting = (int) Math.min(head, wanted);
-            Inflow inflow = engine.envelopes.inflow();
-            inflow.start(channel, receive, sendId, wanted, fitting);
+            Inflow inflow = engine.envelopes.inflow(engine);
+            inflow.start(channel, receive, ids, fragment.getLong(Wire.OFFER_REGION_OFFSET), wanted, fitting);
             receive.take(0, fragment, Wire.OFFER_BYTES, fitting);
             inflow.headTaken();
             channel.release(head);
@@ -98,7 +99,7 @@ final class Arrivals {
             return;
         }
         long blamed = fragment.getLong(0);
-        Receive receive = mailbox.takeReceive(fragment.source(), Wire.tag(fragment.header()), 0);
+        Receive receive = mailbox.takeReceive(Wire.POISON, fragment, 0);
         if (receive == null) {
             mailbox.add(engine.envelopes.hold(Wire.POISON, fragment, fragment.length(), 0, blamed));
         } else {
@@ -149,6 +150,15 @@ final class Arrivals {
 
     private void credit(Fragment fragment) {
         channel(fragment).addCredit(fragment.getLong(0));
+    }
+
+    private void region(Fragment fragment) {
+        long id = fragment.header();
+        if (id < 0 || id >= Exposed.MAX_REGIONS) {
+            violation(fragment, "a region with the id " + id);
+        } else if (engine.isOpen()) {
+            channel(fragment).announced((int) id, fragment.toByteArray());
+        }
     }
 
     private void drop(Fragment fragment, int cost) {

@@ -4,6 +4,9 @@ import io.jbtl.spi.BtlException;
 import io.jbtl.spi.Claim;
 import io.jbtl.spi.Endpoint;
 import io.jbtl.spi.PeerException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,7 +29,11 @@ final class Channel extends Node {
     /** The sends that have been offered and are not done. */
     int offered;
 
+    /** The reads of the peer's regions that are under way. */
+    int reads;
+
     private final Engine engine;
+    private final List<@Nullable Remote> remotes = new ArrayList<>();
     private final Chain<Node> queue = new Chain<>();
     private final Chain<Send> streams = new Chain<>();
     private final long returnAt;
@@ -111,6 +118,37 @@ final class Channel extends Node {
         return claim != null;
     }
 
+    /** Sends the key of a region unless the peer has it, and returns whether it has it now. */
+    boolean tryAnnounce(Exposed.Entry entry) {
+        if (!entry.told().contains(this)) {
+            byte[] key = entry.region().key();
+            if (endpoint.trySend(Wire.REGION, entry.id(), key, 0, key.length).shouldRetry()) {
+                return false;
+            }
+            entry.told().add(this);
+        }
+        return true;
+    }
+
+    /** Takes the key of one of the peer's regions, in place of a freed one with the same id. */
+    void announced(int id, byte[] key) {
+        remotes.addAll(Collections.nCopies(Math.max(0, id + 1 - remotes.size()), null));
+        Remote freed = remotes.set(id, null);
+        if (freed != null) {
+            freed.region.close();
+        }
+        try {
+            remotes.set(id, new Remote(endpoint.unpack(key)));
+        } catch (PeerException e) {
+            end(e);
+        }
+    }
+
+    @Nullable
+    Remote remote(int id) {
+        return id >= 0 && id < remotes.size() ? remotes.get(id) : null;
+    }
+
     /** Sends a message now if nothing is ahead of it, and otherwise in progress. */
     <T extends Node & Outgoing> void submit(T message) {
         try {
@@ -183,7 +221,7 @@ final class Channel extends Node {
 
     /** Returns whether closing now would cut a transfer short. */
     boolean isBusy() {
-        return end == null && (hasQueued() || offered != 0 || !inflows.isEmpty());
+        return end == null && (hasQueued() || offered != 0 || reads != 0 || !inflows.isEmpty());
     }
 
     /** Returns why nothing more can pass, or null. */

@@ -22,6 +22,8 @@ public final class Engine {
     public final Counters counters = new Counters();
     public final Mailboxes mailboxes = new Mailboxes(this);
 
+    public final Exposed exposed;
+
     final Channels channels;
     final Envelopes envelopes = new Envelopes(counters);
     final Offers offers = new Offers();
@@ -43,6 +45,7 @@ public final class Engine {
 
     public Engine(Btl btl, Threading threading) {
         context = btl.context(0);
+        exposed = new Exposed(context);
         gate = new Gate(this, context, threading);
         channels = new Channels(this, context, btl.size(), btl.params().get(MpiParams.EAGER_CREDIT));
         watch = new Watch(channels, mailboxes);

@@ -23,7 +23,10 @@ final class Envelope extends Node {
     int held;
     long length;
 
-    /** The send id of an offer, or the rank that a poison blames. */
+    long firstWord;
+    long regionOffset;
+
+    /** The ids of an offer, or the rank that a poison blames. */
     long word;
 
     Envelope(Memory data) {

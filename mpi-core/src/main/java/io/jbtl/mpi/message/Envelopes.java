@@ -42,6 +42,8 @@ final class Envelopes {
         envelope.held = bytes;
         envelope.length = length;
         envelope.word = word;
+        envelope.firstWord = Wire.firstWord(kind, fragment);
+        envelope.regionOffset = kind == Wire.OFFER ? fragment.getLong(Wire.OFFER_REGION_OFFSET) : 0;
         heldBytes += bytes;
         counters.add(Counter.UNEXPECTED_MESSAGES, 1);
         counters.raise(Counter.UNEXPECTED_BYTES_PEAK, heldBytes);
@@ -63,9 +65,9 @@ final class Envelopes {
         return bytes == 0 ? 0 : Integer.SIZE - Integer.numberOfLeadingZeros(Math.max(bytes, Long.BYTES) - 1);
     }
 
-    Inflow inflow() {
+    Inflow inflow(Engine engine) {
         Inflow inflow = inflows.pollLast();
-        return inflow != null ? inflow : new Inflow(this);
+        return inflow != null ? inflow : new Inflow(engine);
     }
 
     void recycle(Inflow inflow) {

@@ -79,21 +79,21 @@ public final class Group {
     }
 
     private void deliver(Envelope envelope, Receive receive) {
-        long wanted = receive.matched(envelope.source, envelope.tag, envelope.length);
         if (receive.isProbe()) {
-            receive.complete();
+            receive.probed(envelope.source, envelope.tag, envelope.length, envelope.firstWord);
             return;
         }
+        long wanted = receive.matched(envelope.source, envelope.tag, envelope.length);
         mailbox.remove(envelope);
         Channel channel = engine.channels.to(envelope.source, envelope.level);
         int fitting = (int) Math.min(envelope.held, wanted);
         if (envelope.kind == Wire.EAGER) {
-            receive.take(envelope.data, fitting);
+            receive.take(envelope.data, 0, fitting);
             receive.complete();
         } else if (envelope.kind == Wire.OFFER) {
-            Inflow inflow = engine.envelopes.inflow();
-            inflow.start(channel, receive, envelope.word, wanted, fitting);
-            receive.take(envelope.data, fitting);
+            Inflow inflow = engine.envelopes.inflow(engine);
+            inflow.start(channel, receive, envelope.word, envelope.regionOffset, wanted, fitting);
+            receive.take(envelope.data, 0, fitting);
             inflow.headTaken();
         } else {
             receive.fail(poisoned(envelope.source, envelope.word));
@@ -106,7 +106,7 @@ public final class Group {
     boolean peek(int member, int tag, Status status) {
         Envelope envelope = mailbox.findEnvelope(member == Team.ANY_SOURCE ? member : ranks.worldRank(member), tag);
         if (envelope != null) {
-            status.set(ranks.rankOf(envelope.source), envelope.tag, envelope.length);
+            status.set(ranks.rankOf(envelope.source), envelope.tag, envelope.length, envelope.firstWord);
         }
         return envelope != null;
     }

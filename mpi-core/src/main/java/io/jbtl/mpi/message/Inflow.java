@@ -1,13 +1,18 @@
 package io.jbtl.mpi.message;
 
+import io.jbtl.mpi.internal.Counter;
 import io.jbtl.spi.BtlException;
+import io.jbtl.spi.Completion;
 import io.jbtl.spi.Fragment;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** The receiving side of a rendezvous: it accepts the offer, and hands the data to the receive. */
-final class Inflow extends Node implements Outgoing {
-    private final Envelopes pool;
+/**
+ * The receiving side of a rendezvous. It reads the data itself where that takes fewer copies than fragments, which take
+ * two, and then accepts none of it. Otherwise it accepts the offer, and hands the fragments to the receive.
+ */
+final class Inflow extends Node implements Outgoing, Completion {
+    private final Engine engine;
     private @Nullable Channel channel;
     private @Nullable Receive receive;
     private long sendId;
@@ -17,21 +22,66 @@ final class Inflow extends Node implements Outgoing {
     private boolean headTaken;
     private @Nullable BtlException problem;
 
-    Inflow(Envelopes pool) {
-        this.pool = pool;
+    Inflow(Engine engine) {
+        this.engine = engine;
     }
 
-    /** Answers the offer. The caller then stores its first {@code head} bytes, and calls {@link #headTaken}. */
-    void start(Channel channel, Receive receive, long sendId, long wanted, int head) {
+    /** Takes up an offer. The caller then stores its first {@code head} bytes, and calls {@link #headTaken}. */
+    void start(Channel channel, Receive receive, long ids, long regionOffset, long wanted, int head) {
         this.channel = channel;
         this.receive = receive;
-        this.sendId = sendId;
+        this.sendId = Wire.sendId(ids);
         this.wanted = wanted;
         position = head;
         accepted = false;
         headTaken = false;
         problem = null;
-        channel.submit(this);
+        Remote remote = head == 0 ? channel.remote(Wire.regionId(ids)) : null;
+        if (remote == null || !remote.offers(regionOffset, wanted) || !read(remote, regionOffset, receive, channel)) {
+            channel.submit(this);
+        }
+    }
+
+    private boolean read(Remote remote, long offset, Receive into, Channel from) {
+        Memory mapping = remote.mapping();
+        if (mapping != null) {
+            from.reads++;
+            into.take(mapping, offset, wanted);
+            onComplete(null);
+            return true;
+        }
+        if (wanted == 0 || !(into.sink() instanceof Memory target)) {
+            return false;
+        }
+        Exposed.Entry local = engine.exposed.holding(target);
+        if (local == null) {
+            return false;
+        }
+        long at = target.address() + into.offset() - local.address();
+        try {
+            boolean started = !remote.region
+                    .tryGet(offset, local.region(), at, wanted, this)
+                    .shouldRetry();
+            from.reads += started ? 1 : 0;
+            return started;
+        } catch (BtlException | IllegalStateException gone) {
+            return false;
+        }
+    }
+
+    /** The read has ended. If it failed, fragments carry the data, or report what is wrong. */
+    @Override
+    public void onComplete(@Nullable BtlException error) {
+        if (error == null) {
+            engine.counters.add(Counter.RDMA_RECEIVES, 1);
+            wanted = 0;
+        }
+        channel().reads--;
+        channel().submit(this);
+    }
+
+    private Channel channel() {
+        return Objects.requireNonNull(channel);
     }
 
     void headTaken() {
@@ -41,14 +91,14 @@ final class Inflow extends Node implements Outgoing {
 
     @Override
     public boolean emit() {
-        return Objects.requireNonNull(channel).tryControl(Wire.ACCEPT, sendId, wanted);
+        return channel().tryControl(Wire.ACCEPT, sendId, wanted);
     }
 
     @Override
     public void emitted() {
         accepted = true;
         if (position < wanted) {
-            Objects.requireNonNull(channel).inflows.add(this);
+            channel().inflows.add(this);
         }
         endIfDue();
     }
@@ -62,7 +112,7 @@ final class Inflow extends Node implements Outgoing {
         Objects.requireNonNull(receive).take(position, fragment, 0, bytes);
         position += bytes;
         if (position == wanted) {
-            Objects.requireNonNull(channel).inflows.remove(this);
+            channel().inflows.remove(this);
             endIfDue();
         }
     }
@@ -79,7 +129,7 @@ final class Inflow extends Node implements Outgoing {
             Receive ended = Objects.requireNonNull(receive);
             BtlException cause = problem;
             receive = null;
-            pool.recycle(this);
+            engine.envelopes.recycle(this);
             if (cause == null) {
                 ended.complete();
             } else {

@@ -3,6 +3,7 @@ package io.jbtl.mpi.message;
 import io.jbtl.mpi.Team;
 import io.jbtl.mpi.internal.Counter;
 import io.jbtl.spi.BtlException;
+import io.jbtl.spi.Fragment;
 import java.util.Objects;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -35,7 +36,9 @@ public final class Mailbox {
 
     /** Removes and returns the earliest receive for a message, and ends the probes that were posted before that. */
     @Nullable
-    Receive takeReceive(int source, int tag, long length) {
+    Receive takeReceive(int kind, Fragment fragment, long length) {
+        int source = fragment.source();
+        int tag = Wire.tag(fragment.header());
         while (true) {
             Receive receive = firstReceive(source, tag);
             if (wildcards != 0 && tag >= 0) {
@@ -50,8 +53,7 @@ public final class Mailbox {
             if (!receive.isProbe()) {
                 return receive;
             }
-            receive.matched(source, tag, length);
-            receive.complete();
+            receive.probed(source, tag, length, Wire.firstWord(kind, fragment));
         }
     }
 
@@ -110,7 +112,7 @@ public final class Mailbox {
     @Nullable
     Envelope findOffer(int source, int tag, long sendId) {
         for (Node node = findEnvelope(source, tag); node instanceof Envelope envelope; node = node.next) {
-            if (envelope.kind == Wire.OFFER && envelope.word == sendId) {
+            if (envelope.kind == Wire.OFFER && Wire.sendId(envelope.word) == sendId) {
                 return envelope;
             }
         }
@@ -149,7 +151,7 @@ public final class Mailbox {
         remove(envelope);
         Channel channel = engine.channels.to(envelope.source, envelope.level);
         if (envelope.kind == Wire.OFFER) {
-            channel.control(Wire.REFUSE, envelope.word, 0);
+            channel.control(Wire.REFUSE, Wire.sendId(envelope.word), 0);
         }
         channel.release(envelope.cost());
         engine.envelopes.recycle(envelope);

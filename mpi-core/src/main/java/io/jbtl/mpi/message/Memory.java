@@ -114,10 +114,19 @@ public final class Memory implements Span, Sink {
         }
     }
 
+    boolean isNative() {
+        return array == null && segment.isNative();
+    }
+
+    /** Returns where it starts: in native memory, or else in its array. */
+    long address() {
+        return segment.address() + start;
+    }
+
     /** Returns whether the two share a byte. */
     public boolean overlaps(Memory other) {
-        long from = segment.address() + start;
-        long otherFrom = other.segment.address() + other.start;
+        long from = address();
+        long otherFrom = other.address();
         return from < otherFrom + other.bytes && otherFrom < from + bytes && hasBaseOf(other);
     }
 
@@ -198,7 +207,7 @@ public final class Memory implements Span, Sink {
     }
 
     private boolean isSamePlace(long offset, Memory from, long at) {
-        return segment.address() + start + offset == from.segment.address() + from.start + at && hasBaseOf(from);
+        return address() + offset == from.address() + at && hasBaseOf(from);
     }
 
     private void takeBooleans(long offset, Memory from, long at, long length) {
@@ -224,6 +233,18 @@ public final class Memory implements Span, Sink {
         } else {
             segment.set(ValueLayout.JAVA_BYTE, start + offset, value);
         }
+    }
+
+    /** Returns the word at {@code offset}, of whatever type the elements are. */
+    long wordAt(long offset) {
+        if (!(array instanceof boolean[])) {
+            return getWord(offset);
+        }
+        byte[] word = new byte[Long.BYTES];
+        for (int i = 0; i < word.length; i++) {
+            word[i] = getByte(offset + i);
+        }
+        return (long) WORDS.get(word, 0);
     }
 
     // One word is the commonest small message, and going through a segment of unknown kind costs several times as much.

@@ -30,6 +30,7 @@ public class Receive extends Operation {
     private long offset;
     private long room;
     private long length = -1;
+    private long firstWord;
     private @Nullable BtlException problem;
 
     public Receive(Engine engine) {
@@ -47,6 +48,7 @@ public class Receive extends Operation {
         this.offset = offset;
         this.room = room;
         length = -1;
+        firstWord = 0;
         problem = null;
     }
 
@@ -83,6 +85,21 @@ public class Receive extends Operation {
         return Math.min(length, room);
     }
 
+    /** Ends a probe. */
+    final void probed(int source, int tag, long length, long firstWord) {
+        matched(source, tag, length);
+        this.firstWord = firstWord;
+        complete();
+    }
+
+    final @Nullable Sink sink() {
+        return sink;
+    }
+
+    final long offset() {
+        return offset;
+    }
+
     final void redirect(Memory target) {
         sink = target;
         room = target.bytes();
@@ -99,10 +116,10 @@ public class Receive extends Operation {
         }
     }
 
-    final void take(Memory from, int bytes) {
+    final void take(Memory from, long at, long bytes) {
         try {
             if (sink != null && problem == null) {
-                sink.take(offset, from, 0, bytes);
+                sink.take(offset, from, at, bytes);
             }
         } catch (RuntimeException | Error e) {
             spoil(e);
@@ -141,7 +158,7 @@ public class Receive extends Operation {
     @Override
     final void describe(Status status) {
         if (length >= 0) {
-            status.set(group().ranks.rankOf(source), tag, length);
+            status.set(group().ranks.rankOf(source), tag, length, firstWord);
         }
     }
 }

@@ -58,9 +58,8 @@ public final class Send extends Operation implements Outgoing, Completion {
     public boolean emit() {
         Channel to = channel();
         try {
-            return !synchronous && to.isEager(length)
-                    ? to.trySendEager(address, data, offset, (int) length)
-                    : offer(to);
+            boolean eager = !synchronous && to.isEager(length);
+            return eager ? to.trySendEager(address, data, offset, (int) length) : offer(to);
         } catch (IllegalStateException | WrongThreadException e) {
             problem = unreadable(e);
             return true;
@@ -69,17 +68,26 @@ public final class Send extends Operation implements Outgoing, Completion {
 
     /** The first bytes go with the offer, which keeps the receiver busy while its answer travels. */
     private boolean offer(Channel to) {
+        Exposed.Entry region = length > to.eagerLimit ? engine.exposed.holding(data) : null;
+        if (region != null && !to.tryAnnounce(region)) {
+            return false;
+        }
         int room = Math.min(to.endpoint.rndvEagerLimit(), to.eagerLimit - Wire.OFFER_BYTES);
         int head = (int) Math.min(length, room & -Long.BYTES);
-        if (head > to.credit() || (!synchronous && length <= to.eagerLimit)) {
+        if (region != null || head > to.credit() || (!synchronous && length <= to.eagerLimit)) {
             head = 0;
         }
+        long firstWord = length < Long.BYTES ? 0 : data.wordAt(offset);
         Claim claim = to.endpoint.tryClaim(Wire.OFFER, address, Wire.OFFER_BYTES + head);
         if (claim == null) {
             return false;
         }
         id = engine.offers.nextId();
-        data.commit(claim.putLong(0, length).putLong(Long.BYTES, id), Wire.OFFER_BYTES, offset, head);
+        claim.putLong(Wire.OFFER_LENGTH, length)
+                .putLong(Wire.OFFER_IDS, Wire.ids(region == null ? Exposed.NONE : region.id(), id))
+                .putLong(Wire.OFFER_REGION_OFFSET, region == null ? 0 : data.address() + offset - region.address())
+                .putLong(Wire.OFFER_FIRST_WORD, firstWord);
+        data.commit(claim, Wire.OFFER_BYTES, offset, head);
         engine.offers.add(this);
         engine.counters.add(
                 synchronous || length > to.eagerLimit ? Counter.RENDEZVOUS_SENDS : Counter.SENDS_WITHOUT_CREDIT, 1);

@@ -1,5 +1,7 @@
 package io.jbtl.mpi.message;
 
+import io.jbtl.spi.Fragment;
+
 /**
  * The protocol. An <i>address</i> is the receiver's mailbox key in the high half of the header, and the MPI tag in the
  * low half, so a small message is its bare payload.
@@ -7,13 +9,15 @@ package io.jbtl.mpi.message;
  * <pre>
  * tag       header    payload
  * EAGER     address   the message
- * OFFER     address   length (8), send id (8), the first bytes of the message
+ * OFFER     address   length (8), region id (4) and send id (4), offset in the region (8), the message's first word (8),
+ *                     the first bytes of the message
  * POISON    address   the rank that is gone, or -1 (8): stands for a message of a collective that has failed
  * WITHDRAW  address   send id (8)
  * ACCEPT    send id   how many of the message's bytes are wanted (8)
  * REFUSE    send id   0 (8): the offer was withdrawn, or its team is closed
  * DATA      0         the next bytes of the oldest accepted offer
  * ABORT     0         0 (8): the rest of the oldest accepted offer cannot be read
+ * REGION    its id    the key of a region that later offers name (32)
  * CREDIT    0         the credit that is returned (8)
  * </pre>
  */
@@ -28,7 +32,13 @@ final class Wire {
     static final int ABORT = 227;
     static final int CREDIT = 228;
 
-    static final int OFFER_BYTES = 16;
+    static final int REGION = 229;
+
+    static final int OFFER_LENGTH = 0;
+    static final int OFFER_IDS = 8;
+    static final int OFFER_REGION_OFFSET = 16;
+    static final int OFFER_FIRST_WORD = 24;
+    static final int OFFER_BYTES = 32;
 
     /** The credit that an eager message costs beyond its payload, so that empty ones are bounded too. */
     static final int EAGER_OVERHEAD = 64;
@@ -37,6 +47,26 @@ final class Wire {
 
     static long address(int key, int tag) {
         return (long) key << 32 | Integer.toUnsignedLong(tag);
+    }
+
+    static long ids(int regionId, int sendId) {
+        return address(regionId, sendId);
+    }
+
+    static int regionId(long ids) {
+        return (int) (ids >> 32);
+    }
+
+    static int sendId(long ids) {
+        return (int) ids;
+    }
+
+    /** Returns the first word of the message that a fragment stands for, or 0 if it has none. */
+    static long firstWord(int kind, Fragment fragment) {
+        if (kind == OFFER) {
+            return fragment.getLong(OFFER_FIRST_WORD);
+        }
+        return kind == EAGER && fragment.length() >= Long.BYTES ? fragment.getLong(0) : 0;
     }
 
     static int key(long address) {

@@ -1,0 +1,38 @@
+package io.jbtl.mpi.message;
+
+import io.jbtl.spi.BtlException;
+import io.jbtl.spi.RemoteRegion;
+import org.jspecify.annotations.Nullable;
+
+/** A peer's region, from which this rank may read the data of an offer itself. */
+final class Remote {
+    final RemoteRegion region;
+    private boolean granted;
+    private @Nullable Memory mapping;
+
+    Remote(RemoteRegion region) {
+        this.region = region;
+    }
+
+    /** Returns whether these bytes can be read now. If not, fragments carry them, or report what is wrong. */
+    boolean offers(long offset, long bytes) {
+        try {
+            if (offset < 0 || bytes > region.size() - offset || !region.isReady()) {
+                return false;
+            }
+            if (!granted) {
+                mapping = region.mapping().map(Memory::of).orElse(null);
+                granted = true;
+            }
+            return true;
+        } catch (BtlException revoked) {
+            return false;
+        }
+    }
+
+    /** Returns the region itself, if this process can map it. */
+    @Nullable
+    Memory mapping() {
+        return mapping;
+    }
+}
