@@ -1,8 +1,8 @@
 package io.jbtl.uct;
 
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +17,7 @@ public final class UctIface implements Children.Child {
     private final Map<Long, UctEp> eps = new HashMap<>();
     private final long upcallArgument;
     private final UctIfaceAttr attr;
+    private final byte[] queueShape;
     private long handle;
 
     /** The last failure of an endpoint that was not yet in {@link #eps}. */
@@ -42,8 +43,11 @@ public final class UctIface implements Children.Child {
         this.name = tl + "/" + device;
         this.errorHandler = onError;
         this.upcallArgument = Upcalls.register(this);
-        try (Scratch scratch = new Scratch()) {
-            handle = openNative(scratch, tl, device, config);
+        try (Scratch scratch = new Scratch();
+                IfaceConfig settings = new IfaceConfig(scratch, md, tl, "Opening " + name)) {
+            config.forEach(settings::set);
+            this.queueShape = settings.queueShape();
+            handle = openNative(scratch, tl, device, settings);
             long struct = scratch.struct();
             Ucx.check("Querying " + name, "uct_iface_query", handle, struct);
             this.attr = UctIfaceAttr.read(struct);
@@ -54,7 +58,7 @@ public final class UctIface implements Children.Child {
         }
     }
 
-    private long openNative(Scratch scratch, String tl, String device, Map<String, String> overrides) {
+    private long openNative(Scratch scratch, String tl, String device, IfaceConfig config) {
         long params = scratch.struct();
         RawMemory.putLong(
                 params + Abi.IFACE_PARAM_FIELD_MASK, Abi.IFACE_PARAM_FIELDS_DEVICE | Abi.IFACE_PARAM_FIELDS_ERRORS);
@@ -65,37 +69,8 @@ public final class UctIface implements Children.Child {
         RawMemory.putLong(params + Abi.IFACE_PARAM_ERR_HANDLER, Upcalls.ERROR);
 
         long out = scratch.struct();
-        Ucx.check(
-                "Reading the settings of " + name,
-                "uct_md_iface_config_read",
-                md.handle(),
-                scratch.string(tl),
-                0,
-                0,
-                out);
-        long config = RawMemory.getLong(out);
-        try {
-            for (Map.Entry<String, String> setting : overrides.entrySet()) {
-                modify(scratch, config, tl, setting.getKey(), setting.getValue());
-            }
-            Ucx.check("Opening " + name, "uct_iface_open", md.handle(), worker.handle(), params, config, out);
-            return RawMemory.getLong(out);
-        } finally {
-            Ucx.call("uct_config_release", config);
-        }
-    }
-
-    /** From 1.17 UCT wants the transport's own prefix on a key, and before that it wants none. */
-    private void modify(Scratch scratch, long config, String tl, String key, String value) {
-        String prefix = tl.toUpperCase(Locale.ROOT) + "_";
-        int status = (byte) Ucx.call("uct_config_modify", config, scratch.string(key), scratch.string(value));
-        if (status == Ucs.ERR_NO_ELEM) {
-            String other = key.startsWith(prefix) ? key.substring(prefix.length()) : prefix + key;
-            status = (byte) Ucx.call("uct_config_modify", config, scratch.string(other), scratch.string(value));
-        }
-        if (status < 0) {
-            throw new UctException("Setting " + key + "=" + value + " on " + name, status);
-        }
+        Ucx.check("Opening " + name, "uct_iface_open", md.handle(), worker.handle(), params, config.handle, out);
+        return RawMemory.getLong(out);
     }
 
     public UctWorker worker() {
@@ -114,16 +89,28 @@ public final class UctIface implements Children.Child {
         return Scratch.fetch("uct_iface_get_device_address", handle(), attr.deviceAddressLength());
     }
 
-    /** Empty on some transports that connect only to endpoints. */
+    /**
+     * Empty on some transports that connect only to endpoints. On shared memory the shape of the receive queue follows
+     * UCT's own bytes, and an iface with another shape is unreachable.
+     */
     public byte[] address() {
-        return Scratch.fetch("uct_iface_get_address", handle(), attr.ifaceAddressLength());
+        byte[] own = Scratch.fetch("uct_iface_get_address", handle(), attr.ifaceAddressLength());
+        byte[] address = Arrays.copyOf(own, own.length + queueShape.length);
+        System.arraycopy(queueShape, 0, address, own.length, queueShape.length);
+        return address;
+    }
+
+    private boolean hasOurQueueShape(byte[] address) {
+        int start = address.length - queueShape.length;
+        return start >= 0 && Arrays.equals(address, start, address.length, queueShape, 0, queueShape.length);
     }
 
     /** UCT's guess from a peer's addresses, which must be of the same transport. Connecting may still fail. */
     public boolean isReachable(byte[] deviceAddress, byte[] ifaceAddress) {
         try (Scratch scratch = new Scratch()) {
             long iface = scratch.padded(ifaceAddress);
-            return (int) Ucx.call("uct_iface_is_reachable", handle(), scratch.padded(deviceAddress), iface) != 0;
+            return hasOurQueueShape(ifaceAddress)
+                    && (int) Ucx.call("uct_iface_is_reachable", handle(), scratch.padded(deviceAddress), iface) != 0;
         }
     }
 
@@ -177,6 +164,13 @@ public final class UctIface implements Children.Child {
 
     /** An endpoint to a peer's iface. Needs {@link Uct#IFACE_FLAG_CONNECT_TO_IFACE}. */
     public UctEp connect(byte[] deviceAddress, byte[] ifaceAddress) {
+        if (!hasOurQueueShape(ifaceAddress)) {
+            throw new UctException(
+                    "The peer's " + name
+                            + " has a queue of another shape: give both the same UCX_MM_FIFO_SIZE and UCX_MM_FIFO_ELEM_SIZE",
+                    Ucs.ERR_UNREACHABLE,
+                    null);
+        }
         try (Scratch scratch = new Scratch()) {
             long params = scratch.struct();
             RawMemory.putLong(

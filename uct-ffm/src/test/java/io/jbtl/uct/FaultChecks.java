@@ -78,6 +78,21 @@ public final class FaultChecks {
         assertThat(RawMemory.getLong(region.address())).isEqualTo(42);
     }
 
+    public void sharedMemoryWithAnotherQueueShapeIsUnreachable() {
+        for (String tl : List.of("posix", "sysv")) {
+            for (String key : List.of("MM_FIFO_SIZE", "MM_FIFO_ELEM_SIZE")) {
+                try (Pair p = new Pair(tl)) {
+                    UctIface other =
+                            UctIface.open(p.peerWorker, p.md, tl, "memory", Map.of(key, "512"), (ep, status) -> {});
+                    assertThat(p.iface.isReachable(other.deviceAddress(), other.address()))
+                            .isFalse();
+                    assertThatThrownBy(() -> p.iface.connect(other.deviceAddress(), other.address()))
+                            .hasMessageContaining("UCX_MM_FIFO_SIZE");
+                }
+            }
+        }
+    }
+
     public void refusalsNameTheStep() {
         try (Pair p = new Pair("posix")) {
             ErrorHandler none = (ep, status) -> {};
