@@ -1,0 +1,55 @@
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Ranks that block on named pipes between their turns, as io.jbtl.cli.bench.Turns describes. */
+final class Resident extends Contender {
+    private final Path folder = Files.createTempDirectory("jbtl-turns");
+    private final List<RandomAccessFile> pipes = new ArrayList<>();
+    private final Child child;
+
+    Resident(Side side, Options options) throws IOException, InterruptedException {
+        super(side);
+        folder.toFile().deleteOnExit();
+        for (int rank = 0; rank < side.ranks(); rank++) {
+            Path pipe = folder.resolve(String.valueOf(rank));
+            if (new ProcessBuilder("mkfifo", pipe.toString()).inheritIO().start().waitFor() != 0) {
+                throw new IOException("cannot make the pipe " + pipe);
+            }
+            pipe.toFile().deleteOnExit();
+            // Opened for reading too, so that opening does not wait for the rank.
+            pipes.add(new RandomAccessFile(pipe.toFile(), "rw"));
+        }
+        List<String> words = new ArrayList<>(side.words());
+        words.add(folder.toString());
+        if (side.library().equals(Rows.JBTL)) {
+            words.addAll(options.forJbtl);
+        }
+        child = new Child(options, words);
+    }
+
+    @Override
+    Turn take(int size, int count) throws IOException, InterruptedException {
+        for (RandomAccessFile pipe : pipes) {
+            pipe.write((size + " " + count + "\n").getBytes());
+        }
+        String[] words = child.lineThatStarts("turn ").split(" ", 4);
+        route = words[3].equals("null") ? "" : words[3];
+        return new Turn(Long.parseLong(words[1]), Long.parseLong(words[2]));
+    }
+
+    @Override
+    public void close() throws IOException, InterruptedException {
+        for (RandomAccessFile pipe : pipes) {
+            pipe.close();
+        }
+        child.close();
+        try (Stream<Path> files = Files.list(folder)) {
+            files.forEach(file -> file.toFile().delete());
+        }
+    }
+}
