@@ -1,50 +1,61 @@
 import java.io.IOException;
 
 /** A side that is ready to take turns. It sizes each turn by the speed of the last. */
-abstract class Contender implements AutoCloseable {
+final class Contender implements AutoCloseable {
     private static final int MAX_GROWTH = 200;
     private static final int MAX_COUNT = 1 << 28;
+    private static final int SIZING_TURNS = 3;
     private static final double WARM_TURN_SECONDS = 0.01;
-
-    record Turn(double nanos, long messages) {}
 
     final Side side;
 
-    /** What the program says carried its last turn, or empty. */
+    /** What the program says carried its last turn. */
     String route = "";
 
+    private final Resident ranks;
     private int size;
     private int count;
     private double nanos;
+    private long messages;
 
-    Contender(Side side) {
+    Contender(Side side, Options options) throws IOException, InterruptedException {
         this.side = side;
+        ranks = new Resident(side, options);
     }
-
-    static Contender start(Side side, Options options) throws IOException, InterruptedException {
-        return side.kind() == Side.Kind.PERFTEST ? new Perftest(side, options) : new Resident(side, options);
-    }
-
-    abstract Turn take(int size, int count) throws IOException, InterruptedException;
 
     /** Finds the speed at a new size and, on a JVM, runs for {@code warmUpSeconds}. */
     void prepare(int newSize, double warmUpSeconds) throws IOException, InterruptedException {
         size = newSize;
         count = 1;
-        nanos = take(size, count).nanos();
-        long start = System.nanoTime();
-        for (int turns = 0; turns < 3 || side.kind() == Side.Kind.JVM && System.nanoTime() - start < warmUpSeconds * 1e9; turns++) {
+        takeTurn();
+        long end = System.nanoTime() + (side.kind() == Side.Kind.JVM ? (long) (warmUpSeconds * 1e9) : 0);
+        for (int turns = 0; turns < SIZING_TURNS || System.nanoTime() - end < 0; turns++) {
             nanosPerMessage(WARM_TURN_SECONDS);
         }
     }
 
     double nanosPerMessage(double seconds) throws IOException, InterruptedException {
         count = (int) Math.clamp(count * seconds * 1e9 / nanos, 1, Math.min(MAX_COUNT, (double) count * MAX_GROWTH));
-        Turn turn = take(size, count);
-        nanos = turn.nanos();
-        return nanos / turn.messages();
+        takeTurn();
+        return nanos / messages;
+    }
+
+    private void takeTurn() throws IOException, InterruptedException {
+        if (side.kind() == Side.Kind.PERFTEST) {
+            // The last field is the overall rate. It has more digits than the latency, and counts a ping-pong as two.
+            String[] fields = ranks.ask("turn -s " + size + " -n " + count + " -w " + (count / 8 + 1)).split(",");
+            messages = (long) count * (side.path().endsWith("_lat") ? 2 : 1);
+            nanos = messages * 1e9 / Double.parseDouble(fields[fields.length - 1]);
+        } else {
+            String[] words = ranks.ask(size + " " + count).split(" ", 4);
+            nanos = Long.parseLong(words[1]);
+            messages = Long.parseLong(words[2]);
+            route = words[3];
+        }
     }
 
     @Override
-    public void close() throws IOException, InterruptedException {}
+    public void close() throws IOException, InterruptedException {
+        ranks.close();
+    }
 }

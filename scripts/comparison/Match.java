@@ -25,9 +25,9 @@ final class Match implements AutoCloseable {
     }
 
     void run() throws IOException, InterruptedException {
-        contenders.add(Contender.start(row.ours(), options));
+        contenders.add(new Contender(row.ours(), options));
         for (Side peer : row.peers()) {
-            contenders.add(Contender.start(peer, options));
+            contenders.add(new Contender(peer, options));
         }
         List<Integer> sizes = options.sizes.isEmpty() ? row.sizes() : options.sizes;
         int pairs = options.pairs != 0 ? options.pairs : sizes.size() > 1 ? SWEEP_PAIRS : PAIRS;

@@ -7,13 +7,12 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** Ranks that block on named pipes between their turns, as io.jbtl.cli.bench.Turns describes. */
-final class Resident extends Contender {
+final class Resident implements AutoCloseable {
     private final Path folder = Files.createTempDirectory("jbtl-turns");
     private final List<RandomAccessFile> pipes = new ArrayList<>();
     private final Child child;
 
     Resident(Side side, Options options) throws IOException, InterruptedException {
-        super(side);
         folder.toFile().deleteOnExit();
         for (int rank = 0; rank < side.ranks(); rank++) {
             Path pipe = folder.resolve(String.valueOf(rank));
@@ -32,14 +31,12 @@ final class Resident extends Contender {
         child = new Child(options, words);
     }
 
-    @Override
-    Turn take(int size, int count) throws IOException, InterruptedException {
+    /** Gives every rank the order, and returns the answer of rank 0. */
+    String ask(String order) throws IOException, InterruptedException {
         for (RandomAccessFile pipe : pipes) {
-            pipe.write((size + " " + count + "\n").getBytes());
+            pipe.write((order + "\n").getBytes());
         }
-        String[] words = child.lineThatStarts("turn ").split(" ", 4);
-        route = words[3].equals("null") ? "" : words[3];
-        return new Turn(Long.parseLong(words[1]), Long.parseLong(words[2]));
+        return child.lineThatStarts("turn");
     }
 
     @Override

@@ -54,15 +54,15 @@ final class Rows {
     }
 
     private static List<Side> overPosix(String test) {
-        return perftest(test, "-x posix -d memory");
+        return perftest(test, "posix memory");
     }
 
     private static List<Side> overTcp(String test) {
-        return perftest(test, "-x tcp -d lo");
+        return perftest(test, "tcp lo");
     }
 
     private static List<Side> perftest(String test, String device) {
-        return List.of(new Side("ucx_perftest", test, Side.Kind.PERFTEST, 2, words("perftest -t " + test + " " + device)));
+        return List.of(new Side("ucx_perftest", test, Side.Kind.PERFTEST, 2, words("perftest " + test + " " + device)));
     }
 
     private static List<Side> openMpi(String test, int ranks) {

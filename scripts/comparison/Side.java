@@ -9,11 +9,10 @@ import java.util.List;
  */
 record Side(String library, String path, Kind kind, int ranks, List<String> words) {
     enum Kind {
-        /** Stays alive between its turns, and needs warming. */
+        /** Needs warming. */
         JVM,
-        /** Stays alive between its turns. */
         NATIVE,
-        /** Is started for each turn. */
+        /** Takes its orders and answers in a form of its own. */
         PERFTEST
     }
 
