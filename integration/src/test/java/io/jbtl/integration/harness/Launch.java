@@ -154,6 +154,8 @@ public final class Launch {
         Map<String, String> variables = builder.environment();
         variables.keySet().removeIf(name -> name.matches("(OMPI_MCA|JBTL_MCA|UCX)_.*|CLASSPATH"));
         variables.put("HOME", folder.toString());
+        // The kit's in-memory provider is on this class path, and would stand in for a UCX that failed.
+        variables.put("OMPI_MCA_btl", "uct");
         variables.put("OMPI_MCA_btl_uct_tcp_devices", "lo");
         variables.put(FOLDER, folder.toString());
         ucx.select(variables);

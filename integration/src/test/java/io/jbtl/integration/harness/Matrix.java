@@ -34,7 +34,7 @@ public final class Matrix {
         void run(Btl btl, Transport transport) throws Exception;
     }
 
-    /** What every rank does when it opens the layer itself. The builder is isolated, with tcp on loopback. */
+    /** What every rank does when it opens the layer itself. The builder is isolated: UCT, tcp on loopback. */
     public interface Unopened extends Serializable {
         void run(Params.Builder params) throws Exception;
     }
@@ -133,7 +133,7 @@ public final class Matrix {
             cases = (Case[]) in.readObject();
         }
         for (int i = 0; i < cases.length; i++) {
-            cases[i].body().run(Params.builder().isolated().set("btl_uct_tcp_devices", "lo"));
+            cases[i].body().run(Params.builder().isolated().set("btl", "uct").set("btl_uct_tcp_devices", "lo"));
             Ranks.barrier();
             if (Ranks.rank() == 0) {
                 Files.write(Path.of(args[1]), new byte[i + 1]);
