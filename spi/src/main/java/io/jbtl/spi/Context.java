@@ -208,7 +208,7 @@ public final class Context {
     public int progressOrIdle() {
         Lease lease = enterToProgress();
         try {
-            int work = work();
+            int work = idler.isSpinning() ? finishWork(spinWorkers()) : work();
             if (work == 0) {
                 idler.idle();
             }
@@ -239,6 +239,20 @@ public final class Context {
         for (Worker worker : workers) {
             work += worker.progress();
         }
+        return finishWork(work);
+    }
+
+    private int spinWorkers() {
+        Worker[] all = workers;
+        int work = all[0].spin();
+        for (int i = 1; i < all.length; i++) {
+            work += all[i].spin();
+        }
+        return work;
+    }
+
+    private int finishWork(int byWorkers) {
+        int work = byWorkers;
         if (oneSided.hasWork()) {
             work += oneSided.progress();
         }

@@ -9,6 +9,9 @@ import java.util.concurrent.atomic.AtomicInteger;
 final class Idler {
     private static final int SPINS = 2000;
 
+    /** The first spins, which are time enough for an answer from the next core, do not pause: a pause takes 20 ns. */
+    private static final int EAGER_SPINS = 256;
+
     /** A yield that takes longer than this ran another thread. */
     private static final long SWITCH_NANOS = 2_500;
 
@@ -56,11 +59,17 @@ final class Idler {
         rounds = 0;
     }
 
+    boolean isSpinning() {
+        return rounds < spins;
+    }
+
     void idle() {
         int round = rounds;
         if (round < spins) {
             rounds = round + 1;
-            Thread.onSpinWait();
+            if (round >= EAGER_SPINS) {
+                Thread.onSpinWait();
+            }
         } else {
             pause();
         }

@@ -28,6 +28,15 @@ final class ContextWorker implements Worker, Mailbox.Owner {
     /** Rounds of UCT's progress that are sure to take whatever had arrived before the first. */
     private static final int DRAINING_ROUNDS = 256;
 
+    /** After this many rounds in which only rings had work, a spinning caller looks at the rest less often. */
+    private static final int QUIET_ROUNDS = 64;
+
+    /** The spins that look only at the rings, for each that looks at everything. */
+    private static final int SKIPS = 63;
+
+    /** The most rounds in a row in which busy rings keep UCT from being polled. */
+    private static final int MOST_UNPOLLED = 3;
+
     private static final long NAP_NANOS = 1_000_000;
 
     private final Site site;
@@ -44,6 +53,10 @@ final class ContextWorker implements Worker, Mailbox.Owner {
     private final Runnable helping = this::doBusiness;
     private final Map<UctModule, RingPool> ringPools = new HashMap<>();
     private Level[] levels = {};
+    private @Nullable RingReader firstRing;
+    private int quietRounds;
+    private int skips;
+    private int unpolled;
     private int round;
     private int heldMessages;
     private boolean borrowed;
@@ -73,27 +86,65 @@ final class ContextWorker implements Worker, Mailbox.Owner {
     }
 
     @Override
-    public int progress() {
-        int work = 0;
-        if (!stash.isEmpty()) {
-            work += stash.replay(deliver);
-        }
-        if (mailbox.needsAttention()) {
-            work += attend(true);
+    public int spin() {
+        RingReader first = firstRing;
+        if (--skips < 0 || first == null) {
+            return progress();
         }
         round++;
+        return first.pollChain();
+    }
+
+    @Override
+    public int progress() {
+        skips = quietRounds == QUIET_ROUNDS ? SKIPS : 0;
+        int others = 0;
+        if (!stash.isEmpty()) {
+            others += stash.replay(deliver);
+        }
+        if (mailbox.needsAttention()) {
+            others += attend(true);
+        }
+        round++;
+        int fromRings = firstRing == null ? 0 : firstRing.pollChain();
+        // The answer to a message in a ring should not wait for a native call that will probably find nothing.
+        boolean poll = fromRings == 0 || ++unpolled > MOST_UNPOLLED;
         for (Level level : levels) {
-            int fromRings = level.pollRings();
-            // A handler's answer, or the caller's, should not wait for a native call that will probably find nothing.
-            work += fromRings != 0 && (round & 7) != 0 ? fromRings : fromRings + level.pollUct();
+            others += poll ? level.pollUct() : 0;
             if (level.holdsAny()) {
-                work += level.flushHeld();
+                others += level.flushHeld();
+                stir();
             }
         }
+        unpolled = poll ? 0 : unpolled;
         if (!transfers.isEmpty()) {
-            work += transfers.progress();
+            others += transfers.progress();
+            stir();
         }
-        return work;
+        if (others != 0) {
+            stir();
+        } else if (quietRounds < QUIET_ROUNDS) {
+            quietRounds++;
+        }
+        return fromRings + others;
+    }
+
+    /** Notes that something other than a ring is in use, so that every spin looks at it. */
+    private void stir() {
+        quietRounds = 0;
+        skips = 0;
+    }
+
+    /** Chains the rings of all levels, higher levels first. */
+    void chainRings() {
+        RingReader next = null;
+        for (Level level : Arrays.asList(levels).reversed()) {
+            for (RingReader ring : level.rings().reversed()) {
+                ring.chainTo(next);
+                next = ring;
+            }
+        }
+        firstRing = next;
     }
 
     /** Takes the mail, and gives each link with business its turn. */
@@ -169,6 +220,7 @@ final class ContextWorker implements Worker, Mailbox.Owner {
         connection.inflow().arrive();
         if (borrowed || connection.isToSelf()) {
             stash.add(address, length);
+            stir();
         } else {
             connection.inflow().deliver(address + Records.COOKIE, length - Records.COOKIE);
         }
@@ -286,6 +338,7 @@ final class ContextWorker implements Worker, Mailbox.Owner {
     /** A message is held, and must not wait for ever if the application goes off to compute. */
     void noteHeld() {
         heldMessages++;
+        stir();
         mailbox.alert();
     }
 

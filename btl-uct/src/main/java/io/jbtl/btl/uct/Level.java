@@ -9,7 +9,6 @@ import io.jbtl.uct.Uct;
 import io.jbtl.uct.UctIface;
 import io.jbtl.uct.UctWorker;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -26,7 +25,7 @@ final class Level {
     private final Map<List<String>, UctIface> ifaces = new HashMap<>();
     private final List<Queue> queues = new ArrayList<>();
     private final List<Outbox> held = new ArrayList<>();
-    private RingReader[] rings = {};
+    private final List<RingReader> rings = new ArrayList<>();
     private boolean allWake = true;
 
     Level(ContextWorker worker, int number, Sleeper sleeper) {
@@ -75,13 +74,18 @@ final class Level {
         return iface;
     }
 
+    List<RingReader> rings() {
+        return rings;
+    }
+
     void addRing(RingReader ring) {
-        rings = Arrays.copyOf(rings, rings.length + 1);
-        rings[rings.length - 1] = ring;
+        rings.add(ring);
+        worker.chainRings();
     }
 
     void removeRing(RingReader ring) {
-        rings = Arrays.stream(rings).filter(other -> !other.equals(ring)).toArray(RingReader[]::new);
+        rings.remove(ring);
+        worker.chainRings();
     }
 
     void addHeld(Outbox outbox) {
@@ -90,14 +94,6 @@ final class Level {
 
     boolean holdsAny() {
         return !held.isEmpty();
-    }
-
-    int pollRings() {
-        int work = 0;
-        for (RingReader ring : rings) {
-            work += ring.poll();
-        }
-        return work;
     }
 
     int pollUct() {
@@ -118,8 +114,8 @@ final class Level {
 
     /** Asks for a wake-up on the next message, and returns false if one has come already. */
     boolean prepareToSleep() {
-        for (RingReader ring : rings) {
-            if (!ring.prepareToSleep()) {
+        for (int i = 0; i < rings.size(); i++) {
+            if (!rings.get(i).prepareToSleep()) {
                 return false;
             }
         }

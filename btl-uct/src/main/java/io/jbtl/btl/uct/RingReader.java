@@ -3,6 +3,7 @@ package io.jbtl.btl.uct;
 import io.jbtl.spi.provider.Link;
 import io.jbtl.spi.provider.Port;
 import io.jbtl.uct.RawMemory;
+import org.jspecify.annotations.Nullable;
 
 /** The reading end of a {@link Ring}. */
 final class RingReader {
@@ -26,6 +27,7 @@ final class RingReader {
     private final int size;
     private final Port port;
     private final Sink sink;
+    private @Nullable RingReader next;
     private long head;
     private long published;
     private boolean damaged;
@@ -36,6 +38,21 @@ final class RingReader {
         this.size = size;
         this.port = port;
         this.sink = sink;
+    }
+
+    void chainTo(@Nullable RingReader next) {
+        this.next = next;
+    }
+
+    /** Polls this ring and those chained to it: a chain compiles to far less than a loop over an array. */
+    int pollChain() {
+        int count = 0;
+        RingReader ring = this;
+        do {
+            count += ring.poll();
+            ring = ring.next;
+        } while (ring != null);
+        return count;
     }
 
     /** Delivers one turn's records, and returns their number. */

@@ -23,6 +23,14 @@ public interface Worker extends AutoCloseable {
      */
     int progress();
 
+    /**
+     * Makes {@link #progress} for a caller that is spinning, and so will be back at once. The worker may leave out what
+     * is slow to look at and has been quiet, provided that it looks every few calls.
+     */
+    default int spin() {
+        return progress();
+    }
+
     /** Blocks until there may be work, {@link #wake} is called, or the time has passed. By default it only naps. */
     default void sleep(long nanos) {
         LockSupport.parkNanos(Math.min(nanos, 1_000_000));
