@@ -101,9 +101,11 @@ public final class Gates {
                 domains.add(gate.md().name());
                 for (Door door : peer.doors()) {
                     Address address = door.address();
+                    // A peer that has gone keeps its ways, so that it counts as closed or failed, not as unreachable.
                     if (door.transport().equals(gate.transport())
                             && theirs.test(door)
-                            && each.iface().isReachable(address.device(), address.within())) {
+                            && (each.iface().isReachable(address.device(), address.within())
+                                    || each.iface().isGone(address.within()))) {
                         ways.add(new Way(
                                 gate,
                                 each.iface(),

@@ -94,10 +94,16 @@ public final class UctIface implements Children.Child {
      * UCT's own bytes, and an iface with another shape is unreachable.
      */
     public byte[] address() {
-        byte[] own = Scratch.fetch("uct_iface_get_address", handle(), attr.ifaceAddressLength());
+        byte[] own = ProcLink.seal(md, Scratch.fetch("uct_iface_get_address", handle(), attr.ifaceAddressLength()));
         byte[] address = Arrays.copyOf(own, own.length + queueShape.length);
         System.arraycopy(queueShape, 0, address, own.length, queueShape.length);
         return address;
+    }
+
+    /** Returns whether the iface of a peer in this PID namespace is known to have closed. Only posix can tell. */
+    public boolean isGone(byte[] ifaceAddress) {
+        return hasOurQueueShape(ifaceAddress)
+                && ProcLink.isStale(md, Arrays.copyOf(ifaceAddress, ifaceAddress.length - queueShape.length));
     }
 
     private boolean hasOurQueueShape(byte[] address) {
@@ -164,6 +170,9 @@ public final class UctIface implements Children.Child {
 
     /** An endpoint to a peer's iface. Needs {@link Uct#IFACE_FLAG_CONNECT_TO_IFACE}. */
     public UctEp connect(byte[] deviceAddress, byte[] ifaceAddress) {
+        if (isGone(ifaceAddress)) {
+            throw new UctException("Connecting " + name + " to an iface that has closed", Ucs.ERR_UNREACHABLE);
+        }
         if (!hasOurQueueShape(ifaceAddress)) {
             throw new UctException(
                     "The peer's " + name

@@ -113,6 +113,9 @@ public final class UctMd implements AutoCloseable {
                             + attr.rkeyPackedSize(),
                     Ucs.ERR_INVALID_PARAM);
         }
+        if (ProcLink.isStale(this, packedKey)) {
+            throw new UctException("Unpacking a key of " + name + " whose memory has been freed", Ucs.ERR_UNREACHABLE);
+        }
         try (Scratch scratch = new Scratch()) {
             long bundle = scratch.struct();
             Ucx.check(

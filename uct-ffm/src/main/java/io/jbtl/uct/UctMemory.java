@@ -64,7 +64,7 @@ public final class UctMemory implements Children.Child {
         try (Scratch scratch = new Scratch()) {
             long buffer = scratch.allocate((long) size + Scratch.STRUCT_ROOM);
             Ucx.check("Packing a key of " + md, "uct_md_mkey_pack", md.handle(), memh, buffer);
-            return RawMemory.bytes(buffer, size);
+            return ProcLink.seal(md, RawMemory.bytes(buffer, size));
         }
     }
 

@@ -1,0 +1,68 @@
+package io.jbtl.uct;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Map;
+
+/**
+ * UCX's posix domain names a segment as {@code /proc/PID/fd/N}. Once the owner has closed it, that number goes to the
+ * next file that the owner opens, and UCX would map that file and write to it. So addresses and keys end with the
+ * identity of the file that they were made for.
+ */
+final class ProcLink {
+    /** A segment's id, which leads both an address and a key: a flag in the sign, then the descriptor, then the pid. */
+    private static final int FIELD_BITS = 30;
+
+    private static final long FIELD_MASK = (1L << FIELD_BITS) - 1;
+
+    private ProcLink() {}
+
+    /** Returns one of our own addresses or keys, as peers are to get it. */
+    static byte[] seal(UctMd md, byte[] bytes) {
+        if (!isLink(md, bytes)) {
+            return bytes;
+        }
+        try {
+            byte[] sealed = Arrays.copyOf(bytes, bytes.length + Long.BYTES);
+            return view(sealed).putLong(bytes.length, identity("self", bytes)).array();
+        } catch (IOException e) {
+            throw new UncheckedIOException("UCX and jbtl need /proc: mount it", e);
+        }
+    }
+
+    /** Returns whether the segment that a peer's address or key names has been closed, or its process has ended. */
+    static boolean isStale(UctMd md, byte[] sealed) {
+        if (!isLink(md, sealed)) {
+            return false;
+        }
+        try {
+            String pid = Long.toString(view(sealed).getLong(0) & FIELD_MASK);
+            return identity(pid, sealed) != view(sealed).getLong(sealed.length - Long.BYTES);
+        } catch (IOException e) {
+            return e instanceof NoSuchFileException; // Whatever else keeps us out keeps UCX out too.
+        }
+    }
+
+    private static boolean isLink(UctMd md, byte[] bytes) {
+        return md.name().equals("posix")
+                && bytes.length >= Long.BYTES
+                && view(bytes).getLong(0) < 0;
+    }
+
+    private static long identity(String process, byte[] bytes) throws IOException {
+        long descriptor = (view(bytes).getLong(0) >>> FIELD_BITS) & FIELD_MASK;
+        Map<String, Object> file =
+                Files.readAttributes(Path.of("/proc", process, "fd", Long.toString(descriptor)), "unix:dev,ino");
+        return Long.reverse((long) file.getOrDefault("dev", 0L)) ^ (long) file.getOrDefault("ino", 0L);
+    }
+
+    private static ByteBuffer view(byte[] bytes) {
+        return ByteBuffer.wrap(bytes).order(ByteOrder.nativeOrder());
+    }
+}
