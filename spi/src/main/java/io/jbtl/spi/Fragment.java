@@ -116,7 +116,8 @@ public final class Fragment {
 
     private void checkValid() {
         if (length == EXPIRED || !onItsThread()) {
-            throw new IllegalStateException("a fragment is valid only in its handler, until that returns: copy what must last");
+            throw new IllegalStateException(
+                    "a fragment is valid only in its handler, until that returns: copy what must last");
         }
     }
 }
