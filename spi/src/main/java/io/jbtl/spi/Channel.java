@@ -153,7 +153,7 @@ final class Channel {
     /** Gives up one reference to an operation. The last one ends it. */
     void drop(Op op) {
         if (--op.references == 0) {
-            if (op.error != null && op.completion == null && op.fetch == null && op.whole == null && end == null) {
+            if (op.error != null && op.completion == null && op.fetch == null && op.whole == null) {
                 queue.noteFault(op.error);
             }
             context.oneSided.finish(op);

@@ -23,6 +23,7 @@ public final class Claim implements AutoCloseable {
         this.endpoint = endpoint;
     }
 
+    @SuppressWarnings({"ReferenceEquality", "MemorySegmentReferenceEquality"}) // It only saves a store.
     Claim open(ContextGuard.Lease lease, MemorySegment data, long offset, int length) {
         // Unconditional stores would cost two write barriers for each message.
         if (this.lease != lease) {

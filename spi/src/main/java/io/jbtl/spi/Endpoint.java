@@ -274,7 +274,7 @@ public final class Endpoint {
 
     private Link admit(int tag, int length) {
         Link open = link;
-        if (open != null && length <= openLimit && (tag & ~Context.MAX_TAG | length >> 31) == 0) {
+        if (open != null && length <= openLimit && ((tag & ~Context.MAX_TAG) | (length >> 31)) == 0) {
             return open;
         }
         return admitSlowly(tag, length);

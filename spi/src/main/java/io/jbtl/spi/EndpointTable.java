@@ -49,7 +49,7 @@ final class EndpointTable {
 
     private int slotOf(long key) {
         int mask = keys.length - 1;
-        int slot = (int) ((key ^ key >>> 32) * 0x9E3779B97F4A7C15L >>> 40) & mask;
+        int slot = (int) (((key ^ (key >>> 32)) * 0x9E3779B97F4A7C15L) >>> 40) & mask;
         while (values[slot] != null && keys[slot] != key) {
             slot = (slot + 1) & mask;
         }

@@ -81,7 +81,7 @@ final class FenceQueue {
 
     /** Issues what may go. It runs no code of the user's, so it never recurses. */
     void issue() {
-        for (Op op; !channel.hasEnded() && (op = waiting.peek()) != null && tryIssue(op); ) {
+        while (!channel.hasEnded() && !waiting.isEmpty() && tryIssue(waiting.element())) {
             pass(waiting.remove());
         }
     }
@@ -166,7 +166,8 @@ final class FenceQueue {
 
     /** Ends everything that waits, with the endpoint's terminal error. */
     void failAll(BtlException cause) {
-        for (Op op; (op = flushes.isEmpty() ? waiting.poll() : flushes.poll()) != null; ) {
+        while (!isIdle()) {
+            Op op = flushes.isEmpty() ? waiting.remove() : flushes.remove();
             op.fail(cause);
             channel.work++;
             channel.drop(op);

@@ -25,6 +25,7 @@ public final class Fragment {
         this.source = endpoint.rank();
     }
 
+    @SuppressWarnings({"ReferenceEquality", "MemorySegmentReferenceEquality"}) // It only saves a store.
     void wrap(long header, MemorySegment data, long offset, int length) {
         if (this.data != data) { // A store would cost a write barrier for each message.
             this.data = data;

@@ -214,7 +214,8 @@ final class NativeLanes {
 
     /** Acts on the pieces that have ended. */
     void retire() {
-        for (Piece piece; head != tail && (piece = pieces[head & (MAX_PIECES - 1)]).ended; head++) {
+        while (head != tail && pieces[head & (MAX_PIECES - 1)].ended) {
+            Piece piece = pieces[head++ & (MAX_PIECES - 1)];
             channel.work++;
             BtlException error = piece.error == null ? null : channel.fail(piece.error);
             lostPiece |= error != null;

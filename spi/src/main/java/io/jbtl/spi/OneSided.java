@@ -50,7 +50,7 @@ final class OneSided {
     int progress() {
         if (revoking) {
             revoking = false;
-            for (Hold hold; (hold = revoked.poll()) != null; ) {
+            for (Hold hold = revoked.poll(); hold != null; hold = revoked.poll()) {
                 hold.channel.holds.revoke(hold);
             }
         }

@@ -25,10 +25,12 @@ final class Outbox {
     }
 
     void progress() {
-        for (Message next; !channel.hasEnded() && (next = waiting.peek()) != null; waiting.remove()) {
+        while (!channel.hasEnded() && !waiting.isEmpty()) {
+            Message next = waiting.element();
             if (!channel.link.trySend(next.tag, next.header, next.payload, 0, next.payload.length)) {
                 return;
             }
+            waiting.remove();
             channel.work++;
         }
     }

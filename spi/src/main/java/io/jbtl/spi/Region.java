@@ -135,9 +135,9 @@ public final class Region implements AutoCloseable {
         return backing.memory(provider);
     }
 
-    /** Takes note of a holder, unless the key is revoked. */
+    /** Takes note of a holder, unless the key is revoked or the user has closed the arena. */
     synchronized boolean admit(Hold hold) {
-        return uses.get() >= 0 && holds.add(hold);
+        return uses.get() >= 0 && segment.scope().isAlive() && holds.add(hold);
     }
 
     /** Forgets a holder. One that is {@code lost} never agreed, and may be alive and able to write. */

@@ -14,6 +14,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
+@SuppressWarnings("ThreadPriorityCheck") // A yield lets the rival run where the two share a core.
 class ContextGuardTest {
     private final ContextGuard guard = newGuard();
 

@@ -136,7 +136,7 @@ final class Loopback implements Component, Provider, BtlModule, Worker, Link {
                 return segment;
             }
 
-            /** It is longer than a message. */
+            // It is longer than a message.
             @Override
             public byte[] grant() {
                 byte[] grant = new byte[200];

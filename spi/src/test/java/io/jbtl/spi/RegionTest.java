@@ -97,6 +97,32 @@ class RegionTest {
     }
 
     @Test
+    void whatAFailureLostFailsOneFlushOfTheContext() {
+        assertThat(endpoint.unpack(context.allocate(8).key()).tryAtomicLong(AtomicOp.ADD, 0, 1))
+                .isEqualTo(Outcome.ACCEPTED);
+        context.onPeerFailure(_ -> {});
+        context.declareFailed(0, "it fell silent");
+        context.progress();
+        List<BtlException> results = new ArrayList<>();
+        for (int flushes = 1; flushes <= 2; flushes++) {
+            int count = flushes;
+            assertThat(context.tryFlush(results::add)).isEqualTo(Outcome.ACCEPTED);
+            await(() -> results.size() == count);
+        }
+        assertThat(results.getFirst()).isInstanceOf(PeerException.class);
+        assertThat(results.getLast()).isNull();
+    }
+
+    @Test
+    void aRegionWhoseArenaTheUserClosedIsNotGranted() {
+        Arena arena = Arena.ofShared();
+        byte[] key = context.register(arena.allocate(8, 8), arena).key();
+        arena.close();
+        RemoteRegion remote = endpoint.unpack(key);
+        assertThatThrownBy(() -> await(remote::isReady)).hasMessageContaining("revoked");
+    }
+
+    @Test
     void aKeyThatOverstatesItsSizeIsNotGranted() {
         Key real = Key.decode(context.allocate(8).key());
         RemoteRegion remote = endpoint.unpack(new Key(real.job(), 0, real.generation(), 16).encode());

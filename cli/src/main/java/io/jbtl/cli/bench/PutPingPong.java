@@ -50,7 +50,7 @@ final class PutPingPong implements Trial {
         this.size = size;
         this.fenced = fenced;
         wordSize = Math.min(size, Long.BYTES);
-        pattern = 0x0123456789ABCDEFL & ((1L << Byte.SIZE * (wordSize - 1)) - 1);
+        pattern = 0x0123456789ABCDEFL & ((1L << (Byte.SIZE * (wordSize - 1))) - 1);
         payload = new Payload(size);
         window = new Window(session, DATA + (long) size);
         theirs = window.theirs;
@@ -100,7 +100,7 @@ final class PutPingPong implements Trial {
     }
 
     private long wordOf(long number) {
-        return pattern | (number & 0xFF) << Byte.SIZE * (wordSize - 1);
+        return pattern | ((number & 0xFF) << (Byte.SIZE * (wordSize - 1)));
     }
 
     private void receive() {
