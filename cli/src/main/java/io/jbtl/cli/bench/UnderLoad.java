@@ -12,6 +12,9 @@ import java.util.stream.DoubleStream;
 /**
  * {@code priority}: half a ping-pong while rank 0 keeps a bulk stream to the same peer full. Spells in which the ping
  * has level 0 alternate with spells in which it shares the stream's endpoint, as in a program that names no level.
+ *
+ * <p>Within one machine there is no wire to saturate, and a receiver that only copies keeps the queue empty. So this
+ * one hashes every byte, which makes it the slower side. The result says how often the queue was really full.
  */
 final class UnderLoad implements SelfTimed {
     private static final int BULK = 1;
@@ -21,7 +24,7 @@ final class UnderLoad implements SelfTimed {
     private static final long SPELL_NANOS = 100_000_000;
 
     /** A receiver that keeps up never lets the stream meet back-pressure. */
-    private static final int MAX_FILL_BYTES = 8 << 20;
+    private static final int MAX_FILL_BYTES = 64 << 20;
 
     private final BtlSession session;
     private final Context context;
@@ -29,11 +32,13 @@ final class UnderLoad implements SelfTimed {
     private final Endpoint urgent;
     private final Payload load;
     private final Payload ping;
+    private final int loadHash;
     private Endpoint replyTo;
     private boolean replyDue;
     private boolean answered;
     private boolean ended;
     private long bulkCount;
+    private long pingsWhenFull;
     private Map<String, Object> details = Map.of();
 
     UnderLoad(BtlSession session, int size) {
@@ -46,6 +51,7 @@ final class UnderLoad implements SelfTimed {
             throw new UsageException("priority needs two ranks, and a size of at most " + bulk.eagerLimit() + ".");
         }
         load = new Payload(bulk.eagerLimit());
+        loadHash = hash(load.outgoing);
         ping = new Payload(size);
         context.onReceive(BULK, this::onBulk);
         context.onReceive(PING, fragment -> {
@@ -66,6 +72,18 @@ final class UnderLoad implements SelfTimed {
             throw new IllegalStateException("bulk message " + fragment.header() + " came out of order");
         }
         fragment.getArray(0, load.incoming, 0, load.incoming.length);
+        if (hash(load.incoming) != loadHash) {
+            throw new IllegalStateException("bulk message " + fragment.header() + " arrived wrong");
+        }
+    }
+
+    /** FNV-1a. */
+    private static int hash(byte[] bytes) {
+        int hash = 0x811c9dc5;
+        for (byte each : bytes) {
+            hash = (hash ^ (each & 0xff)) * 0x01000193;
+        }
+        return hash;
     }
 
     private void reply() {
@@ -83,9 +101,11 @@ final class UnderLoad implements SelfTimed {
 
     /** Returns half the round trip, from the moment that the ping is ready to go. */
     private double pingPong(Endpoint endpoint) {
-        for (int filled = 0; filled < MAX_FILL_BYTES && offerBulk(); ) {
+        int filled = 0;
+        while (filled < MAX_FILL_BYTES && offerBulk()) {
             filled += load.outgoing.length;
         }
+        pingsWhenFull += filled < MAX_FILL_BYTES ? 1 : 0;
         answered = false;
         long start = System.nanoTime();
         endpoint.send(PING, 0, ping.outgoing, 0, ping.outgoing.length);
@@ -123,6 +143,7 @@ final class UnderLoad implements SelfTimed {
         DoubleStream.Builder means = DoubleStream.builder();
         DoubleStream.Builder first = DoubleStream.builder();
         DoubleStream.Builder shared = DoubleStream.builder();
+        pingsWhenFull = 0;
         long bulkBefore = bulkCount;
         long start = System.nanoTime();
         if (session.leads()) {
@@ -142,6 +163,7 @@ final class UnderLoad implements SelfTimed {
                     "p50_no_priorities", Math.round(without.percentile(50)) / 1e3,
                     "p99_no_priorities", Math.round(without.percentile(99)) / 1e3,
                     "p99_ratio", Math.round(1e3 * withLevel.percentile(99) / without.percentile(99)) / 1e3,
+                    "percent_saturated", 100 * pingsWhenFull / (withLevel.count() + without.count()),
                     "bulk_bytes_per_second", Math.round((bulkCount - bulkBefore) * load.outgoing.length / seconds));
         }
         return new Measurement(new Samples(means.build()), withLevel, Double.NaN);
@@ -162,9 +184,6 @@ final class UnderLoad implements SelfTimed {
     @Override
     public void verify() {
         ping.verify();
-        if (session.follows()) {
-            load.verify();
-        }
     }
 
     @Override
