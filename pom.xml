@@ -358,5 +358,12 @@
         <module>jcstress</module>
       </modules>
     </profile>
+    <!-- The device for MPJ Express, which needs its jar: -Dmpj.jar=FILE if that is not Debian's. -->
+    <profile>
+      <id>mpj</id>
+      <modules>
+        <module>mpj-device</module>
+      </modules>
+    </profile>
   </profiles>
 </project>

@@ -38,7 +38,10 @@ final class Benchmarks implements Iterable<String> {
             new Benchmark<>("barrier", "mpi", COLLECTIVE, TIME, List.of(0), MpiSession::new, MpiBarrier::new),
             new Benchmark<>("allreduce", "mpi", COLLECTIVE, TIME, ALL_SIZES, MpiSession::new, MpiAllreduce::new),
             new Benchmark<>("alltoall", "mpi", COLLECTIVE, TIME, ALL_SIZES, MpiSession::new, MpiAlltoall::new),
-            new Benchmark<>("team-create", "mpi", COLLECTIVE, TIME, List.of(0), MpiSession::new, MpiTeamCreate::new));
+            new Benchmark<>("team-create", "mpi", COLLECTIVE, TIME, List.of(0), MpiSession::new, MpiTeamCreate::new),
+            new Benchmark<>("latency", "mpj", PAIR, TIME, ALL_SIZES, MpjLevel::open, MpjLevel::trial),
+            new Benchmark<>("rate", "mpj", PAIR, RATE, SMALL_SIZES, MpjLevel::open, MpjLevel::trial),
+            new Benchmark<>("bandwidth", "mpj", PAIR, BANDWIDTH, ALL_SIZES, MpjLevel::open, MpjLevel::trial));
 
     @Override
     public Iterator<String> iterator() {

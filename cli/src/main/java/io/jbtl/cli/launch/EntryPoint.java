@@ -10,8 +10,8 @@ import java.util.Arrays;
 import java.util.List;
 
 /** A program's {@code main} method, in any form that {@code java} starts: static or not, with arguments or none. */
-record EntryPoint(Class<?> type, Method method) {
-    static EntryPoint find(String className) {
+public record EntryPoint(Class<?> type, Method method) {
+    public static EntryPoint find(String className) {
         Class<?> type;
         try {
             type = Class.forName(className.replace('/', '.'), false, ClassLoader.getSystemClassLoader());
@@ -37,7 +37,7 @@ record EntryPoint(Class<?> type, Method method) {
     }
 
     /** Throws whatever the program throws. */
-    void run(String[] arguments) throws Throwable {
+    public void run(String[] arguments) throws Throwable {
         try {
             method.setAccessible(true);
             Object target = null;

@@ -4,6 +4,7 @@ import io.jbtl.cli.UsageException;
 import io.jbtl.params.Params;
 import java.io.File;
 import java.io.IOException;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -94,7 +95,7 @@ final class RankJvm {
         return home != null && Files.isReadable(Path.of(home, "conf", MPJ_CONF));
     }
 
-    private static List<String> mpjJars() {
+    private static List<String> mpjJars() throws IOException {
         String express = System.getenv().getOrDefault("JBTL_MPJ_JAR", "/usr/share/java/mpj.jar");
         if (!Files.isRegularFile(Path.of(express))) {
             throw new UsageException("--mpj needs MPJ Express, and " + express
@@ -102,6 +103,20 @@ final class RankJvm {
         }
         // Where the scripts did not start us, the device has to be on the class path already.
         String lib = System.getProperty("jbtl.lib");
-        return lib == null ? List.of(express) : List.of(Path.of(lib, "mpj", "*").toString(), express);
+        List<String> jars = new ArrayList<>();
+        if (lib != null) {
+            jars.add(Path.of(lib, "mpj", "*").toString());
+        }
+        jars.add(express);
+        // It needs log4j, which its own distribution keeps beside it, and Debian keeps in share/java.
+        Path real = Path.of(express).toRealPath();
+        for (Path folder : List.of(real.resolveSibling("."), real.resolveSibling("../../java"))) {
+            if (Files.isDirectory(folder)) {
+                try (DirectoryStream<Path> found = Files.newDirectoryStream(folder, "log4j-1.2{,.[0-9]*}.jar")) {
+                    found.forEach(jar -> jars.add(jar.normalize().toString()));
+                }
+            }
+        }
+        return jars;
     }
 }

@@ -1,0 +1,130 @@
+package io.jbtl.mpj;
+
+import io.jbtl.spi.BtlException;
+import io.jbtl.spi.Route;
+import java.util.stream.IntStream;
+import mpjbuf.Buffer;
+import mpjdev.Request;
+import mpjdev.Status;
+import org.jspecify.annotations.Nullable;
+import xdev.Device;
+import xdev.ProcessID;
+import xdev.XDevException;
+
+/**
+ * MPJ Express's device on jbtl's MPI core. {@code init} opens a layer and {@code finish} closes it. A fault of the
+ * transport or of a peer is a {@link BtlException}, which MPJ Express passes on, mostly inside an {@code MPIException}.
+ *
+ * <p>Any number of threads may call it. A buffer is the device's until its call returns, or its request is waited for.
+ */
+public class JbtlDevice implements Device {
+    private volatile @Nullable Station station;
+
+    /** Makes a device that is not open yet. */
+    public JbtlDevice() {}
+
+    /** Opens the layer, unless it is open. The launcher says who this rank is, so the arguments are not used. */
+    @Override
+    public final synchronized ProcessID[] init(String[] args) {
+        if (station == null) {
+            station = Station.open();
+        }
+        return IntStream.range(0, open().size()).mapToObj(Names::process).toArray(ProcessID[]::new);
+    }
+
+    @Override
+    public final synchronized void finish() {
+        Station closing = open();
+        station = null;
+        closing.close();
+    }
+
+    final boolean isOpen() {
+        return station != null;
+    }
+
+    /** Returns what carries the messages to a rank of the world. No other thread may be using the device. */
+    public final Route route(int rank) {
+        return open().route(rank);
+    }
+
+    private Station open() {
+        Station open = station;
+        if (open == null) {
+            throw new XDevException("MPI is used after MPI.Finalize. After another MPI.Init, make new communicators.");
+        }
+        return open;
+    }
+
+    @Override
+    public final ProcessID id() {
+        return Names.process(open().rank());
+    }
+
+    @Override
+    public final int getSendOverhead() {
+        return 0;
+    }
+
+    @Override
+    public final int getRecvOverhead() {
+        return 0;
+    }
+
+    @Override
+    public final Request isend(Buffer buffer, ProcessID destination, int tag, int context) {
+        return open().send(buffer, Names.rank(destination), tag, context, false);
+    }
+
+    @Override
+    public final void send(Buffer buffer, ProcessID destination, int tag, int context) {
+        isend(buffer, destination, tag, context).iwait();
+    }
+
+    @Override
+    public final Request issend(Buffer buffer, ProcessID destination, int tag, int context) {
+        return open().send(buffer, Names.rank(destination), tag, context, true);
+    }
+
+    @Override
+    public final void ssend(Buffer buffer, ProcessID destination, int tag, int context) {
+        issend(buffer, destination, tag, context).iwait();
+    }
+
+    @Override
+    public final Request irecv(Buffer buffer, ProcessID source, int tag, int context, Status status) {
+        return open().receive(buffer, Names.rank(source), tag, context, status);
+    }
+
+    @Override
+    public final Status recv(Buffer buffer, ProcessID source, int tag, int context) {
+        return irecv(buffer, source, tag, context, new Status(-1, tag, -1)).iwait();
+    }
+
+    @Override
+    public final Status probe(ProcessID source, int tag, int context) {
+        return open().probe(Names.rank(source), tag, context);
+    }
+
+    @Override
+    public final @Nullable Status iprobe(ProcessID source, int tag, int context) {
+        return open().iprobe(Names.rank(source), tag, context);
+    }
+
+    /** The destination is always this process; it matters only to MPJ Express's hybrid device. */
+    @Override
+    public final @Nullable Status iprobe(ProcessID source, ProcessID destination, int tag, int context) {
+        return iprobe(source, tag, context);
+    }
+
+    /** Only MPJ Express's hybrid device calls this, and only on the devices that it has made. */
+    @Override
+    public final Status iprobeAndFetch(ProcessID source, ProcessID destination, int tag, int context, Buffer buffer) {
+        throw new XDevException("iprobeAndFetch is for MPJ Express's hybrid device: use iprobe and recv");
+    }
+
+    @Override
+    public final Request peek() {
+        return open().waits().awaitTested();
+    }
+}

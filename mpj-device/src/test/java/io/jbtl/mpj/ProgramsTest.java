@@ -1,0 +1,86 @@
+package io.jbtl.mpj;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.jbtl.cli.bench.BenchRank;
+import java.nio.file.Path;
+import java.util.List;
+import mpi.MPI;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** How programs start and end. */
+@Timeout(60)
+class ProgramsTest {
+    /** Rank 1 leaves in the way that is named, while rank 0 is too busy to notice. */
+    public static final class Leaver {
+        public static void main(String[] args) throws InterruptedException {
+            boolean leaves = args[0].equals("1");
+            if (leaves && args[3].equals("skip")) {
+                return;
+            }
+            MPI.Init(args);
+            MPI.COMM_WORLD.Barrier();
+            if (!leaves) {
+                Thread.sleep(120_000);
+            }
+            switch (args[3]) {
+                case "throw" -> throw new IllegalStateException("no luck");
+                case "return" -> {}
+                default -> System.exit(Integer.parseInt(args[3]));
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "throw, 1, no luck",
+        "return, 1, never called MPI.Finalize",
+        "0, 1, Leaver.main(ProgramsTest.java",
+        "3, 3, never called MPI.Finalize",
+        "skip, 1, never called MPI.Init"
+    })
+    void aRankThatLeavesEarlyEndsTheJob(String how, int status, String cause) throws Exception {
+        Run run = Run.of(2, "posix", Leaver.class.getName(), how);
+        assertThat(run.status()).isEqualTo(status);
+        assertThat(run.err().lines().toList().getLast()).contains("rank 1", cause);
+    }
+
+    /** Leaves MPI to a thread that outlives {@code main}, and exits by itself. */
+    static final class Echo {
+        void main(String[] args) {
+            new Thread(() -> {
+                        List<String> own = List.of(MPI.Init(args));
+                        System.out.println(args[0] + " of " + args[1] + " got " + String.join("|", own));
+                        MPI.Finalize();
+                        System.exit(0);
+                    })
+                    .start();
+        }
+    }
+
+    @Test
+    void initReturnsTheArgumentsUnchangedAndNeedsNoConfiguration() throws Exception {
+        Run run = Run.of(2, "posix", Echo.class.getName(), "a b", "", "\"it's\"", "-n");
+        assertThat(run.err()).isEmpty();
+        assertThat(run.out().lines())
+                .containsExactlyInAnyOrder("0 of 2 got a b||\"it's\"|-n", "1 of 2 got a b||\"it's\"|-n");
+        assertThat(run.status()).isZero();
+    }
+
+    @Test
+    void theExampleRuns() throws Exception {
+        Path example = Path.of(System.getProperty("jbtl.root"), "examples", "MpjPi.java");
+        Run run = Run.of(2, "posix", example.toString(), "100000");
+        assertThat(run.out()).as(run.err()).contains("pi is about 3.14159265", "from 2 ranks");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"latency, 8", "bandwidth, 200000"})
+    void theBenchmarkRuns(String test, String size) throws Exception {
+        Run run = Run.of(2, "posix", BenchRank.class.getName(), test, "mpj", size, "0", "true", "PT0S", "PT0S", "");
+        assertThat(run.out()).as(run.err()).contains("\"level\":\"mpj\"", "\"domain\":\"posix\"", "\"median\":");
+    }
+}
