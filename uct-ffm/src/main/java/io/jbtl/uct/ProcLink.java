@@ -36,6 +36,11 @@ final class ProcLink {
         }
     }
 
+    /** Returns UCT's own bytes. In a container UCX 1.13 reads four more than later versions write, and needs zeroes. */
+    static byte[] unseal(UctMd md, byte[] sealed) {
+        return isLink(md, sealed) ? Arrays.copyOf(sealed, sealed.length - Long.BYTES) : sealed;
+    }
+
     /** Returns whether the segment that a peer's address or key names has been closed, or its process has ended. */
     static boolean isStale(UctMd md, byte[] sealed) {
         if (!isLink(md, sealed)) {

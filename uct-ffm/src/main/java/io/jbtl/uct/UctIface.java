@@ -103,7 +103,11 @@ public final class UctIface implements Children.Child {
     /** Returns whether the iface of a peer in this PID namespace is known to have closed. Only posix can tell. */
     public boolean isGone(byte[] ifaceAddress) {
         return hasOurQueueShape(ifaceAddress)
-                && ProcLink.isStale(md, Arrays.copyOf(ifaceAddress, ifaceAddress.length - queueShape.length));
+                && ProcLink.isStale(md, withoutQueueShape(ifaceAddress));
+    }
+
+    private byte[] withoutQueueShape(byte[] address) {
+        return Arrays.copyOf(address, address.length - queueShape.length);
     }
 
     private boolean hasOurQueueShape(byte[] address) {
@@ -114,7 +118,7 @@ public final class UctIface implements Children.Child {
     /** UCT's guess from a peer's addresses, which must be of the same transport. Connecting may still fail. */
     public boolean isReachable(byte[] deviceAddress, byte[] ifaceAddress) {
         try (Scratch scratch = new Scratch()) {
-            long iface = scratch.padded(ifaceAddress);
+            long iface = scratch.padded(ProcLink.unseal(md, withoutQueueShape(ifaceAddress)));
             return hasOurQueueShape(ifaceAddress)
                     && (int) Ucx.call("uct_iface_is_reachable", handle(), scratch.padded(deviceAddress), iface) != 0;
         }
@@ -185,7 +189,7 @@ public final class UctIface implements Children.Child {
             RawMemory.putLong(
                     params + Abi.EP_PARAM_FIELD_MASK, Abi.EP_PARAM_FIELD_IFACE | Abi.EP_PARAM_FIELDS_ADDRESSES);
             RawMemory.putLong(params + Abi.EP_PARAM_DEV_ADDR, scratch.padded(deviceAddress));
-            RawMemory.putLong(params + Abi.EP_PARAM_IFACE_ADDR, scratch.padded(ifaceAddress));
+            RawMemory.putLong(params + Abi.EP_PARAM_IFACE_ADDR, scratch.padded(ProcLink.unseal(md, withoutQueueShape(ifaceAddress))));
             return create(scratch, params, Uct.IFACE_FLAG_CONNECT_TO_IFACE, Ucs.OK);
         }
     }

@@ -107,7 +107,8 @@ public final class UctMd implements AutoCloseable {
             // There is nothing to unpack, and later versions refuse to.
             return memory.add(new UctRkey(this));
         }
-        if (packedKey.length < attr.rkeyPackedSize()) {
+        // In a container a posix key ends with a namespace id, of 8 bytes in UCX 1.13 and 4 in later versions.
+        if (packedKey.length < attr.rkeyPackedSize() - Integer.BYTES) {
             throw new UctException(
                     "Unpacking a key of " + name + " that has " + packedKey.length + " bytes of "
                             + attr.rkeyPackedSize(),
@@ -122,7 +123,7 @@ public final class UctMd implements AutoCloseable {
                     "Unpacking a key of " + name,
                     "uct_rkey_unpack",
                     component.handle,
-                    scratch.padded(packedKey),
+                    scratch.padded(ProcLink.unseal(this, packedKey)),
                     bundle);
             return memory.add(new UctRkey(this, bundle));
         }

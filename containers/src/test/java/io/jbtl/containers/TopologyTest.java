@@ -1,0 +1,129 @@
+package io.jbtl.containers;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.BiFunction;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Four ranks on two nodes, laid out in different ways, must each time find the best transport that works. */
+@Tag("slow")
+class TopologyTest {
+    private static final String SHARED_MEMORY = "posix/memory wired up through null";
+    private static final String TCP = "tcp/eth0 wired up through null";
+    private static final String LOOPBACK = "tcp/lo wired up through null";
+
+    static ContainerJob fourOnTwo(Class<?> main, String... arguments) {
+        return ContainerJob.of(main, arguments)
+                .ranks(4)
+                .nodes(2)
+                .timeout(Duration.ofSeconds(60))
+                .everyRank(rank -> rank.jvmOption("-XX:TieredStopAtLevel=1").jvmOption("-XX:+UseSerialGC"));
+    }
+
+    static Path recentUcx() {
+        String home = System.getenv("JBTL_TEST_UCX_HOME");
+        assumeTrue(home != null, "JBTL_TEST_UCX_HOME does not name a second UCX; scripts/test sets it");
+        return Path.of(home);
+    }
+
+    @Test
+    void sharedMemoryWithinANodeAndTcpBetween() {
+        assertRoutes(fourOnTwo(AllToAll.class).run(), (from, to) -> neighbours(from, to) ? SHARED_MEMORY : TCP);
+    }
+
+    @Test
+    void theSameInEndpointMode() {
+        List<RankResult> ranks = fourOnTwo(AllToAll.class)
+                .everyRank(rank -> rank.mca("btl_uct_connect_mode", "endpoint"))
+                .run();
+        assertRoutes(ranks, (from, to) -> neighbours(from, to) ? SHARED_MEMORY : "tcp/eth0 wired up through tcp");
+    }
+
+    @Test
+    void neighboursThatShareOnlyIpcFallBackToTcp() {
+        assertRoutes(
+                fourOnTwo(AllToAll.class).sharing(Namespace.IPC).run(),
+                (from, to) -> neighbours(from, to) ? LOOPBACK : TCP);
+    }
+
+    @Test
+    void neighboursThatShareOnlyPidsFallBackToTcp() {
+        assertRoutes(
+                fourOnTwo(AllToAll.class).sharing(Namespace.PID).run(),
+                (from, to) -> neighbours(from, to) ? LOOPBACK : TCP);
+    }
+
+    @Test
+    void aNetworkThatDoesNotReachThePeerIsPassedOver() {
+        assertRoutes(
+                fourOnTwo(AllToAll.class).sideNetwork(0).run(),
+                (from, to) -> neighbours(from, to) ? SHARED_MEMORY : from < 2 ? "tcp/eth1 wired up through null" : TCP);
+    }
+
+    @Test
+    void nodesWithDifferentUcxVersionsAndTuningFiles(@TempDir Path directory) throws IOException {
+        Path recent = recentUcx();
+        Path first = Files.writeString(directory.resolve("first.properties"), "btl_uct_tcp_eager_limit = 1k\n");
+        Path second = Files.writeString(
+                directory.resolve("second.conf"), "btl_uct_tcp_eager_limit = 2k\nbtl_uct_memory_domains = sysv,tcp\n");
+        ContainerJob job = fourOnTwo(AllToAll.class);
+        for (int rank = 0; rank < 2; rank++) {
+            job.rank(rank, setup -> setup.env("JBTL_UCX_HOME", "").tune(first));
+            job.rank(rank + 2, setup -> setup.ucxHome(recent).tune(second));
+        }
+        List<RankResult> ranks = job.run();
+
+        assertRoutes(
+                ranks,
+                (from, to) ->
+                        !neighbours(from, to) ? TCP : from < 2 ? SHARED_MEMORY : "sysv/memory wired up through null");
+        assertThat(ranks.get(0).out())
+                .contains("library /", "eager limit to 2: 1024\n")
+                .doesNotContain(recent.toString());
+        assertThat(ranks.get(2).out()).contains("library " + recent);
+    }
+
+    /** The two versions' default queues differ in size, and a send from the larger to the smaller would crash. */
+    @Test
+    void neighboursWithDifferentUcxVersionsShareMemoryOnlyIfTheirQueuesAgree() {
+        Path recent = recentUcx();
+        List<RankResult> ranks = fourOnTwo(AllToAll.class)
+                .rank(0, setup -> setup.env("UCX_MM_FIFO_SIZE", "64"))
+                .rank(1, setup -> setup.ucxHome(recent))
+                .rank(2, setup -> setup.env("UCX_MM_FIFO_SIZE", "256"))
+                .rank(3, setup -> setup.ucxHome(recent))
+                .run();
+        assertRoutes(ranks, (from, to) -> !neighbours(from, to) ? TCP : from < 2 ? LOOPBACK : SHARED_MEMORY);
+    }
+
+    private static boolean neighbours(int from, int to) {
+        return from / 2 == to / 2;
+    }
+
+    /** Checks each endpoint's own account against the counters of the modules. */
+    private static void assertRoutes(List<RankResult> ranks, BiFunction<Integer, Integer, String> expected) {
+        for (RankResult rank : ranks) {
+            List<String> lines = rank.out().lines().toList();
+            Map<String, Integer> sent = new TreeMap<>();
+            for (int peer = 0; peer < ranks.size(); peer++) {
+                if (peer != rank.rank()) {
+                    String route = expected.apply(rank.rank(), peer);
+                    assertThat(lines).as("rank %d", rank.rank()).contains("to " + peer + ": " + route);
+                    sent.merge(route.substring(0, route.indexOf('/')), AllToAll.MESSAGES, Integer::sum);
+                }
+            }
+            sent.forEach((module, count) ->
+                    assertThat(lines).as("rank %d", rank.rank()).contains(module + " sent " + count));
+        }
+    }
+}
