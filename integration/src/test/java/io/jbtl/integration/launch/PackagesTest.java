@@ -1,0 +1,169 @@
+package io.jbtl.integration.launch;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import io.jbtl.integration.launch.Command.Result;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
+import java.util.jar.JarFile;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
+import org.junit.jupiter.api.io.TempDir;
+
+/** What a user gets, away from this checkout. It is all made from one clone, and so from the last commit. */
+@Tag("slow")
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+class PackagesTest {
+    @TempDir
+    static Path folder;
+
+    private static Path clone;
+    private static Path archive;
+    private static Path repository;
+    private static String version;
+
+    @BeforeAll
+    static void cloneTheCheckout() throws Exception {
+        assumeTrue(Files.exists(Command.ROOT.resolve(".git")), "needs a git checkout");
+        Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwxr-xr-x"));
+        clone = folder.resolve("my clone");
+        new Command(folder, "git", "clone", "-q", Command.ROOT.toUri(), clone).run().succeeded();
+    }
+
+    private static Command jbtlOfClone(Object... words) throws IOException {
+        return new Command(folder, clone.resolve("scripts/jbtl"), List.of(words)).mayBuild();
+    }
+
+    private static void makePackages() throws Exception {
+        MpjSum.writeInto(folder);
+        if (archive == null) {
+            List<String> made = new Command(folder, clone.resolve("scripts/package")).mayBuild().run().succeeded().lines().toList();
+            archive = Path.of(made.get(0));
+            repository = Path.of(made.get(1));
+            version = archive.getFileName().toString().replaceAll("^jbtl-|\\.tar\\.gz$", "");
+        }
+    }
+
+    @Test
+    @Order(1)
+    void aFreshCloneBuildsOnceHoweverManyStartAndAgainAfterAChange() throws Exception {
+        Command other = jbtlOfClone("--version").start();
+        Result hello = jbtlOfClone("run", "-n", 2, clone.resolve("examples/Hello.java")).run();
+        Result first = other.finish();
+        Command.assertHello(hello);
+        assertThat(first.succeeded()).matches("jbtl \\S+\nUCX .*\nJava .*\n");
+        assertThat(first.err() + hello.err()).containsOnlyOnce("building");
+
+        Result again = jbtlOfClone("rank", "-J-Xlog:class+load", clone.resolve("examples/Hello.java")).run();
+        assertThat(again.succeeded()).contains("io.jbtl.spi.Btl source: shared objects file");
+        assertThat(again.err()).isEmpty();
+
+        Files.writeString(clone.resolve("cli/src/main/resources/io/jbtl/cli/version.properties"), "version=changed");
+        assertThat(jbtlOfClone("--version").env("JBTL_NO_CDS", 1).run().succeeded()).startsWith("jbtl changed\n");
+    }
+
+    @Test
+    void everyArtifactHasSourcesJavadocAndAPlaceInTheBom() throws Exception {
+        makePackages();
+        List<String> listed = Pattern.compile("<artifactId>(jbtl-.*)</artifactId>")
+                .matcher(Files.readString(artifact("jbtl-bom", ".pom")))
+                .results()
+                .map(match -> match.group(1))
+                .toList();
+        assertThat(repository.resolve("io/jbtl").toFile().list())
+                .filteredOn(name -> !name.equals("jbtl-parent"))
+                .containsExactlyInAnyOrderElementsOf(listed);
+        for (String name : listed) {
+            if (!name.equals("jbtl-bom")) {
+                assertThat(List.of(".jar", "-sources.jar", "-javadoc.jar"))
+                        .allSatisfy(kind -> assertThat(artifact(name, kind)).exists());
+            }
+        }
+        try (var javadoc = new JarFile(artifact("jbtl-spi", "-javadoc.jar").toFile())) {
+            assertThat(javadoc.stream()).anyMatch(entry -> entry.getName().endsWith("io/jbtl/spi/Btl.html"));
+        }
+    }
+
+    private static Path artifact(String name, String kind) {
+        return repository.resolve("io/jbtl", name, version, name + "-" + version + kind);
+    }
+
+    @Test
+    void theArchiveRunsFromAnOddPathForAUserWhoIsNotRoot() throws Exception {
+        makePackages();
+        Path parent = Files.createDirectory(folder.resolve("my programs"));
+        new Command(folder, "tar", "-xf", archive, "-C", parent).run().succeeded();
+        Path home = parent.resolve("jbtl-" + version);
+        Path link = Files.createSymbolicLink(folder.resolve("jbtl"), home.resolve("bin/jbtl"));
+        List<String> user = System.getProperty("user.name").equals("root")
+                ? List.of("setpriv", "--reuid=65534", "--regid=65534", "--clear-groups")
+                : List.of();
+        List<Object> jbtl = List.of(user, "env", "-i", "PATH=/usr/bin:/bin", "JAVA_HOME=" + System.getProperty("java.home"), link);
+
+        Command.assertHello(new Command(folder, jbtl, "run", "-n", 2, home.resolve("examples/Hello.java")).run());
+        MpjSum.assertRan(new Command(folder, jbtl, "run", "-n", 2, "--mpj", "Sum.java", MpjSum.ARGUMENT).run());
+        // The locale is ASCII, and so may this JVM's be: a shell spells the accent.
+        String accent = "\"$@\" $'caf\\xc3\\xa9' 2>&1 | grep -c $'class caf\\xc3\\xa9'";
+        new Command(folder, "bash", "-c", accent, "-", jbtl, "run", "-n", 1).run().succeeded();
+        assertThat(home.resolve("LICENSE")).isNotEmptyFile();
+        String complete = ". \"$0\"; COMP_WORDS=(jbtl run --keep); COMP_CWORD=2; COMP_LINE='jbtl run --keep';"
+                + " _complete_jbtl; echo \"${COMPREPLY[@]}\"";
+        assertThat(new Command(folder, "bash", "-c", complete, home.resolve("share/bash-completion/completions/jbtl")).run().succeeded())
+                .isEqualTo("--keep-going\n");
+    }
+
+    @Test
+    void aNewMavenProjectRunsOnTheClassPathAndOnTheModulePath() throws Exception {
+        makePackages();
+        Path project = folder.resolve("app");
+        Path sources = Files.createDirectories(project.resolve("src/main/java/app"));
+        Files.writeString(sources.resolve("Hello.java"), "package app;\n" + Files.readString(clone.resolve("examples/Hello.java")));
+        Files.writeString(sources.resolveSibling("module-info.java"), "module app { requires io.jbtl.spi; }");
+        try (InputStream pom = getClass().getResourceAsStream("user-pom.xml")) {
+            Files.copy(pom, project.resolve("pom.xml"));
+        }
+        // A repository of its own keeps jbtl out of the user's, which serves everything else as a mirror.
+        Path settings = Files.writeString(folder.resolve("settings.xml"), """
+                <settings><mirrors><mirror>
+                  <id>local</id><mirrorOf>*,!jbtl</mirrorOf><url>%s</url>
+                </mirror></mirrors></settings>
+                """.formatted(Path.of(System.getProperty("localRepository")).toUri()));
+        new Command(
+                        project,
+                        List.of("mvn", "-B", "-q", "-s", settings, "-Dmaven.repo.local=" + folder.resolve("m2")),
+                        List.of("-Djbtl.repository=" + repository.toUri(), "-Djbtl.version=" + version),
+                        List.of("compiler:compile", "dependency:copy-dependencies"))
+                .env("MAVEN_OPTS", "-XX:TieredStopAtLevel=1")
+                .mayBuild()
+                .run()
+                .succeeded();
+
+        // One job, of a rank of each kind. A native call that the flag does not cover would throw.
+        Path job = Files.createDirectory(folder.resolve("job"));
+        Command modular = rank(project, job, 1, "--enable-native-access=io.jbtl.uct,io.jbtl.bootstrap", "-p", "target/classes:target/dependency", "-m", "app/app.Hello");
+        try {
+            Result plain = rank(project, job, 0, "--enable-native-access=ALL-UNNAMED", "-cp", "target/classes:target/dependency/*", "app.Hello").finish();
+            Command.assertHello(new Result(0, plain.succeeded() + modular.finish().succeeded(), ""));
+        } finally {
+            modular.kill();
+        }
+    }
+
+    private static Command rank(Path project, Path job, int rank, Object... words) throws IOException {
+        return new Command(project, Command.JAVA, "--illegal-native-access=deny", List.of(words))
+                .env("JBTL_JOB_DIR", job)
+                .env("JBTL_SIZE", 2)
+                .env("JBTL_RANK", rank)
+                .start();
+    }
+}
