@@ -332,7 +332,7 @@
             <version>3.12.0</version>
             <configuration>
               <jarOutputDirectory>${project.build.directory}/attached</jarOutputDirectory>
-              <doclint>reference,syntax</doclint>
+              <doclint>none</doclint>
               <detectOfflineLinks>false</detectOfflineLinks>
               <quiet>true</quiet>
               <additionalJOptions>

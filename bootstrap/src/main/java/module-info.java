@@ -2,13 +2,14 @@ import org.jspecify.annotations.NullMarked;
 
 /** Tells a rank who it is and carries its addresses to the others. It has no API: {@code Btl.open()} finds it. */
 @NullMarked
-@SuppressWarnings("module") // The CLI is built later.
+@SuppressWarnings("module") // The modules that it exports to are built later.
 module io.jbtl.bootstrap {
     requires static org.jspecify;
     requires io.jbtl.spi;
 
     exports io.jbtl.bootstrap.directory to
-            io.jbtl.cli;
+            io.jbtl.cli,
+            io.jbtl.containers;
     exports io.jbtl.bootstrap.pmix to
             io.jbtl.cli;
 
