@@ -21,27 +21,6 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class CollectivesTest {
-    @ParameterizedTest
-    @ValueSource(ints = {1, 2, 3, 5, 8})
-    void everyCollectiveOnEveryTeamWithTheCacheOn(int size) {
-        Jobs.run(
-                Jobs.plain(size).set("mpi_team_cache", true),
-                mpi -> CollectiveChecks.onEveryTeam(mpi, true, 0, 3, 4500, 17_001));
-    }
-
-    @ParameterizedTest
-    @ValueSource(ints = {1, 2, 3, 5, 8})
-    void everyCollectiveOnEveryTeamWithTheCacheOffAndFaults(int size) {
-        Jobs.run(Jobs.harsh(size, size), mpi -> CollectiveChecks.onEveryTeam(mpi, false, 1, 2, 70));
-    }
-
-    @ParameterizedTest
-    @CsvSource({"7,3,true", "7,3,false", "11,1,false", "12,5,true"})
-    void everyCollectiveAcrossNodes(int size, int perNode, boolean interleaved) {
-        LocalJob job = Jobs.plain(size).nodes(rank -> interleaved ? rank % perNode : rank / perNode);
-        Jobs.run(job, mpi -> CollectiveChecks.check(mpi.world(), interleaved, 1, 0, 5, 60, 600, 10_000));
-    }
-
     @Test
     void onlyLeadersTalkAcrossNodes() {
         try (var job = new Jobs.Stepped(Jobs.plain(8).nodes(rank -> rank / 4), 8)) {

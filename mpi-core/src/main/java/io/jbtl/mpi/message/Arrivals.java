@@ -1,5 +1,8 @@
 package io.jbtl.mpi.message;
 
+import io.jbtl.spi.Region;
+import io.jbtl.spi.ReceiveHandler;
+
 import io.jbtl.mpi.internal.Counter;
 import io.jbtl.spi.BtlException;
 import io.jbtl.spi.Context;
@@ -28,15 +31,25 @@ final class Arrivals {
                     e);
         }
         context.onReceive(Wire.OFFER, this::offer);
-        context.onReceive(Wire.POISON, this::poison);
-        context.onReceive(Wire.WITHDRAW, this::withdraw);
-        context.onReceive(Wire.ACCEPT, fragment -> answer(fragment, true));
-        context.onReceive(Wire.REFUSE, fragment -> answer(fragment, false));
+        onControl(Wire.POISON, Long.BYTES, this::poison);
+        onControl(Wire.WITHDRAW, Long.BYTES, this::withdraw);
+        onControl(Wire.ACCEPT, Long.BYTES, fragment -> answer(fragment, true));
+        onControl(Wire.REFUSE, Long.BYTES, fragment -> answer(fragment, false));
         context.onReceive(Wire.DATA, this::data);
-        context.onReceive(Wire.ABORT, this::abort);
-        context.onReceive(Wire.CREDIT, this::credit);
-        context.onReceive(Wire.REGION, this::region);
-    }
+        onControl(Wire.ABORT, Long.BYTES, this::abort);
+        onControl(Wire.CREDIT, Long.BYTES, this::credit);
+        onControl(Wire.REGION, Region.KEY_BYTES, this::region);
+}
+
+private void onControl(int tag, int length, ReceiveHandler handler) {
+context.onReceive(tag, fragment -> {
+if (fragment.length() == length) {
+handler.onReceive(fragment);
+} else {
+violation(fragment, "a control message of " + fragment.length() + " bytes");
+}
+});
+}
 
     private Channel channel(Fragment fragment) {
         return channels.to(fragment.source(), fragment.endpoint().level());

@@ -1,16 +1,20 @@
-package io.jbtl.mpi;
+package io.jbtl.integration.mpi;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
+import io.jbtl.mpi.Mpi;
+import io.jbtl.mpi.Op;
+import io.jbtl.mpi.Request;
+import io.jbtl.mpi.Span;
+import io.jbtl.mpi.Team;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.function.IntUnaryOperator;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import static org.assertj.core.api.Assertions.assertThat;
 
-/** Runs every collective on a team, and checks each result against a formula. Multi-process tests use it too. */
-public final class CollectiveChecks {
+/** Runs every collective on a team, and checks each result against a formula. */
+final class CollectiveChecks {
     /** Composes affine maps, which is associative and does not commute. */
     private static final Op COMPOSE = new Op(
             (left, right, count) -> {
@@ -41,7 +45,7 @@ public final class CollectiveChecks {
     }
 
     /** Checks the world, and twice each of half, odd/even and reversed teams; then the cache's counters. */
-    public static void onEveryTeam(Mpi mpi, boolean cached, int... counts) {
+    static void onEveryTeam(Mpi mpi, boolean cached, int... counts) {
         Team world = mpi.world();
         int n = world.size();
         int me = world.rank();
@@ -69,7 +73,7 @@ public final class CollectiveChecks {
         world.barrier();
     }
 
-    public static void check(Team team, boolean blocking, int... counts) {
+    static void check(Team team, boolean blocking, int... counts) {
         for (int i = 0; i < counts.length; i++) {
             CollectiveChecks checks = new CollectiveChecks(team, counts[i], (i * 3 + 1) % team.size(), blocking);
             checks.call(team::barrier, team::ibarrier);
