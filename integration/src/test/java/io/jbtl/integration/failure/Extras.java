@@ -1,0 +1,104 @@
+package io.jbtl.integration.failure;
+
+import static io.jbtl.integration.failure.Scene.SURVIVOR;
+
+import io.jbtl.integration.failure.Scene.Kind;
+import io.jbtl.integration.harness.Ranks;
+import io.jbtl.spi.Btl;
+import io.jbtl.spi.BtlException;
+import io.jbtl.spi.Context;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+
+/** The ranks around the survivor of {@link PeerFailureTest}. */
+final class Extras {
+    private static final long LIFE_NANOS = TimeUnit.SECONDS.toNanos(100);
+
+    private record Part(Scene scene, Btl btl, Context context, CheckedStream stream) {
+        Part(Scene scene, Btl btl) {
+            this(scene, btl, btl.context(0), new CheckedStream());
+            context.onReceive(CheckedStream.TAG, stream);
+            context.onReceive(Accessor.TAG, _ -> {});
+        }
+
+        void step() {
+            stream.send(context.endpoint(SURVIVOR), 20);
+            context.progress();
+        }
+    }
+
+    private Extras() {}
+
+    private static void stepUntil(Runnable step, BooleanSupplier done) {
+        for (long start = System.nanoTime(); !done.getAsBoolean(); PeerFailureTest.nap()) {
+            if (System.nanoTime() - start > LIFE_NANOS) {
+                throw new AssertionError("rank " + Ranks.rank() + " has been forgotten");
+            }
+            step.run();
+        }
+    }
+
+    /** Computes while connected, halfway through wire-up or with its context unopened; then talks, and closes. */
+    static void standBy(Map<Scene, Btl> layers) throws Exception {
+        List<Part> parts = new ArrayList<>();
+        Ranks.barrier();
+        open(layers, parts, Kind.BUSY, Kind.UNWATCHED);
+        stepUntil(() -> parts.forEach(Part::step), () -> parts.stream().allMatch(p -> p.stream.received() > 100));
+        open(layers, parts, Kind.ONLY_RECEIVING);
+        parts.forEach(part -> part.context.endpoint(SURVIVOR));
+        Thread.sleep(Scene.TIMEOUT.multipliedBy(3).dividedBy(2));
+        open(layers, parts, Kind.WIRING_UP);
+        Board.post("back from computing", 0);
+        stepUntil(() -> parts.forEach(Part::step), () -> Board.has("dismissed"));
+        for (Part part : parts) {
+            long expected = Board.number("sent to the bystander " + part.scene);
+            stepUntil(() -> parts.forEach(p -> p.context.progress()), () -> part.stream.received() == expected);
+        }
+        List<Future<?>> closes = new ArrayList<>();
+        for (Part part : parts) {
+            closes.add(PeerFailureTest.fork(() -> {
+                part.stream.send(part.context.endpoint(SURVIVOR), 500);
+                Board.post("sent by the bystander " + part.scene, part.stream.sent());
+                part.btl.close();
+            }));
+        }
+        for (Future<?> close : closes) {
+            close.get();
+        }
+        Board.post("closed", 0);
+    }
+
+    static void awaitDeath(Map<Scene, Btl> layers) {
+        List<Part> parts = new ArrayList<>();
+        open(layers, parts, Kind.BUSY, Kind.UNWATCHED, Kind.ONLY_RECEIVING);
+        for (Part part : parts) {
+            for (String key : List.of("key ", "spare key ")) {
+                Board.post(
+                        key + Ranks.rank() + " " + part.scene,
+                        part.context.allocate(Accessor.BYTES).key());
+            }
+        }
+        Ranks.barrier();
+        stepUntil(() -> parts.forEach(Extras::stepWhateverHappens), () -> false);
+    }
+
+    private static void stepWhateverHappens(Part part) {
+        try {
+            part.step();
+        } catch (BtlException e) {
+            // The rank that was stopped finds itself given up, and keeps trying.
+        }
+    }
+
+    private static void open(Map<Scene, Btl> layers, List<Part> parts, Kind... kinds) {
+        layers.forEach((scene, btl) -> {
+            if (List.of(kinds).contains(scene.kind())) {
+                parts.add(new Part(scene, btl));
+            }
+        });
+    }
+}

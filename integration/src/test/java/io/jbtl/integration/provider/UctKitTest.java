@@ -1,0 +1,35 @@
+package io.jbtl.integration.provider;
+
+import io.jbtl.integration.harness.Launch;
+import io.jbtl.integration.harness.Transport;
+import io.jbtl.integration.harness.Verdicts;
+import io.jbtl.tck.ProviderKit;
+import java.time.Duration;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.TestFactory;
+
+/** Every rule of the SPI on every path of UCT. A JVM loads one UCX, so each version gets a JVM of its own. */
+@Tag("slow")
+public class UctKitTest {
+    @TestFactory
+    Stream<DynamicTest> rules() {
+        return Verdicts.tests(
+                all().map(DynamicTest::getDisplayName).toList(),
+                ucx -> Launch.of(1, UctKitTest.class).ucx(ucx).deadline(Duration.ofMinutes(4)));
+    }
+
+    private static Stream<DynamicTest> all() {
+        return Transport.ALL.stream()
+                .flatMap(transport -> new ProviderKit(new UctFactory(transport)) {}.rules()
+                        .map(rule -> DynamicTest.dynamicTest(
+                                rule.getDisplayName() + ", over " + transport, rule.getExecutable())));
+    }
+
+    /** Runs the rules whose names match the argument, or all. */
+    public static void main(String[] args) {
+        all().filter(rule -> args.length == 0 || rule.getDisplayName().matches(args[0]))
+                .forEach(rule -> Verdicts.check(rule.getDisplayName(), rule.getExecutable()));
+    }
+}
