@@ -23,6 +23,7 @@ final class Rows {
             new Row("btl-latency-tcp", TIME, WORD, 1.15, jbtl("latency" + TCP), overTcp("am_lat")),
             new Row("btl-rate-tcp", RATE, WORD, 10, jbtl("rate" + TCP), overTcp("am_bw")),
             new Row("rma-put", TIME, WORD, 1, jbtl("put" + POSIX), overPosix("put_lat")),
+            new Row("rma-fence", TIME, WORD, 1.1, jbtl("fence" + POSIX), List.of(unfenced())),
             new Row("rma-atomic", TIME, WORD, 1, jbtl("atomic" + POSIX), overPosix("fadd")),
             new Row("proxy-rate-tcp", RATE, WORD, 1, jbtl("rate --virtual-threads 1000" + TCP), overTcp("am_bw")),
             new Row("mpi-latency-shm", TIME, WORD, 0.95, jbtl("latency" + MPI), openMpi("latency", 2)),
@@ -51,6 +52,10 @@ final class Rows {
 
     private static Side jbtl(String arguments, int ranks) {
         return new Side(JBTL, "", Side.Kind.JVM, ranks, words("jbtl bench " + arguments + " -n " + ranks + " --turns"));
+    }
+
+    private static Side unfenced() {
+        return new Side("no fence", "", Side.Kind.JVM, 2, jbtl("put" + POSIX).command());
     }
 
     private static List<Side> overPosix(String test) {

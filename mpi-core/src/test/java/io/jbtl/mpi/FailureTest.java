@@ -1,5 +1,8 @@
 package io.jbtl.mpi;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.jbtl.spi.PeerException;
 import io.jbtl.tck.LocalJob;
 import io.jbtl.tck.memory.MemoryComponent;
@@ -9,12 +12,12 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 class FailureTest {
     private static void assertBlames(Request request, int rank) {
-        assertThatThrownBy(request::await).isInstanceOfSatisfying(PeerException.class, e -> assertThat(e.rank()).isEqualTo(rank));
+        assertThatThrownBy(request::await)
+                .isInstanceOfSatisfying(
+                        PeerException.class, e -> assertThat(e.rank()).isEqualTo(rank));
     }
 
     @Test
@@ -25,7 +28,8 @@ class FailureTest {
             Span large = Span.of(new byte[100_000]);
             job.world(1).isend(Span.of(new int[] {7}), 0, 1);
             job.world(1).isend(large, 0, 2);
-            List<Request> doomed = new ArrayList<>(List.of(world.irecv(large, 1, 0), world.irecv(large, Team.ANY_SOURCE, 0), world.isend(large, 1, 0)));
+            List<Request> doomed = new ArrayList<>(List.of(
+                    world.irecv(large, 1, 0), world.irecv(large, Team.ANY_SOURCE, 0), world.isend(large, 1, 0)));
             Request spared = world.irecv(large, 2, 0);
             job.settle();
             memory.kill(1);
@@ -61,7 +65,8 @@ class FailureTest {
                 List<Request> requests = new ArrayList<>();
                 for (int rank = 0; rank < 6; rank++) {
                     if (rank != victim) {
-                        requests.add(job.world(rank).iallreduce(Span.of(new int[count]), Span.of(new int[count]), Op.SUM));
+                        requests.add(
+                                job.world(rank).iallreduce(Span.of(new int[count]), Span.of(new int[count]), Op.SUM));
                     }
                 }
                 job.finish(requests);
@@ -79,8 +84,14 @@ class FailureTest {
             assertThatThrownBy(sized.get(2)::await).hasMessageContaining("sent 240 bytes where this rank expected 200");
             assertThatThrownBy(sized.get(3)::await).hasMessageContaining("failed on another member");
 
-            Op broken = new Op((_, _, _) -> { throw new ArithmeticException("overflow"); }, true, 1);
-            var reduced = job.onAll(rank -> job.world(rank).ireduce(Span.of(new int[1]), Span.of(new int[1]), rank == 2 ? broken : Op.SUM, 0));
+            Op broken = new Op(
+                    (_, _, _) -> {
+                        throw new ArithmeticException("overflow");
+                    },
+                    true,
+                    1);
+            var reduced = job.onAll(rank ->
+                    job.world(rank).ireduce(Span.of(new int[1]), Span.of(new int[1]), rank == 2 ? broken : Op.SUM, 0));
             assertThatThrownBy(reduced.get(2)::await).hasRootCauseMessage("overflow");
             assertThatThrownBy(reduced.get(0)::await).hasMessageContaining("failed on another member");
 

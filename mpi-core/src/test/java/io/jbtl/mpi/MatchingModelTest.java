@@ -1,5 +1,8 @@
 package io.jbtl.mpi;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.jbtl.spi.Endpoint;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -11,8 +14,6 @@ import java.util.Random;
 import java.util.stream.IntStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 /**
  * Holds matching against MPI's rules written as two lists. Only one sender has messages in flight at a time; then the
@@ -41,7 +42,9 @@ class MatchingModelTest {
         Message expected;
 
         boolean matches(Message m) {
-            return team == m.team && (source == Team.ANY_SOURCE || source == m.source) && (tag == Team.ANY_TAG || tag == m.tag);
+            return team == m.team
+                    && (source == Team.ANY_SOURCE || source == m.source)
+                    && (tag == Team.ANY_TAG || tag == m.tag);
         }
     }
 
@@ -61,7 +64,8 @@ class MatchingModelTest {
     @MethodSource("seeds")
     void matchesAsTheModelDoes(int seed) {
         random = new Random(seed);
-        try (var opened = new Jobs.Stepped(Jobs.harsh(RANKS, seed).set("btl_memory_eager_limit", 32 << seed % 3), RANKS)) {
+        try (var opened =
+                new Jobs.Stepped(Jobs.harsh(RANKS, seed).set("btl_memory_eager_limit", 32 << seed % 3), RANKS)) {
             job = opened;
             Arrays.setAll(teams[0], job::world);
             var copies = job.onAll(rank -> job.world(rank).iduplicate(Endpoint.NO_LEVEL));
@@ -100,7 +104,10 @@ class MatchingModelTest {
         m.synchronous = random.nextInt(5) == 0;
         Team from = teams[m.team][m.source];
         m.request = m.synchronous ? from.issend(Span.of(m.data), 0, m.tag) : from.isend(Span.of(m.data), 0, m.tag);
-        posted.stream().filter(p -> p.matches(m)).findFirst().ifPresentOrElse(p -> match(p, m), () -> unexpected.add(m));
+        posted.stream()
+                .filter(p -> p.matches(m))
+                .findFirst()
+                .ifPresentOrElse(p -> match(p, m), () -> unexpected.add(m));
     }
 
     private Posted pattern() {
@@ -132,7 +139,9 @@ class MatchingModelTest {
         assertThat(teams[p.team][0].iprobe(p.source, p.tag, status)).isEqualTo(first.isPresent());
         first.ifPresent(m -> {
             assertDescribes(status, m);
-            long word = m.data.length < 8 ? 0 : ByteBuffer.wrap(m.data).order(ByteOrder.nativeOrder()).getLong();
+            long word = m.data.length < 8
+                    ? 0
+                    : ByteBuffer.wrap(m.data).order(ByteOrder.nativeOrder()).getLong();
             assertThat(status.firstWord()).isEqualTo(word);
         });
     }

@@ -1,13 +1,13 @@
 package io.jbtl.mpi;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.sun.management.ThreadMXBean;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.lang.management.ManagementFactory;
 import java.nio.ByteBuffer;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -16,8 +16,6 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 /** Long queues, huge messages, and what a message allocates. */
 class ScaleTest {
@@ -37,11 +35,14 @@ class ScaleTest {
             int[] room = new int[250];
             for (int tag = MANY - 1; tag >= 0; tag--) {
                 job.finish(job.world(1).irecv(Span.of(room), 0, tag));
-                assertThat(Arrays.mismatch(room, 0, 250, numbers, tag, tag + 250)).isEqualTo(-1);
+                assertThat(Arrays.mismatch(room, 0, 250, numbers, tag, tag + 250))
+                        .isEqualTo(-1);
             }
             job.finish(requests);
             job.settle();
-            assertThat(job.world(0).isend(Span.of(room), 1, 0).isDone()).as("the credit is back").isTrue();
+            assertThat(job.world(0).isend(Span.of(room), 1, 0).isDone())
+                    .as("the credit is back")
+                    .isTrue();
         }
     }
 
@@ -112,7 +113,9 @@ class ScaleTest {
                 }
                 least = Math.min(least, threads.getCurrentThreadAllocatedBytes() - before);
             }
-            assertThat(least).as("bytes in %d rounds, where one object a round would be 16 each", rounds).isLessThan(4L * rounds);
+            assertThat(least)
+                    .as("bytes in %d rounds, where one object a round would be 16 each", rounds)
+                    .isLessThan(4L * rounds);
         });
     }
 }

@@ -1,5 +1,8 @@
 package io.jbtl.mpi;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
@@ -11,8 +14,6 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 class SpansAndRequestsTest {
     private final Jobs.Stepped job = new Jobs.Stepped(Jobs.harsh(2, 5), 2);
@@ -67,11 +68,13 @@ class SpansAndRequestsTest {
         assertThatThrownBy(() -> zero.send(data, 2, 0)).hasMessageContaining("rank 2 is outside");
         assertThatThrownBy(() -> zero.send(data, 1, Team.ANY_TAG)).hasMessageContaining("negative");
         assertThatThrownBy(() -> zero.recv(data, 1, -2)).hasMessageContaining("negative");
-        assertThatThrownBy(() -> zero.recv(Span.of(ByteBuffer.allocate(1).asReadOnlyBuffer()), 1, 0)).hasMessageContaining("read-only");
+        assertThatThrownBy(() -> zero.recv(Span.of(ByteBuffer.allocate(1).asReadOnlyBuffer()), 1, 0))
+                .hasMessageContaining("read-only");
         assertThatThrownBy(() -> zero.allgather(data, data)).hasMessageContaining("needs 24 bytes of output");
         assertThatThrownBy(() -> zero.alltoall(data, data)).hasMessageContaining("does not divide");
         assertThatThrownBy(() -> zero.allreduce(data, data, Op.MIN_LOC)).hasMessageContaining("width 2");
-        assertThatThrownBy(() -> zero.gatherv(data, data, new long[] {3, 1}, new long[] {0, 3}, 0)).hasMessageContaining("the part of rank 1");
+        assertThatThrownBy(() -> zero.gatherv(data, data, new long[] {3, 1}, new long[] {0, 3}, 0))
+                .hasMessageContaining("the part of rank 1");
         assertThatThrownBy(() -> zero.create(0, 0)).hasMessageContaining("twice");
         assertThatThrownBy(() -> zero.create(1)).hasMessageContaining("only members");
         assertThatThrownBy(() -> zero.iduplicate(32)).hasMessageContaining("level 32");
@@ -106,7 +109,11 @@ class SpansAndRequestsTest {
             rooms.add(new byte[(int) size]);
             return Span.of(rooms.getLast());
         };
-        job.finish(one.irecv(room, 0, 0), zero.isend(Span.of(Jobs.pattern(5, 0)), 1, 0), zero.isend(Span.of(Jobs.pattern(777, 0)), 1, 0), one.irecv(room, 0, 0));
+        job.finish(
+                one.irecv(room, 0, 0),
+                zero.isend(Span.of(Jobs.pattern(5, 0)), 1, 0),
+                zero.isend(Span.of(Jobs.pattern(777, 0)), 1, 0),
+                one.irecv(room, 0, 0));
         assertThat(rooms).containsExactly(Jobs.pattern(5, 0), Jobs.pattern(777, 0));
     }
 

@@ -1,5 +1,8 @@
 package io.jbtl.mpi;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.jbtl.spi.Endpoint;
 import io.jbtl.tck.LocalJob;
 import io.jbtl.tck.memory.MemoryComponent;
@@ -14,8 +17,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 class TeamsTest {
     private static LocalJob cached(int size, int limit) {
@@ -23,13 +24,17 @@ class TeamsTest {
     }
 
     private static List<TeamRequest> start(Jobs.Stepped job, int level, int... members) {
-        List<TeamRequest> requests = Arrays.stream(members).mapToObj(rank -> job.world(rank).icreate(members, level)).toList();
+        List<TeamRequest> requests = Arrays.stream(members)
+                .mapToObj(rank -> job.world(rank).icreate(members, level))
+                .toList();
         job.finish(requests);
         return requests;
     }
 
     private static List<Team> create(Jobs.Stepped job, int... members) {
-        return start(job, Endpoint.NO_LEVEL, members).stream().map(TeamRequest::team).toList();
+        return start(job, Endpoint.NO_LEVEL, members).stream()
+                .map(TeamRequest::team)
+                .toList();
     }
 
     /** Creates a team, uses it and closes it, and returns whether rank 0 adopted it. */
@@ -51,7 +56,8 @@ class TeamsTest {
             assertThat(create(job, members).get(1).rank()).isEqualTo(1);
             Map<String, Long> change = new TreeMap<>(job.mpi(0).counters());
             change.replaceAll((name, value) -> value - before.get(name));
-            change.entrySet().removeIf(entry -> entry.getValue() == 0 || entry.getKey().startsWith("unexpected"));
+            change.entrySet()
+                    .removeIf(entry -> entry.getValue() == 0 || entry.getKey().startsWith("unexpected"));
             assertThat(change).isEqualTo(Map.of("team_cache_hits", 1L, "team_agreements", 1L, "collective_rounds", 2L));
             assertThat(job.messagesSent(0) - messages).isEqualTo(2);
         }
@@ -76,7 +82,9 @@ class TeamsTest {
         try (var job = new Jobs.Stepped(cached(2, 8), 2)) {
             hits(job, 0, 1);
             int[] both = {0, 1};
-            List<TeamRequest> all = Stream.of(0, 0, 1, 1).map(rank -> job.world(rank).icreate(both, Endpoint.NO_LEVEL)).toList();
+            List<TeamRequest> all = Stream.of(0, 0, 1, 1)
+                    .map(rank -> job.world(rank).icreate(both, Endpoint.NO_LEVEL))
+                    .toList();
             job.finish(all);
             assertThat(job.counter(0, "team_cache_hits")).isEqualTo(1);
             assertThat(hits(job, 0, 1)).isFalse();
@@ -95,7 +103,9 @@ class TeamsTest {
             assertThat(hits(job, 0, 1)).isTrue();
             hits(job, 0, 2);
             hits(job, 0, 3);
-            assertThat(job.mpi(0).counters()).containsEntry("team_cache_evictions", 1L).containsEntry("team_ids_in_use", 4L);
+            assertThat(job.mpi(0).counters())
+                    .containsEntry("team_cache_evictions", 1L)
+                    .containsEntry("team_ids_in_use", 4L);
             job.settle();
             assertThat(job.counter(0, "team_ids_in_use")).isEqualTo(3);
             assertThat(hits(job, 0, 1)).isEqualTo(popularStays);
@@ -109,7 +119,8 @@ class TeamsTest {
         try (var job = new Jobs.Stepped(cached(2, 8), 2)) {
             hits(job, 0, 1);
             var requests = job.onAll(rank -> job.world(rank).icreate(new int[] {rank, 1 - rank}, Endpoint.NO_LEVEL));
-            requests.forEach(request -> assertThatThrownBy(request::team).hasMessageContaining("disagree on its ranks"));
+            requests.forEach(
+                    request -> assertThatThrownBy(request::team).hasMessageContaining("disagree on its ranks"));
             assertThat(hits(job, 0, 1)).isTrue();
         }
     }
@@ -143,8 +154,11 @@ class TeamsTest {
                 old.get(0).isend(Span.empty(), 1, 0);
             }
             job.settle();
-            assertThat(next.get(1).iprobe(Team.ANY_SOURCE, Team.ANY_TAG, new Status())).isFalse();
-            assertThat(job.mpi(1).counters()).containsEntry("dropped_messages", 3L).containsEntry("team_cache_hits", cache ? 1L : 0L);
+            assertThat(next.get(1).iprobe(Team.ANY_SOURCE, Team.ANY_TAG, new Status()))
+                    .isFalse();
+            assertThat(job.mpi(1).counters())
+                    .containsEntry("dropped_messages", 3L)
+                    .containsEntry("team_cache_hits", cache ? 1L : 0L);
             assertThatThrownBy(offered::await).hasMessageContaining("closed the team");
             assertThatThrownBy(old.get(1)::barrier).hasMessageContaining("team is closed");
         }
@@ -174,7 +188,9 @@ class TeamsTest {
             job.settle();
             team.close();
             job.settle();
-            assertThat(job.mpi(0).counters()).containsEntry("team_ids_retired", 1L).containsEntry("team_ids_in_use", 1L);
+            assertThat(job.mpi(0).counters())
+                    .containsEntry("team_ids_retired", 1L)
+                    .containsEntry("team_ids_in_use", 1L);
         }
     }
 
@@ -216,7 +232,10 @@ class TeamsTest {
     @ValueSource(strings = {"fifo", "lfu"})
     void overlappingTeamsWithACacheOfTwoDoNotDeadlock(String policy) {
         int[][] shapes = {{0, 1, 2}, {2, 3, 4}, {4, 0}, {1, 3}, {0, 1, 2, 3, 4}, {3, 1, 0}};
-        LocalJob job = Jobs.harsh(5, 8).set("mpi_team_cache", true).set("mpi_team_cache_size", 2).set("mpi_team_cache_eviction", policy);
+        LocalJob job = Jobs.harsh(5, 8)
+                .set("mpi_team_cache", true)
+                .set("mpi_team_cache_size", 2)
+                .set("mpi_team_cache_eviction", policy);
         Jobs.run(job, mpi -> {
             Team world = mpi.world();
             Random same = new Random(1);
@@ -230,13 +249,17 @@ class TeamsTest {
                     try (Team team = request.team()) {
                         int[] sum = {world.rank()};
                         team.allreduce(Span.of(sum), Span.of(sum), Op.SUM);
-                        assertThat(sum[0]).isEqualTo(IntStream.range(0, team.size()).map(team::worldRank).sum());
+                        assertThat(sum[0])
+                                .isEqualTo(IntStream.range(0, team.size())
+                                        .map(team::worldRank)
+                                        .sum());
                     }
                 }
             }
             world.barrier();
             Map<String, Long> counters = mpi.counters();
-            assertThat(List.of("team_cache_hits", "team_cache_misses", "team_cache_evictions")).allMatch(name -> counters.get(name) > 0);
+            assertThat(List.of("team_cache_hits", "team_cache_misses", "team_cache_evictions"))
+                    .allMatch(name -> counters.get(name) > 0);
         });
     }
 }

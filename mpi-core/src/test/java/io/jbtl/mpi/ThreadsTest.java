@@ -1,5 +1,8 @@
 package io.jbtl.mpi;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import java.lang.foreign.Arena;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,12 +15,11 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 class ThreadsTest {
     private static void inThreads(int count, boolean virtual, IntConsumer body) throws Exception {
-        try (ExecutorService threads = virtual ? Executors.newVirtualThreadPerTaskExecutor() : Executors.newCachedThreadPool()) {
+        try (ExecutorService threads =
+                virtual ? Executors.newVirtualThreadPerTaskExecutor() : Executors.newCachedThreadPool()) {
             List<Future<?>> results = new ArrayList<>();
             IntStream.range(0, count).forEach(i -> results.add(threads.submit(() -> body.accept(i))));
             for (Future<?> result : results) {
@@ -29,36 +31,43 @@ class ThreadsTest {
     @ParameterizedTest
     @CsvSource({"6,false,100", "500,true,4"})
     void eachThreadTalksToItsTwin(int count, boolean virtual, int rounds) {
-        Jobs.run(Jobs.plain(2), Threading.MULTIPLE, mpi -> inThreads(count, virtual, tag -> {
-            Team world = mpi.world();
-            int peer = 1 - world.rank();
-            for (int round = 0; round < rounds; round++) {
-                byte[] data = Jobs.pattern(round % 2 == 0 ? 8 : 9000, tag + round);
-                byte[] room = new byte[data.length];
-                if (peer == 1) {
-                    world.ssend(Span.of(data), peer, tag);
-                    assertThat(mpi.awaitAny(null, world.irecv(Span.of(room), peer, tag))).isEqualTo(1);
-                } else {
-                    world.probe(peer, tag, new Status());
-                    world.recv(Span.of(room), peer, tag);
-                    world.send(Span.of(room), peer, tag);
-                }
-                assertThat(room).isEqualTo(data);
-            }
-        }));
+        Jobs.run(
+                Jobs.plain(2),
+                Threading.MULTIPLE,
+                mpi -> inThreads(count, virtual, tag -> {
+                    Team world = mpi.world();
+                    int peer = 1 - world.rank();
+                    for (int round = 0; round < rounds; round++) {
+                        byte[] data = Jobs.pattern(round % 2 == 0 ? 8 : 9000, tag + round);
+                        byte[] room = new byte[data.length];
+                        if (peer == 1) {
+                            world.ssend(Span.of(data), peer, tag);
+                            assertThat(mpi.awaitAny(null, world.irecv(Span.of(room), peer, tag)))
+                                    .isEqualTo(1);
+                        } else {
+                            world.probe(peer, tag, new Status());
+                            world.recv(Span.of(room), peer, tag);
+                            world.send(Span.of(room), peer, tag);
+                        }
+                        assertThat(room).isEqualTo(data);
+                    }
+                }));
     }
 
     @Test
     void threadsRunCollectivesOnTeamsOfTheirOwn() {
-        Jobs.run(Jobs.plain(3), Threading.MULTIPLE, mpi -> inThreads(4, false, number -> {
-            try (Team team = mpi.world(number).duplicate()) {
-                for (int round = 0; round < 30; round++) {
-                    int[] sum = {number + round};
-                    team.allreduce(Span.of(sum), Span.of(sum), Op.SUM);
-                    assertThat(sum[0]).isEqualTo(3 * (number + round));
-                }
-            }
-        }));
+        Jobs.run(
+                Jobs.plain(3),
+                Threading.MULTIPLE,
+                mpi -> inThreads(4, false, number -> {
+                    try (Team team = mpi.world(number).duplicate()) {
+                        for (int round = 0; round < 30; round++) {
+                            int[] sum = {number + round};
+                            team.allreduce(Span.of(sum), Span.of(sum), Op.SUM);
+                            assertThat(sum[0]).isEqualTo(3 * (number + round));
+                        }
+                    }
+                }));
     }
 
     @Test
@@ -82,7 +91,8 @@ class ThreadsTest {
     void confinedMemoryIsRefusedAndSoIsACallFromACallback() {
         Jobs.run(Jobs.plain(1), Threading.MULTIPLE, mpi -> {
             try (Arena arena = Arena.ofConfined()) {
-                assertThatThrownBy(() -> mpi.world().irecv(Span.of(arena.allocate(8)), 0, 0)).hasMessageContaining("Arena.ofShared()");
+                assertThatThrownBy(() -> mpi.world().irecv(Span.of(arena.allocate(8)), 0, 0))
+                        .hasMessageContaining("Arena.ofShared()");
             }
             assertThatThrownBy(() -> mpi.progressUntil(mpi::progress)).hasMessageContaining("a callback may not");
         });

@@ -102,8 +102,7 @@ public final class UctIface implements Children.Child {
 
     /** Returns whether the iface of a peer in this PID namespace is known to have closed. Only posix can tell. */
     public boolean isGone(byte[] ifaceAddress) {
-        return hasOurQueueShape(ifaceAddress)
-                && ProcLink.isStale(md, withoutQueueShape(ifaceAddress));
+        return hasOurQueueShape(ifaceAddress) && ProcLink.isStale(md, withoutQueueShape(ifaceAddress));
     }
 
     private byte[] withoutQueueShape(byte[] address) {
@@ -189,7 +188,9 @@ public final class UctIface implements Children.Child {
             RawMemory.putLong(
                     params + Abi.EP_PARAM_FIELD_MASK, Abi.EP_PARAM_FIELD_IFACE | Abi.EP_PARAM_FIELDS_ADDRESSES);
             RawMemory.putLong(params + Abi.EP_PARAM_DEV_ADDR, scratch.padded(deviceAddress));
-            RawMemory.putLong(params + Abi.EP_PARAM_IFACE_ADDR, scratch.padded(ProcLink.unseal(md, withoutQueueShape(ifaceAddress))));
+            RawMemory.putLong(
+                    params + Abi.EP_PARAM_IFACE_ADDR,
+                    scratch.padded(ProcLink.unseal(md, withoutQueueShape(ifaceAddress))));
             return create(scratch, params, Uct.IFACE_FLAG_CONNECT_TO_IFACE, Ucs.OK);
         }
     }

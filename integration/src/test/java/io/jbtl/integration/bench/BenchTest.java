@@ -31,8 +31,11 @@ class BenchTest {
                 .containsEntry("transport", "posix")
                 .containsEntry("connection_domain", null)
                 .containsEntry("unit", "us");
-        assertThat(Stream.of("min", "median", "max").map(name -> number(result, name))).isSorted().allMatch(x -> x > 0);
-        assertThat(Stream.of("p50", "p90", "p99", "p99.9").map(name -> number(result, name))).isSorted();
+        assertThat(Stream.of("min", "median", "max").map(name -> number(result, name)))
+                .isSorted()
+                .allMatch(x -> x > 0);
+        assertThat(Stream.of("p50", "p90", "p99", "p99.9").map(name -> number(result, name)))
+                .isSorted();
     }
 
     @Tag("slow")
@@ -71,7 +74,7 @@ class BenchTest {
     @CsvSource(
             delimiter = '|',
             value = {
-                "speed | latency, rate, bandwidth",
+                "speed | no test 'speed'. Choose from latency",
                 "latency --size eight | --size 'eight'",
                 "latency --size 1g | --size '1g'",
                 "latency --level ucp | no level 'ucp'",

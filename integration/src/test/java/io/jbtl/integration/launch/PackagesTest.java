@@ -37,7 +37,9 @@ class PackagesTest {
         assumeTrue(Files.exists(Command.ROOT.resolve(".git")), "needs a git checkout");
         Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwxr-xr-x"));
         clone = folder.resolve("my clone");
-        new Command(folder, "git", "clone", "-q", Command.ROOT.toUri(), clone).run().succeeded();
+        new Command(folder, "git", "clone", "-q", Command.ROOT.toUri(), clone)
+                .run()
+                .succeeded();
     }
 
     private static Command jbtlOfClone(Object... words) throws IOException {
@@ -47,7 +49,12 @@ class PackagesTest {
     private static void makePackages() throws Exception {
         MpjSum.writeInto(folder);
         if (archive == null) {
-            List<String> made = new Command(folder, clone.resolve("scripts/package")).mayBuild().run().succeeded().lines().toList();
+            List<String> made = new Command(folder, clone.resolve("scripts/package"))
+                    .mayBuild()
+                    .run()
+                    .succeeded()
+                    .lines()
+                    .toList();
             archive = Path.of(made.get(0));
             repository = Path.of(made.get(1));
             version = archive.getFileName().toString().replaceAll("^jbtl-|\\.tar\\.gz$", "");
@@ -58,18 +65,21 @@ class PackagesTest {
     @Order(1)
     void aFreshCloneBuildsOnceHoweverManyStartAndAgainAfterAChange() throws Exception {
         Command other = jbtlOfClone("--version").start();
-        Result hello = jbtlOfClone("run", "-n", 2, clone.resolve("examples/Hello.java")).run();
+        Result hello = jbtlOfClone("run", "-n", 2, clone.resolve("examples/Hello.java"))
+                .run();
         Result first = other.finish();
         Command.assertHello(hello);
         assertThat(first.succeeded()).matches("jbtl \\S+\nUCX .*\nJava .*\n");
         assertThat(first.err() + hello.err()).containsOnlyOnce("building");
 
-        Result again = jbtlOfClone("rank", "-J-Xlog:class+load", clone.resolve("examples/Hello.java")).run();
+        Result again = jbtlOfClone("rank", "-J-Xlog:class+load", clone.resolve("examples/Hello.java"))
+                .run();
         assertThat(again.succeeded()).contains("io.jbtl.spi.Btl source: shared objects file");
         assertThat(again.err()).isEmpty();
 
         Files.writeString(clone.resolve("cli/src/main/resources/io/jbtl/cli/version.properties"), "version=changed");
-        assertThat(jbtlOfClone("--version").env("JBTL_NO_CDS", 1).run().succeeded()).startsWith("jbtl changed\n");
+        assertThat(jbtlOfClone("--version").env("JBTL_NO_CDS", 1).run().succeeded())
+                .startsWith("jbtl changed\n");
     }
 
     @Test
@@ -108,17 +118,22 @@ class PackagesTest {
         List<String> user = System.getProperty("user.name").equals("root")
                 ? List.of("setpriv", "--reuid=65534", "--regid=65534", "--clear-groups")
                 : List.of();
-        List<Object> jbtl = List.of(user, "env", "-i", "PATH=/usr/bin:/bin", "JAVA_HOME=" + System.getProperty("java.home"), link);
+        List<Object> jbtl =
+                List.of(user, "env", "-i", "PATH=/usr/bin:/bin", "JAVA_HOME=" + System.getProperty("java.home"), link);
 
         Command.assertHello(new Command(folder, jbtl, "run", "-n", 2, home.resolve("examples/Hello.java")).run());
         MpjSum.assertRan(new Command(folder, jbtl, "run", "-n", 2, "--mpj", "Sum.java", MpjSum.ARGUMENT).run());
         // The locale is ASCII, and so may this JVM's be: a shell spells the accent.
         String accent = "\"$@\" $'caf\\xc3\\xa9' 2>&1 | grep -c $'class caf\\xc3\\xa9'";
-        new Command(folder, "bash", "-c", accent, "-", jbtl, "run", "-n", 1).run().succeeded();
+        new Command(folder, "bash", "-c", accent, "-", jbtl, "run", "-n", 1)
+                .run()
+                .succeeded();
         assertThat(home.resolve("LICENSE")).isNotEmptyFile();
         String complete = ". \"$0\"; COMP_WORDS=(jbtl run --keep); COMP_CWORD=2; COMP_LINE='jbtl run --keep';"
                 + " _complete_jbtl; echo \"${COMPREPLY[@]}\"";
-        assertThat(new Command(folder, "bash", "-c", complete, home.resolve("share/bash-completion/completions/jbtl")).run().succeeded())
+        assertThat(new Command(folder, "bash", "-c", complete, home.resolve("share/bash-completion/completions/jbtl"))
+                        .run()
+                        .succeeded())
                 .isEqualTo("--keep-going\n");
     }
 
@@ -127,7 +142,9 @@ class PackagesTest {
         makePackages();
         Path project = folder.resolve("app");
         Path sources = Files.createDirectories(project.resolve("src/main/java/app"));
-        Files.writeString(sources.resolve("Hello.java"), "package app;\n" + Files.readString(clone.resolve("examples/Hello.java")));
+        Files.writeString(
+                sources.resolve("Hello.java"),
+                "package app;\n" + Files.readString(clone.resolve("examples/Hello.java")));
         Files.writeString(sources.resolveSibling("module-info.java"), "module app { requires io.jbtl.spi; }");
         try (InputStream pom = getClass().getResourceAsStream("user-pom.xml")) {
             Files.copy(pom, project.resolve("pom.xml"));
@@ -137,7 +154,8 @@ class PackagesTest {
                 <settings><mirrors><mirror>
                   <id>local</id><mirrorOf>*,!jbtl</mirrorOf><url>%s</url>
                 </mirror></mirrors></settings>
-                """.formatted(Path.of(System.getProperty("localRepository")).toUri()));
+                """.formatted(
+                        Path.of(System.getProperty("localRepository")).toUri()));
         new Command(
                         project,
                         List.of("mvn", "-B", "-q", "-s", settings, "-Dmaven.repo.local=" + folder.resolve("m2")),
@@ -150,10 +168,27 @@ class PackagesTest {
 
         // One job, of a rank of each kind. A native call that the flag does not cover would throw.
         Path job = Files.createDirectory(folder.resolve("job"));
-        Command modular = rank(project, job, 1, "--enable-native-access=io.jbtl.uct,io.jbtl.bootstrap", "-p", "target/classes:target/dependency", "-m", "app/app.Hello");
+        Command modular = rank(
+                project,
+                job,
+                1,
+                "--enable-native-access=io.jbtl.uct,io.jbtl.bootstrap",
+                "-p",
+                "target/classes:target/dependency",
+                "-m",
+                "app/app.Hello");
         try {
-            Result plain = rank(project, job, 0, "--enable-native-access=ALL-UNNAMED", "-cp", "target/classes:target/dependency/*", "app.Hello").finish();
-            Command.assertHello(new Result(0, plain.succeeded() + modular.finish().succeeded(), ""));
+            Result plain = rank(
+                            project,
+                            job,
+                            0,
+                            "--enable-native-access=ALL-UNNAMED",
+                            "-cp",
+                            "target/classes:target/dependency/*",
+                            "app.Hello")
+                    .finish();
+            Command.assertHello(
+                    new Result(0, plain.succeeded() + modular.finish().succeeded(), ""));
         } finally {
             modular.kill();
         }

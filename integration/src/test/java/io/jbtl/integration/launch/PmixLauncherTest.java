@@ -90,14 +90,16 @@ class PmixLauncherTest {
     @ParameterizedTest
     @ValueSource(strings = {"mpirun", "srun"})
     void anSpiProgramRuns(String launcher) throws Exception {
-        Command.assertHello(launch(launcher, JBTL, "rank", Command.ROOT.resolve("examples/Hello.java")).run());
+        Command.assertHello(launch(launcher, JBTL, "rank", Command.ROOT.resolve("examples/Hello.java"))
+                .run());
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"mpirun", "srun"})
     void anMpjProgramRuns(String launcher) throws Exception {
         Path program = MpjSum.writeInto(folder);
-        MpjSum.assertRan(launch(launcher, JBTL, "rank", "--mpj", program, MpjSum.ARGUMENT).run());
+        MpjSum.assertRan(launch(launcher, JBTL, "rank", "--mpj", program, MpjSum.ARGUMENT)
+                .run());
     }
 
     @ParameterizedTest
@@ -121,7 +123,10 @@ class PmixLauncherTest {
 
     @Test
     void aMissingLibraryOrMainClassIsNamed() throws Exception {
-        assertThat(mpirun(1, PROBE, "reports").env("JBTL_PMIX_LIB", "/no/libpmix.so").run().failed(1))
+        assertThat(mpirun(1, PROBE, "reports")
+                        .env("JBTL_PMIX_LIB", "/no/libpmix.so")
+                        .run()
+                        .failed(1))
                 .contains("rank 0", "cannot load /no/libpmix.so", "JBTL_PMIX_LIB");
         assertThat(mpirun(1, JBTL, "rank", "Absent").run().failed(2))
                 .contains("rank 0 aborted the job: cannot find the main class Absent");

@@ -51,9 +51,11 @@ class BadInputTest {
     @TestFactory
     Stream<DynamicTest> refused() {
         return new Matrix(2)
-                .addUnopened("no usable domain", params -> assertThatThrownBy(() -> open(params.set("btl_uct_memory_domains", "mlx5_77")))
-                        .isInstanceOf(ParamException.class)
-                        .hasMessageContainingAll("btl_uct_memory_domains", "mlx5_77", "posix"))
+                .addUnopened(
+                        "no usable domain",
+                        params -> assertThatThrownBy(() -> open(params.set("btl_uct_memory_domains", "mlx5_77")))
+                                .isInstanceOf(ParamException.class)
+                                .hasMessageContainingAll("btl_uct_memory_domains", "mlx5_77", "posix"))
                 .addUnopened("no connection TL", BadInputTest::noConnectionTl)
                 .addUnopened("an unreachable peer", BadInputTest::unreachable)
                 .addUnopened("a modex with a wrong byte", BadInputTest::damagedModex)
@@ -106,8 +108,12 @@ class BadInputTest {
                 .filter(component -> component.name().equals("uct"))
                 .findFirst()
                 .orElseThrow();
-        Component cutting = altering(Component.class, uct, Provider.class,
-                provider -> altering(Provider.class, provider, byte[].class, bytes -> Arrays.copyOf(bytes, bytes.length / 2)));
+        Component cutting = altering(
+                Component.class,
+                uct,
+                Provider.class,
+                provider -> altering(
+                        Provider.class, provider, byte[].class, bytes -> Arrays.copyOf(bytes, bytes.length / 2)));
         assertReachingFails(Btl.builder().params(params.build()).component(cutting));
     }
 
@@ -180,12 +186,16 @@ class BadInputTest {
         btl.close();
 
         for (Form form : Mail.FORMS) {
-            assertThatIllegalStateException().isThrownBy(() -> mail.trySend(peer, form, 8)).withMessageContaining("closed");
+            assertThatIllegalStateException()
+                    .isThrownBy(() -> mail.trySend(peer, form, 8))
+                    .withMessageContaining("closed");
         }
         assertThatIllegalStateException().isThrownBy(context::progress).withMessageContaining("closed");
         assertThatIllegalStateException().isThrownBy(() -> context.endpoint(0)).withMessageContaining("closed");
         assertThatIllegalStateException().isThrownBy(() -> btl.context(0)).withMessageContaining("closed");
-        assertThatIllegalStateException().isThrownBy(() -> kept.get().getLong(0)).withMessageContaining("valid only");
+        assertThatIllegalStateException()
+                .isThrownBy(() -> kept.get().getLong(0))
+                .withMessageContaining("valid only");
         context.wakeUp();
     }
 }

@@ -44,8 +44,16 @@ class DeliveryTest {
                 .add("back-pressure", Transport.ALL, DeliveryTest::backPressure)
                 .add("tiny rings", RINGS, Map.of("btl_uct_ring_size", 256), DeliveryTest::mixed)
                 .add("rings smaller than a message", RINGS, Map.of("btl_uct_ring_size", 4096), DeliveryTest::mixed)
-                .add("tiny rings under back-pressure", RINGS, Map.of("btl_uct_ring_size", 256), DeliveryTest::backPressure)
-                .add("the move onto a ring", RINGS, Map.of("btl_uct_ring_threshold", RING_THRESHOLD), (btl, _) -> ontoARing(btl))
+                .add(
+                        "tiny rings under back-pressure",
+                        RINGS,
+                        Map.of("btl_uct_ring_size", 256),
+                        DeliveryTest::backPressure)
+                .add(
+                        "the move onto a ring",
+                        RINGS,
+                        Map.of("btl_uct_ring_threshold", RING_THRESHOLD),
+                        (btl, _) -> ontoARing(btl))
                 .add("a rank reaches itself", Transport.MAIN, (btl, _) -> toItself(btl))
                 .addUnopened("one rank has no rings", DeliveryTest::ringsOnOneSide)
                 .tests();

@@ -58,6 +58,9 @@ class HelloTest {
         assertThat(printed.toString(UTF_8))
                 .startsWith("Hello from rank " + Ranks.rank() + " of 3")
                 .contains("over " + transport.domain() + " (")
-                .endsWith(transport.connectionDomain() == null ? ")\n" : "through " + transport.connectionDomain() + ")\n");
+                .endsWith(
+                        transport.connectionDomain() == null
+                                ? ")\n"
+                                : "through " + transport.connectionDomain() + ")\n");
     }
 }

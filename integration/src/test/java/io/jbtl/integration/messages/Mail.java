@@ -112,14 +112,17 @@ final class Mail {
         Counts count = counts(peer);
         long header = (long) count.sent << 32 | length;
         int at = offset(rank, count.sent);
-        boolean accepted =
-                switch (form) {
-                    case ARRAY -> !peer.trySend(DATA, header, POOL, at, length).shouldRetry();
-                    case SEGMENT -> !peer.trySend(DATA, header, POOL_SEGMENT, at, length).shouldRetry();
-                    case CLAIM -> fill(peer.tryClaim(DATA, header, length), at, length);
-                    case WITH_COMPLETION -> !peer.trySend(DATA, header, POOL_SEGMENT, at, length, completion).shouldRetry();
-                    case FROM_REGION -> !peer.trySend(DATA, header, region(), at, length, completion).shouldRetry();
-                };
+        boolean accepted = switch (form) {
+            case ARRAY -> !peer.trySend(DATA, header, POOL, at, length).shouldRetry();
+            case SEGMENT ->
+                !peer.trySend(DATA, header, POOL_SEGMENT, at, length).shouldRetry();
+            case CLAIM -> fill(peer.tryClaim(DATA, header, length), at, length);
+            case WITH_COMPLETION ->
+                !peer.trySend(DATA, header, POOL_SEGMENT, at, length, completion)
+                        .shouldRetry();
+            case FROM_REGION ->
+                !peer.trySend(DATA, header, region(), at, length, completion).shouldRetry();
+        };
         if (accepted) {
             count.sent++;
             uncompleted += form.completes() ? 1 : 0;

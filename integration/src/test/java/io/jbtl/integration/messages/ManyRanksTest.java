@@ -32,7 +32,10 @@ class ManyRanksTest {
     @TestFactory
     Stream<DynamicTest> eightRanks() {
         return new Matrix(8)
-                .add("all-to-all", List.of(Transport.POSIX_RINGS, Transport.TCP_WIRED_BY_POSIX), (btl, _) -> allToAll(btl))
+                .add(
+                        "all-to-all",
+                        List.of(Transport.POSIX_RINGS, Transport.TCP_WIRED_BY_POSIX),
+                        (btl, _) -> allToAll(btl))
                 .add(
                         "more peers than rings",
                         List.of(Transport.POSIX_RINGS),

@@ -55,7 +55,8 @@ class PromptnessTest {
             signal(mine, SIGSTOP);
         } else {
             try {
-                Ranks.await(mail.context, "the message of a stopped rank", () -> mail.received == 1 && isStopped(theirs));
+                Ranks.await(
+                        mail.context, "the message of a stopped rank", () -> mail.received == 1 && isStopped(theirs));
             } finally {
                 signal(theirs, SIGCONT);
             }
@@ -123,7 +124,8 @@ class PromptnessTest {
 
     private static boolean isStopped(int pid) {
         try {
-            return Files.readAllLines(Path.of("/proc/" + pid + "/status")).stream().anyMatch(line -> line.matches("State:\\s+T.*"));
+            return Files.readAllLines(Path.of("/proc/" + pid + "/status")).stream()
+                    .anyMatch(line -> line.matches("State:\\s+T.*"));
         } catch (IOException e) {
             throw new AssertionError(e);
         }

@@ -75,7 +75,8 @@ class ResourcesTest {
             return Map.of(
                     "descriptors", descriptors.count(),
                     "threads", threads.count(),
-                    "shared mappings", maps.filter(line -> line.contains(" rw-s ")).count());
+                    "shared mappings",
+                            maps.filter(line -> line.contains(" rw-s ")).count());
         }
     }
 

@@ -1,5 +1,7 @@
 package io.jbtl.integration.mpi;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.jbtl.mpi.Mpi;
 import io.jbtl.mpi.Op;
 import io.jbtl.mpi.Request;
@@ -11,7 +13,6 @@ import java.util.function.IntFunction;
 import java.util.function.IntUnaryOperator;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Runs every collective on a team, and checks each result against a formula. */
 final class CollectiveChecks {

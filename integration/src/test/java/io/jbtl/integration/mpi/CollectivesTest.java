@@ -24,14 +24,18 @@ class CollectivesTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"1,true", "2,true", "3,true", "5,true", "8,true", "1,false", "2,false", "3,false", "5,false", "8,false"})
+    @CsvSource({"1,true", "2,true", "3,true", "5,true", "8,true", "1,false", "2,false", "3,false", "5,false", "8,false"
+    })
     void onEveryTeamOverPosix(int size, boolean cached) {
         LocalJob job = LocalJob.of(size)
                 .set("btl", "uct")
                 .set("btl_uct_memory_domains", "posix")
                 .set("btl_uct_tcp_devices", "lo")
                 .set("mpi_team_cache", cached);
-        run(job, mpi -> CollectiveChecks.onEveryTeam(mpi, cached, cached ? new int[] {0, 3, 4500} : new int[] {1, 17_001}));
+        run(
+                job,
+                mpi -> CollectiveChecks.onEveryTeam(
+                        mpi, cached, cached ? new int[] {0, 3, 4500} : new int[] {1, 17_001}));
     }
 
     @ParameterizedTest

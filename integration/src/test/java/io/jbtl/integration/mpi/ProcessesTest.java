@@ -1,5 +1,8 @@
 package io.jbtl.integration.mpi;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.jbtl.integration.harness.Launch;
 import io.jbtl.integration.harness.Matrix;
 import io.jbtl.integration.harness.Ranks;
@@ -25,8 +28,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 /** The MPI core between real processes. */
 class ProcessesTest {
@@ -38,7 +39,11 @@ class ProcessesTest {
     Stream<DynamicTest> threeRanks() {
         return new Matrix(3)
                 .add("messages", Transport.MAIN, (btl, transport) -> messages(btl, transport, 3_000_000))
-                .add("messages with tiny limits", Transport.MAIN, TINY, (btl, transport) -> messages(btl, transport, 20_000))
+                .add(
+                        "messages with tiny limits",
+                        Transport.MAIN,
+                        TINY,
+                        (btl, transport) -> messages(btl, transport, 20_000))
                 .add("allocated memory", TWO, ProcessesTest::allocatedMemory)
                 .add("collectives", TWO, (btl, _) -> collectives(btl, false, 2, 7000))
                 .add("collectives with tiny limits", TWO, TINY, (btl, _) -> collectives(btl, true, 1, 40))
@@ -65,7 +70,8 @@ class ProcessesTest {
             }
             for (int i = sizes.length - 1; i >= 0; i--) {
                 byte[] room = new byte[sizes[i]];
-                assertThat(team.recv(Span.of(room), i % 2 == 0 ? previous : Team.ANY_SOURCE, sizes[i])).isEqualTo(sizes[i]);
+                assertThat(team.recv(Span.of(room), i % 2 == 0 ? previous : Team.ANY_SOURCE, sizes[i]))
+                        .isEqualTo(sizes[i]);
                 assertThat(Arrays.mismatch(room, pattern(sizes[i], previous))).isEqualTo(-1);
             }
             sends.forEach(Request::await);
@@ -112,7 +118,8 @@ class ProcessesTest {
             world.barrier();
             if (world.rank() == 0) {
                 assertThatThrownBy(() -> world.recv(Span.empty(), 1, 0)).hasMessageContaining("rank 1 has closed");
-                assertThatThrownBy(() -> world.recv(Span.empty(), Team.ANY_SOURCE, 0)).hasMessageContaining("has closed");
+                assertThatThrownBy(() -> world.recv(Span.empty(), Team.ANY_SOURCE, 0))
+                        .hasMessageContaining("has closed");
                 assertThat(world.recv(Span.of(new int[1]), 2, 1)).isEqualTo(4);
             } else {
                 world.send(Span.of(new int[1]), 0, 1);
@@ -123,8 +130,13 @@ class ProcessesTest {
     @ParameterizedTest
     @EnumSource(names = {"POSIX_RINGS", "TCP"})
     void survivorsOfAKilledRankGetErrorsAndMakeANewTeam(Transport transport) {
-        var result = Launch.of(3, Survivors.class).options("--keep-going").over(transport).run();
-        assertThat(result.lines()).as(result.toString()).containsExactly("the survivors' sum is 2", "the survivors' sum is 2");
+        var result = Launch.of(3, Survivors.class)
+                .options("--keep-going")
+                .over(transport)
+                .run();
+        assertThat(result.lines())
+                .as(result.toString())
+                .containsExactly("the survivors' sum is 2", "the survivors' sum is 2");
     }
 
     public static final class Survivors {
@@ -140,7 +152,8 @@ class ProcessesTest {
                                 world.allreduce(Span.of(new long[1]), Span.of(new long[1]), Op.SUM);
                             }
                         })
-                        .isInstanceOfSatisfying(PeerException.class, e -> assertThat(e.rank()).isEqualTo(1));
+                        .isInstanceOfSatisfying(
+                                PeerException.class, e -> assertThat(e.rank()).isEqualTo(1));
                 try (Team rest = world.create(0, 2)) {
                     rest.allreduce(Span.of(sum), Span.of(sum), Op.SUM);
                 }
@@ -151,7 +164,9 @@ class ProcessesTest {
 
     @Test
     void theSolverAgreesWithItsSerialResult() {
-        var result = Launch.of(3, Launch.ROOT.resolve("examples/Poisson.java").toString(), "50").run().assertSuccess();
+        var result = Launch.of(3, Launch.ROOT.resolve("examples/Poisson.java").toString(), "50")
+                .run()
+                .assertSuccess();
         assertThat(result.out()).contains("3 ranks solved a 50 x 50 grid", "agrees with the serial solution");
     }
 }

@@ -1,12 +1,11 @@
 package io.jbtl.mpi.message;
 
-import io.jbtl.spi.Region;
-import io.jbtl.spi.ReceiveHandler;
-
 import io.jbtl.mpi.internal.Counter;
 import io.jbtl.spi.BtlException;
 import io.jbtl.spi.Context;
 import io.jbtl.spi.Fragment;
+import io.jbtl.spi.ReceiveHandler;
+import io.jbtl.spi.Region;
 
 /** The handlers of the {@link Wire} protocol. They stay after the engine has closed, and drop what still comes. */
 final class Arrivals {
@@ -39,17 +38,17 @@ final class Arrivals {
         onControl(Wire.ABORT, Long.BYTES, this::abort);
         onControl(Wire.CREDIT, Long.BYTES, this::credit);
         onControl(Wire.REGION, Region.KEY_BYTES, this::region);
-}
+    }
 
-private void onControl(int tag, int length, ReceiveHandler handler) {
-context.onReceive(tag, fragment -> {
-if (fragment.length() == length) {
-handler.onReceive(fragment);
-} else {
-violation(fragment, "a control message of " + fragment.length() + " bytes");
-}
-});
-}
+    private void onControl(int tag, int length, ReceiveHandler handler) {
+        context.onReceive(tag, fragment -> {
+            if (fragment.length() == length) {
+                handler.onReceive(fragment);
+            } else {
+                violation(fragment, "a control message of " + fragment.length() + " bytes");
+            }
+        });
+    }
 
     private Channel channel(Fragment fragment) {
         return channels.to(fragment.source(), fragment.endpoint().level());
