@@ -116,10 +116,12 @@ public final class UctIface implements Children.Child {
 
     /** UCT's guess from a peer's addresses, which must be of the same transport. Connecting may still fail. */
     public boolean isReachable(byte[] deviceAddress, byte[] ifaceAddress) {
+        if (!hasOurQueueShape(ifaceAddress)) {
+            return false;
+        }
         try (Scratch scratch = new Scratch()) {
             long iface = scratch.padded(ProcLink.unseal(md, withoutQueueShape(ifaceAddress)));
-            return hasOurQueueShape(ifaceAddress)
-                    && (int) Ucx.call("uct_iface_is_reachable", handle(), scratch.padded(deviceAddress), iface) != 0;
+            return (int) Ucx.call("uct_iface_is_reachable", handle(), scratch.padded(deviceAddress), iface) != 0;
         }
     }
 
