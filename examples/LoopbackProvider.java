@@ -178,12 +178,12 @@ public class LoopbackProvider implements Component {
 
         @Override
         public Limits limits() {
-            return new Limits(BYTES, BYTES, BYTES, BYTES);
+            return Limits.of(BYTES);
         }
 
         @Override
         public Route route() {
-            return new Route("loopback", "slot", "heap", null, false);
+            return new Route("loopback", "slot", "heap");
         }
 
         @Override

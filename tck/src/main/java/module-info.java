@@ -15,5 +15,5 @@ module io.jbtl.tck {
     provides io.jbtl.spi.provider.Component with
             io.jbtl.tck.memory.MemoryComponent;
     provides io.jbtl.params.ParamGroup with
-            io.jbtl.tck.memory.MemoryParams;
+            io.jbtl.tck.internal.MemoryParams;
 }

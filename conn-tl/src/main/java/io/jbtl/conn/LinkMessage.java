@@ -53,16 +53,20 @@ public sealed interface LinkMessage {
     /** All that came before a {@link Bye} has arrived. */
     record ByeAck(Key key) implements LinkMessage {}
 
+    /** The sender has given the link up as failed, and takes nothing more on it. */
+    record Reset(Key key) implements LinkMessage {}
+
     Key key();
 
     static LinkMessage read(WireReader in) {
-        int kind = in.number(0, 2);
+        int kind = in.number(0, 3);
         Key key = Key.read(in);
-        if (kind == 0) {
-            Handshake.Stage stage = Handshake.Stage.of(in.number(0, 2));
-            return new Hello(key, stage, in.word(), in.list(LaneAddress::read));
-        }
-        return kind == 1 ? new Bye(key, in.word()) : new ByeAck(key);
+        return switch (kind) {
+            case 0 -> new Hello(key, Handshake.Stage.of(in.number(0, 2)), in.word(), in.list(LaneAddress::read));
+            case 1 -> new Bye(key, in.word());
+            case 2 -> new ByeAck(key);
+            default -> new Reset(key);
+        };
     }
 
     default void write(WireWriter out) {
@@ -74,6 +78,7 @@ public sealed interface LinkMessage {
                         .list(hello.lanes(), LaneAddress::write);
             case Bye bye -> key().write(out.number(1)).word(bye.sent());
             case ByeAck _ -> key().write(out.number(2));
+            case Reset _ -> key().write(out.number(3));
         }
     }
 }

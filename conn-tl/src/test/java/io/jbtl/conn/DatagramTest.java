@@ -19,6 +19,7 @@ class DatagramTest {
             Datagram.Signal.GOODBYE,
             new Datagram.Carried(new LinkMessage.Bye(KEY, 1L << 40)),
             new Datagram.Carried(new LinkMessage.ByeAck(KEY)),
+            new Datagram.Carried(new LinkMessage.Reset(KEY)),
             new Datagram.Carried(new LinkMessage.Hello(
                     KEY,
                     Handshake.Stage.CONNECTED,

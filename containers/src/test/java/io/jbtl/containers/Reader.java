@@ -21,6 +21,7 @@ final class Reader {
     private static final int FINISHED = 3;
     private static final int SIZE = 100_000;
 
+    @SuppressWarnings("ArrayRecordComponent") // It is never compared.
     private record Offer(int rank, long filling, byte[] key) {}
 
     private final Btl btl;

@@ -59,7 +59,7 @@ public final class SleepRaces {
         }
 
         @Override
-        public void wake() {
+        public void wakeUp() {
             woken = true;
         }
 

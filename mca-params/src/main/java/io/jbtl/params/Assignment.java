@@ -3,7 +3,7 @@ package io.jbtl.params;
 import java.util.Locale;
 
 /**
- * What one source says about one parameter, before it is read as a type. Immutable.
+ * What one source says about one parameter, before it is read as a type. Immutable, so any thread may use it.
  *
  * @param name in lower case, with underscores for dots
  * @param value without surrounding spaces and quotes

@@ -65,6 +65,7 @@ public final class NameList {
         }
     }
 
+    /** Whether the list admits the name. */
     public boolean includes(String name) {
         return rankOf(name) >= 0;
     }
@@ -80,7 +81,7 @@ public final class NameList {
     }
 
     /** Whether an item other than a catch-all asks for the name. */
-    public boolean names(String name) {
+    public boolean mentions(String name) {
         List<String> specific = items.stream()
                 .filter(item -> !List.of("any", "all", "*", ".*").contains(item))
                 .toList();

@@ -60,10 +60,12 @@ public final class Param<T> {
                 List.of());
     }
 
+    /** A switch, such as {@code true}, {@code no} or {@code 1}. */
     public static Param<Boolean> bool(String name, boolean initial) {
         return of(name, initial, Types.BOOLEAN);
     }
 
+    /** A whole number from {@code min} to {@code max}. */
     public static Param<Integer> integer(String name, int initial, int min, int max) {
         return of(name, initial, Types.integer(min, max));
     }
@@ -94,6 +96,7 @@ public final class Param<T> {
         return of(name, Collections.unmodifiableSet(EnumSet.allOf(type)), new FlagsType<>(type, bit));
     }
 
+    /** A comma list of names or patterns; see {@link NameList}. */
     public static Param<NameList> names(String name, String initial) {
         return of(name, NameList.parse(initial), Types.NAMES);
     }
@@ -149,18 +152,22 @@ public final class Param<T> {
         return new Param<>(name, type, initial, help, scoping, more);
     }
 
+    /** The full name, with the scope if it has one. */
     public String name() {
         return name;
     }
 
+    /** How its values are read and written. */
     public ValueType<T> type() {
         return type;
     }
 
+    /** Whom it is for; see {@link #describe}. */
     public int level() {
         return help.level();
     }
 
+    /** The help text. */
     public String description() {
         return help.text();
     }

@@ -7,5 +7,6 @@ import java.util.List;
  * read, and {@code jbtl info} lists them. Any thread may call it; it must not load native code.
  */
 public interface ParamGroup {
+    /** The parameters; for a family, its global one. */
     List<Param<?>> params();
 }

@@ -38,6 +38,7 @@ public final class Params {
         return builder().build();
     }
 
+    /** Starts a description of what the program itself sets. */
     public static Builder builder() {
         return new Builder();
     }

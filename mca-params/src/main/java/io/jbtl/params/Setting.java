@@ -3,7 +3,7 @@ package io.jbtl.params;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A parameter's effective value, and why it is what it is. Immutable.
+ * A parameter's effective value, and why it is what it is. Immutable, so any thread may use it.
  *
  * @param value canonical text: sizes in bytes, flags as a comma list; {@link Param#AUTO} for a parameter whose value
  *     is decided per scope
@@ -16,10 +16,12 @@ public record Setting(
         String value,
         @Nullable Assignment asked,
         @Nullable String clampedBy) {
+    /** The parameter's name. */
     public String name() {
         return param.name();
     }
 
+    /** Where the value came from. */
     public Source source() {
         return asked == null ? new Source(Source.Kind.DEFAULT, "", 0) : asked.source();
     }

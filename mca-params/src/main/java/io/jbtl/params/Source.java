@@ -1,7 +1,7 @@
 package io.jbtl.params;
 
 /**
- * Where a value came from. Immutable.
+ * Where a value came from. Immutable, so any thread may use it.
  *
  * @param name the file, variable or property; empty where the kind says it all
  * @param line counted from 1, or 0 where there is none

@@ -63,7 +63,7 @@ public final class Planner {
                 candidates.stream()
                         .map(candidate -> candidate.verdict(listEveryTl))
                         .toList(),
-                modules().anyMatch(module -> !module.md().isSelf() || memoryDomains.names("self")));
+                modules().anyMatch(module -> !module.md().isSelf() || memoryDomains.mentions("self")));
     }
 
     /** Whoever names only cma wants to use it, and needs some other domain to exchange keys and flags. */

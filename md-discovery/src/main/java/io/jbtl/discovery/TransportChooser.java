@@ -101,7 +101,7 @@ final class TransportChooser {
         if (!devices.includes(listed.device())) {
             return reject(listed, Reasons.leftOutBy(params, devicesParam));
         }
-        if (loopbackOnly && !listed.isLoopback() && !devices.names(listed.device())) {
+        if (loopbackOnly && !listed.isLoopback() && !devices.mentions(listed.device())) {
             return reject(listed, "a job on one machine keeps to loopback");
         }
         TlInfo tl = hardware.query(md.name(), listed);

@@ -2,6 +2,7 @@ package io.jbtl.mpi;
 
 import io.jbtl.mpi.team.LiveTeam;
 import io.jbtl.spi.Endpoint;
+import io.jbtl.spi.Route;
 import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -42,6 +43,9 @@ public sealed interface Team extends AutoCloseable permits LiveTeam {
 
     /** Returns the priority level that all the team's traffic carries, or {@link Endpoint#NO_LEVEL}. */
     int level();
+
+    /** Returns what carries the messages to a member now, and starts to connect to it if this is the first contact. */
+    Route route(int rank);
 
     /** Sends a message. It may, but need not, wait for the matching receive. */
     void send(Span data, int destination, int tag);

@@ -6,9 +6,8 @@ import io.jbtl.spi.BtlException;
 public final class TruncationException extends BtlException {
     private static final long serialVersionUID = 1;
 
-    /** Makes the exception for a message, and the bytes that there was room for. */
-    public TruncationException(Status message, long room) {
-        super("a message of " + message + " does not fit in " + room
-                + " bytes: receive into a larger span, or probe for the size first");
+    /** Makes the exception. */
+    public TruncationException(String message) {
+        super(message);
     }
 }

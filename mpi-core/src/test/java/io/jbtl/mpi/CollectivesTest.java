@@ -22,7 +22,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class CollectivesTest {
     @Test
     void onlyLeadersTalkAcrossNodes() {
-        try (var job = new Jobs.Stepped(Jobs.plain(8).nodes(rank -> rank / 4), 8)) {
+        try (var job = new Jobs.Stepped(Jobs.plain(8).placement(rank -> rank / 4), 8)) {
             for (int rank = 1; rank < 8; rank++) {
                 for (int other = 0; other < 8; other++) {
                     if (rank != 4 && rank / 4 != other / 4) {

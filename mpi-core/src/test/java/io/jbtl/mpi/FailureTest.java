@@ -37,7 +37,7 @@ class FailureTest {
             job.finish(doomed);
             doomed.addAll(List.of(world.irecv(large, 1, 2), world.isend(Span.empty(), 1, 0), world.irecv(large, 1, 0)));
             doomed.forEach(request -> assertBlames(request, 1));
-            assertThatThrownBy(() -> world.probe(1, 0, new Status())).isInstanceOf(PeerException.class);
+            assertThatThrownBy(() -> world.probe(1, 0, Status.create())).isInstanceOf(PeerException.class);
             assertThat(world.recv(large, 1, 1)).as("what had arrived in full").isEqualTo(4);
             job.finish(job.world(2).isend(large, 0, 0), spared);
             spared.await();

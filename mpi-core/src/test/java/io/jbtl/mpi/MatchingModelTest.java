@@ -134,7 +134,7 @@ class MatchingModelTest {
     private void probe() {
         settle();
         Posted p = pattern();
-        Status status = new Status();
+        Status status = Status.create();
         Optional<Message> first = unexpected.stream().filter(p::matches).findFirst();
         assertThat(teams[p.team][0].iprobe(p.source, p.tag, status)).isEqualTo(first.isPresent());
         first.ifPresent(m -> {

@@ -28,7 +28,7 @@ class PointToPointTest {
                     assertThat(world.recv(Span.of(room), 1, size)).isEqualTo(size);
                     assertThat(room).isEqualTo(Arrays.copyOf(pattern(size, size), size + 3));
                 } else {
-                    Status status = new Status();
+                    Status status = Status.create();
                     world.probe(Team.ANY_SOURCE, Team.ANY_TAG, status);
                     assertThat(status).hasToString(size + " bytes from rank 0 with tag " + size);
                     world.recv(Span.of(room), status.source(), status.tag());
@@ -47,7 +47,7 @@ class PointToPointTest {
             }
             job.finish(requests);
             job.settle();
-            assertThat(job.world(1).iprobe(0, 0, new Status())).isFalse();
+            assertThat(job.world(1).iprobe(0, 0, Status.create())).isFalse();
             for (int number = 599; number >= 0; number--) {
                 int[] room = {-1};
                 job.mpi(1).world(number).recv(Span.of(room), Team.ANY_SOURCE, Team.ANY_TAG);

@@ -92,7 +92,7 @@ class ScaleTest {
             Team world = mpi.world();
             Span[] spans = {Span.of(new double[1]), Span.of(new byte[300]), Span.of(ByteBuffer.allocateDirect(20_000))};
             Span sum = Span.of(new double[1]);
-            Status status = new Status();
+            Status status = Status.create();
             int peer = 1 - world.rank();
             int rounds = 600;
             long least = Long.MAX_VALUE;

@@ -90,8 +90,8 @@ class TeamsTest {
             assertThat(hits(job, 0, 1)).isFalse();
             all.get(0).team().isend(Span.empty(), 1, 0);
             job.settle();
-            assertThat(all.get(3).team().iprobe(0, 0, new Status())).isFalse();
-            assertThat(all.get(2).team().iprobe(0, 0, new Status())).isTrue();
+            assertThat(all.get(3).team().iprobe(0, 0, Status.create())).isFalse();
+            assertThat(all.get(2).team().iprobe(0, 0, Status.create())).isTrue();
         }
     }
 
@@ -154,7 +154,7 @@ class TeamsTest {
                 old.get(0).isend(Span.empty(), 1, 0);
             }
             job.settle();
-            assertThat(next.get(1).iprobe(Team.ANY_SOURCE, Team.ANY_TAG, new Status()))
+            assertThat(next.get(1).iprobe(Team.ANY_SOURCE, Team.ANY_TAG, Status.create()))
                     .isFalse();
             assertThat(job.mpi(1).counters())
                     .containsEntry("dropped_messages", 3L)

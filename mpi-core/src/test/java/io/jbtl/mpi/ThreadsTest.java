@@ -45,7 +45,7 @@ class ThreadsTest {
                             assertThat(mpi.awaitAny(null, world.irecv(Span.of(room), peer, tag)))
                                     .isEqualTo(1);
                         } else {
-                            world.probe(peer, tag, new Status());
+                            world.probe(peer, tag, Status.create());
                             world.recv(Span.of(room), peer, tag);
                             world.send(Span.of(room), peer, tag);
                         }

@@ -88,14 +88,14 @@ final class Station {
     }
 
     Status probe(int source, int tag, int context) {
-        var found = new io.jbtl.mpi.Status();
+        var found = io.jbtl.mpi.Status.create();
         waits.block(() -> world(context).probe(source, Names.wantedTag(tag), found));
         return describe(found);
     }
 
     @Nullable
     Status iprobe(int source, int tag, int context) {
-        var found = new io.jbtl.mpi.Status();
+        var found = io.jbtl.mpi.Status.create();
         return waits.polled(world(context).iprobe(source, Names.wantedTag(tag), found)) ? describe(found) : null;
     }
 

@@ -24,7 +24,7 @@ class PacketTest {
             Buffer buffer = new Buffer(24);
             Throwable thrown = catchThrowable(() -> {
                 Packet.decode(message, false, buffer);
-                Packet.describe(new io.jbtl.mpi.Status(), message.getLong(0), new Status());
+                Packet.describe(io.jbtl.mpi.Status.create(), message.getLong(0), new Status());
             });
             if (thrown == null) {
                 assertThat(buffer.getSize()).isBetween(0, 24);

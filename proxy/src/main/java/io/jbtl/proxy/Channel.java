@@ -40,7 +40,8 @@ public final class Channel {
      */
     public ProxyEndpoint endpoint(int rank, int level) {
         if (level < Endpoint.NO_LEVEL || level > Endpoint.LOWEST_LEVEL) {
-            throw new IllegalArgumentException("level " + level + " is outside 0 to " + Endpoint.LOWEST_LEVEL);
+            throw new IllegalArgumentException(
+                    "level " + level + " is neither NO_LEVEL nor within 0 to " + Endpoint.LOWEST_LEVEL);
         }
         Sender sender = hub.sender(new Address(index, hub.checkRank(rank), level));
         return new ProxyEndpoint(new Calls(sender, Deadline.NEVER), regions);

@@ -99,6 +99,10 @@ abstract class Command {
         }
     }
 
+    final boolean isWithdrawn() {
+        return state == WITHDRAWN;
+    }
+
     final boolean hasEnded() {
         return state == ENDED;
     }

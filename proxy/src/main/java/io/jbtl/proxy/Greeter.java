@@ -18,9 +18,12 @@ final class Greeter {
 
     private static final byte[] NOTHING = {};
 
+    /** A rank that made progress before it started its proxy has dropped the question. */
+    private static final long ASK_AGAIN_NANOS = 1_000_000_000;
+
     private final ProxyThread thread;
     private final Settings settings;
-    private final Set<Integer> asked = new HashSet<>();
+    private final Map<Integer, Long> askedAt = new HashMap<>();
     private final Set<Integer> answered = new HashSet<>();
     private final Map<Integer, Terms> known = new HashMap<>();
 
@@ -41,9 +44,11 @@ final class Greeter {
         if (gone != null) {
             throw gone;
         }
-        if (!asked.contains(rank)
+        long now = System.nanoTime();
+        Long before = askedAt.get(rank);
+        if ((before == null || now - before > ASK_AGAIN_NANOS)
                 && !endpoint.trySend(Wire.HELLO, 0, NOTHING, 0, 0).shouldRetry()) {
-            asked.add(rank);
+            askedAt.put(rank, now);
         }
         return null;
     }

@@ -60,8 +60,10 @@ public final class ProxyEndpoint {
      * sent after that, later calls and {@link Proxy#close} throw.
      */
     public void send(long header, byte[] data, int offset, int length) throws InterruptedException {
+        boolean checkable =
+                length <= ProxyParams.MIN_QUEUE_SIZE || calls.sender().knowsPeer();
         Command command = message(header, data, offset, length);
-        if (length <= ProxyParams.MIN_QUEUE_SIZE || calls.sender().knowsPeer()) {
+        if (checkable) {
             calls.queue(command);
         } else {
             calls.run(command); // It may yet turn out too long, which only its caller should hear.

@@ -49,16 +49,16 @@ final class ProxyThread {
 
     /** The handlers stay after the thread has stopped, because closing the layer may still deliver credit. */
     void installHandlers() {
+        context.onPeerFailure(failure -> {
+            failed.put(failure.rank(), failure);
+            hub.peerFailed(failure);
+        });
         Arrivals arrivals = new Arrivals(hub, this);
         context.onReceive(Wire.HELLO, greeter::onHello);
         context.onReceive(Wire.WELCOME, greeter::onWelcome);
         context.onReceive(Wire.FIRST, arrivals::onFirst);
         context.onReceive(Wire.MORE, arrivals::onMore);
         context.onReceive(Wire.CREDIT, arrivals::onCredit);
-        context.onPeerFailure(failure -> {
-            failed.put(failure.rank(), failure);
-            hub.peerFailed(failure);
-        });
     }
 
     void start() {

@@ -154,6 +154,7 @@ final class Sender implements Task {
         if (terms == null) {
             Terms stated = thread.greeter().ask(address.rank());
             if (stated == null) {
+                dropWithdrawn();
                 return Turn.BLOCKED;
             }
             if (address.channel() >= stated.channels()) {
@@ -170,6 +171,14 @@ final class Sender implements Task {
         }
         endpoint = thread.context().endpoint(address.rank(), address.level());
         return Turn.BUSY;
+    }
+
+    /** Or a drain would wait for commands that their callers have given up. */
+    private void dropWithdrawn() {
+        for (Command next; (next = ring.peek()) != null && next.isWithdrawn(); ring.remove()) {
+            countFinished();
+        }
+        ring.giveRoom();
     }
 
     private Turn postCommands(ProxyThread thread) {

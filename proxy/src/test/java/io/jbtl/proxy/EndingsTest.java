@@ -3,6 +3,7 @@ package io.jbtl.proxy;
 import static io.jbtl.proxy.Proxies.BRIEF;
 import static io.jbtl.proxy.Proxies.NOTHING;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.jbtl.spi.BtlException;
@@ -59,6 +60,25 @@ class EndingsTest {
                     .satisfies(e -> assertThat(e.getSuppressed()[0]).hasMessageContaining("4 messages"));
             assertThatThrownBy(blocked.result()::get).hasCauseInstanceOf(IllegalStateException.class);
             job.get(0).close();
+        }
+    }
+
+    @Test
+    void closingDoesNotWaitForACommandThatTimedOut() {
+        try (Proxies job = tight()) {
+            ProxyEndpoint unanswered = job.get(0).channel(0).endpoint(1).withTimeout(Proxies.BRIEF);
+            assertThatThrownBy(unanswered::flush).isInstanceOf(WaitTimeoutException.class);
+            assertThatCode(job.get(0)::close).doesNotThrowAnyException();
+        }
+    }
+
+    @Test
+    void aProxyThatStartsAfterItsContextDroppedTheGreetingIsStillReached() throws Exception {
+        try (Proxies job = new Proxies(2, it -> it)) {
+            job.get(0).channel(0).endpoint(1).send(7, NOTHING, 0, 0);
+            Context late = job.btl(1).context(0);
+            assertThatThrownBy(() -> Proxies.await(() -> late.progress() < 0)).hasMessageContaining("no handler");
+            assertThat(job.get(1).channel(0).receive().header()).isEqualTo(7);
         }
     }
 

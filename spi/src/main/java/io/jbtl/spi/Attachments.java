@@ -21,8 +21,8 @@ final class Attachments {
     }
 
     Attachment attach(Key key) {
-        if (held.size() + lingering.size() >= Wire.SLOTS) {
-            throw new IllegalStateException("the endpoint to " + channel.peer + " holds " + Wire.SLOTS
+        if (held.size() + lingering.size() >= Wire.SLOTS || channel.outbox.size() >= 2 * Wire.SLOTS) {
+            throw new IllegalStateException("the endpoint to " + channel.peer + " holds or is releasing " + Wire.SLOTS
                     + " regions, which is the most: close some, and make progress");
         }
         Attachment attachment = new Attachment(channel, ++lastHandle, key.size());

@@ -8,7 +8,6 @@ import io.jbtl.spi.provider.BtlModule;
 import io.jbtl.spi.provider.Component;
 import io.jbtl.spi.provider.Job;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -103,7 +102,7 @@ public final class Btl implements AutoCloseable {
     public Context context(int index) {
         if (index < 0 || index >= contextCount) {
             throw new IllegalArgumentException("context " + index + " is outside this rank's 0 to " + (contextCount - 1)
-                    + ": raise btl_uct_num_contexts_per_module");
+                    + ": raise the provider's count, which for UCT is btl_uct_num_contexts_per_module");
         }
         synchronized (contexts) {
             if (closed) {
@@ -190,27 +189,21 @@ public final class Btl implements AutoCloseable {
         /** Opens the layer, as {@link Btl#open()} does. */
         public Btl open() {
             Params chosen = params != null ? params : Params.load();
-            List<Component> found = components.isEmpty() ? load(Component.class) : List.copyOf(components);
+            List<Component> found = components.isEmpty()
+                    ? ServiceLoader.load(Component.class).stream()
+                            .map(ServiceLoader.Provider::get)
+                            .toList()
+                    : List.copyOf(components);
             if (bootstrap != null) {
                 return new Btl(chosen, bootstrap, false, found);
             }
-            Bootstrap launched = load(BootstrapFactory.class).stream()
-                    .sorted(Comparator.comparingInt(BootstrapFactory::priority).reversed())
-                    .flatMap(factory -> factory.open().stream())
-                    .findFirst()
-                    .orElseGet(SoloBootstrap::new);
+            Bootstrap launched = BootstrapFactory.openFirst().orElseGet(SoloBootstrap::new);
             try {
                 return new Btl(chosen, launched, true, found);
             } catch (RuntimeException | Error e) {
                 launched.close();
                 throw e;
             }
-        }
-
-        private static <T> List<T> load(Class<T> service) {
-            return ServiceLoader.load(service).stream()
-                    .map(ServiceLoader.Provider::get)
-                    .toList();
         }
     }
 }

@@ -28,6 +28,10 @@ final class Callbacks {
         this.discardClaim = discardClaim;
     }
 
+    boolean hasFailureHandler() {
+        return failureHandler != null;
+    }
+
     void onPeerFailure(Consumer<PeerException> handler) {
         failureHandler = handler;
     }

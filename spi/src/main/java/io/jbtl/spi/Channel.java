@@ -153,7 +153,11 @@ final class Channel {
     /** Gives up one reference to an operation. The last one ends it. */
     void drop(Op op) {
         if (--op.references == 0) {
-            if (op.error != null && op.completion == null && op.fetch == null && op.whole == null) {
+            if (op.error != null
+                    && op.completion == null
+                    && op.fetch == null
+                    && op.whole == null
+                    && op.kind != Op.Kind.RELEASE) {
                 queue.noteFault(op.error);
             }
             context.oneSided.finish(op);
@@ -198,6 +202,9 @@ final class Channel {
             windUp(end);
         }
         attachments.progress();
+        if (!endpoint.hasFailed()) { // A failure has a report of its own.
+            queue.tellFault();
+        }
         refresh();
         int done = work;
         work = 0;

@@ -19,7 +19,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A numbered channel with its own queues and handlers. What context {@code i} sends arrives at the peer's context
+ * One of a rank's independent sets of queues and handlers. What context {@code i} sends arrives at the peer's context
  * {@code i} modulo the peer's count. Contexts share no lock.
  *
  * <p>One thread at a time may be in a context and its endpoints; a second gets an {@link IllegalStateException}. The
@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * {@link #register}. It holds no buffer of the caller's.
  */
 public final class Context {
-    /** The highest tag. */
+    /** The highest tag. The proxy uses 200 to 219 and the MPI core 220 to 255, in the contexts that they take. */
     public static final int MAX_TAG = 255;
 
     final ContextGuard guard;
@@ -102,18 +102,23 @@ public final class Context {
     /**
      * Sets what is told, once and in progress, of each rank that fails. Until one is set, progress throws the
      * exception. A rank is watched from the time that either side asks for an endpoint to the other.
+     *
+     * @throws IllegalStateException if one is set already, by the proxy or the MPI core for example
      */
     public void onPeerFailure(Consumer<PeerException> handler) {
         Objects.requireNonNull(handler, "handler");
         Lease lease = guard.enter();
         try {
+            if (callbacks.hasFailureHandler()) {
+                throw new IllegalStateException(this + " has a handler of peer failures, and takes only one");
+            }
             callbacks.onPeerFailure(handler);
         } finally {
             lease.exit();
         }
     }
 
-    /** Treats a rank as failed from now on, in this context, because a deadline of the caller's own has passed. */
+    /** Treats a rank as failed from now on, in this context, because a deadline of the caller's own has passed. Nothing more from it is delivered, and if it lives, it finds that this rank has failed. */
     public void declareFailed(int rank, String reason) {
         Lease lease = guard.enter();
         try {
@@ -138,7 +143,8 @@ public final class Context {
      */
     public Endpoint endpoint(int rank, int level) {
         if (level < Endpoint.NO_LEVEL || level > Endpoint.LOWEST_LEVEL) {
-            throw new IllegalArgumentException("level " + level + " is outside 0 to " + Endpoint.LOWEST_LEVEL);
+            throw new IllegalArgumentException(
+                    "level " + level + " is neither NO_LEVEL nor within 0 to " + Endpoint.LOWEST_LEVEL);
         }
         Lease lease = guard.enter();
         try {

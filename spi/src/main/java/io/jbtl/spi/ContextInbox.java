@@ -4,7 +4,6 @@ import io.jbtl.spi.provider.BtlModule;
 import io.jbtl.spi.provider.Inbox;
 import io.jbtl.spi.provider.Peer;
 import io.jbtl.spi.provider.Port;
-import org.jspecify.annotations.Nullable;
 
 /** The side of a context that its workers call. */
 final class ContextInbox implements Inbox {
@@ -17,11 +16,6 @@ final class ContextInbox implements Inbox {
     @Override
     public Port port(BtlModule module, Peer peer) {
         return new Receiver(context, context.peers.exact(peer), context.traffic(module), context.providerOf(module));
-    }
-
-    @Override
-    public void complete(Completion completion, @Nullable BtlException error) {
-        context.callbacks.complete(completion, error);
     }
 
     @Override

@@ -48,6 +48,7 @@ public final class Endpoint {
     private int provider;
     private int openPorts;
     private boolean mayHaveSent;
+    private boolean failed;
 
     /** The eager limit while a send needs no other check, and otherwise {@link #SHUT}. */
     private int openLimit = SHUT;
@@ -392,14 +393,19 @@ public final class Endpoint {
     void end(PeerException cause) {
         if (end == null) {
             end = cause;
+            failed = !cause.closedInOrder();
             shut();
             if (channel != null) {
                 channel.end(cause);
             }
-            if (link != null && !cause.closedInOrder()) {
+            if (link != null && failed) {
                 link.abandon(cause);
             }
         }
+    }
+
+    boolean hasFailed() {
+        return failed;
     }
 
     private State restingState() {

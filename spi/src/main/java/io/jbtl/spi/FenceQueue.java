@@ -25,7 +25,7 @@ final class FenceQueue {
     /** How many fences and sends wait. A new send may pass neither. */
     private int sendBlockers;
 
-    /** The failure of an operation that has no completion, kept for the next flush. */
+    /** The failure of an operation that has no completion, kept for a flush or for progress. */
     private @Nullable BtlException fault;
 
     FenceQueue(Channel channel, Ordering ordering, Carriers carriers) {
@@ -152,15 +152,20 @@ final class FenceQueue {
             channel.drop(op);
         }
         fault = untold;
-        if (untold != null && isIdle()) { // The user may never flush.
+    }
+
+    /** Has progress throw the fault that no flush is going to take, since the user may never flush. */
+    void tellFault() {
+        if (fault != null && isIdle()) {
+            channel.context.callbacks.report(fault);
             fault = null;
-            channel.context.callbacks.report(untold);
         }
     }
 
     void noteFault(BtlException cause) {
         if (fault == null) {
             fault = cause;
+            channel.activate();
         }
     }
 

@@ -120,7 +120,7 @@ final class Idler {
         // What the caller has published must be visible before we trust that an earlier wake-up is still pending.
         VarHandle.fullFence();
         if (state.get() != WOKEN && state.getAndSet(WOKEN) == ASLEEP) {
-            workers[0].wake();
+            workers[0].wakeUp();
         }
     }
 }

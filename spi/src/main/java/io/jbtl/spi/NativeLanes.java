@@ -14,19 +14,17 @@ import org.jspecify.annotations.Nullable;
 final class NativeLanes {
     private static final int MAX_PIECES = 64;
 
-    /** A lane, with a bit of the {@link Ordering} for its puts and one for the rest. */
+    /** A lane, with its bit of the {@link Ordering}. */
     static final class Track {
         private final Lane lane;
-        private final Lane.Order order;
-        private final int puts;
-        private final int both;
+        private final boolean ordered;
+        private final int bit;
         private long epoch;
 
         private Track(Lane lane, int index) {
             this.lane = lane;
-            this.order = lane.order();
-            this.puts = (Ordering.LINK + 1) << (2 * index);
-            this.both = puts | puts << 1;
+            this.ordered = lane.isOrdered();
+            this.bit = (Ordering.LINK + 1) << index;
         }
     }
 
@@ -87,11 +85,7 @@ final class NativeLanes {
 
     int followedBy(Op op) {
         Track track = op.remote().track();
-        return switch (track.order) {
-            case ALL -> track.both;
-            case PUTS -> op.kind == Op.Kind.PUT ? track.puts : 0;
-            case NONE -> 0;
-        };
+        return track.ordered ? track.bit : 0;
     }
 
     /** Posts the next piece of {@code op}, or fails it; or returns false under back-pressure. */
@@ -101,7 +95,7 @@ final class NativeLanes {
             return false;
         }
         Track track = op.remote().track();
-        if (track.epoch != ordering.epoch() && (ordering.fence.pending() & track.both) != 0) {
+        if (track.ordered && track.epoch != ordering.epoch() && (ordering.fence.pending() & track.bit) != 0) {
             track.epoch = ordering.epoch();
             track.lane.fence();
         }
@@ -111,7 +105,7 @@ final class NativeLanes {
         }
         piece.at = op.issued;
         op.issued += length;
-        ordering.use(op.kind == Op.Kind.PUT ? track.puts : track.both & ~track.puts);
+        ordering.use(track.bit);
         channel.traffic.natives++;
         posted(piece, op.kind == Op.Kind.PUT && piece.bounced > 0 ? null : op);
         return true;
@@ -182,10 +176,10 @@ final class NativeLanes {
     void flush(int lanes) {
         for (int i = 0; i < tracks.size(); i++) {
             Track track = tracks.get(i);
-            Piece piece = ordering.shouldFlush(track.both, lanes) ? blank() : null;
+            Piece piece = ordering.shouldFlush(track.bit, lanes) ? blank() : null;
             if (piece != null && track.lane.tryFlush(piece)) {
-                piece.flushes = track.both;
-                ordering.flushStarted(track.both);
+                piece.flushes = track.bit;
+                ordering.flushStarted(track.bit);
                 channel.traffic.laneFlushes++;
                 posted(piece, null);
             }

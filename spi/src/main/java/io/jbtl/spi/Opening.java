@@ -100,7 +100,7 @@ final class Opening {
     /** A site's file often says {@code btl = self,vader,tcp}, which is no opinion about our components. */
     private boolean isMeantForOpenMpi(NameList wanted, List<Component> components) {
         boolean foreign = components.stream().noneMatch(component -> wanted.includes(component.name()))
-                && !wanted.toString().startsWith("^")
+                && !wanted.isExclusion()
                 && OPEN_MPI_COMPONENTS.stream().anyMatch(wanted::includes);
         if (foreign && job.rank() == 0) {
             job.warn("btl = " + wanted + " names only Open MPI's components, and is passed over");

@@ -26,7 +26,7 @@ final class Receiver implements Port {
 
     @Override
     public void deliver(int tag, long header, MemorySegment data, long offset, int length) {
-        if ((tag & ~Context.MAX_TAG) != 0) {
+        if ((tag & ~Context.MAX_TAG) != 0 || endpoint.hasFailed()) {
             deliverOwn(tag, header, data, offset, length);
             return;
         }
@@ -47,10 +47,18 @@ final class Receiver implements Port {
         context.discardForgottenClaim();
     }
 
-    /** Takes one of the layer's own messages. Once the links are closing no region is left, and nothing can answer. */
+    /**
+     * Takes one of the layer's own messages, or drops one of a failed peer's. Once the links are closing no region is left,
+     * and nothing can answer.
+     */
     private void deliverOwn(int tag, long header, MemorySegment data, long offset, int length) {
         try {
-            if (!context.areLinksClosing()) {
+            if (context.areLinksClosing()) {
+                return;
+            }
+            if (endpoint.hasFailed()) {
+                endpoint.connect(); // That gives the link up, if this rank has only received on it so far.
+            } else {
                 endpoint.channel().receive(tag, header, data, offset, length, provider);
             }
         } catch (Wire.Violation e) {

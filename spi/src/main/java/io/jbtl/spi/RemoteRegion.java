@@ -74,43 +74,44 @@ public final class RemoteRegion implements AutoCloseable {
     }
 
     /** Puts up to {@link Endpoint#eagerLimit} bytes. They are the caller's again when this returns. */
-    public Outcome tryPut(long offset, byte[] data, int index, int length) {
-        return accesses.putNow(offset, data, index, length);
+    public Outcome tryPut(long remoteOffset, byte[] data, int index, int length) {
+        return accesses.putNow(remoteOffset, data, index, length);
     }
 
     /** Puts up to {@link Endpoint#eagerLimit} bytes. They are the caller's again when this returns. */
-    public Outcome tryPut(long offset, MemorySegment data, long dataOffset, int length) {
-        return accesses.putNow(offset, data, dataOffset, length);
+    public Outcome tryPut(long remoteOffset, MemorySegment data, long dataOffset, int length) {
+        return accesses.putNow(remoteOffset, data, dataOffset, length);
     }
 
     /** Puts any number of bytes of a segment. */
-    public Outcome tryPut(long offset, MemorySegment data, long dataOffset, long length, Completion completion) {
-        return accesses.transfer(Op.Kind.PUT, offset, data, null, dataOffset, length, completion);
+    public Outcome tryPut(long remoteOffset, MemorySegment data, long dataOffset, long length, Completion completion) {
+        return accesses.transfer(Op.Kind.PUT, remoteOffset, data, null, dataOffset, length, completion);
     }
 
     /** Puts any number of bytes of a region, in place where the transport can. */
-    public Outcome tryPut(long offset, Region data, long dataOffset, long length, Completion completion) {
-        return accesses.transfer(Op.Kind.PUT, offset, data.segment(), data, dataOffset, length, completion);
+    public Outcome tryPut(long remoteOffset, Region data, long dataOffset, long length, Completion completion) {
+        return accesses.transfer(Op.Kind.PUT, remoteOffset, data.segment(), data, dataOffset, length, completion);
     }
 
     /** Puts {@code count} elements of an array of a numeric type, or of char, in the machine's byte order. */
-    public Outcome tryPutArray(long offset, Object array, int index, int count, Completion completion) {
-        return accesses.transfer(Op.Kind.PUT, offset, array, index, count, completion);
+    public Outcome tryPutArray(long remoteOffset, Object array, int index, int count, Completion completion) {
+        return accesses.transfer(Op.Kind.PUT, remoteOffset, array, index, count, completion);
     }
 
     /** Gets any number of bytes into a segment. They are there when the completion fires. */
-    public Outcome tryGet(long offset, MemorySegment target, long targetOffset, long length, Completion completion) {
-        return accesses.transfer(Op.Kind.GET, offset, target, null, targetOffset, length, completion);
+    public Outcome tryGet(
+            long remoteOffset, MemorySegment target, long targetOffset, long length, Completion completion) {
+        return accesses.transfer(Op.Kind.GET, remoteOffset, target, null, targetOffset, length, completion);
     }
 
     /** Gets any number of bytes into a region, in place where the transport can. */
-    public Outcome tryGet(long offset, Region target, long targetOffset, long length, Completion completion) {
-        return accesses.transfer(Op.Kind.GET, offset, target.segment(), target, targetOffset, length, completion);
+    public Outcome tryGet(long remoteOffset, Region target, long targetOffset, long length, Completion completion) {
+        return accesses.transfer(Op.Kind.GET, remoteOffset, target.segment(), target, targetOffset, length, completion);
     }
 
     /** Gets {@code count} elements into an array of a numeric type, or of char, in the machine's byte order. */
-    public Outcome tryGetArray(long offset, Object array, int index, int count, Completion completion) {
-        return accesses.transfer(Op.Kind.GET, offset, array, index, count, completion);
+    public Outcome tryGetArray(long remoteOffset, Object array, int index, int count, Completion completion) {
+        return accesses.transfer(Op.Kind.GET, remoteOffset, array, index, count, completion);
     }
 
     /**
@@ -119,7 +120,7 @@ public final class RemoteRegion implements AutoCloseable {
      * same endpoint; the completion is the put's.
      */
     public Outcome tryPutWithSignal(
-            long offset,
+            long remoteOffset,
             MemorySegment data,
             long dataOffset,
             long length,
@@ -128,12 +129,12 @@ public final class RemoteRegion implements AutoCloseable {
             long addend,
             Completion completion) {
         return accesses.putWithSignal(
-                offset, data, null, dataOffset, length, signal.accesses, signalOffset, addend, completion);
+                remoteOffset, data, null, dataOffset, length, signal.accesses, signalOffset, addend, completion);
     }
 
     /** A put with signal from a region, in place where the transport can. */
     public Outcome tryPutWithSignal(
-            long offset,
+            long remoteOffset,
             Region data,
             long dataOffset,
             long length,
@@ -142,37 +143,45 @@ public final class RemoteRegion implements AutoCloseable {
             long addend,
             Completion completion) {
         return accesses.putWithSignal(
-                offset, data.segment(), data, dataOffset, length, signal.accesses, signalOffset, addend, completion);
+                remoteOffset,
+                data.segment(),
+                data,
+                dataOffset,
+                length,
+                signal.accesses,
+                signalOffset,
+                addend,
+                completion);
     }
 
     /** Changes the 64-bit word at an offset that is a multiple of 8. */
-    public Outcome tryAtomicLong(AtomicOp op, long offset, long operand) {
-        return accesses.atomic(op.operation, Long.BYTES, offset, operand, 0, null);
+    public Outcome tryAtomicLong(AtomicOp op, long remoteOffset, long operand) {
+        return accesses.atomic(op.operation, Long.BYTES, remoteOffset, operand, 0, null);
     }
 
     /** Changes the 32-bit word at an offset that is a multiple of 4. */
-    public Outcome tryAtomicInt(AtomicOp op, long offset, int operand) {
-        return accesses.atomic(op.operation, Integer.BYTES, offset, operand, 0, null);
+    public Outcome tryAtomicInt(AtomicOp op, long remoteOffset, int operand) {
+        return accesses.atomic(op.operation, Integer.BYTES, remoteOffset, operand, 0, null);
     }
 
     /** Changes a 64-bit word, and fetches what it held. */
-    public Outcome tryAtomicLong(AtomicOp op, long offset, long operand, Fetch result) {
-        return accesses.atomic(op.operation, Long.BYTES, offset, operand, 0, given(result));
+    public Outcome tryAtomicLong(AtomicOp op, long remoteOffset, long operand, Fetch result) {
+        return accesses.atomic(op.operation, Long.BYTES, remoteOffset, operand, 0, given(result));
     }
 
     /** Changes a 32-bit word, and fetches what it held. */
-    public Outcome tryAtomicInt(AtomicOp op, long offset, int operand, Fetch result) {
-        return accesses.atomic(op.operation, Integer.BYTES, offset, operand, 0, given(result));
+    public Outcome tryAtomicInt(AtomicOp op, long remoteOffset, int operand, Fetch result) {
+        return accesses.atomic(op.operation, Integer.BYTES, remoteOffset, operand, 0, given(result));
     }
 
     /** Sets a 64-bit word to {@code value} if it holds {@code expected}, and fetches what it held. */
-    public Outcome tryCompareAndSwapLong(long offset, long expected, long value, Fetch result) {
-        return accesses.atomic(Operation.COMPARE_AND_SWAP, Long.BYTES, offset, value, expected, given(result));
+    public Outcome tryCompareAndSwapLong(long remoteOffset, long expected, long value, Fetch result) {
+        return accesses.atomic(Operation.COMPARE_AND_SWAP, Long.BYTES, remoteOffset, value, expected, given(result));
     }
 
     /** Sets a 32-bit word to {@code value} if it holds {@code expected}, and fetches what it held. */
-    public Outcome tryCompareAndSwapInt(long offset, int expected, int value, Fetch result) {
-        return accesses.atomic(Operation.COMPARE_AND_SWAP, Integer.BYTES, offset, value, expected, given(result));
+    public Outcome tryCompareAndSwapInt(long remoteOffset, int expected, int value, Fetch result) {
+        return accesses.atomic(Operation.COMPARE_AND_SWAP, Integer.BYTES, remoteOffset, value, expected, given(result));
     }
 
     private static Fetch given(Fetch result) {

@@ -17,6 +17,11 @@ public record Route(
         String device,
         @Nullable String connectionDomain,
         boolean ring) {
+    /** Makes a route that needs no connection domain, and has no ring. */
+    public Route(String domain, String transport, String device) {
+        this(domain, transport, device, null, false);
+    }
+
     @Override
     public String toString() {
         return domain + " (" + transport + "/" + device + (ring ? ", ring" : "")

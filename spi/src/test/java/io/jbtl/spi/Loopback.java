@@ -5,7 +5,6 @@ import io.jbtl.spi.provider.BtlModule;
 import io.jbtl.spi.provider.Component;
 import io.jbtl.spi.provider.Inbox;
 import io.jbtl.spi.provider.Job;
-import io.jbtl.spi.provider.Lane;
 import io.jbtl.spi.provider.Limits;
 import io.jbtl.spi.provider.Link;
 import io.jbtl.spi.provider.Memory;
@@ -18,15 +17,15 @@ import io.jbtl.spi.provider.Worker;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
+import java.util.stream.Stream;
 
 /** A provider for one rank that talks to itself. A seed decides its delays, its refusals and each attachment's paths. */
 final class Loopback implements Component, Provider, BtlModule, Worker, Link {
-    static final Route ROUTE = new Route("loopback", "queue", "none", null, false);
+    static final Route ROUTE = new Route("loopback", "queue", "none");
 
     private static final Limits LIMITS = new Limits(64, 64, 96, 96);
 
@@ -55,8 +54,8 @@ final class Loopback implements Component, Provider, BtlModule, Worker, Link {
     Loopback(long seed) {
         random = new Random(seed);
         roundsToConnect = random.nextInt(20);
-        lanes = Arrays.stream(Lane.Order.values())
-                .map(order -> new LoopbackLane(order, random, () -> observer.run()))
+        lanes = Stream.of(false, true, true)
+                .map(ordered -> new LoopbackLane(ordered, random, () -> observer.run()))
                 .toList();
     }
 

@@ -18,14 +18,14 @@ final class LoopbackLane implements Lane {
     /** A flush has no operation. */
     private record Posted(Operation operation, int epoch, LongSupplier effect, Transfer transfer) {}
 
-    private final Order order;
+    private final boolean ordered;
     private final Random random;
     private final Runnable observer;
     private final List<Posted> posted = new ArrayList<>();
     private int epoch;
 
-    LoopbackLane(Order order, Random random, Runnable observer) {
-        this.order = order;
+    LoopbackLane(boolean ordered, Random random, Runnable observer) {
+        this.ordered = ordered;
         this.random = random;
         this.observer = observer;
     }
@@ -44,9 +44,7 @@ final class LoopbackLane implements Lane {
     }
 
     private boolean mustPrecede(Posted earlier, Posted later) {
-        boolean puts = earlier.operation == Operation.PUT && later.operation == Operation.PUT;
-        return later.operation == null
-                || (earlier.epoch < later.epoch && (order == Order.ALL || (order == Order.PUTS && puts)));
+        return later.operation == null || (earlier.epoch < later.epoch && ordered);
     }
 
     void cancel(BtlException cause) {
@@ -59,8 +57,8 @@ final class LoopbackLane implements Lane {
     }
 
     @Override
-    public Order order() {
-        return order;
+    public boolean isOrdered() {
+        return ordered;
     }
 
     @Override

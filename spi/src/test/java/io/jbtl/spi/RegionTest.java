@@ -97,6 +97,22 @@ class RegionTest {
     }
 
     @Test
+    void aSignalThatIsDroppedIsReportedEvenWithNoFlush() {
+        RemoteRegion remote = endpoint.unpack(context.allocate(16).key());
+        try (Arena arena = Arena.ofConfined()) {
+            assertThat(remote.tryPutWithSignal(0, arena.allocate(8), 0, 8, remote, 8, 1, _ -> {}))
+                    .isEqualTo(Outcome.ACCEPTED);
+        }
+        assertThatThrownBy(() -> await(() -> false)).hasMessageContaining("lost its buffer");
+    }
+
+    @Test
+    void aContextTakesOneHandlerOfFailures() {
+        context.onPeerFailure(_ -> {});
+        assertThatThrownBy(() -> context.onPeerFailure(_ -> {})).hasMessageContaining("takes only one");
+    }
+
+    @Test
     void whatAFailureLostFailsOneFlushOfTheContext() {
         assertThat(endpoint.unpack(context.allocate(8).key()).tryAtomicLong(AtomicOp.ADD, 0, 1))
                 .isEqualTo(Outcome.ACCEPTED);

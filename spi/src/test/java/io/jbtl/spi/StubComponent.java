@@ -148,12 +148,12 @@ final class StubComponent implements Component, Provider {
 
         @Override
         public Limits limits() {
-            return new Limits(128, 128, 128, 128);
+            return Limits.of(128);
         }
 
         @Override
         public Route route() {
-            return new Route(domain, "echo", "none", null, false);
+            return new Route(domain, "echo", "none");
         }
 
         @Override

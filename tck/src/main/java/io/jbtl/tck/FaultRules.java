@@ -18,7 +18,9 @@ final class FaultRules {
             new Rule("5.1", "A handler that throws loses no other message", 2, FaultRules::throwingHandler),
             new Rule("5.2", "A message whose tag has no handler is reported, and loses no other", 2, FaultRules::noTag),
             new Rule("5.3", "A handler may not make progress or close", 2, FaultRules::reentry),
-            new Rule("5.4", "A rank can be given up from a handler, and the others carry on", 3, FaultRules::givenUp));
+            new Rule("5.4", "A rank can be given up from a handler, and the others carry on", 3, FaultRules::givenUp),
+            new Rule(
+                    "5.5", "A rank that is given up is heard no more, and learns of it", 2, FaultRules::givenUpSender));
 
     private static final int ODD = 77;
 
@@ -86,5 +88,25 @@ final class FaultRules {
         assertEquals(Endpoint.State.FAILED, context.endpoint(1, 3).state());
         stage.carry(stage.flow(0, 2), 100);
         assertEquals(List.of(1), failures.stream().map(PeerException::rank).toList());
+    }
+
+    private static void givenUpSender(Stage stage) {
+        Context receiver = stage.context(0);
+        int[] delivered = {0};
+        receiver.onPeerFailure(_ -> {});
+        receiver.onReceive(ODD, fragment -> {
+            delivered[0]++;
+            receiver.declareFailed(fragment.source(), "it was not wanted");
+        });
+        List<PeerException> failures = new ArrayList<>();
+        stage.context(1).onPeerFailure(failures::add);
+        Endpoint endpoint = stage.context(1).endpoint(0);
+        stage.until("the sender to hear that it was given up", () -> {
+            for (int i = 0; i < 3 && endpoint.state() == Endpoint.State.READY; i++) {
+                var _ = endpoint.trySend(ODD, 0, new byte[0], 0, 0);
+            }
+            return !failures.isEmpty();
+        });
+        assertEquals(1, delivered[0]);
     }
 }

@@ -77,7 +77,7 @@ public final class LocalJob {
     }
 
     /** Sets what {@link Btl#node} says of each rank; 0 by default. The job still counts as one machine's. */
-    public LocalJob nodes(IntUnaryOperator nodeOfRank) {
+    public LocalJob placement(IntUnaryOperator nodeOfRank) {
         nodes = Objects.requireNonNull(nodeOfRank, "nodeOfRank");
         return this;
     }

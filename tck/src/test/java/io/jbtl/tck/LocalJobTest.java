@@ -15,7 +15,7 @@ class LocalJobTest {
     @Test
     void runsEveryRankWithItsNodeAndParameters() {
         LocalJob.of(4)
-                .nodes(rank -> rank / 2)
+                .placement(rank -> rank / 2)
                 .set(3, "btl_memory_num_contexts", 2)
                 .run(btl -> {
                     assertThat(btl.node(btl.rank())).isEqualTo(btl.rank() / 2);

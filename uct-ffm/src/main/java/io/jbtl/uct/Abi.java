@@ -226,9 +226,6 @@ final class Abi {
     @C("offsetof(uct_iface_attr_t, ep_addr_len)")
     static final int ATTR_EP_ADDR_LEN = 328;
 
-    @C("offsetof(uct_iface_attr_t, overhead)")
-    static final int ATTR_OVERHEAD = 472;
-
     @C("offsetof(uct_iface_attr_t, bandwidth.dedicated)")
     static final int ATTR_BANDWIDTH_DEDICATED = 480;
 
@@ -240,9 +237,6 @@ final class Abi {
 
     @C("offsetof(uct_iface_attr_t, priority)")
     static final int ATTR_PRIORITY = 512;
-
-    @C("offsetof(uct_iface_attr_t, max_num_eps)")
-    static final int ATTR_MAX_NUM_EPS = 520;
 
     @C("offsetof(uct_ep_params_t, field_mask)")
     static final int EP_PARAM_FIELD_MASK = 0;

@@ -16,9 +16,6 @@ public final class Ucs {
     @C("UCS_ERR_IO_ERROR")
     public static final int ERR_IO_ERROR = -3;
 
-    @C("UCS_ERR_NO_MEMORY")
-    public static final int ERR_NO_MEMORY = -4;
-
     @C("UCS_ERR_INVALID_PARAM")
     public static final int ERR_INVALID_PARAM = -5;
 
@@ -40,26 +37,11 @@ public final class Ucs {
     @C("UCS_ERR_CANCELED")
     public static final int ERR_CANCELED = -16;
 
-    @C("UCS_ERR_SHMEM_SEGMENT")
-    public static final int ERR_SHMEM_SEGMENT = -17;
-
-    @C("UCS_ERR_TIMED_OUT")
-    public static final int ERR_TIMED_OUT = -20;
-
-    @C("UCS_ERR_EXCEEDS_LIMIT")
-    public static final int ERR_EXCEEDS_LIMIT = -21;
-
     @C("UCS_ERR_UNSUPPORTED")
     public static final int ERR_UNSUPPORTED = -22;
 
     @C("UCS_ERR_NOT_CONNECTED")
     public static final int ERR_NOT_CONNECTED = -24;
-
-    @C("UCS_ERR_CONNECTION_RESET")
-    public static final int ERR_CONNECTION_RESET = -25;
-
-    @C("UCS_ERR_ENDPOINT_TIMEOUT")
-    public static final int ERR_ENDPOINT_TIMEOUT = -80;
 
     /** UCX's own words for a status. */
     public static String describe(int status) {

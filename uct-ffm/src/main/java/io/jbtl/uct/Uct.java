@@ -34,9 +34,6 @@ public final class Uct {
     @C("UCT_IFACE_FLAG_ATOMIC_CPU")
     public static final long IFACE_FLAG_ATOMIC_CPU = 1L << 30;
 
-    @C("UCT_IFACE_FLAG_ATOMIC_DEVICE")
-    public static final long IFACE_FLAG_ATOMIC_DEVICE = 1L << 31;
-
     @C("UCT_IFACE_FLAG_ERRHANDLE_PEER_FAILURE")
     public static final long IFACE_FLAG_ERRHANDLE_PEER_FAILURE = 1L << 38;
 
@@ -48,15 +45,6 @@ public final class Uct {
 
     @C("UCT_IFACE_FLAG_CONNECT_TO_EP")
     public static final long IFACE_FLAG_CONNECT_TO_EP = 1L << 41;
-
-    @C("UCT_IFACE_FLAG_AM_DUP")
-    public static final long IFACE_FLAG_AM_DUP = 1L << 43;
-
-    @C("UCT_IFACE_FLAG_CB_SYNC")
-    public static final long IFACE_FLAG_CB_SYNC = 1L << 44;
-
-    @C("UCT_IFACE_FLAG_EP_KEEPALIVE")
-    public static final long IFACE_FLAG_EP_KEEPALIVE = 1L << 46;
 
     @C("UCT_IFACE_FLAG_EVENT_SEND_COMP")
     public static final long IFACE_FLAG_EVENT_SEND_COMP = 1L;
@@ -87,9 +75,6 @@ public final class Uct {
 
     @C("UCT_DEVICE_TYPE_SHM")
     public static final int DEVICE_TYPE_SHM = 1;
-
-    @C("UCT_DEVICE_TYPE_ACC")
-    public static final int DEVICE_TYPE_ACC = 2;
 
     @C("UCT_DEVICE_TYPE_SELF")
     public static final int DEVICE_TYPE_SELF = 3;

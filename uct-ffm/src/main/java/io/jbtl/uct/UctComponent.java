@@ -71,6 +71,11 @@ public final class UctComponent {
             Ucx.check(step, "uct_md_config_read", handle, 0, 0, out);
             long config = RawMemory.getLong(out);
             try {
+                if (name.equals("ib")) {
+                    // With no memory hooks, UCX 1.13 would register the whole address space under one key. Later
+                    // versions lack the setting, and refuse it.
+                    Ucx.call("uct_config_modify", config, scratch.string("REG_METHODS"), scratch.string("direct"));
+                }
                 Ucx.check(step, "uct_md_open", handle, scratch.string(mdName), config, out);
             } finally {
                 Ucx.call("uct_config_release", config);

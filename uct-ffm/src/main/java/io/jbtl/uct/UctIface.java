@@ -8,6 +8,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A transport opened on a device, for the thread of its worker. Closing it closes the endpoints that are still open. */
 public final class UctIface implements Children.Child {
+    private static final long CANCEL_NANOS = 1_000_000_000;
+
     final UctWorker worker;
     final Ops ops;
     private final UctMd md;
@@ -245,7 +247,7 @@ public final class UctIface implements Children.Child {
         if (attr.has(Uct.IFACE_FLAG_AM_BCOPY)) {
             // UD would otherwise keep resending from the caller's buffers after the endpoint has gone.
             if (ep.wasConnected()) {
-                Native.call(ops.flush, epHandle, Uct.FLUSH_FLAG_CANCEL, 0);
+                cancel(epHandle);
             }
         } else {
             // cma and knem cannot cancel, and crash on copies left queued. These end without the peer's help.
@@ -255,6 +257,21 @@ public final class UctIface implements Children.Child {
         }
         Ucx.call("uct_ep_destroy", epHandle);
         eps.remove(epHandle);
+    }
+
+    /**
+     * A dc endpoint borrows one of a few initiators, which is lost for good if the endpoint goes before the card has
+     * failed its sends. That takes no help from the peer. Handlers may run meanwhile.
+     */
+    private void cancel(long epHandle) {
+        long start = System.nanoTime();
+        int status = (byte) Native.call(ops.flush, epHandle, Uct.FLUSH_FLAG_CANCEL, 0);
+        while ((status == Ucs.INPROGRESS || status == Ucs.ERR_NO_RESOURCE)
+                && name.startsWith("dc_")
+                && System.nanoTime() - start < CANCEL_NANOS) {
+            Native.call(ops.ifaceProgress, handle, 0, 0);
+            status = (byte) Native.call(ops.flush, epHandle, Uct.FLUSH_FLAG_CANCEL, 0);
+        }
     }
 
     private long handle() {

@@ -11,7 +11,6 @@ import static io.jbtl.uct.RawMemory.getSize;
  * @param eventFlags {@code Uct.IFACE_FLAG_EVENT_*}
  * @param am its {@code maxShort} includes the 8-byte header, and its {@code maxZcopy} the zero-copy header
  * @param latency one way, in seconds
- * @param overhead of a send, in seconds
  * @param bandwidth dedicated plus shared, in bytes a second
  */
 public record UctIfaceAttr(
@@ -27,10 +26,8 @@ public record UctIfaceAttr(
         int ifaceAddressLength,
         int epAddressLength,
         double latency,
-        double overhead,
         double bandwidth,
-        int priority,
-        long maxEps) {
+        int priority) {
 
     /** Sizes in bytes. Each means something only if the flag for its form is set. */
     public record Limits(long maxShort, long maxBcopy, long minZcopy, long maxZcopy) {}
@@ -69,9 +66,7 @@ public record UctIfaceAttr(
                 (int) getLong(attr + Abi.ATTR_IFACE_ADDR_LEN),
                 (int) getLong(attr + Abi.ATTR_EP_ADDR_LEN),
                 getDouble(attr + Abi.ATTR_LATENCY),
-                getDouble(attr + Abi.ATTR_OVERHEAD),
                 getDouble(attr + Abi.ATTR_BANDWIDTH_DEDICATED) + getDouble(attr + Abi.ATTR_BANDWIDTH_SHARED),
-                RawMemory.getInt(attr + Abi.ATTR_PRIORITY) & 0xff,
-                getSize(attr + Abi.ATTR_MAX_NUM_EPS));
+                RawMemory.getInt(attr + Abi.ATTR_PRIORITY) & 0xff);
     }
 }

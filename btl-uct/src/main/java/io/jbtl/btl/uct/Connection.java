@@ -74,6 +74,12 @@ final class Connection {
     }
 
     void hear(LinkMessage message) {
+        if (abandoned) {
+            if (!(message instanceof LinkMessage.Reset)) {
+                tell(new LinkMessage.Reset(key));
+            }
+            return;
+        }
         switch (message) {
             case LinkMessage.Hello hello -> {
                 if (!released) {
@@ -86,6 +92,7 @@ final class Connection {
                 acknowledge();
             }
             case LinkMessage.ByeAck _ -> parting.acknowledged();
+            case LinkMessage.Reset _ -> broke("it has declared this rank failed");
         }
         needAttention();
     }
@@ -127,17 +134,22 @@ final class Connection {
 
     private void end() {
         if (!abandoned) {
-            worker.deliverArrived(level);
+            worker.arrivals().deliverAll(level);
             inflow.drain();
             acknowledge();
             parting.failure(inflow.arrived()).ifPresentOrElse(this::fail, port::closed);
+        }
+        if (abandoned) {
+            // The peer may live, and would otherwise go on sending to nobody.
+            tell(new LinkMessage.Reset(key));
+            level.suspectQueues();
         }
         release();
     }
 
     private void fail(String reason) {
+        abandoned = true;
         port.failed(reason + " (endpoint to " + this + ")");
-        level.suspectQueues();
     }
 
     private void attempt(Runnable step) {
@@ -195,7 +207,8 @@ final class Connection {
             released = true;
             link.stop();
             watch(false);
-            lanes.close();
+            // Closing an endpoint may poll its iface.
+            worker.arrivals().holdBackDuring(lanes::close);
             if (outbox != null) {
                 if (outbox.holdsRecords()) {
                     module.count(Counter.LINKS_CUT_SHORT);
@@ -216,7 +229,9 @@ final class Connection {
     }
 
     void tell(LinkMessage message) {
-        site.plane().send(peer.rank(), message);
+        if (!toSelf) {
+            site.plane().send(peer.rank(), message);
+        }
     }
 
     void needAttention() {
@@ -225,7 +240,7 @@ final class Connection {
 
     /** UCT delivers a message to self inside the send, so only the stash can push back. */
     boolean isCongested() {
-        return toSelf && worker.isStashFull();
+        return toSelf && worker.arrivals().isFull();
     }
 
     Route route(boolean ring) {

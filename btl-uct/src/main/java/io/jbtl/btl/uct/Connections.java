@@ -2,6 +2,7 @@ package io.jbtl.btl.uct;
 
 import io.jbtl.conn.LinkMessage;
 import io.jbtl.spi.BtlException;
+import io.jbtl.uct.UctIface;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -59,6 +60,27 @@ final class Connections {
             connection.start();
         }
         return connection;
+    }
+
+    /** UCT has given up on an endpoint. */
+    void onError(long epHandle, int status) {
+        for (Connection connection : all) {
+            if (connection.lanes().has(epHandle)) {
+                connection.broke(status);
+            }
+        }
+    }
+
+    /** Ends the links whose messages come through an iface that a dead peer has blocked. */
+    void blocked(UctIface iface) {
+        for (Connection connection : all) {
+            if (connection.lanes().all().stream()
+                    .map(Lane::ep)
+                    .anyMatch(ep -> ep != null && ep.iface().equals(iface))) {
+                connection.broke("another rank died while it wrote to the UCT queue on " + iface
+                        + " that they share, and blocked it. Rings, which are on by default, avoid that queue");
+            }
+        }
     }
 
     void attendTo(Connection connection) {

@@ -1,21 +1,15 @@
 package io.jbtl.btl.uct;
 
-import io.jbtl.btl.uct.UctModule.Counter;
 import io.jbtl.btl.uct.rma.Registrar;
 import io.jbtl.btl.uct.rma.Transfers;
 import io.jbtl.conn.LinkMessage;
 import io.jbtl.discovery.ModulePlan;
-import io.jbtl.spi.BtlException;
 import io.jbtl.spi.provider.BtlModule;
 import io.jbtl.spi.provider.Inbox;
 import io.jbtl.spi.provider.Link;
 import io.jbtl.spi.provider.Peer;
 import io.jbtl.spi.provider.Worker;
-import io.jbtl.uct.AmHandler;
 import io.jbtl.uct.Sleeper;
-import io.jbtl.uct.UctEp;
-import io.jbtl.uct.UctException;
-import io.jbtl.uct.UctIface;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -23,11 +17,8 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** One context's progress engine: it polls the levels, takes the service thread's mail, and sleeps. */
-final class ContextWorker implements Worker, Mailbox.Owner {
-    /** Rounds of UCT's progress that are sure to take whatever had arrived before the first. */
-    private static final int DRAINING_ROUNDS = 256;
-
+/** One context's progress engine: it polls the levels, and sleeps. */
+final class ContextWorker implements Worker {
     /** After this many rounds in which only rings had work, a spinning caller looks at the rest less often. */
     private static final int QUIET_ROUNDS = 64;
 
@@ -40,7 +31,6 @@ final class ContextWorker implements Worker, Mailbox.Owner {
     private static final long NAP_NANOS = 1_000_000;
 
     private final Site site;
-    private final List<UctModule> modules;
     private final Registrar registrar;
     private final Transfers transfers = new Transfers();
     private final int index;
@@ -48,9 +38,8 @@ final class ContextWorker implements Worker, Mailbox.Owner {
     private final Mailbox mailbox;
     private final Sleeper sleeper = new Sleeper();
     private final Connections connections;
-    private final Stash stash = new Stash();
-    private final AmHandler deliver = this::deliver;
-    private final Runnable helping = this::doBusiness;
+    private final Arrivals arrivals;
+    private final Attendant attendant;
     private final Map<UctModule, RingPool> ringPools = new HashMap<>();
     private Level[] levels = {};
     private @Nullable RingReader firstRing;
@@ -59,18 +48,17 @@ final class ContextWorker implements Worker, Mailbox.Owner {
     private int unpolled;
     private int round;
     private int heldMessages;
-    private boolean borrowed;
-    private boolean closing;
 
     ContextWorker(Site site, List<UctModule> modules, Registrar registrar, int index, Inbox inbox, Mailbox mailbox) {
         this.site = site;
-        this.modules = modules;
         this.registrar = registrar;
         this.index = index;
         this.inbox = inbox;
         this.mailbox = mailbox;
         connections = new Connections(this, modules);
-        mailbox.setOwner(this);
+        arrivals = new Arrivals(connections, modules, this::stir);
+        attendant = new Attendant(this, mailbox, connections, arrivals);
+        mailbox.setOwner(attendant);
         mailbox.callAttention();
     }
 
@@ -98,13 +86,8 @@ final class ContextWorker implements Worker, Mailbox.Owner {
     @Override
     public int progress() {
         skips = quietRounds == QUIET_ROUNDS ? SKIPS : 0;
-        int others = 0;
-        if (!stash.isEmpty()) {
-            others += stash.replay(deliver);
-        }
-        if (mailbox.needsAttention()) {
-            others += attend(true);
-        }
+        int others = mailbox.needsAttention() ? attendant.attend(true) : 0;
+        others += arrivals.deliverKept();
         round++;
         int fromRings = firstRing == null ? 0 : firstRing.pollChain();
         // The answer to a message in a ring should not wait for a native call that will probably find nothing.
@@ -147,123 +130,6 @@ final class ContextWorker implements Worker, Mailbox.Owner {
         firstRing = next;
     }
 
-    /** Takes the mail, and gives each link with business its turn. */
-    private int attend(boolean mayDeliver) {
-        List<Mailbox.Mail> mail = mailbox.take();
-        for (int i = 0; i < mail.size(); i++) {
-            try {
-                read(mail.get(i));
-            } catch (UctException | BtlException e) {
-                inbox.report(new BtlException("a peer could not be connected: " + e.getMessage(), e));
-            }
-        }
-        long now = System.nanoTime();
-        boolean more = connections.attend(now, mayDeliver);
-        for (Level level : levels) {
-            more |= level.holdsAny() || level.checkQueues(now, mayDeliver);
-        }
-        mailbox.setUnfinished(more);
-        return mail.size();
-    }
-
-    private void read(Mailbox.Mail mail) {
-        switch (mail) {
-            case Mailbox.Message(int rank, LinkMessage message) -> {
-                LinkMessage.Key key = message.key().mirrored();
-                Connection connection = message instanceof LinkMessage.Hello && !closing
-                        ? connections.findOrStart(rank, key)
-                        : connections.find(rank, key);
-                if (connection != null) {
-                    connection.hear(message);
-                }
-            }
-            case Mailbox.Gone(int rank) ->
-                connections.all().stream()
-                        .filter(connection -> connection.peer().rank() == rank)
-                        .forEach(connection -> site.plane().fate(rank).ifPresent(connection::peerGone));
-            case Mailbox.Fault(BtlException fault) -> inbox.report(fault);
-        }
-    }
-
-    @Override
-    public void help() {
-        inbox.tryBorrow(helping);
-    }
-
-    /** What the service thread does while the application computes: all that progress does but run handlers. */
-    private void doBusiness() {
-        borrowed = true;
-        try {
-            attend(false);
-            // A peer that is closing has only so much left to send, and waits until it is here.
-            boolean receive = !stash.isFull() || connections.all().stream().anyMatch(Connection::awaitsLastMessages);
-            for (Level level : levels) {
-                for (int i = 0; i < DRAINING_ROUNDS && level.flushHeld() + (receive ? level.pollUct() : 0) > 0; i++) {
-                    receive &= !stash.isFull();
-                }
-            }
-            attend(false);
-        } finally {
-            borrowed = false;
-        }
-        if (connections.hasUnfinished()) {
-            mailbox.remind();
-        }
-    }
-
-    void onMessage(long address, int length) {
-        Connection connection = length >= Records.COOKIE ? connections.find(Records.get(address)) : null;
-        if (connection == null) {
-            modules.forEach(module -> module.count(Counter.MESSAGES_REFUSED));
-            return;
-        }
-        connection.inflow().arrive();
-        if (borrowed || connection.isToSelf()) {
-            stash.add(address, length);
-            stir();
-        } else {
-            connection.inflow().deliver(address + Records.COOKIE, length - Records.COOKIE);
-        }
-    }
-
-    private void deliver(long address, int length) {
-        Connection connection = connections.find(Records.get(address));
-        if (connection != null) {
-            connection.inflow().deliver(address + Records.COOKIE, length - Records.COOKIE);
-        }
-    }
-
-    /** Delivers what UCT holds for a level, because one of its links is about to end. */
-    void deliverArrived(Level level) {
-        for (int i = 0; i < DRAINING_ROUNDS; i++) {
-            if (level.pollUct() == 0) {
-                return;
-            }
-        }
-    }
-
-    void onError(long epHandle, int status) {
-        for (Connection connection : connections.all()) {
-            if (connection.lanes().has(epHandle)) {
-                connection.broke(status);
-            }
-        }
-    }
-
-    /** Ends the links whose messages come through an iface that a dead peer has blocked. */
-    void blocked(UctIface iface) {
-        for (Connection connection : connections.all()) {
-            if (connection.lanes().all().stream().map(Lane::ep).anyMatch(ep -> isOn(ep, iface))) {
-                connection.broke("another rank died while it wrote to the UCT queue on " + iface
-                        + " that they share, and blocked it. Rings, which are on by default, avoid that queue");
-            }
-        }
-    }
-
-    private static boolean isOn(@Nullable UctEp ep, UctIface iface) {
-        return ep != null && ep.iface().equals(iface);
-    }
-
     @Override
     public void sleep(long nanos) {
         long most = nanos;
@@ -273,21 +139,19 @@ final class ContextWorker implements Worker, Mailbox.Owner {
             }
             most = level.allWake() ? most : Math.min(most, NAP_NANOS);
         }
-        if (stash.isEmpty()) {
+        if (!arrivals.keepsAny()) {
             sleeper.sleep(most);
         }
     }
 
     @Override
-    public void wake() {
+    public void wakeUp() {
         sleeper.wake();
     }
 
     @Override
     public void beginClose() {
-        closing = true;
-        long now = System.nanoTime();
-        connections.all().forEach(connection -> connection.leave(now));
+        attendant.beginClose();
     }
 
     @Override
@@ -296,7 +160,7 @@ final class ContextWorker implements Worker, Mailbox.Owner {
                 .filter(Connection::isUndelivered)
                 .map(connection -> "no acknowledgement from " + connection)
                 .toList();
-        return links.isEmpty() && !stash.isEmpty() ? List.of("messages to this rank itself") : links;
+        return links.isEmpty() && arrivals.keepsAny() ? List.of("messages to this rank itself") : links;
     }
 
     @Override
@@ -342,9 +206,9 @@ final class ContextWorker implements Worker, Mailbox.Owner {
         mailbox.alert();
     }
 
-    @Override
-    public int activity() {
-        return round + heldMessages;
+    /** Returns a number that changes with each message that is held. */
+    int heldMessages() {
+        return heldMessages;
     }
 
     /** Returns a number that changes with each progress. */
@@ -352,8 +216,17 @@ final class ContextWorker implements Worker, Mailbox.Owner {
         return round;
     }
 
-    boolean isStashFull() {
-        return stash.isFull();
+    Arrivals arrivals() {
+        return arrivals;
+    }
+
+    Connections connections() {
+        return connections;
+    }
+
+    /** Returns the open levels, in their order of service. */
+    Level[] levels() {
+        return levels;
     }
 
     Site site() {

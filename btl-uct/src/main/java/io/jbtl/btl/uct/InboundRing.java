@@ -5,8 +5,6 @@ import io.jbtl.discovery.ModulePlan;
 import io.jbtl.spi.provider.Port;
 import io.jbtl.uct.UctException;
 import io.jbtl.uct.UctMemory;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import org.jspecify.annotations.Nullable;
 
 /** Opens a ring for one link's peer once it has sent enough, and closes the ring when the peer returns it or goes. */
@@ -65,13 +63,7 @@ final class InboundRing implements RingPool.Holder {
         pool.add(this);
         connection.level().addRing(reader);
         connection.module().count(Counter.RINGS_OPENED);
-        ByteBuffer offer = ByteBuffer.allocate(Integer.BYTES + key.length).order(ByteOrder.nativeOrder());
-        connection
-                .link()
-                .owe(
-                        Records.RING_OFFER,
-                        memory.address(),
-                        offer.putInt(size).put(key).array());
+        connection.link().owe(Records.RING_OFFER, 0, new RingOffer(memory.address(), size, key).encode());
     }
 
     void drain() {

@@ -4,6 +4,7 @@ import io.jbtl.btl.uct.UctModule.Counter;
 import io.jbtl.spi.provider.Link;
 import io.jbtl.spi.provider.Port;
 import io.jbtl.uct.RawMemory;
+import java.lang.foreign.ValueLayout;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -79,8 +80,8 @@ final class Inflow implements RingReader.Sink {
 
     @Override
     public void control(int tag, long header, long address, int length) {
-        if (tag == Records.RING_OFFER && ring != null && length >= Integer.BYTES) {
-            connection.link().enterRing(header, RawMemory.ALL.asSlice(address, length));
+        if (tag == Records.RING_OFFER && ring != null) {
+            connection.link().enterRing(RawMemory.ALL.asSlice(address, length).toArray(ValueLayout.JAVA_BYTE));
         } else if (tag == Records.RING_RECALL && ring != null) {
             connection.link().returnRing();
         } else {

@@ -56,10 +56,10 @@ final class Level {
                 module.serviceLevel().at(number).ifPresent(value -> settings.put("IB_SL", "" + value));
             }
         }
-        UctIface iface =
-                UctIface.open(uct, worker.site().discovery().md(domain), transport, device, settings, worker::onError);
+        UctIface iface = UctIface.open(
+                uct, worker.site().discovery().md(domain), transport, device, settings, worker.connections()::onError);
         if (iface.attr().has(Uct.IFACE_FLAG_AM_BCOPY)) {
-            Queue queue = new Queue(iface, worker);
+            Queue queue = new Queue(iface, this, worker.arrivals());
             iface.setAmHandler(Records.AM_RECORDS, queue);
             iface.setAmHandler(Records.AM_WAKE, (_, _) -> {});
             int fd = iface.eventFd();
@@ -135,6 +135,14 @@ final class Level {
     /** A peer has died, perhaps in the middle of a write. */
     void suspectQueues() {
         queues.forEach(Queue::suspect);
+    }
+
+    /** Gives up an iface whose queue is blocked for good, so that later links get a new one. */
+    void retire(Queue queue) {
+        queues.remove(queue);
+        ifaces.values().remove(queue.iface());
+        sleeper.remove(queue.iface().eventFd());
+        worker.connections().blocked(queue.iface());
     }
 
     /** Returns whether any queue is still under suspicion. */

@@ -24,11 +24,14 @@ final class Mailbox {
 
     /** A context as the service thread sees it. */
     interface Owner {
-        /** Returns a number that changes whenever the application uses the context. */
-        int activity();
+        /** Returns a number that changes whenever the application makes progress. */
+        int round();
+
+        /** Returns a number that changes while the application sends a burst. */
+        int heldMessages();
 
         /** Ends the context's sleep. */
-        void wake();
+        void wakeUp();
 
         /** Does the context's business, unless a thread is in it. */
         void help();
@@ -38,6 +41,9 @@ final class Mailbox {
 
     /** How long an alert keeps the ticks close together. So a stream of alerts costs one system call in this time. */
     private static final long ALERT_NANOS = 20 * MILLI;
+
+    /** Helping stops a sender for a moment, so one that is in the middle of a burst is helped only this often. */
+    private static final long BURST_NANOS = 10 * MILLI;
 
     private static final long SLOWEST_TICK_NANOS = 50 * MILLI;
 
@@ -50,8 +56,10 @@ final class Mailbox {
 
     // The service thread's own.
     private long alertSeen = System.nanoTime() - 3 * ALERT_NANOS;
-    private long activeAt;
-    private int activity;
+    private long progressedAt = alertSeen;
+    private long sentAt = alertSeen;
+    private int round;
+    private int heldMessages;
 
     Mailbox(Runnable wakeService) {
         this.wakeService = wakeService;
@@ -73,7 +81,7 @@ final class Mailbox {
         alerted = true;
         Owner current = owner;
         if (current != null) {
-            current.wake();
+            current.wakeUp();
         }
     }
 
@@ -133,11 +141,16 @@ final class Mailbox {
             return Long.MAX_VALUE;
         }
         attention = true;
-        int seen = current.activity();
-        if (seen != activity) {
-            activity = seen;
-            activeAt = now;
-        } else if (now - activeAt > MILLI) {
+        if (current.round() != round) {
+            round = current.round();
+            progressedAt = now;
+        }
+        if (current.heldMessages() != heldMessages) {
+            heldMessages = current.heldMessages();
+            sentAt = now;
+        }
+        if (now - progressedAt > (now - sentAt > MILLI ? MILLI : BURST_NANOS)) {
+            progressedAt = now;
             current.help();
         }
         return Math.clamp((quiet - ALERT_NANOS) / 8, 2 * MILLI, SLOWEST_TICK_NANOS);

@@ -17,16 +17,18 @@ final class Queue implements AmHandler {
     private static final int PROOF_MESSAGES = 4096;
 
     private final UctIface iface;
-    private final ContextWorker worker;
+    private final Level level;
+    private final Arrivals arrivals;
     private long messages;
     private long suspectUntil;
     private long lastMessages;
     private long lastChange;
     private int checks;
 
-    Queue(UctIface iface, ContextWorker worker) {
+    Queue(UctIface iface, Level level, Arrivals arrivals) {
         this.iface = iface;
-        this.worker = worker;
+        this.level = level;
+        this.arrivals = arrivals;
     }
 
     UctIface iface() {
@@ -36,7 +38,7 @@ final class Queue implements AmHandler {
     @Override
     public void onMessage(long address, int length) {
         messages++;
-        worker.onMessage(address, length);
+        arrivals.onMessage(address, length);
     }
 
     void suspect() {
@@ -54,7 +56,7 @@ final class Queue implements AmHandler {
             checks = 0;
         } else if (++checks > 8 && now - lastChange > BLOCKED_NANOS) {
             suspectUntil = 0;
-            worker.blocked(iface);
+            level.retire(this);
         }
         return isSuspect();
     }

@@ -33,7 +33,7 @@ final class Records {
     /** The active message that only ends a sleep. */
     static final int AM_WAKE = 1;
 
-    /** The reader offers a ring. The header is its address, and the payload its size in 4 bytes and its key. */
+    /** The reader offers a ring. The payload is a {@link RingOffer}. */
     static final int RING_OFFER = Link.TAGS;
 
     /** The reader wants its ring back. */

@@ -133,7 +133,10 @@ final class RingReader {
      */
     boolean prepareToSleep() {
         Ring.setVolatile(base + Ring.SLEEPING, 1);
-        long word = Ring.getAcquire(records + (head & (size - 1)));
-        return (int) word != Ring.stamp(head) || Records.tagOf(word) == Records.MARK || damaged;
+        long address = records + (head & (size - 1));
+        long word = Ring.getAcquire(address);
+        return (int) word != Ring.stamp(head)
+                || (Records.tagOf(word) == Records.MARK && sink.delivered() < Records.get(address + Long.BYTES))
+                || damaged;
     }
 }

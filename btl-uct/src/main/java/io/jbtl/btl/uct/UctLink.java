@@ -11,7 +11,6 @@ import io.jbtl.uct.RawMemory;
 import io.jbtl.uct.UctException;
 import io.jbtl.uct.UctRkey;
 import java.lang.foreign.MemorySegment;
-import java.lang.foreign.ValueLayout;
 import java.util.ArrayDeque;
 import java.util.Objects;
 import java.util.Optional;
@@ -221,18 +220,17 @@ final class UctLink implements Link {
     }
 
     /** Maps the ring that the peer offers. If that cannot be done, the link goes on through UCT. */
-    void enterRing(long remoteAddress, MemorySegment offer) {
-        int size = offer.get(ValueLayout.JAVA_INT_UNALIGNED, 0);
-        if (size < Ring.MIN_SIZE || size > Ring.MAX_SIZE || Integer.bitCount(size) != 1 || mapping != null) {
-            connection.broke("it offered a ring of " + size + " bytes, which cannot be");
+    void enterRing(byte[] description) {
+        RingOffer offer = RingOffer.decode(description).orElse(null);
+        if (offer == null || mapping != null) {
+            connection.broke("its offer of a ring was damaged");
             return;
         }
         try {
-            byte[] key = offer.asSlice(Integer.BYTES).toArray(ValueLayout.JAVA_BYTE);
-            mapping = connection.module().md().unpack(key);
-            long base = mapping.ptr(remoteAddress);
+            mapping = connection.module().md().unpack(offer.key());
+            long base = mapping.ptr(offer.address());
             if (base != 0) {
-                ring = new RingWriter(base, size);
+                ring = new RingWriter(base, offer.size());
                 marked = -1;
             }
         } catch (UctException e) {

@@ -27,7 +27,7 @@ final class MpiSession implements Session {
     }
 
     Route route() {
-        return btl.context(0).endpoint(peer).route();
+        return world.route(peer);
     }
 
     @Override

@@ -10,9 +10,7 @@ import io.jbtl.spi.provider.Modex;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Comparator;
 import java.util.List;
-import java.util.ServiceLoader;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -131,12 +129,7 @@ final class Probe {
     }
 
     private static Bootstrap open() {
-        return ServiceLoader.load(BootstrapFactory.class).stream()
-                .map(ServiceLoader.Provider::get)
-                .sorted(Comparator.comparingInt(BootstrapFactory::priority).reversed())
-                .flatMap(factory -> factory.open().stream())
-                .findFirst()
-                .orElseThrow();
+        return BootstrapFactory.openFirst().orElseThrow();
     }
 
     private void say(String line) {

@@ -94,7 +94,7 @@ class BadInputTest {
                 .orElseThrow()) {
             Bootstrap damaging = altering(Bootstrap.class, real, Modex.class, modex -> rank -> {
                 byte[] bytes = modex.get(rank);
-                bytes[bytes.length / 2] ^= rank == real.rank() ? 0 : 1;
+                bytes[bytes.length / 2] ^= (byte) (rank == real.rank() ? 0 : 1);
                 return bytes;
             });
             assertReachingFails(Btl.builder().params(params.build()).bootstrap(damaging));

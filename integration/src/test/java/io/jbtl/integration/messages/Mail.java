@@ -14,7 +14,6 @@ import io.jbtl.spi.Region;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.IdentityHashMap;
-import java.util.Map;
 import java.util.SplittableRandom;
 
 /**
@@ -60,7 +59,7 @@ final class Mail {
     long received;
 
     private final int rank;
-    private final Map<Endpoint, Counts> counts = new IdentityHashMap<>();
+    private final IdentityHashMap<Endpoint, Counts> counts = new IdentityHashMap<>();
     private final byte[] inbox = new byte[MAX_LENGTH];
     private Region region;
     private int uncompleted;

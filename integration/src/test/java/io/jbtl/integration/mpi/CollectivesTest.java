@@ -54,7 +54,7 @@ class CollectivesTest {
     @ParameterizedTest
     @CsvSource({"7,3,true", "7,3,false", "11,1,false", "12,5,true"})
     void acrossNodes(int size, int divisor, boolean interleaved) {
-        LocalJob job = inMemory(size).nodes(rank -> interleaved ? rank % divisor : rank / divisor);
+        LocalJob job = inMemory(size).placement(rank -> interleaved ? rank % divisor : rank / divisor);
         run(job, mpi -> CollectiveChecks.check(mpi.world(), interleaved, 1, 0, 5, 60, 600, 10_300));
     }
 }

@@ -16,6 +16,7 @@ import java.util.Queue;
 final class Messages {
     private static final int TAG = 1;
 
+    @SuppressWarnings("ArrayRecordComponent") // It is never compared.
     private record Message(long header, byte[] bytes) {}
 
     private final int rank;

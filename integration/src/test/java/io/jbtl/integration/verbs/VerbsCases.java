@@ -94,7 +94,7 @@ final class VerbsCases {
     private static void udAlone() {
         twoRanks()
                 .set("btl_uct_transports", "ud_verbs")
-                .run(btl -> exercise(btl, new Route("rxe0", "ud_verbs", "rxe0:1", null, false), false));
+                .run(btl -> exercise(btl, new Route("rxe0", "ud_verbs", "rxe0:1"), false));
     }
 
     private static Endpoint exercise(Btl btl, Route expected, boolean deviceAtomics) {

@@ -17,8 +17,8 @@ public enum Builtin implements Op.Combiner {
     MAX_LOC;
 
     boolean takes(ElementType type) {
-        return this == AND || this == OR || this == XOR
-                ? type != ElementType.FLOAT && type != ElementType.DOUBLE
+        return (this == AND || this == OR || this == XOR)
+                ? (type != ElementType.FLOAT && type != ElementType.DOUBLE)
                 : type != ElementType.BOOLEAN;
     }
 

@@ -27,10 +27,6 @@ public final class Topology {
         return size;
     }
 
-    boolean isOneNode() {
-        return nodes.length == 1;
-    }
-
     /** Returns whether leaders can save traffic between nodes. */
     boolean hasTiers() {
         return nodes.length > 1 && nodes.length < size;

@@ -5,6 +5,7 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /** One rank's counters. */
+@SuppressWarnings("EnumOrdinal") // The index never leaves this class.
 public final class Counters {
     private final long[] values = new long[Counter.values().length];
 

@@ -22,13 +22,7 @@ final class Arrivals {
     }
 
     void install() {
-        try {
-            context.onReceive(Wire.EAGER, this::eager);
-        } catch (IllegalStateException e) {
-            throw new IllegalStateException(
-                    "an Mpi needs an open Btl that has served no other, with tags 220 to 255 free: " + e.getMessage(),
-                    e);
-        }
+        context.onReceive(Wire.EAGER, this::eager);
         context.onReceive(Wire.OFFER, this::offer);
         onControl(Wire.POISON, Long.BYTES, this::poison);
         onControl(Wire.WITHDRAW, Long.BYTES, this::withdraw);

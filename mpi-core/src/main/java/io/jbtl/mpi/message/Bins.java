@@ -81,7 +81,8 @@ final class Bins {
     }
 
     private int slot(int source, int tag) {
-        return (int) (Wire.address(source, tag) * 0x9E3779B97F4A7C15L >>> Long.numberOfLeadingZeros(slots.length - 1));
+        return (int)
+                ((Wire.address(source, tag) * 0x9E3779B97F4A7C15L) >>> Long.numberOfLeadingZeros(slots.length - 1));
     }
 
     /** Returns every receive that waits. */

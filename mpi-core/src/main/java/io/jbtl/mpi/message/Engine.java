@@ -51,8 +51,15 @@ public final class Engine {
         watch = new Watch(channels, mailboxes);
         closeTimeout = btl.params().get(MpiParams.CLOSE_TIMEOUT);
         sent.finish(null);
-        new Arrivals(this, context).install();
-        context.onPeerFailure(channels::failed);
+        try {
+            context.onPeerFailure(channels::failed);
+            new Arrivals(this, context).install();
+        } catch (IllegalStateException e) {
+            throw new IllegalStateException(
+                    "an Mpi needs an open Btl that has served no other and no proxy, with tags 220 to 255 free: "
+                            + e.getMessage(),
+                    e);
+        }
     }
 
     /** Enters the gate to start something new. */

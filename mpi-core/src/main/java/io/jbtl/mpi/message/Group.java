@@ -32,7 +32,7 @@ public final class Group {
         this.keyAdvance = mailbox.key() - (firstKeys == null ? 0 : firstKeys[rank]);
     }
 
-    private Channel channel(int member) {
+    Channel channel(int member) {
         int world = ranks.worldRank(member);
         Channel channel = channels[world];
         return channel != null ? channel : engine.channels.to(world, level);
@@ -106,7 +106,7 @@ public final class Group {
     boolean peek(int member, int tag, Status status) {
         Envelope envelope = mailbox.findEnvelope(member == Team.ANY_SOURCE ? member : ranks.worldRank(member), tag);
         if (envelope != null) {
-            status.set(ranks.rankOf(envelope.source), envelope.tag, envelope.length, envelope.firstWord);
+            Found.fill(status, ranks.rankOf(envelope.source), envelope.tag, envelope.length, envelope.firstWord);
         }
         return envelope != null;
     }

@@ -5,6 +5,7 @@ import io.jbtl.mpi.Span;
 import io.jbtl.mpi.Status;
 import io.jbtl.mpi.Team;
 import io.jbtl.spi.BtlException;
+import io.jbtl.spi.Route;
 import java.util.Objects;
 import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
@@ -40,6 +41,16 @@ public abstract class Messenger {
         boolean wasOpen = !closed;
         closed = true;
         return wasOpen;
+    }
+
+    public final Route route(int rank) {
+        checkRank(rank);
+        enter();
+        try {
+            return group.channel(rank).endpoint.route();
+        } finally {
+            exit();
+        }
     }
 
     public final void send(Span data, int destination, int tag) {

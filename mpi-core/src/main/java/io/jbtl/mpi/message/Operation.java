@@ -164,7 +164,7 @@ public abstract non-sealed class Operation extends Node implements Request, Bool
         if (!isDone()) {
             throw new IllegalStateException("this request is not done: await it first");
         }
-        Status status = new Status();
+        Status status = Status.create();
         describe(status);
         return status;
     }

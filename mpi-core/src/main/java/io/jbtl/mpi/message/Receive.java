@@ -133,9 +133,10 @@ public class Receive extends Operation {
     /** Ends it, now that all that fits has arrived. */
     final void complete() {
         if (length > room && sink != null && problem == null) {
-            Status message = new Status();
+            Status message = Status.create();
             describe(message);
-            problem = new TruncationException(message, room);
+            problem = new TruncationException("a message of " + message + " does not fit in " + room
+                    + " bytes: receive into a larger span, or probe for the size first");
         }
         sink = null;
         finish(problem);
@@ -158,7 +159,7 @@ public class Receive extends Operation {
     @Override
     final void describe(Status status) {
         if (length >= 0) {
-            status.set(group().ranks.rankOf(source), tag, length, firstWord);
+            Found.fill(status, group().ranks.rankOf(source), tag, length, firstWord);
         }
     }
 }

@@ -1,8 +1,6 @@
 package io.jbtl.spi.provider;
 
 import io.jbtl.spi.BtlException;
-import io.jbtl.spi.Completion;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A context as its workers see it. The layer implements it.
@@ -13,9 +11,6 @@ import org.jspecify.annotations.Nullable;
 public interface Inbox {
     /** Returns the port for a new link, whichever side began it. Call it once for each link. */
     Port port(BtlModule module, Peer peer);
-
-    /** Ends an operation that the worker accepted. The layer calls the completion later, in progress. */
-    void complete(Completion completion, @Nullable BtlException error);
 
     /** Reports a fault that belongs to no peer and no operation. The context's progress throws it. */
     void report(BtlException error);

@@ -10,20 +10,10 @@ public interface Lane {
     /** The most lanes of one link. */
     int MAX_PER_LINK = 14;
 
-    /** What {@link #fence} keeps in order. Any thread may use it. */
-    enum Order {
-        /** Nothing: only a flush orders operations. */
-        NONE,
-        /** A put after a put. */
-        PUTS,
-        /** Any operation after any other. */
-        ALL
-    }
+    /** Returns whether {@link #fence} orders any operation after any other. If not, the layer flushes. It never changes. */
+    boolean isOrdered();
 
-    /** Returns what {@link #fence} keeps in order. It never changes. */
-    Order order();
-
-    /** Orders later operations after earlier ones, as far as {@link #order} says, without waiting. */
+    /** Orders later operations after earlier ones, without waiting. Only an ordered lane is asked. */
     void fence();
 
     /** Accepts a transfer that ends when every earlier operation has taken effect at the target, or refuses. */

@@ -15,6 +15,11 @@ public record Limits(int eagerLimit, int rndvEagerLimit, int maxSendSize, int ca
     /** The least capacity. */
     public static final int MIN_CAPACITY = 96;
 
+    /** Returns the limits of a link that takes up to {@code bytes} in every form. */
+    public static Limits of(int bytes) {
+        return new Limits(bytes, bytes, bytes, bytes);
+    }
+
     /** Checks that the limits agree with each other. */
     public Limits {
         if (eagerLimit < MIN_EAGER_LIMIT

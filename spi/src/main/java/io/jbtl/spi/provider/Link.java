@@ -36,7 +36,7 @@ public interface Link {
      */
     long tryClaim(int tag, long header, int length);
 
-    /** Returns the memory of the open claim. If it is native, it must stop being alive before it is freed. */
+    /** Returns the memory of the open claim, which must stay valid until {@link #commit} or {@link #abort}. */
     MemorySegment claimed();
 
     /** Accepts the claimed message. */

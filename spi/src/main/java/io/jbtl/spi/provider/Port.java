@@ -11,8 +11,7 @@ public interface Port {
     /**
      * Runs the handler of a message. Call it only from {@link Worker#progress}, and never from within itself.
      *
-     * @param data memory that holds the payload until this returns. If it is native, it must stop being alive before
-     *     it is freed
+     * @param data memory that holds the payload until this returns
      */
     void deliver(int tag, long header, MemorySegment data, long offset, int length);
 

@@ -9,7 +9,7 @@ import java.util.Optional;
  * One component's state in one open layer.
  *
  * <p>The opening thread calls {@link #init}, {@link #contexts}, {@link #address} and {@link #start}, in that order.
- * Then any thread may call {@link #openWorker}, one at a time. Arrays belong to whoever receives them.
+ * Then any thread may call {@link #openWorker}, one at a time, and {@link #close} comes last, on the thread that closes the layer. Arrays belong to whoever receives them.
  */
 public interface Provider extends AutoCloseable {
     /**

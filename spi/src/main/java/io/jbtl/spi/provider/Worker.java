@@ -6,7 +6,7 @@ import java.util.concurrent.locks.LockSupport;
 /**
  * One provider's share of one context.
  *
- * <p>Only the thread that is in the context calls it, {@link #wake} excepted. Handlers run inside {@link #progress},
+ * <p>Only the thread that is in the context calls it, {@link #wakeUp} excepted. Handlers run inside {@link #progress},
  * and may connect and send. The worker owns the buffers of its links.
  */
 public interface Worker extends AutoCloseable {
@@ -31,13 +31,13 @@ public interface Worker extends AutoCloseable {
         return progress();
     }
 
-    /** Blocks until there may be work, {@link #wake} is called, or the time has passed. By default it only naps. */
+    /** Blocks until there may be work, {@link #wakeUp} is called, or the time has passed. By default it only naps. */
     default void sleep(long nanos) {
         LockSupport.parkNanos(Math.min(nanos, 1_000_000));
     }
 
     /** Ends the current {@link #sleep}, or else the next. Any thread may call it, even after {@link #close}. */
-    default void wake() {}
+    default void wakeUp() {}
 
     /** Tells the peers that nothing more will be sent. {@link #progress} goes on until nothing is undelivered. */
     void beginClose();
@@ -45,7 +45,7 @@ public interface Worker extends AutoCloseable {
     /** Describes each link whose accepted messages would be lost if the worker closed now. */
     List<String> undelivered();
 
-    /** Releases everything, and completes whatever is outstanding with an error. */
+    /** Releases everything, and ends each open {@link Transfer} with an error. */
     @Override
     void close();
 }

@@ -9,5 +9,8 @@
  * <p>The layer emulates one-sided operations over any link. A provider that has native ones adds {@link
  * io.jbtl.spi.provider.Memory} at the owner, and {@link io.jbtl.spi.provider.RemoteMemory} with its {@link
  * io.jbtl.spi.provider.Lane} at the holder.
+ *
+ * <p>Only the layer implements {@link io.jbtl.spi.provider.Inbox}, {@link io.jbtl.spi.provider.Port} and {@link
+ * io.jbtl.spi.provider.Transfer}. The other interfaces gain only default methods in later releases.
  */
 package io.jbtl.spi.provider;

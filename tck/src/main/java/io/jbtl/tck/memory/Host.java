@@ -2,6 +2,7 @@ package io.jbtl.tck.memory;
 
 import io.jbtl.params.Params;
 import io.jbtl.spi.provider.Limits;
+import io.jbtl.tck.internal.MemoryParams;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.concurrent.ConcurrentHashMap;

@@ -11,7 +11,7 @@ import java.util.SplittableRandom;
 
 /** Two pipes between two contexts, and the faults that are injected on them. */
 final class MemoryLink implements Link {
-    private static final Route ROUTE = new Route("memory", "memory", "heap", null, false);
+    private static final Route ROUTE = new Route("memory", "memory", "heap");
 
     final Peer peer;
     final Station far;

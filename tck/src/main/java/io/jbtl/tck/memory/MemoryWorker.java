@@ -92,7 +92,7 @@ final class MemoryWorker implements Worker {
     }
 
     @Override
-    public void wake() {
+    public void wakeUp() {
         wakeUps.release();
     }
 

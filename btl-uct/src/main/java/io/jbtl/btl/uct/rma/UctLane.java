@@ -1,6 +1,5 @@
 package io.jbtl.btl.uct.rma;
 
-import io.jbtl.discovery.MdInfo;
 import io.jbtl.spi.Route;
 import io.jbtl.spi.provider.Lane;
 import io.jbtl.spi.provider.Memory;
@@ -13,11 +12,14 @@ import io.jbtl.uct.UctIfaceAttr;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Set;
 
 /** Posts one-sided operations on one UCT endpoint, each in the best form that its TL has. */
 public final class UctLane implements Lane {
     /** Below this a copy into the TL's own buffer beats waiting for a zero-copy completion. */
     private static final int BCOPY_UP_TO = 1024;
+
+    private static final Set<String> ORDERED_COMPONENTS = Set.of("tcp", "cma", "posix", "sysv", "self");
 
     final RmaDomain domain;
     final String peerDomain;
@@ -27,6 +29,7 @@ public final class UctLane implements Lane {
     private final UctIfaceAttr attr;
     private final Transfers transfers;
     private final Transfers.Origin origin;
+    private final boolean flushesByReading;
 
     /** The last byte written since the last flush, or 0, on a card. */
     private long lastWritten;
@@ -44,17 +47,20 @@ public final class UctLane implements Lane {
         this.route = route;
         this.transfers = transfers;
         this.origin = origin;
+        // srd orders nothing, and there only UCT's own flush waits for what came before.
+        this.flushesByReading = domain.info().isVerbs()
+                && attr.has(Uct.IFACE_FLAG_GET_BCOPY)
+                && !route.transport().startsWith("srd");
         this.needsTraceRight = domain.info().component().equals("cma");
     }
 
-    /** One stream, one queue or the processor itself carries all but a card's operations. */
+    /**
+     * One stream, one queue or the processor itself carries all but a card's operations. On a card UCT's fence holds back
+     * only the next operation, and the bus or the network may let later ones pass.
+     */
     @Override
-    public Order order() {
-        MdInfo md = domain.info();
-        return switch (md.component()) {
-            case "tcp", "cma", "posix", "sysv", "self" -> Order.ALL;
-            default -> md.isVerbs() && !route.transport().startsWith("srd") ? Order.PUTS : Order.NONE;
-        };
+    public boolean isOrdered() {
+        return ORDERED_COMPONENTS.contains(domain.info().component());
     }
 
     @Override
@@ -68,7 +74,8 @@ public final class UctLane implements Lane {
         if (lastWritten == 0) {
             return transfers.track(ep.flush(Uct.FLUSH_FLAG_LOCAL, completion), ep, origin, transfer);
         }
-        // A card acknowledges a write before memory has it, but a read cannot overtake one, nor end before the rest.
+        // A card acknowledges a write before memory has it, but a fenced read cannot overtake one.
+        fence();
         int status = ep.getBcopy(transfers.sink(), 1, lastWritten, lastRkey, completion);
         if (!transfers.track(status, ep, origin, transfer)) {
             return false;
@@ -119,7 +126,7 @@ public final class UctLane implements Lane {
             status = ep.putBcopy(address, (int) length, remote, rkey);
         }
         boolean accepted = transfers.track(status, ep, origin, transfer);
-        if (accepted && domain.info().isVerbs() && attr.has(Uct.IFACE_FLAG_GET_BCOPY)) {
+        if (accepted && flushesByReading) {
             lastWritten = remote + length - 1;
             lastRkey = rkey;
         }
