@@ -31,9 +31,9 @@ public final class Hello {
             }
 
             int next = (btl.rank() + 1) % btl.size();
-            System.out.printf(
-                    "Hello from rank %d of %d: heard from every rank, and reached rank %d over %s%n",
-                    btl.rank(), btl.size(), next, context.endpoint(next).route());
+            // In one piece, since mpirun and srun pass output on as it comes.
+            System.out.println("Hello from rank %d of %d: heard from every rank, and reached rank %d over %s"
+                    .formatted(btl.rank(), btl.size(), next, context.endpoint(next).route()));
         }
     }
 

@@ -70,6 +70,22 @@ class BenchTest {
         assertThat(result.err()).contains("256 bytes exceed the max_send_size of posix, 100");
     }
 
+    @Tag("slow")
+    @ParameterizedTest
+    @CsvSource({
+        "put --size 8, posix, us",
+        "get --size 64k, sysv, us",
+        "atomic --size 8, tcp, us",
+        "rate --size 8 --virtual-threads 50, tcp, messages/s",
+        "priority --size 8, posix, us",
+        "allreduce --size 8, posix, us"
+    })
+    void theOtherTestsRun(String arguments, String domain, String unit) throws IOException {
+        assertThat(json(bench(arguments).mca("btl_uct_memory_domains", domain)))
+                .containsEntry("domain", domain)
+                .containsEntry("unit", unit);
+    }
+
     @ParameterizedTest
     @CsvSource(
             delimiter = '|',

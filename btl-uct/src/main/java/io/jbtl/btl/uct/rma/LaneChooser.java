@@ -35,7 +35,7 @@ public record LaneChooser(Rdma module, Route route, List<UctLane> lanes) {
         List<Candidate> candidates = lanes.stream()
                 .flatMap(lane -> grant.offerOf(lane.peerDomain).stream()
                         .filter(offer ->
-                                offer.key().length == lane.domain.info().rkeySize())
+                                (offer.key().length == 0) == (lane.domain.info().rkeySize() == 0))
                         .map(offer -> new Candidate(lane, offer, offer.operations() & allowed(lane.domain.rdma()))))
                 .filter(candidate -> candidate.operations != 0 && candidate.lane.mayAccess(grant.pid()))
                 .sorted(Comparator.comparingInt(candidate -> -candidate.merit(grant)))
