@@ -55,7 +55,7 @@ final class Rows {
     }
 
     private static Side unfenced() {
-        return new Side("no fence", "", Side.Kind.JVM, 2, jbtl("put" + POSIX).command());
+        return new Side("no fence", "", Side.Kind.JVM, 2, jbtl("put" + POSIX).words());
     }
 
     private static List<Side> overPosix(String test) {
