@@ -98,7 +98,7 @@ final class Packet {
 
     static Status describe(io.jbtl.mpi.Status message, long head, Status status) {
         int code = (int) (head >>> 56);
-        if (code > Type.DOUBLE_DYNAMIC.getCode()) {
+        if (code > Type.UNDEFINED.getCode()) {
             throw damaged(message.bytes());
         }
         status.srcID = Names.uuid(message.source());
@@ -113,7 +113,7 @@ final class Packet {
         return width != 0 && HEAD + (long) width * (int) head == length;
     }
 
-    /** Returns 0 for a type whose elements are in the stream of objects. */
+    /** Returns 0 for a type whose elements are in the stream of objects, and for that of an empty datatype. */
     private static int width(int code) {
         if (code == Type.BYTE.getCode() || code == Type.BOOLEAN.getCode()) {
             return Byte.BYTES;

@@ -209,6 +209,17 @@ public final class Scenarios {
         assertThat(ints).containsExactly(0, 2, 4);
     }
 
+    public void aDatatypeWithNoMembersArrivesAndWritesNothing() {
+        Datatype empty = Datatype.Struct(new int[0], new int[0], new Datatype[0]);
+        empty.Commit();
+        COMM_WORLD.Send(new int[] {1}, 0, 7, empty, next, 4);
+        assertThat(COMM_WORLD.Probe(previous, ANY_TAG).tag).isEqualTo(4);
+        int[] in = {2};
+        assertThat(COMM_WORLD.Recv(in, 0, 7, empty, previous, 4).Get_count(empty))
+                .isEqualTo(7);
+        assertThat(in).containsExactly(2);
+    }
+
     public void bufferedAndPersistentSendsArrive() {
         MPI.Buffer_attach(ByteBuffer.allocateDirect(100_000));
         int[] out = new int[10_000];
