@@ -71,14 +71,16 @@ final class Station {
 
     Transfer send(Buffer buffer, int destination, int tag, int context, boolean synchronous) {
         ByteBuffer message = Packet.encode(buffer, tag < 0, synchronous ? 0 : outbox.longest());
-        Span span = Span.of(message.hasArray() ? message.array() : message);
+        // A view has an array too, if the program attached a heap buffer for Bsend.
+        boolean wholeArray = message.hasArray() && message.array().length == message.limit();
+        Span span = Span.of(wholeArray ? message.array() : message);
         Team world = world(context);
         Status status = new Status(0, tag, -1);
         if (synchronous) {
             return new Transfer(waits, world.issend(span, destination, Names.sentTag(tag)), null, status);
         }
         var request = world.isend(span, destination, Names.sentTag(tag));
-        boolean kept = !request.isDone() && message.hasArray() && outbox.keep(request, message.limit());
+        boolean kept = !request.isDone() && wholeArray && outbox.keep(request, message.limit());
         return new Transfer(waits, kept ? null : request, null, status);
     }
 

@@ -237,6 +237,15 @@ public final class Scenarios {
         MPI.Buffer_detach();
     }
 
+    public void aLongBufferedSendFromTheHeapArrives() {
+        int[] in = new int[50_000];
+        MPI.Buffer_attach(ByteBuffer.allocate(1 << 20));
+        COMM_WORLD.Bsend(numbers(rank, in.length), 0, in.length, INT, next, 0);
+        COMM_WORLD.Recv(in, 0, in.length, INT, previous, 0);
+        assertThat(in).isEqualTo(numbers(previous, in.length));
+        MPI.Buffer_detach();
+    }
+
     public void waitingForAnyFindsTheOneThatEnds() {
         int[] in = new int[2];
         Request[] requests = {COMM_WORLD.Irecv(in, 0, 1, INT, previous, 0), COMM_WORLD.Irecv(in, 1, 1, INT, previous, 1)
