@@ -15,7 +15,7 @@ import xdev.XDevException;
  * MPJ Express's device on jbtl's MPI core. {@code init} opens a layer and {@code finish} closes it. A fault of the
  * transport or of a peer is a {@link BtlException}, which MPJ Express passes on, mostly inside an {@code MPIException}.
  *
- * <p>Any number of threads may call it. A buffer is the device's until its call returns, or its request is waited for.
+ * <p>Any number of threads may call it. A buffer is the device's until its call returns, or its request has ended.
  */
 public class JbtlDevice implements Device {
     private volatile @Nullable Station station;
@@ -92,13 +92,14 @@ public class JbtlDevice implements Device {
     }
 
     @Override
-    public final Request irecv(Buffer buffer, ProcessID source, int tag, int context, Status status) {
-        return open().receive(buffer, Names.rank(source), tag, context, status);
+    public final Request irecv(Buffer buffer, ProcessID source, int tag, int context, @Nullable Status status) {
+        Status filled = status != null ? status : new Status(-1, tag, -1);
+        return open().receive(buffer, Names.rank(source), tag, context, filled);
     }
 
     @Override
     public final Status recv(Buffer buffer, ProcessID source, int tag, int context) {
-        return irecv(buffer, source, tag, context, new Status(-1, tag, -1)).iwait();
+        return irecv(buffer, source, tag, context, null).iwait();
     }
 
     @Override

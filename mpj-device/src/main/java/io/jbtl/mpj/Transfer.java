@@ -11,6 +11,7 @@ final class Transfer extends mpjdev.Request {
     private final @Nullable Landing landing;
     private final Status status;
     private volatile boolean tested;
+    private boolean landed;
     private boolean concluded;
 
     /** {@code request} is null for a send that needs no wait, and {@code landing} is null for any send. */
@@ -43,16 +44,22 @@ final class Transfer extends mpjdev.Request {
             return;
         }
         concluded = true;
-        if (request != null && landing != null) {
-            landing.unpack(request.status(), status);
-        }
+        land();
         complete(status);
     }
 
-    /** MPJ Express looks only at whether the result is null, and then waits. */
+    private synchronized void land() {
+        if (!landed && request != null && landing != null && !request.isCancelled()) {
+            landing.unpack(request.status(), status);
+            landed = true;
+        }
+    }
+
+    /** Fills the buffer and the status, but leaves the handlers to the wait that MPJ Express makes next. */
     @Override
     public @Nullable Status itest() {
         if (waits.polled(request == null || request.test())) {
+            land();
             return status;
         }
         if (!tested) {

@@ -33,6 +33,7 @@ import mpi.Status;
 import mpjbuf.Buffer;
 import mpjbuf.BufferFactory;
 import mpjdev.javampjdev.MPJDev;
+import xdev.ProcessID;
 
 /** An MPJ program for three ranks in a ring. Each public instance method is a case, which every rank runs. */
 public final class Scenarios {
@@ -264,6 +265,23 @@ public final class Scenarios {
         }
         requests[0].Wait();
         assertThat(in).containsExactly(8, 7);
+    }
+
+    public void aTestOnTheDeviceAloneCompletesAReceive() throws Exception {
+        ProcessID source = Names.process(previous);
+        Buffer in = new Buffer(BufferFactory.create(100), 0, 100);
+        mpjdev.Request receive = MPJDev.dev.irecv(in, source, ANY_TAG, COMM_WORLD.mpjdevComm.recvctxt, null);
+        COMM_WORLD.Send(new int[] {rank}, 0, 1, INT, next, 6);
+        mpjdev.Status status;
+        do {
+            status = receive.itest();
+        } while (status == null);
+        assertThat(status.srcID).isEqualTo(source.uuid());
+        assertThat(status.tag).isEqualTo(6);
+        in.commit();
+        int[] data = new int[1];
+        COMM_WORLD.Unpack(in, 0, data, 0, 1, INT);
+        assertThat(data).containsExactly(previous);
     }
 
     public void aCancelledReceiveTakesNothing() {
