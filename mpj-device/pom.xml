@@ -23,6 +23,8 @@
     <dependency>
       <groupId>io.jbtl</groupId>
       <artifactId>jbtl-cli</artifactId>
+      <!-- Only the classes that the command starts need it. -->
+      <optional>true</optional>
     </dependency>
   </dependencies>
 

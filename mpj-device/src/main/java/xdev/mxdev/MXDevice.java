@@ -1,6 +1,7 @@
 package xdev.mxdev;
 
 import io.jbtl.mpj.JbtlDevice;
+import org.jspecify.annotations.NullMarked;
 
 /**
  * jbtl's device under the name of MPJ Express's device for Myrinet, which it hides by coming first on the class path.
@@ -8,6 +9,7 @@ import io.jbtl.mpj.JbtlDevice;
  *
  * <p>Any thread may call it. {@link JbtlDevice} says who owns each buffer.
  */
+@NullMarked
 public final class MXDevice extends JbtlDevice {
     /** For MPJ Express. */
     public MXDevice() {}

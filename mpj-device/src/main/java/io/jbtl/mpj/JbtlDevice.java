@@ -43,7 +43,7 @@ public class JbtlDevice implements Device {
         return station != null;
     }
 
-    /** Returns what carries the messages to a rank of the world. No other thread may be using the device. */
+    /** Returns what carries the messages to a rank of the world. */
     public final Route route(int rank) {
         return open().route(rank);
     }

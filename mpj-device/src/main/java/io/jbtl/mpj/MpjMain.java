@@ -4,9 +4,7 @@ import io.jbtl.cli.UsageException;
 import io.jbtl.cli.launch.EntryPoint;
 import io.jbtl.spi.provider.Bootstrap;
 import io.jbtl.spi.provider.BootstrapFactory;
-import java.util.Comparator;
 import java.util.Optional;
-import java.util.ServiceLoader;
 import java.util.stream.Stream;
 import mpjdev.javampjdev.MPJDev;
 import xdev.mxdev.MXDevice;
@@ -35,11 +33,7 @@ public final class MpjMain {
         // This serves a program that gives MPI.Init a device's name of its own.
         MPJDev.dev = new JbtlDevice();
 
-        Optional<Bootstrap> job = ServiceLoader.load(BootstrapFactory.class).stream()
-                .map(ServiceLoader.Provider::get)
-                .sorted(Comparator.comparingInt(BootstrapFactory::priority).reversed())
-                .flatMap(factory -> factory.open().stream())
-                .findFirst();
+        Optional<Bootstrap> job = BootstrapFactory.openFirst();
         Stream<String> leading = Stream.of(
                         job.map(Bootstrap::rank).orElse(0),
                         job.map(Bootstrap::size).orElse(1),

@@ -42,6 +42,6 @@ final class Names {
     }
 
     static int receivedTag(int tag, boolean negative) {
-        return negative ? tag ^ FOLD | Integer.MIN_VALUE : tag;
+        return negative ? (tag ^ FOLD) | Integer.MIN_VALUE : tag;
     }
 }

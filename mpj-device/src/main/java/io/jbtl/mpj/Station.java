@@ -55,13 +55,7 @@ final class Station {
     }
 
     Route route(int rank) {
-        Route[] found = new Route[1];
-        // The core asks this while it keeps every other thread out of the context.
-        mpi.progressUntil(() -> {
-            found[0] = btl.context(0).endpoint(rank).route();
-            return true;
-        });
-        return found[0];
+        return mpi.world().route(rank);
     }
 
     private Team world(int context) {
