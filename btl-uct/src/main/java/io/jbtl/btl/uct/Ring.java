@@ -12,8 +12,8 @@ import java.lang.invoke.VarHandle;
  * </pre>
  *
  * The reader polls the word of the next record, not a separate tail, so a small message crosses in one cache line. A
- * word counts only if it bears the stamp of its position, which differs from lap to lap, so the reader never has to
- * write to the records.
+ * word counts only if it bears the stamp of its position, which differs from lap to lap, so the reader need not
+ * clear every slot.
  */
 final class Ring {
     static final int READ = 0;

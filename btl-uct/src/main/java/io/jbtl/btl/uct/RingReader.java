@@ -22,13 +22,20 @@ final class RingReader {
     /** The most bytes of one turn. Small, because a higher level waits for the turn of a lower one to end. */
     private static final int TURN = 8192;
 
+    private static final int LINE = 64;
+
+    /** Less than this is not worth a sweep. */
+    private static final int SWEEP = 4 * LINE;
+
     private final long base;
     private final long records;
     private final int size;
+    private final int sweepBytes;
     private final Port port;
     private final Sink sink;
     private @Nullable RingReader next;
     private long head;
+    private long swept;
     private long published;
     private boolean damaged;
 
@@ -36,6 +43,7 @@ final class RingReader {
         this.base = base;
         this.records = base + Ring.RECORDS;
         this.size = size;
+        this.sweepBytes = Math.min(SWEEP, size / 4);
         this.port = port;
         this.sink = sink;
     }
@@ -57,6 +65,9 @@ final class RingReader {
 
     /** Delivers one turn's records, and returns their number. */
     int poll() {
+        if (head - swept >= sweepBytes) {
+            sweep();
+        }
         long word = Ring.getAcquire(records + (head & (size - 1)));
         return (int) word == Ring.stamp(head) ? read(word) : 0;
     }
@@ -82,12 +93,25 @@ final class RingReader {
             word = Ring.getAcquire(records + (position & (size - 1)));
         } while ((int) word == Ring.stamp(position) && position < end);
         head = position;
-        // Rarely, since the writer's next look at this word is a cache miss.
-        if (position - published >= size >> 3) {
-            published = position;
-            Ring.setRelease(base + Ring.READ, position);
-        }
         return count;
+    }
+
+    /**
+     * Writes to each cache line that has been read, and gives the room back. The writer can take a line that the reader
+     * has written several times as fast as one that both still share. This waits for the next poll, so that an answer to
+     * the last message leaves first.
+     */
+    private void sweep() {
+        long end = head & -LINE;
+        for (long position = swept; position != end; position += LINE) {
+            Records.put(records + (position & (size - 1)), 0);
+        }
+        swept = end;
+        // Rarely, since the writer's next look at this word is a cache miss.
+        if (end - published >= size >> 3) {
+            published = end;
+            Ring.setRelease(base + Ring.READ, end);
+        }
     }
 
     /** Returns the bytes to pass over, or 0 to stay at this record. */
