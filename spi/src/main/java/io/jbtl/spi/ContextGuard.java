@@ -103,10 +103,9 @@ final class ContextGuard {
         return enterUnbiased(current);
     }
 
-    /** Returns whether the calling thread has a claim open. */
+    /** Returns whether a claim is open, for a caller that is inside. */
     boolean isClaiming() {
-        Lease current = lease;
-        return current.isMine() && current.isClaiming();
+        return lease.isClaiming();
     }
 
     private Lease enterUnbiased(Lease seen) {

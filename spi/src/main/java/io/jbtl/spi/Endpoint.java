@@ -127,6 +127,16 @@ public final class Endpoint {
         }
     }
 
+    /** Sends one word, which {@link Fragment#getLong} reads. */
+    public Outcome trySend(int tag, long header, long word) {
+        Lease lease = guard.enter();
+        try {
+            return count(admit(tag, Long.BYTES).trySend(tag, header, word), Long.BYTES);
+        } finally {
+            lease.exit();
+        }
+    }
+
     /**
      * Sends up to {@link #maxSendSize} bytes, which the caller must leave alone until {@code completion} fires. The
      * layer cannot keep an arbitrary segment alive, so it copies this one; a region is sent in place.

@@ -9,9 +9,6 @@ import java.util.concurrent.atomic.AtomicInteger;
 final class Idler {
     private static final int SPINS = 2000;
 
-    /** The first spins, which are time enough for an answer from the next core, do not pause: a pause takes 20 ns. */
-    private static final int EAGER_SPINS = 256;
-
     /** A yield that takes longer than this ran another thread. */
     private static final long SWITCH_NANOS = 2_500;
 
@@ -67,9 +64,7 @@ final class Idler {
         int round = rounds;
         if (round < spins) {
             rounds = round + 1;
-            if (round >= EAGER_SPINS) {
-                Thread.onSpinWait();
-            }
+            Thread.onSpinWait();
         } else {
             pause();
         }

@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
 /** Hands what arrives on one link to the context's handlers, and keeps their faults away from the provider. */
 final class Receiver implements Port {
     private final Context context;
+    private final ContextGuard guard;
     private final Endpoint endpoint;
     private final Traffic traffic;
     private final @Nullable ReceiveHandler[] handlers;
@@ -16,6 +17,7 @@ final class Receiver implements Port {
 
     Receiver(Context context, Endpoint endpoint, Traffic traffic, int provider) {
         this.context = context;
+        this.guard = context.guard;
         this.endpoint = endpoint;
         this.traffic = traffic;
         this.provider = provider;
@@ -44,7 +46,9 @@ final class Receiver implements Port {
             threw(tag, e);
         }
         fragment.expire();
-        context.discardForgottenClaim();
+        if (guard.isClaiming()) {
+            context.discardForgottenClaim();
+        }
     }
 
     /**

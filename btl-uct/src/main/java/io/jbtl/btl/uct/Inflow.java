@@ -38,6 +38,11 @@ final class Inflow implements RingReader.Sink {
         return delivered;
     }
 
+    @Override
+    public long answers() {
+        return connection.link().sent();
+    }
+
     /** Delivers the records of one active message. */
     void deliver(long records, int bytes) {
         drain();

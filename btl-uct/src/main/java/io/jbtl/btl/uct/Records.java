@@ -66,15 +66,11 @@ final class Records {
         RawMemory.ALL.set(JAVA_LONG_UNALIGNED, address, value);
     }
 
-    /** One word is the commonest small message, and a bulk copy of it costs several times as much. */
-    static void copy(byte[] from, int offset, long address, int length) {
-        if (length == Long.BYTES) {
-            put(address, (long) WORDS.get(from, offset));
-        } else {
-            MemorySegment.copy(from, offset, RawMemory.ALL, ValueLayout.JAVA_BYTE, address, length);
-        }
+    static long wordAt(byte[] bytes, int offset) {
+        return (long) WORDS.get(bytes, offset);
     }
 
+    /** One word is the commonest small message, and a bulk copy of it costs several times as much. */
     static void copy(MemorySegment from, long offset, long address, int length) {
         if (length == Long.BYTES) {
             put(address, from.get(JAVA_LONG_UNALIGNED, offset));

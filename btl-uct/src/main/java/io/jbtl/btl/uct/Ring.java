@@ -20,6 +20,7 @@ final class Ring {
     static final int SLEEPING = 128;
     static final int RECORDS = 256;
     static final int SLOT = 32;
+    static final int SLOT_PAYLOAD = SLOT - Records.HEAD;
     static final int MIN_SIZE = 256;
     static final int MAX_SIZE = 1 << 30;
     static final int LENGTH_MASK = (1 << 22) - 1;
@@ -35,6 +36,11 @@ final class Ring {
 
     static int bytesFor(int payload) {
         return (payload + Records.HEAD + SLOT - 1) & -SLOT;
+    }
+
+    /** Returns a record's address unchanged, in a form from which the compiler sees that it is in bounds and aligned. */
+    static long slot(long address) {
+        return address & ((1L << 62) - SLOT);
     }
 
     static int stamp(long position) {

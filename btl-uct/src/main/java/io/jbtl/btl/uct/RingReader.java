@@ -12,6 +12,9 @@ final class RingReader {
         /** Returns how many active messages have been delivered. */
         long delivered();
 
+        /** Returns a number that changes whenever this end sends to the writer. */
+        long answers();
+
         /** Takes a record that is the provider's own. */
         void control(int tag, long header, long address, int length);
 
@@ -27,6 +30,14 @@ final class RingReader {
     /** Less than this is not worth a sweep. */
     private static final int SWEEP = 4 * LINE;
 
+    /** This many messages with no answer are a stream. */
+    private static final int STREAM = 256;
+
+    /** Several times the time in which a message is written, so that rests grow while a stream lasts. */
+    private static final int REST_NANOS_PER_MESSAGE = 160;
+
+    private static final int LONGEST_REST_NANOS = 10_000;
+
     private final long base;
     private final long records;
     private final int size;
@@ -37,6 +48,10 @@ final class RingReader {
     private long head;
     private long swept;
     private long published;
+    private long answers;
+    private long unanswered;
+    private long restUntil;
+    private boolean resting;
     private boolean damaged;
 
     RingReader(long base, int size, Port port, Sink sink) {
@@ -68,8 +83,18 @@ final class RingReader {
         if (head - swept >= sweepBytes) {
             sweep();
         }
-        long word = Ring.getAcquire(records + (head & (size - 1)));
+        if (resting) {
+            resting = System.nanoTime() - restUntil < 0;
+            if (resting) {
+                return 0;
+            }
+        }
+        long word = Ring.getAcquire(addressOf(head));
         return (int) word == Ring.stamp(head) ? read(word) : 0;
+    }
+
+    private long addressOf(long position) {
+        return Ring.slot(records + (position & (size - 1)));
     }
 
     private int read(long first) {
@@ -78,22 +103,47 @@ final class RingReader {
         long word = first;
         int count = 0;
         do {
-            int offset = (int) position & (size - 1);
+            long address = addressOf(position);
             int length = Ring.lengthOf(word);
             int tag = Records.tagOf(word);
-            int bytes = Ring.bytesFor(length);
-            long address = records + offset;
-            if (tag < Link.TAGS && bytes <= size - offset) {
+            int bytes = Ring.SLOT;
+            // With a branch here, the processor need not wait for one record's length to look for the next.
+            if (tag < Link.TAGS && (length <= Ring.SLOT_PAYLOAD || (bytes = Ring.bytesFor(length)) <= roomAt(position))) {
                 port.deliver(tag, Records.get(address + Long.BYTES), RawMemory.ALL, address + Records.HEAD, length);
-            } else if ((bytes = readSpecial(tag, address, length, size - offset)) == 0) {
+            } else if ((bytes = readSpecial(tag, address, length, roomAt(position))) == 0) {
                 break;
             }
             position += bytes;
             count++;
-            word = Ring.getAcquire(records + (position & (size - 1)));
+            word = Ring.getAcquire(addressOf(position));
         } while ((int) word == Ring.stamp(position) && position < end);
         head = position;
+        if (count > 1) {
+            noteBurst(count, position < end);
+        }
         return count;
+    }
+
+    private int roomAt(long position) {
+        return size - ((int) position & (size - 1));
+    }
+
+    /**
+     * A reader on the heels of a stream takes each cache line while the writer is still filling it, which slows both to a
+     * third. So one that has caught up with a stream leaves the ring alone for a moment.
+     */
+    private void noteBurst(int count, boolean caughtUp) {
+        unanswered += count;
+        if (caughtUp && unanswered >= STREAM) {
+            long now = sink.answers();
+            resting = now == answers;
+            if (resting) {
+                restUntil = System.nanoTime() + Math.min(count * REST_NANOS_PER_MESSAGE, LONGEST_REST_NANOS);
+            } else {
+                answers = now;
+                unanswered = 0;
+            }
+        }
     }
 
     /**
@@ -104,7 +154,7 @@ final class RingReader {
     private void sweep() {
         long end = head & -LINE;
         for (long position = swept; position != end; position += LINE) {
-            Records.put(records + (position & (size - 1)), 0);
+            Records.put(addressOf(position), 0);
         }
         swept = end;
         // Rarely, since the writer's next look at this word is a cache miss.
@@ -138,6 +188,7 @@ final class RingReader {
     void drain() {
         long end = head + size;
         while (head < end) {
+            resting = false;
             if (poll() == 0) {
                 return;
             }
@@ -157,7 +208,7 @@ final class RingReader {
      */
     boolean prepareToSleep() {
         Ring.setVolatile(base + Ring.SLEEPING, 1);
-        long address = records + (head & (size - 1));
+        long address = addressOf(head);
         long word = Ring.getAcquire(address);
         return (int) word != Ring.stamp(head)
                 || (Records.tagOf(word) == Records.MARK && sink.delivered() < Records.get(address + Long.BYTES))

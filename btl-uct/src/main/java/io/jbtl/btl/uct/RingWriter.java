@@ -27,6 +27,23 @@ final class RingWriter {
         return length <= maxPayload;
     }
 
+    /** Writes a record of one word, the commonest small message, if it is known to have room. */
+    boolean tryWord(int tag, long header, long payload) {
+        long at = tail;
+        if (at >= limit) {
+            return false;
+        }
+        long address = next();
+        Records.put(address + Records.HEAD, payload);
+        publish(address, at, tag, header, Long.BYTES, Ring.SLOT);
+        return true;
+    }
+
+    /** Returns the bytes written so far. */
+    long position() {
+        return tail;
+    }
+
     /** Returns the address of the next record if it is known to have room, and otherwise {@link Link#REFUSED}. */
     long reserveQuickly(int length) {
         int bytes = Ring.bytesFor(length);
@@ -53,7 +70,7 @@ final class RingWriter {
                 return Link.REFUSED;
             }
             payloadUntil = endOfLap() + size;
-            publish(Records.WRAP, 0, 0, (int) (endOfLap() - tail));
+            publish(next(), tail, Records.WRAP, 0, 0, (int) (endOfLap() - tail));
         }
         limit = Math.min(free, endOfLap());
         return reserveQuickly(length);
@@ -64,17 +81,15 @@ final class RingWriter {
     }
 
     private long next() {
-        return records + (tail & (size - 1));
+        return Ring.slot(records + (tail & (size - 1)));
     }
 
     /** Shows the reader the record that was reserved last, whose payload has been written. */
     void publish(int tag, long header, int length) {
-        publish(tag, header, length, Ring.bytesFor(length));
+        publish(next(), tail, tag, header, length, Ring.bytesFor(length));
     }
 
-    private void publish(int tag, long header, int length, int bytes) {
-        long at = tail;
-        long address = next();
+    private void publish(long address, long at, int tag, long header, int length, int bytes) {
         tail = at + bytes;
         if (tail < payloadUntil && (int) Records.get(next()) == Ring.stamp(tail)) {
             Records.put(next(), 0);
@@ -85,7 +100,7 @@ final class RingWriter {
 
     /** Returns whether the reader must be woken, which it then need not be again. */
     boolean takeSleeper() {
-        if (Ring.getAcquire(base + Ring.SLEEPING) == 0) {
+        if (Ring.getAcquire(Ring.slot(base) + Ring.SLEEPING) == 0) {
             return false;
         }
         Ring.setVolatile(base + Ring.SLEEPING, 0);

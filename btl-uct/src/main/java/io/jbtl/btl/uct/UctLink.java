@@ -1,4 +1,5 @@
 package io.jbtl.btl.uct;
+import java.lang.foreign.ValueLayout;
 
 import io.jbtl.spi.PeerException;
 import io.jbtl.spi.Route;
@@ -88,11 +89,31 @@ final class UctLink implements Link {
 
     @Override
     public boolean trySend(int tag, long header, byte[] data, int offset, int length) {
+        return length == Long.BYTES ? trySend(tag, header, Records.wordAt(data, offset)) : tryCopy(tag, header, data, offset, length);
+    }
+
+    @Override
+    public boolean trySend(int tag, long header, long word) {
+        RingWriter writer = ring;
+        if (writer != null && writer.tryWord(tag, header, word)) {
+            wakeSleeper(writer);
+            return true;
+        }
+        long record = reserveSlowly(Long.BYTES);
+        if (record == REFUSED) {
+            return false;
+        }
+        Records.put(record + Records.HEAD, word);
+        publish(tag, header, Long.BYTES);
+        return true;
+    }
+
+    private boolean tryCopy(int tag, long header, byte[] data, int offset, int length) {
         long record = reserve(length);
         if (record == REFUSED) {
             return false;
         }
-        Records.copy(data, offset, record + Records.HEAD, length);
+        MemorySegment.copy(data, offset, RawMemory.ALL, ValueLayout.JAVA_BYTE, record + Records.HEAD, length);
         publish(tag, header, length);
         return true;
     }
@@ -191,12 +212,21 @@ final class UctLink implements Link {
         RingWriter writer = ring;
         if (inRing && writer != null) {
             writer.publish(tag, header, length);
-            if (writer.takeSleeper() && outbox != null) {
-                outbox.wakePeer();
-            }
+            wakeSleeper(writer);
         } else if (outbox != null) {
             outbox.commit(tag, header, length);
         }
+    }
+
+    private void wakeSleeper(RingWriter writer) {
+        if (writer.takeSleeper() && outbox != null) {
+            outbox.wakePeer();
+        }
+    }
+
+    /** Returns a number that changes with what is sent. */
+    long sent() {
+        return (ring == null ? 0 : ring.position()) + (outbox == null ? 0 : outbox.accepted());
     }
 
     /** Sends a record of the provider's own, in order, as soon as there is room. */

@@ -50,6 +50,11 @@ class RingTest implements Port, RingReader.Sink {
     }
 
     @Override
+    public long answers() {
+        return received.size();
+    }
+
+    @Override
     public void control(int tag, long header, long address, int length) {
         received.add("control " + tag);
     }

@@ -19,6 +19,8 @@ final class Channel implements AutoCloseable {
     private final Context context;
     private final Endpoint peer;
     private final Payload payload;
+    private final byte[] bytes;
+    private final byte[] incoming;
     private final MemorySegment outgoing;
     private final Completion completion = Channel::onComplete;
     private final int size;
@@ -34,7 +36,9 @@ final class Channel implements AutoCloseable {
         this.peer = session.peer;
         this.size = size;
         payload = new Payload(size);
-        outgoing = MemorySegment.ofArray(payload.outgoing);
+        bytes = payload.outgoing;
+        incoming = payload.incoming;
+        outgoing = MemorySegment.ofArray(bytes);
         fragmentSize = peer.maxSendSize();
         eager = size <= peer.eagerLimit();
         context.onReceive(DATA, this::onReceive);
@@ -42,7 +46,7 @@ final class Channel implements AutoCloseable {
 
     void send() {
         if (eager) {
-            while (peer.trySend(DATA, sent, payload.outgoing, 0, size).shouldRetry()) {
+            while (peer.trySend(DATA, sent, bytes, 0, size).shouldRetry()) {
                 context.progressOrIdle();
             }
         } else {
@@ -79,7 +83,7 @@ final class Channel implements AutoCloseable {
             throw new IllegalStateException("message " + fragment.header() + " came in place of " + received);
         }
         int length = fragment.length();
-        fragment.getArray(0, payload.incoming, filled, length);
+        fragment.getArray(0, incoming, filled, length);
         if (filled + length == size) {
             filled = 0;
             received++;

@@ -111,11 +111,7 @@ final class Channel extends Node {
     }
 
     boolean tryControl(int tag, long header, long word) {
-        Claim claim = endpoint.tryClaim(tag, header, Long.BYTES);
-        if (claim != null) {
-            claim.putLong(0, word).commit();
-        }
-        return claim != null;
+        return !endpoint.trySend(tag, header, word).shouldRetry();
     }
 
     /** Sends the key of a region unless the peer has it, and returns whether it has it now. */

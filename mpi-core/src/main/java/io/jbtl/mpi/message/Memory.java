@@ -1,4 +1,5 @@
 package io.jbtl.mpi.message;
+import io.jbtl.spi.Outcome;
 
 import io.jbtl.mpi.Span;
 import io.jbtl.spi.Claim;
@@ -141,9 +142,9 @@ public final class Memory implements Span, Sink {
 
     /** Sends bytes as the whole of one message, and returns whether it was accepted. */
     boolean trySend(Endpoint endpoint, int tag, long header, long offset, int length) {
-        if (length != Long.BYTES && !(array instanceof boolean[])) {
-            return !endpoint.trySend(tag, header, segment, start + offset, length)
-                    .shouldRetry();
+        if (!(array instanceof boolean[])) {
+            Outcome outcome = length == Long.BYTES ? endpoint.trySend(tag, header, getWord(offset)) : endpoint.trySend(tag, header, segment, start + offset, length);
+            return !outcome.shouldRetry();
         }
         Claim claim = endpoint.tryClaim(tag, header, length);
         if (claim == null) {
@@ -170,8 +171,6 @@ public final class Memory implements Span, Sink {
                 for (int i = 0; i < length; i++) {
                     claim.putByte(at + i, getByte(offset + i));
                 }
-            } else if (length == Long.BYTES) {
-                claim.putLong(at, getWord(offset));
             } else {
                 claim.put(at, segment, start + offset, length);
             }

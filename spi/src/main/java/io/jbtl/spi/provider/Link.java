@@ -75,6 +75,17 @@ public interface Link {
         return true;
     }
 
+    /** Accepts a message of one word, in the machine's byte order, or refuses. */
+    default boolean trySend(int tag, long header, long word) {
+        long at = tryClaim(tag, header, Long.BYTES);
+        if (at == REFUSED) {
+            return false;
+        }
+        claimed().set(ValueLayout.JAVA_LONG_UNALIGNED, at, word);
+        commit();
+        return true;
+    }
+
     /**
      * Accepts a message of up to {@link Limits#maxSendSize} bytes that it may read in place until the transfer ends, or
      * refuses. By default it copies.
