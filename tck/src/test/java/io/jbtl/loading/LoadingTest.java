@@ -82,7 +82,7 @@ class LoadingTest {
 
     @Test
     void theExampleProviderCarriesMessages() throws Exception {
-        assertThat(java("-cp", product(), System.getProperty("jbtl.root") + "/examples/LoopbackProvider.java"))
-                .containsExactly("one over loopback", "two over loopback");
+        assertThat(java("-cp", product(), System.getProperty("jbtl.root") + "/examples/QueueProvider.java"))
+                .containsExactly("hello over queue");
     }
 }
