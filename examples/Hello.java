@@ -2,6 +2,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.jbtl.spi.Btl;
 import io.jbtl.spi.Context;
+import io.jbtl.spi.Route;
 import java.util.BitSet;
 
 /** Every rank greets every rank, itself included: {@code jbtl run -n 4 examples/Hello.java}. */
@@ -31,9 +32,10 @@ public final class Hello {
             }
 
             int next = (btl.rank() + 1) % btl.size();
+            Route route = context.endpoint(next).route();
             // In one piece, since mpirun and srun pass output on as it comes.
             System.out.println("Hello from rank %d of %d: heard from every rank, and reached rank %d over %s"
-                    .formatted(btl.rank(), btl.size(), next, context.endpoint(next).route()));
+                    .formatted(btl.rank(), btl.size(), next, route));
         }
     }
 

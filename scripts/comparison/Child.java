@@ -1,3 +1,5 @@
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -46,7 +48,7 @@ final class Child implements AutoCloseable {
     static List<String> output(Options options, List<String> words) throws IOException, InterruptedException {
         try (Child child = new Child(options, words)) {
             List<String> all = new ArrayList<>();
-            for (Optional<String> line; (line = child.next()).isPresent(); ) {
+            for (Optional<String> line = child.next(); line.isPresent(); line = child.next()) {
                 all.add(line.get());
             }
             if (child.process.waitFor() != 0) {
@@ -57,7 +59,7 @@ final class Child implements AutoCloseable {
     }
 
     String lineThatStarts(String start) throws IOException, InterruptedException {
-        for (Optional<String> line; (line = next()).isPresent(); ) {
+        for (Optional<String> line = next(); line.isPresent(); line = next()) {
             if (line.get().startsWith(start)) {
                 return line.get();
             }
@@ -75,7 +77,8 @@ final class Child implements AutoCloseable {
     }
 
     private IOException failure(String what) throws IOException {
-        return new IOException(String.join(" ", words) + " " + what + "\n" + new String(Files.readAllBytes(log)));
+        return new IOException(
+                String.join(" ", words) + " " + what + "\n" + new String(Files.readAllBytes(log), UTF_8));
     }
 
     @Override

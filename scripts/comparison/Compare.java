@@ -7,8 +7,8 @@ import java.util.stream.Stream;
 
 /** scripts/compare. It exits with 1 if a row could not run, and with 2 on a bad command line; a missed goal is a result. */
 final class Compare {
-    private static final List<String> NAMES =
-            Stream.concat(Rows.ALL.stream().map(Row::name), Stream.of(Startup.NAME)).toList();
+    private static final List<String> NAMES = Stream.concat(Rows.ALL.stream().map(Row::name), Stream.of(Startup.NAME))
+            .toList();
 
     public static void main(String[] args) throws InterruptedException {
         try {
@@ -32,7 +32,9 @@ final class Compare {
     private static List<String> chosen(Options options) {
         List<String> chosen = new ArrayList<>();
         for (String word : options.rows) {
-            if (!chosen.addAll(NAMES.stream().filter(name -> (name + "-").startsWith(word + "-")).toList())) {
+            if (!chosen.addAll(NAMES.stream()
+                    .filter(name -> (name + "-").startsWith(word + "-"))
+                    .toList())) {
                 throw new IllegalArgumentException("'" + word + "' is no option, and none of the rows " + NAMES);
             }
         }

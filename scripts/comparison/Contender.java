@@ -44,7 +44,8 @@ final class Contender implements AutoCloseable {
     private void takeTurn() throws IOException, InterruptedException {
         if (side.kind() == Side.Kind.PERFTEST) {
             // The last field is the overall rate. It has more digits than the latency, and counts a ping-pong as two.
-            String[] fields = ranks.ask("turn -s " + size + " -n " + count + " -w " + (count / 8 + 1)).split(",");
+            String[] fields = ranks.ask("turn -s " + size + " -n " + count + " -w " + (count / 8 + 1))
+                    .split(",", 0);
             messages = (long) count * (side.path().endsWith("_lat") ? 2 : 1);
             nanos = messages * 1e9 / Double.parseDouble(fields[fields.length - 1]);
         } else {

@@ -50,7 +50,8 @@ final class Match implements AutoCloseable {
             // There and back, so that a drift favours nobody.
             for (Contender contender : pair % 2 == 0 ? contenders : contenders.reversed()) {
                 double nanos = contender.nanosPerMessage(options.turnSeconds);
-                figures.computeIfAbsent(contender.side, _ -> new Figures()).add(row.metric().figure(nanos, size));
+                figures.computeIfAbsent(contender.side, _ -> new Figures())
+                        .add(row.metric().figure(nanos, size));
             }
         }
         return figures;
@@ -60,13 +61,20 @@ final class Match implements AutoCloseable {
         Figures ours = figures.get(row.ours());
         plot.add(Rows.JBTL, size, ours.median());
         int sign = row.metric().isLowerBetter() ? 1 : -1;
-        Comparator<Side> worstForUs = Comparator.comparingDouble(side -> sign * ours.over(figures.get(side)).median());
-        List<String> libraries = row.peers().stream().map(Side::library).distinct().toList();
+        Comparator<Side> worstForUs = Comparator.comparingDouble(
+                side -> sign * ours.over(figures.get(side)).median());
+        List<String> libraries =
+                row.peers().stream().map(Side::library).distinct().toList();
         for (String library : libraries) {
-            Side best = row.peers().stream().filter(side -> side.library().equals(library)).max(worstForUs).orElseThrow();
+            Side best = row.peers().stream()
+                    .filter(side -> side.library().equals(library))
+                    .max(worstForUs)
+                    .orElseThrow();
             Figures theirs = figures.get(best);
             String goal = "";
-            if (library.equals(libraries.getFirst()) && !Double.isNaN(row.goal()) && row.sizes().contains(size)) {
+            if (library.equals(libraries.getFirst())
+                    && !Double.isNaN(row.goal())
+                    && row.sizes().contains(size)) {
                 boolean met = sign * ours.over(theirs).median() <= sign * row.goal();
                 goal = (sign > 0 ? "≤ " : "≥ ") + row.goal() + (met ? " met" : " MISSED");
             }

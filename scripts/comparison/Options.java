@@ -81,8 +81,8 @@ final class Options {
 
     private static List<Integer> cpuList(String text) {
         List<Integer> cpus = new ArrayList<>();
-        for (String range : text.strip().split(",")) {
-            String[] ends = range.split("-");
+        for (String range : text.strip().split(",", 0)) {
+            String[] ends = range.split("-", 0);
             for (int cpu = Integer.parseInt(ends[0]); cpu <= Integer.parseInt(ends[ends.length - 1]); cpu++) {
                 cpus.add(cpu);
             }

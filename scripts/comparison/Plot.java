@@ -48,11 +48,15 @@ final class Plot {
         lowDecade = (int) Math.floor(figures.getMin());
         highDecade = (int) Math.floor(figures.getMax()) + 1;
 
-        draw("<svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%d' font-family='sans-serif' font-size='12'>",
+        draw(
+                "<svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%d' font-family='sans-serif' font-size='12'>",
                 WIDTH, HEIGHT);
         draw("<rect width='%d' height='%d' fill='white'/>", WIDTH, HEIGHT);
-        draw("<text x='%d' y='26' font-size='15' font-weight='bold'>%s, %s (%s is better)</text>",
-                LEFT, row.name().replace("sweep-", "Tagged "), row.metric().unit,
+        draw(
+                "<text x='%d' y='26' font-size='15' font-weight='bold'>%s, %s (%s is better)</text>",
+                LEFT,
+                row.name().replace("sweep-", "Tagged "),
+                row.metric().unit,
                 row.metric().isLowerBetter() ? "lower" : "higher");
         drawAxes();
         List<String> libraries = List.copyOf(lines.keySet());
@@ -67,7 +71,8 @@ final class Plot {
         for (int decade = lowDecade; decade <= highDecade; decade++) {
             double y = y(Math.pow(10, decade));
             draw("<line x1='%d' x2='%d' y1='%.1f' y2='%.1f' stroke='#dddddd'/>", LEFT, RIGHT, y, y);
-            draw("<text x='%d' y='%.1f' text-anchor='end'>%s</text>",
+            draw(
+                    "<text x='%d' y='%.1f' text-anchor='end'>%s</text>",
                     LEFT - 8, y + 4, BigDecimal.ONE.scaleByPowerOfTen(decade).toPlainString());
         }
         for (int size = sizes.getMin(); size <= sizes.getMax(); size *= 4) {
@@ -86,7 +91,9 @@ final class Plot {
         });
         draw("<polyline points='%s' fill='none' stroke='%s' stroke-width='2'/>", points, colour);
         int x = LEFT + index * (RIGHT - LEFT) / COLOURS.size();
-        long paths = row.peers().stream().filter(side -> side.library().equals(library)).count();
+        long paths = row.peers().stream()
+                .filter(side -> side.library().equals(library))
+                .count();
         draw("<rect x='%d' y='46' width='18' height='4' fill='%s'/>", x, colour);
         draw("<text x='%d' y='52'>%s%s</text>", x + 24, library, paths > 1 ? ", best path" : "");
     }
@@ -100,6 +107,7 @@ final class Plot {
         return BOTTOM - (BOTTOM - TOP) * (Math.log10(figure) - lowDecade) / (highDecade - lowDecade);
     }
 
+    @SuppressWarnings("AnnotateFormatMethod") // This runs from source, without the annotation's jar.
     private void draw(String format, Object... values) {
         svg.append(String.format(Locale.ROOT, format, values)).append('\n');
     }

@@ -1,3 +1,5 @@
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;
@@ -16,7 +18,11 @@ final class Resident implements AutoCloseable {
         folder.toFile().deleteOnExit();
         for (int rank = 0; rank < side.ranks(); rank++) {
             Path pipe = folder.resolve(String.valueOf(rank));
-            if (new ProcessBuilder("mkfifo", pipe.toString()).inheritIO().start().waitFor() != 0) {
+            if (new ProcessBuilder("mkfifo", pipe.toString())
+                            .inheritIO()
+                            .start()
+                            .waitFor()
+                    != 0) {
                 throw new IOException("cannot make the pipe " + pipe);
             }
             pipe.toFile().deleteOnExit();
@@ -34,7 +40,7 @@ final class Resident implements AutoCloseable {
     /** Gives every rank the order, and returns the answer of rank 0. */
     String ask(String order) throws IOException, InterruptedException {
         for (RandomAccessFile pipe : pipes) {
-            pipe.write((order + "\n").getBytes());
+            pipe.write((order + "\n").getBytes(UTF_8));
         }
         return child.lineThatStarts("turn");
     }

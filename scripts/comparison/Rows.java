@@ -29,7 +29,13 @@ final class Rows {
             new Row("mpi-latency-shm", TIME, WORD, 0.95, jbtl("latency" + MPI), openMpi("latency", 2)),
             new Row("mpi-rate", RATE, WORD, 1.5, jbtl("rate" + MPI), with(openMpi("rate", 2), jucx("rate"))),
             new Row("mpi-bandwidth", BANDWIDTH, MEBIBYTE, 1.1, jbtl("bandwidth" + MPI), openMpi("bandwidth", 2)),
-            new Row("mpi-latency-tcp", TIME, WORD, 1, jbtl("latency" + MPI + TCP), openMpi("latency", 2, "tcp", "ucx-tcp")),
+            new Row(
+                    "mpi-latency-tcp",
+                    TIME,
+                    WORD,
+                    1,
+                    jbtl("latency" + MPI + TCP),
+                    openMpi("latency", 2, "tcp", "ucx-tcp")),
             new Row("mpi-barrier", TIME, List.of(0), 1, jbtl("barrier"), openMpi("barrier", 2)),
             new Row("mpi-allreduce-small", TIME, WORD, 1, jbtl("allreduce"), openMpi("allreduce", 2)),
             new Row("mpi-allreduce-large", TIME, MEBIBYTE, 1, jbtl("allreduce"), openMpi("allreduce", 2)),
@@ -43,7 +49,9 @@ final class Rows {
 
     /** Up to 4 MiB. */
     private static List<Integer> powers(int step) {
-        return IntStream.iterate(1, size -> size <= 4 << 20, size -> size << step).boxed().toList();
+        return IntStream.iterate(1, size -> size <= 4 << 20, size -> size << step)
+                .boxed()
+                .toList();
     }
 
     private static Side jbtl(String arguments) {
@@ -76,8 +84,8 @@ final class Rows {
 
     private static List<Side> openMpi(String test, int ranks, String... paths) {
         return Stream.of(paths)
-                .map(path -> new Side(
-                        "Open MPI", path, Side.Kind.NATIVE, ranks, List.of("openmpi", path, "" + ranks, test)))
+                .map(path ->
+                        new Side("Open MPI", path, Side.Kind.NATIVE, ranks, List.of("openmpi", path, "" + ranks, test)))
                 .toList();
     }
 

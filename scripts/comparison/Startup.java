@@ -41,7 +41,8 @@ final class Startup {
                 .map(line -> line.split(" "))
                 .collect(Collectors.groupingBy(
                         fact -> fact[0], Collectors.averagingDouble(fact -> Double.parseDouble(fact[1]))))
-                .forEach((name, mean) -> facts.computeIfAbsent(name, _ -> new Figures()).add(mean));
+                .forEach((name, mean) ->
+                        facts.computeIfAbsent(name, _ -> new Figures()).add(mean));
     }
 
     private void print(String fact, String unit) {

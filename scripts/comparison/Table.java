@@ -12,7 +12,8 @@ final class Table {
     static void line(String row, String size, String unit, Figures ours, String peer, Figures theirs, String goal) {
         Figures ratios = ours.over(theirs);
         String ratio = Figures.format(ratios.median());
-        System.out.printf(LINE, row, size, median(ours, unit), peer, median(theirs, unit), ratio, ratios.quartiles(), goal);
+        System.out.printf(
+                LINE, row, size, median(ours, unit), peer, median(theirs, unit), ratio, ratios.quartiles(), goal);
     }
 
     static void line(String row, String size, String unit, Figures ours) {

@@ -20,7 +20,8 @@ final class JucxBench {
     private static final int SIGNAL = 2;
     private static final int WINDOW = 64;
 
-    private final UcpWorker worker = new UcpContext(new UcpParams().requestTagFeature()).newWorker(new UcpWorkerParams());
+    private final UcpWorker worker =
+            new UcpContext(new UcpParams().requestTagFeature()).newWorker(new UcpWorkerParams());
     private final UcpRequest[] requests = new UcpRequest[WINDOW];
     private UcpEndpoint peer;
     private boolean leads;
@@ -36,7 +37,7 @@ final class JucxBench {
         connect(folder.resolve("address" + args[0]), folder.resolve(leads ? "address1" : "address0"));
         try (BufferedReader orders = Files.newBufferedReader(folder.resolve(args[0]))) {
             for (String order; (order = orders.readLine()) != null; ) {
-                String[] words = order.split(" ");
+                String[] words = order.split(" ", 0);
                 allocate(Integer.parseInt(words[0]));
                 int count = Integer.parseInt(words[1]);
                 slice(count / 8 + 1);

@@ -57,7 +57,8 @@ final class Probe {
         }
         double cold = (System.nanoTime() - start) / 2e3 / COLD_TRIPS;
         if (rank == 0) {
-            System.out.println("first-message " + (ChronoUnit.MICROS.between(Instant.EPOCH, first) - launchMicros) / 1e3);
+            System.out.println(
+                    "first-message " + (ChronoUnit.MICROS.between(Instant.EPOCH, first) - launchMicros) / 1e3);
             System.out.println("cold-latency " + cold);
         }
     }
