@@ -30,6 +30,7 @@
     <module>cli</module>
     <module>containers</module>
     <module>integration</module>
+    <module>examples</module>
   </modules>
 
   <properties>
@@ -37,7 +38,8 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <!-- scripts/jbtl builds in a folder of its own, so that it can run beside any other build. -->
     <jbtl.target>target</jbtl.target>
-    <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone>
+    <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode ${errorprone.module}</errorprone>
+    <errorprone.module/>
   </properties>
 
   <dependencyManagement>
@@ -231,6 +233,11 @@
           <version>3.11.0</version>
           <configuration>
             <java>
+              <includes>
+                <include>src/*/java/**/*.java</include>
+                <!-- The module examples compiles these, but Spotless looks only below a module's own folder. -->
+                <include>scripts/**/*.java</include>
+              </includes>
               <palantirJavaFormat>
                 <version>2.103.0</version>
               </palantirJavaFormat>
