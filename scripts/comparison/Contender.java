@@ -23,13 +23,13 @@ final class Contender implements AutoCloseable {
         ranks = new Resident(side, options);
     }
 
-    /** Finds the speed at a new size and, on a JVM, runs for {@code warmUpSeconds}. */
+    /** Finds the speed at a new size and, on a JVM, runs for {@code warmUpSeconds} for each rank on a core. */
     void prepare(int newSize, double warmUpSeconds) throws IOException, InterruptedException {
         size = newSize;
         // ucx_perftest reports an infinite rate for a run below its clock's resolution.
         count = side.kind() == Side.Kind.PERFTEST ? 1000 : 1;
         takeTurn();
-        long end = System.nanoTime() + (side.kind() == Side.Kind.JVM ? (long) (warmUpSeconds * 1e9) : 0);
+        long end = System.nanoTime() + (side.kind() == Side.Kind.JVM ? (long) (warmUpSeconds * 1e9 * side.ranks() / 2) : 0);
         for (int turns = 0; turns < SIZING_TURNS || System.nanoTime() - end < 0; turns++) {
             nanosPerMessage(WARM_TURN_SECONDS);
         }

@@ -7,7 +7,8 @@ import java.util.List;
  * What one rank does in one collective: rounds of messages, with copies in between. It names no memory, so it is
  * computed once and run again and again. A round has at most one receive that combines.
  */
-public record Plan(List<Step> steps, long tempBytes) {
+@SuppressWarnings("ArrayRecordComponent") // It is never compared.
+public record Plan(Step[] steps, long tempBytes) {
     enum Kind {
         SEND,
         RECEIVE,
@@ -75,7 +76,7 @@ public record Plan(List<Step> steps, long tempBytes) {
 
         Plan build() {
             await();
-            return new Plan(steps, tempBytes);
+            return new Plan(steps.toArray(Step[]::new), tempBytes);
         }
     }
 }

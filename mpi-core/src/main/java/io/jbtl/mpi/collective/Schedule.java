@@ -1,4 +1,5 @@
 package io.jbtl.mpi.collective;
+import io.jbtl.mpi.message.UnstoredException;
 
 import io.jbtl.mpi.Op;
 import io.jbtl.mpi.TruncationException;
@@ -30,7 +31,7 @@ public final class Schedule extends Operation {
     private final Runnable messageEnded = this::messageEnded;
     private Send[] sends = {};
     private Receive[] receives = {};
-    private List<Plan.Step> steps = List.of();
+    private Plan.Step[] steps = {};
     private Memory in = Memory.EMPTY;
     private Memory out = Memory.EMPTY;
     private Memory temp = Memory.EMPTY;
@@ -42,6 +43,7 @@ public final class Schedule extends Operation {
     private int receiveCount;
     private int pending;
     private boolean waiting;
+    private boolean blocks;
 
     public Schedule(Group group) {
         super(group.engine);
@@ -54,7 +56,7 @@ public final class Schedule extends Operation {
     }
 
     boolean isRunning() {
-        return next < steps.size();
+        return next < steps.length;
     }
 
     /** Starts a plan. The caller is inside the gate. */
@@ -70,6 +72,7 @@ public final class Schedule extends Operation {
         this.tag = tag;
         this.in = in;
         this.out = out;
+        blocks = tag == Tags.BLOCKING;
         next = 0;
         problem = null;
         group.mailbox.retain();
@@ -77,14 +80,15 @@ public final class Schedule extends Operation {
     }
 
     private void advance() {
-        for (; next < steps.size(); next++) {
-            Plan.Step step = steps.get(next);
+        for (; next < steps.length; next++) {
+            Plan.Step step = steps[next];
             if (step.kind() != Plan.Kind.AWAIT) {
                 perform(step);
             } else if (pending == 0) {
                 endRound();
             } else {
                 waiting = true;
+                blocks = false; // The rest runs in progress.
                 return;
             }
         }
@@ -144,12 +148,24 @@ public final class Schedule extends Operation {
     }
 
     private void receive(int peer, Sink sink, long offset, long bytes) {
+        if (blocks && pending == 0 && problem == null && steps[next + 1].kind() == Plan.Kind.AWAIT && receiveSoon(peer, sink, offset, bytes)) {
+            return;
+        }
         if (receiveCount == receives.length) {
             receives = grown(receives, () -> new Receive(engine));
         }
         Receive receive = receives[receiveCount++];
         group.start(receive, peer, tag(peer), sink, offset, problem == null ? bytes : 0);
         track(receive);
+    }
+
+    private boolean receiveSoon(int peer, Sink sink, long offset, long bytes) {
+        try {
+            return group.receiveSoon(peer, tag(peer), sink, offset, bytes, bytes) >= 0;
+        } catch (UnstoredException e) {
+            problem = e;
+            return true;
+        }
     }
 
     private static <T> T[] grown(T[] pool, Supplier<T> maker) {

@@ -13,12 +13,14 @@ final class Arrivals {
     private final Context context;
     private final Channels channels;
     private final Mailboxes mailboxes;
+    private final Vigil vigil;
 
     Arrivals(Engine engine, Context context) {
         this.engine = engine;
         this.context = context;
         this.channels = engine.channels;
         this.mailboxes = engine.mailboxes;
+        this.vigil = engine.vigil;
     }
 
     void install() {
@@ -49,6 +51,12 @@ final class Arrivals {
     }
 
     private void eager(Fragment fragment) {
+        if (!vigil.take(fragment)) {
+            match(fragment);
+        }
+    }
+
+    private void match(Fragment fragment) {
         long address = fragment.header();
         int length = fragment.length();
         Mailbox mailbox = mailboxes.find(Wire.key(address));
@@ -67,6 +75,7 @@ final class Arrivals {
     }
 
     private void offer(Fragment fragment) {
+        vigil.end();
         int head = fragment.length() - Wire.OFFER_BYTES;
         if (head < 0 || fragment.getLong(Wire.OFFER_LENGTH) < head) {
             violation(fragment, "an offer of an impossible length");
@@ -100,6 +109,7 @@ final class Arrivals {
     }
 
     private void poison(Fragment fragment) {
+        vigil.end();
         Mailbox mailbox = mailboxes.find(Wire.key(fragment.header()));
         if (mailbox == null) {
             return;

@@ -64,6 +64,10 @@ final class Channels {
         }
     }
 
+    boolean hasQueued() {
+        return !waiting.isEmpty();
+    }
+
     /** Sends what is queued, and returns whether anything left. */
     boolean flush() {
         boolean worked = false;

@@ -25,6 +25,7 @@ public final class Engine {
     public final Exposed exposed;
 
     final Channels channels;
+    final Vigil vigil;
     final Envelopes envelopes = new Envelopes(counters);
     final Offers offers = new Offers();
 
@@ -45,6 +46,7 @@ public final class Engine {
 
     public Engine(Btl btl, Threading threading) {
         context = btl.context(0);
+        vigil = new Vigil(this, context);
         exposed = new Exposed(context);
         gate = new Gate(this, context, threading);
         channels = new Channels(this, context, btl.size(), btl.params().get(MpiParams.EAGER_CREDIT));
@@ -90,6 +92,11 @@ public final class Engine {
             watch.lookIfDue();
         }
         return runDeferred() || worked;
+    }
+
+    /** Returns whether a wait has nothing to do but take messages. */
+    boolean isAtRest() {
+        return !gate.isShared() && deferred.isEmpty() && !channels.hasQueued();
     }
 
     /** Runs {@code task} in progress, outside any handler. */

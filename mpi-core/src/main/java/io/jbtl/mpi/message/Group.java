@@ -68,6 +68,20 @@ public final class Group {
         }
     }
 
+    /**
+     * Waits a moment for a message of {@code least} to {@code most} bytes, where that needs no receive. A collective's tag
+     * is no wildcard.
+     *
+     * @return its length, or a negative number if the caller must {@link #start} a receive
+     */
+    public int receiveSoon(int member, int tag, Sink sink, long offset, long least, long most) {
+        Channel channel = channel(member);
+        if (most > channel.eagerLimit || !mailbox.isEmpty() || channel.ending() != null || !engine.isAtRest()) {
+            return Vigil.MISSED;
+        }
+        return engine.vigil.await(channel, Wire.address(mailbox.key(), tag), sink, offset, least, most);
+    }
+
     /** Returns why no more messages can be expected from a member, or null. Asking makes the layer watch it. */
     public @Nullable BtlException hopeless(int member) {
         if (!engine.isOpen()) {

@@ -20,6 +20,7 @@ public final class Mailbox {
     private @Nullable Envelope newest;
     private long posts;
     private long postsAtLastCheck;
+    private int posted;
     private int wildcards;
     private int users;
     private @Nullable Runnable whenUnused;
@@ -66,7 +67,13 @@ public final class Mailbox {
         return one == null || (other != null && other.order < one.order) ? other : one;
     }
 
+    /** Returns whether no receive and no message waits. */
+    boolean isEmpty() {
+        return posted == 0 && oldest == null;
+    }
+
     void post(Receive receive) {
+        posted++;
         Bin bin = bins.open(receive.source, receive.tag);
         bin.add(receive);
         receive.bin = bin;
@@ -78,6 +85,7 @@ public final class Mailbox {
     }
 
     void unpost(Receive receive) {
+        posted--;
         Objects.requireNonNull(receive.bin).remove(receive);
         receive.bin = null;
         if (hasWildcard(receive.source, receive.tag)) {

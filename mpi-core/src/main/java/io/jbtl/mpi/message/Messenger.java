@@ -130,6 +130,23 @@ public abstract class Messenger {
 
     private long receive(@Nullable Memory room, int source, int tag, @Nullable Status status) {
         enter();
+        try {
+            if (room != null && (source | tag) >= 0) {
+                int length = group.receiveSoon(source, tag, room, 0, 0, room.bytes());
+                if (length >= 0) {
+                    if (status != null) {
+                        Found.fill(status, source, tag, length, 0);
+                    }
+                    return length;
+                }
+            }
+            return postAndWait(room, source, tag, status);
+        } finally {
+            exit();
+        }
+    }
+
+    private long postAndWait(@Nullable Memory room, int source, int tag, @Nullable Status status) {
         Receive receive = engine.borrowReceive();
         try {
             group.start(receive, source, tag, room, 0, room == null ? 0 : room.bytes());
@@ -140,7 +157,6 @@ public abstract class Messenger {
                 receive.describe(status);
             }
             engine.giveBack(receive);
-            exit();
         }
     }
 

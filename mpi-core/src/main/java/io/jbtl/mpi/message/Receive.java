@@ -127,7 +127,7 @@ public class Receive extends Operation {
     }
 
     final void spoil(Throwable e) {
-        problem = new BtlException("a message arrived, but could not be stored: " + e, e);
+        problem = new UnstoredException(e);
     }
 
     /** Ends it, now that all that fits has arrived. */
