@@ -1,4 +1,5 @@
 package io.jbtl.mpi.message;
+import org.jspecify.annotations.Nullable;
 
 import io.jbtl.mpi.internal.Counter;
 import io.jbtl.spi.BtlException;
@@ -14,6 +15,7 @@ final class Arrivals {
     private final Channels channels;
     private final Mailboxes mailboxes;
     private final Vigil vigil;
+    private @Nullable Channel recent;
 
     Arrivals(Engine engine, Context context) {
         this.engine = engine;
@@ -47,7 +49,12 @@ final class Arrivals {
     }
 
     private Channel channel(Fragment fragment) {
-        return channels.to(fragment.source(), fragment.endpoint().level());
+        Channel channel = recent;
+        if (channel == null || !channel.endpoint.equals(fragment.endpoint())) {
+            channel = channels.to(fragment.source(), fragment.endpoint().level());
+            recent = channel;
+        }
+        return channel;
     }
 
     private void eager(Fragment fragment) {

@@ -13,14 +13,21 @@ final class Bins {
 
     private @Nullable Bin[] slots = new Bin[MIN_SLOTS];
     private @Nullable Bin spare;
+    private @Nullable Bin recent;
     private int count;
 
     @Nullable
     Bin find(int source, int tag) {
+        Bin bin = recent;
+        return bin != null && bin.source == source && bin.tag == tag ? bin : search(source, tag);
+    }
+
+    private @Nullable Bin search(int source, int tag) {
         Bin bin = slots[slot(source, tag)];
         while (bin != null && (bin.source != source || bin.tag != tag)) {
             bin = bin.sibling;
         }
+        recent = bin;
         return bin;
     }
 
@@ -51,6 +58,7 @@ final class Bins {
 
     /** Sets the empty bins aside, and leaves the table at most half full. */
     private void tidy() {
+        recent = null;
         Bin kept = null;
         int live = 0;
         for (int i = 0; i < slots.length; i++) {

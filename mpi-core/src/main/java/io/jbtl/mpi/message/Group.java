@@ -55,7 +55,13 @@ public final class Group {
     public void start(Receive receive, int member, int tag, @Nullable Sink sink, long offset, long room) {
         int source = member == Team.ANY_SOURCE ? member : ranks.worldRank(member);
         receive.prepare(this, source, tag, sink, offset, room);
-        Envelope envelope = mailbox.findEnvelope(source, tag);
+        if (!mailbox.tryPostBehind(receive)) {
+            startFirst(receive, member);
+        }
+    }
+
+    private void startFirst(Receive receive, int member) {
+        Envelope envelope = mailbox.findEnvelope(receive.source, receive.tag);
         if (envelope != null) {
             deliver(envelope, receive);
             return;

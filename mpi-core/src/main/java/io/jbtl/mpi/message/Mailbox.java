@@ -72,26 +72,39 @@ public final class Mailbox {
         return posted == 0 && oldest == null;
     }
 
+    /** Posts a receive if one like it waits already, so that no message can, and returns whether it did. */
+    boolean tryPostBehind(Receive receive) {
+        Bin bin = bins.find(receive.source, receive.tag);
+        if (bin == null || !(bin.first() instanceof Receive)) {
+            return false;
+        }
+        post(receive, bin);
+        return true;
+    }
+
     void post(Receive receive) {
+        post(receive, bins.open(receive.source, receive.tag));
+    }
+
+    private void post(Receive receive, Bin bin) {
         posted++;
-        Bin bin = bins.open(receive.source, receive.tag);
         bin.add(receive);
         receive.bin = bin;
         receive.order = posts++;
-        users++;
         if (hasWildcard(receive.source, receive.tag)) {
             wildcards++;
         }
     }
 
     void unpost(Receive receive) {
-        posted--;
         Objects.requireNonNull(receive.bin).remove(receive);
         receive.bin = null;
         if (hasWildcard(receive.source, receive.tag)) {
             wildcards--;
         }
-        release();
+        if (--posted == 0) {
+            runIfUnused();
+        }
     }
 
     private static boolean hasWildcard(int source, int tag) {
@@ -173,7 +186,7 @@ public final class Mailbox {
     }
 
     void failReceives(Predicate<Receive> which, BtlException cause) {
-        if (users != 0) {
+        if (posted != 0) {
             bins.receives().stream().filter(which).forEach(receive -> fail(receive, cause));
         }
     }
@@ -209,7 +222,12 @@ public final class Mailbox {
     }
 
     public void release() {
-        if (--users == 0 && whenUnused != null) {
+        users--;
+        runIfUnused();
+    }
+
+    private void runIfUnused() {
+        if (whenUnused != null && users == 0 && posted == 0) {
             engine.defer(whenUnused);
             whenUnused = null;
         }
@@ -217,7 +235,7 @@ public final class Mailbox {
 
     /** Runs {@code action} once nothing uses the mailbox: now, or else in progress. */
     public void whenUnused(Runnable action) {
-        if (users == 0) {
+        if (users == 0 && posted == 0) {
             action.run();
         } else {
             whenUnused = action;

@@ -58,9 +58,9 @@ public abstract non-sealed class Operation extends Node implements Request, Bool
 
     private void end(byte how) {
         Runnable told = listener;
-        listener = null;
         STATE.setRelease(this, how);
         if (told != null) {
+            listener = null;
             told.run();
         }
     }
