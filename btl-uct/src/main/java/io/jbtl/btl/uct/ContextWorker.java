@@ -45,6 +45,7 @@ final class ContextWorker implements Worker {
     private @Nullable RingReader firstRing;
     private int quietRounds;
     private int skips;
+    private int emptySpins;
     private int unpolled;
     private int round;
     private int heldMessages;
@@ -76,11 +77,22 @@ final class ContextWorker implements Worker {
     @Override
     public int spin() {
         RingReader first = firstRing;
-        if (--skips < 0 || first == null) {
+        if (first == null) {
             return progress();
         }
-        round++;
-        return first.pollChain();
+        int work;
+        if (--skips < 0) {
+            work = progress();
+        } else {
+            round++;
+            work = first.pollChain();
+        }
+        if (work != 0) {
+            emptySpins = 0;
+        } else if (++emptySpins == 2) {
+            first.idleChain();
+        }
+        return work;
     }
 
     @Override

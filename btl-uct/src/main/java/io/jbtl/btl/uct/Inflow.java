@@ -43,6 +43,11 @@ final class Inflow implements RingReader.Sink {
         return connection.link().sent();
     }
 
+    @Override
+    public void idle() {
+        connection.link().prepareForBurst();
+    }
+
     /** Delivers the records of one active message. */
     void deliver(long records, int bytes) {
         drain();

@@ -19,6 +19,7 @@ final class Ring {
     static final int READ = 0;
     static final int SLEEPING = 128;
     static final int RECORDS = 256;
+    static final int LINE = 64;
     static final int SLOT = 32;
     static final int SLOT_PAYLOAD = SLOT - Records.HEAD;
     static final int MIN_SIZE = 256;

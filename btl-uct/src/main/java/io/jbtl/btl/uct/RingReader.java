@@ -15,6 +15,9 @@ final class RingReader {
         /** Returns a number that changes whenever this end sends to the writer. */
         long answers();
 
+        /** The context has begun to wait. */
+        void idle();
+
         /** Takes a record that is the provider's own. */
         void control(int tag, long header, long address, int length);
 
@@ -25,10 +28,8 @@ final class RingReader {
     /** The most bytes of one turn. Small, because a higher level waits for the turn of a lower one to end. */
     private static final int TURN = 8192;
 
-    private static final int LINE = 64;
-
     /** Less than this is not worth a sweep. */
-    private static final int SWEEP = 4 * LINE;
+    private static final int SWEEP = 4 * Ring.LINE;
 
     /** This many messages with no answer are a stream. */
     private static final int STREAM = 256;
@@ -76,6 +77,15 @@ final class RingReader {
             ring = ring.next;
         } while (ring != null);
         return count;
+    }
+
+    /** Tells the links of this ring and those chained to it that the context has begun to wait. */
+    void idleChain() {
+        RingReader ring = this;
+        do {
+            ring.sink.idle();
+            ring = ring.next;
+        } while (ring != null);
     }
 
     /** Delivers one turn's records, and returns their number. */
@@ -152,8 +162,8 @@ final class RingReader {
      * the last message leaves first.
      */
     private void sweep() {
-        long end = head & -LINE;
-        for (long position = swept; position != end; position += LINE) {
+        long end = head & -Ring.LINE;
+        for (long position = swept; position != end; position += Ring.LINE) {
             Records.put(addressOf(position), 0);
         }
         swept = end;

@@ -4,11 +4,17 @@ import io.jbtl.spi.provider.Link;
 
 /** The writing end of a {@link Ring}. */
 final class RingWriter {
+    /** Less than this between two waits is no burst. */
+    private static final int LEAST_BURST = 256;
+
+    private static final int MOST_PREPARED = 8192;
+
     private final long base;
     private final long records;
     private final int size;
     private final int maxPayload;
     private long tail;
+    private long burstStart;
 
     /** A record that ends at or before this position needs no further check. */
     private long limit;
@@ -37,6 +43,21 @@ final class RingWriter {
         Records.put(address + Records.HEAD, payload);
         publish(address, at, tag, header, Long.BYTES, Ring.SLOT);
         return true;
+    }
+
+    /**
+     * Takes the cache lines for another burst like the last, for a caller with nothing else to do. The reader's next line
+     * is left alone.
+     */
+    void prepareForBurst() {
+        long burst = tail - burstStart;
+        burstStart = tail;
+        if (burst >= LEAST_BURST) {
+            long end = Math.min(tail + Math.min(burst, MOST_PREPARED), limit);
+            for (long at = (tail + 2 * Ring.LINE - 1) & -Ring.LINE; at < end; at += Ring.LINE) {
+                Records.put(Ring.slot(records + (at & (size - 1))), 0);
+            }
+        }
     }
 
     /** Returns the bytes written so far. */

@@ -224,6 +224,12 @@ final class UctLink implements Link {
         }
     }
 
+    void prepareForBurst() {
+        if (ring != null) {
+            ring.prepareForBurst();
+        }
+    }
+
     /** Returns a number that changes with what is sent. */
     long sent() {
         return (ring == null ? 0 : ring.position()) + (outbox == null ? 0 : outbox.accepted());

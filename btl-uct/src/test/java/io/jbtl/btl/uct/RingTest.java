@@ -55,6 +55,11 @@ class RingTest implements Port, RingReader.Sink {
     }
 
     @Override
+    public void idle() {
+        writer.prepareForBurst();
+    }
+
+    @Override
     public void control(int tag, long header, long address, int length) {
         received.add("control " + tag);
     }
