@@ -35,8 +35,10 @@ final class Ring {
         return Math.min(size / 2 - Records.HEAD, LENGTH_MASK);
     }
 
-    static int bytesFor(int payload) {
-        return (payload + Records.HEAD + SLOT - 1) & -SLOT;
+    /** A record that would fit in one cache line but lies across two is padded, so that the next like it does not. */
+    static int bytesFor(long position, int payload) {
+        int bytes = (payload + Records.HEAD + SLOT - 1) & -SLOT;
+        return bytes == LINE ? bytes + ((int) position & SLOT) : bytes;
     }
 
     /** Returns a record's address unchanged, in a form from which the compiler sees that it is in bounds and aligned. */

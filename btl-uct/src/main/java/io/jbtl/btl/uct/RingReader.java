@@ -118,9 +118,9 @@ final class RingReader {
             int tag = Records.tagOf(word);
             int bytes = Ring.SLOT;
             // With a branch here, the processor need not wait for one record's length to look for the next.
-            if (tag < Link.TAGS && (length <= Ring.SLOT_PAYLOAD || (bytes = Ring.bytesFor(length)) <= roomAt(position))) {
+            if (tag < Link.TAGS && (length <= Ring.SLOT_PAYLOAD || (bytes = Ring.bytesFor(position, length)) <= roomAt(position))) {
                 port.deliver(tag, Records.get(address + Long.BYTES), RawMemory.ALL, address + Records.HEAD, length);
-            } else if ((bytes = readSpecial(tag, address, length, roomAt(position))) == 0) {
+            } else if ((bytes = readSpecial(tag, position, length)) == 0) {
                 break;
             }
             position += bytes;
@@ -175,9 +175,12 @@ final class RingReader {
     }
 
     /** Returns the bytes to pass over, or 0 to stay at this record. */
-    private int readSpecial(int tag, long address, int length, int room) {
+    private int readSpecial(int tag, long position, int length) {
+        long address = addressOf(position);
+        int room = roomAt(position);
+        int bytes = Ring.bytesFor(position, length);
         long header = Records.get(address + Long.BYTES);
-        if (Ring.bytesFor(length) > room) {
+        if (bytes > room) {
             if (!damaged) {
                 damaged = true;
                 sink.damaged("a record of " + length + " bytes runs past the end of its ring");
@@ -191,7 +194,7 @@ final class RingReader {
             return sink.delivered() >= header ? Ring.SLOT : 0;
         }
         sink.control(tag, header, address + Records.HEAD, length);
-        return Ring.bytesFor(length);
+        return bytes;
     }
 
     /** Delivers all that was written before this call, as far as the next active message. */

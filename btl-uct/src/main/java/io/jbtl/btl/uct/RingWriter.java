@@ -67,7 +67,7 @@ final class RingWriter {
 
     /** Returns the address of the next record if it is known to have room, and otherwise {@link Link#REFUSED}. */
     long reserveQuickly(int length) {
-        int bytes = Ring.bytesFor(length);
+        int bytes = Ring.bytesFor(tail, length);
         if (length > maxPayload || tail + bytes > limit) {
             return Link.REFUSED;
         }
@@ -85,7 +85,7 @@ final class RingWriter {
     /** Returns the address of the next record, or {@link Link#REFUSED} if the ring is full. The length must fit. */
     long reserve(int length) {
         long free = Ring.getAcquire(base + Ring.READ) + size;
-        int bytes = Ring.bytesFor(length);
+        int bytes = Ring.bytesFor(tail, length);
         if (tail + bytes > endOfLap()) {
             if (endOfLap() > free) {
                 return Link.REFUSED;
@@ -107,7 +107,7 @@ final class RingWriter {
 
     /** Shows the reader the record that was reserved last, whose payload has been written. */
     void publish(int tag, long header, int length) {
-        publish(next(), tail, tag, header, length, Ring.bytesFor(length));
+        publish(next(), tail, tag, header, length, Ring.bytesFor(tail, length));
     }
 
     private void publish(long address, long at, int tag, long header, int length, int bytes) {

@@ -189,6 +189,8 @@ public final class Memory implements Span, Sink {
             }
         } else if (length == Long.BYTES) {
             setWord(offset, from.getLong(at));
+        } else if (length > Long.BYTES && array instanceof byte[] a) {
+            from.getArray(at, a, (int) (start + offset), length);
         } else if (length != 0) {
             from.get(at, segment, start + offset, length);
         }
