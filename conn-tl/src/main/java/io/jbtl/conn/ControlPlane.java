@@ -1,4 +1,5 @@
 package io.jbtl.conn;
+import java.util.Objects;
 
 import io.jbtl.conn.Datagram.Carried;
 import io.jbtl.conn.Datagram.Signal;
@@ -58,7 +59,7 @@ public final class ControlPlane implements AutoCloseable {
     private final Queue<Arrival> arrivals = new ArrayDeque<>();
     private final Queue<Runnable> requests = new ConcurrentLinkedQueue<>();
     private final Map<Integer, Contact> contacts = new ConcurrentHashMap<>();
-    private final Map<Integer, Contact> living = new LinkedHashMap<>();
+    private final List<Integer> living = new ArrayList<>();
     private final AtomicLong refused = new AtomicLong();
     private IntFunction<Station> stations = _ -> {
         throw new IllegalStateException("the control plane has not started");
@@ -146,7 +147,7 @@ public final class ControlPlane implements AutoCloseable {
                 long now = System.nanoTime();
                 long stalled = now - last - longestSleep();
                 if (stalled > timing.peerTimeout() / 4) {
-                    living.values().forEach(contact -> contact.excuse(stalled));
+                    living.forEach(rank -> contact(rank).excuse(stalled));
                 }
                 last = now;
                 sleep(serve(listener, now));
@@ -162,12 +163,11 @@ public final class ControlPlane implements AutoCloseable {
         long nanos = receive(listener, now) ? 0 : longestSleep();
         nanos = Math.min(nanos, listener.onTick(now));
         takeRequests();
-        for (var entry : List.copyOf(living.entrySet())) {
-            Contact contact = entry.getValue();
+        for (int i = living.size() - 1; i >= 0; i--) {
+            Contact contact = Objects.requireNonNull(contacts.get(living.get(i)));
             contact.tick(now);
             if (contact.fate() != null) {
-                living.remove(entry.getKey());
-                listener.onFate(entry.getKey());
+                listener.onFate(living.remove(i));
                 nanos = 0;
             } else if (contact.isBusy()) {
                 nanos = Math.min(nanos, gates.allWake() ? 5 * MILLI : MILLI);
@@ -224,7 +224,7 @@ public final class ControlPlane implements AutoCloseable {
             Helper helper = new Helper(wires, timing.peerTimeout() / 4, now);
             contact = new Contact(job.rank(), station.token(), helper, processCheck(station.place()), timing, now);
             contacts.put(rank, contact);
-            living.put(rank, contact);
+            living.add(rank);
         }
         return contact;
     }
@@ -242,7 +242,7 @@ public final class ControlPlane implements AutoCloseable {
         long start = System.nanoTime();
         receive(listener, start);
         takeRequests();
-        List<Contact> left = new ArrayList<>(living.values());
+        List<Contact> left = new ArrayList<>(living.stream().map(this::contact).toList());
         left.forEach(contact -> contact.send(Signal.GOODBYE));
         for (long now = start; now - start < GOODBYE_NANOS; now = System.nanoTime()) {
             long time = now;

@@ -133,7 +133,8 @@ public final class Gates {
     /** Returns whether the next message will end a sleep. */
     boolean arm() {
         boolean armed = allWake;
-        for (Open each : open) {
+        for (int i = 0; i < open.size(); i++) {
+            Open each = open.get(i);
             if (each.door().listens() && allWake) {
                 armed &= each.iface().arm() == Ucs.OK;
             }

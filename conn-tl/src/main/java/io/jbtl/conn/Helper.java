@@ -54,12 +54,14 @@ final class Helper {
 
     /** Sends what the wires will take, and returns whether a new one is being tried. */
     boolean pump(long now) {
-        for (Trial trial : List.copyOf(trials)) {
+        for (int i = 0; i < trials.size(); i++) {
+            Trial trial = trials.get(i);
             while (!trial.queue.isEmpty() && trial.wire.trySend(trial.queue.element())) {
                 trial.queue.remove();
             }
             if (trial.wire.isBroken()) {
                 drop(trial);
+                i--;
             }
         }
         if (settled || tried == wires.size()) {
@@ -111,7 +113,12 @@ final class Helper {
     }
 
     boolean hasQueued() {
-        return trials.stream().anyMatch(trial -> !trial.queue.isEmpty());
+        for (int i = 0; i < trials.size(); i++) {
+            if (!trials.get(i).queue.isEmpty()) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** Releases the wires that have nothing left to send or flush, and returns whether none remains. */

@@ -28,6 +28,9 @@ final class ContextWorker implements Worker {
     /** The most rounds in a row in which busy rings keep UCT from being polled. */
     private static final int MOST_UNPOLLED = 3;
 
+    /** The next message often comes soon after the last, so this many spins stay with the rings a little longer. */
+    private static final int WATCHES = 3;
+
     private static final long NAP_NANOS = 1_000_000;
 
     private final Site site;
@@ -85,11 +88,11 @@ final class ContextWorker implements Worker {
             work = progress();
         } else {
             round++;
-            work = first.pollChain();
+            work = emptySpins >= 1 && emptySpins <= WATCHES ? first.watchChain() : first.pollChain();
         }
         if (work != 0) {
             emptySpins = 0;
-        } else if (++emptySpins == 2) {
+        } else if (emptySpins <= WATCHES && ++emptySpins == 1) {
             first.idleChain();
         }
         return work;

@@ -51,8 +51,8 @@ final class Dispatcher implements ControlPlane.Listener {
     @Override
     public long onTick(long now) {
         long nanos = Long.MAX_VALUE;
-        for (Mailbox mailbox : mailboxes) {
-            nanos = Math.min(nanos, mailbox.tick(now));
+        for (int i = 0; i < mailboxes.size(); i++) {
+            nanos = Math.min(nanos, mailboxes.get(i).tick(now));
         }
         return nanos;
     }

@@ -31,6 +31,8 @@ final class RingReader {
     /** Less than this is not worth a sweep. */
     private static final int SWEEP = 4 * Ring.LINE;
 
+    private static final int WATCH_POLLS = 16;
+
     /** This many messages with no answer are a stream. */
     private static final int STREAM = 256;
 
@@ -76,6 +78,16 @@ final class RingReader {
             count += ring.poll();
             ring = ring.next;
         } while (ring != null);
+        return count;
+    }
+
+    /** Polls the chain until it has something, for about half a microsecond at most. */
+    int watchChain() {
+        int count = pollChain();
+        for (int left = WATCH_POLLS; count == 0 && left > 0; left--) {
+            Thread.onSpinWait();
+            count = pollChain();
+        }
         return count;
     }
 

@@ -25,7 +25,7 @@ public interface Worker extends AutoCloseable {
 
     /**
      * Makes {@link #progress} for a caller that is spinning, and so will be back at once. The worker may leave out what
-     * is slow to look at and has been quiet, provided that it looks every few calls.
+     * is slow to look at and has been quiet, provided that it looks every few calls, and may stay for up to a microsecond.
      */
     default int spin() {
         return progress();
