@@ -38,11 +38,8 @@ public final class QueueProvider implements Component {
     static final Param<Integer> CONTEXTS = Param.integer("btl_queue_num_contexts", 4, 1, 64);
     private static final int DEPTH = 16;
 
-    // An endpoint with no level is served between levels 15 and 16.
-    private static final Comparator<Peer> BY_LEVEL = Comparator.comparingDouble(
-                    (Peer peer) -> peer.level() == Endpoint.NO_LEVEL ? 15.5 : peer.level())
-            .thenComparingInt(Peer::rank)
-            .thenComparingInt(Peer::context);
+    private static final Comparator<Peer> BY_LEVEL =
+            Comparator.comparingInt(Peer::urgency).thenComparingInt(Peer::rank).thenComparingInt(Peer::context);
 
     private final Map<Integer, Rank> ranks = new ConcurrentHashMap<>();
 

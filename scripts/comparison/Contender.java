@@ -29,7 +29,8 @@ final class Contender implements AutoCloseable {
         // ucx_perftest reports an infinite rate for a run below its clock's resolution.
         count = side.kind() == Side.Kind.PERFTEST ? 1000 : 1;
         takeTurn();
-        long end = System.nanoTime() + (side.kind() == Side.Kind.JVM ? (long) (warmUpSeconds * 1e9 * side.ranks() / 2) : 0);
+        long end = System.nanoTime()
+                + (side.kind() == Side.Kind.JVM ? (long) (warmUpSeconds * 1e9 * side.ranks() / 2) : 0);
         for (int turns = 0; turns < SIZING_TURNS || System.nanoTime() - end < 0; turns++) {
             nanosPerMessage(WARM_TURN_SECONDS);
         }

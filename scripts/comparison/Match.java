@@ -7,8 +7,8 @@ import java.util.Map;
 
 /** Runs one row: its sides take short turns, so that each pair of figures saw the machine in the same state. */
 final class Match implements AutoCloseable {
-    private static final int PAIRS = 21;
-    private static final int SWEEP_PAIRS = 7;
+    private static final int PAIRS = 101;
+    private static final int SWEEP_PAIRS = 31;
 
     /** A new size may take new code, but far less of it than the first. */
     private static final double LATER_WARM_UP = 0.12;

@@ -16,9 +16,9 @@ final class Options {
             beginning up to a hyphen, such as btl. With none, all run.
 
               --list            names the rows
-              --pairs N         turns for each side (default 21; 7 at each size of a sweep or a start-up)
-              --turn SECONDS    the length of a turn (default 0.04)
-              --warm-up SECONDS how long each JVM runs first (default 2.5)
+              --pairs N         turns for each side (default 101; 31 at each size of a sweep; 7 for a start-up)
+              --turn SECONDS    the length of a turn (default 0.012)
+              --warm-up SECONDS how long a JVM runs first, times the ranks on its core (default 2.5)
               --size BYTES      this size, in place of the row's; may be repeated
               --cpus A,B        the two cores (default: the first two of this process)
               --plots FOLDER    where the sweeps' plots go (default target/compare)
@@ -31,7 +31,7 @@ final class Options {
     boolean help;
     boolean list;
     int pairs;
-    double turnSeconds = 0.04;
+    double turnSeconds = 0.012;
     double warmUpSeconds = 2.5;
     String cpus;
     Path plots = ROOT.resolve("target/compare");

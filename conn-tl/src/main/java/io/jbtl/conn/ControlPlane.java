@@ -1,5 +1,4 @@
 package io.jbtl.conn;
-import java.util.Objects;
 
 import io.jbtl.conn.Datagram.Carried;
 import io.jbtl.conn.Datagram.Signal;
@@ -11,9 +10,9 @@ import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;

@@ -42,7 +42,7 @@ final class UnclaimedNames {
                         && name.endsWith("_" + family.suffix())
                         && name.length() > family.name().length() + 1)
                 .findFirst()
-                .filter(family -> !continuesPresentScope(name, family));
+                .filter(family -> !continuesPresentScope(name, family) && !misspellsPresentScope(name, family));
     }
 
     /** posix_rdnv_eager_limit is a slip, whereas mlx5_10_eager_limit beside mlx5_1 is another card. */
@@ -51,6 +51,13 @@ final class UnclaimedNames {
         return scopePrefixes.stream()
                 .anyMatch(prefix -> scoped.startsWith(prefix)
                         && scoped.substring(prefix.length()).matches("[a-z_]+"));
+    }
+
+    /** posx is a slip too. Names of cards differ in a digit, and short ones are too easily alike. */
+    private boolean misspellsPresentScope(String name, Param<?> family) {
+        String scoped = name.substring(0, name.length() - family.suffix().length());
+        return scoped.substring(family.prefix().length()).matches("[a-z]{4,8}_")
+                && scopePrefixes.stream().anyMatch(prefix -> Text.distance(scoped, prefix) <= TYPO_DISTANCE);
     }
 
     List<String> warnings(List<Assignment> unclaimed) {
@@ -77,7 +84,7 @@ final class UnclaimedNames {
         }
         // A slip in the prefix itself, such as blt_uct_; but btl_tcp_ and btl_ofi_ are Open MPI's.
         String start = name.substring(0, Math.min(name.length(), "btl_uct_".length()));
-        if (name.contains("uct_") && Text.distance(start, "btl_uct_") <= TYPO_DISTANCE) {
+        if ((name.contains("uct_") || name.contains("utc_")) && Text.distance(start, "btl_uct_") <= TYPO_DISTANCE) {
             return true;
         }
         return name.length() > 8

@@ -76,6 +76,8 @@ class ExplanationsTest {
         "btl_uct_irdma0_eager_limt,btl_uct_irdma0_eager_limit",
         "btl_uct_memory_domain,btl_uct_memory_domains",
         "blt_uct_rings,btl_uct_rings",
+        "btl_utc_rings,btl_uct_rings",
+        "btl_uct_posx_eager_limit,btl_uct_posix_eager_limit",
         "JBTL_MCA_btl_uct_memory_domains,btl_uct_memory_domains",
         "mpi_team_cash,mpi_team_cache"
     })

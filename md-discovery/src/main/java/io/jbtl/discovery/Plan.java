@@ -51,8 +51,8 @@ public record Plan(
                 .map(verdict -> "\n  " + verdict.domain() + ": " + verdict.reason())
                 .collect(Collectors.joining(
                         "",
-                        "no memory domain is left to carry messages; change btl_uct_memory_domains,"
-                                + " or the parameter that a reason names:",
+                        "no memory domain is left to carry messages; name one of these in btl_uct_memory_domains,"
+                                + " or change the parameter that its reason names:",
                         "")));
     }
 }

@@ -2,14 +2,17 @@ package io.jbtl.mpi;
 
 import static io.jbtl.mpi.Jobs.pattern;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.jbtl.tck.LocalJob;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class PointToPointTest {
     private static LocalJob job(boolean harsh) {
@@ -36,6 +39,51 @@ class PointToPointTest {
                 }
             }
         });
+    }
+
+    /** The receiver is waiting before each batch leaves, so its first receive takes the short way if it can. */
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aBlockingReceiveThatWaitsTakesOnlyTheFirstMessageThatMatches(boolean harsh) {
+        Jobs.run(job(harsh), mpi -> {
+            Team world = mpi.world();
+            Random random = new Random(5);
+            for (int batch = 0; batch < 400; batch++) {
+                int[] tags = random.ints(4, 0, 2).toArray();
+                int[] sizes = random.ints(4, 0, 6).map(size -> size * 7).toArray();
+                int synchronous = random.nextInt(8);
+                if (world.rank() == 0) {
+                    world.recv(Span.empty(), 1, 9);
+                    Request[] sends = new Request[4];
+                    for (int i = 0; i < 4; i++) {
+                        Span data = Span.of(pattern(sizes[i], i));
+                        sends[i] = i == synchronous ? world.issend(data, 1, tags[i]) : world.isend(data, 1, tags[i]);
+                    }
+                    mpi.awaitAll(sends);
+                } else {
+                    world.send(Span.empty(), 0, 9);
+                    for (int tag = 0; tag < 2; tag++) {
+                        for (int i = 0; i < 4; i++) {
+                            if (tags[i] == tag) {
+                                expect(world, tag, pattern(sizes[i], i));
+                            }
+                        }
+                    }
+                }
+            }
+        });
+    }
+
+    private static void expect(Team world, int tag, byte[] sent) {
+        byte[] room = new byte[30];
+        Status status = Status.create();
+        if (sent.length > room.length) {
+            assertThatThrownBy(() -> world.recv(Span.of(room), 0, tag, status)).isInstanceOf(TruncationException.class);
+        } else {
+            world.recv(Span.of(room), 0, tag, status);
+        }
+        assertThat(room).isEqualTo(Arrays.copyOf(sent, room.length));
+        assertThat(status).hasToString(sent.length + " bytes from rank 0 with tag " + tag);
     }
 
     @Test

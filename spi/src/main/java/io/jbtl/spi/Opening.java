@@ -103,7 +103,9 @@ final class Opening {
                 && !wanted.isExclusion()
                 && OPEN_MPI_COMPONENTS.stream().anyMatch(wanted::includes);
         if (foreign && job.rank() == 0) {
-            job.warn("btl = " + wanted + " names only Open MPI's components, and is passed over");
+            job.warn(
+                    "btl = " + wanted
+                            + " names only Open MPI's components, and is passed over. To choose a transport, set btl_uct_memory_domains");
         }
         return foreign;
     }

@@ -63,7 +63,7 @@ final class Flow {
         while (sent < target) {
             Form form = FORMS[random.nextInt(FORMS.length)];
             int limit = Math.min(form.limit(endpoint()), random.nextInt(8) == 0 ? LARGEST_MIXED : 128);
-            if (!trySend(form, random.nextInt(limit + 1))) {
+            if (!trySend(form, form == Form.WORD ? Long.BYTES : random.nextInt(limit + 1))) {
                 return false;
             }
         }

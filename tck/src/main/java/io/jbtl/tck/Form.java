@@ -4,10 +4,13 @@ import io.jbtl.spi.Claim;
 import io.jbtl.spi.Completion;
 import io.jbtl.spi.Endpoint;
 import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 
 /** The ways of sending a message. */
 enum Form {
     ARRAY,
+    /** A message of one word in the form for that, and any other as an array. */
+    WORD,
     SEGMENT,
     CLAIM,
     COMPLETION;
@@ -22,6 +25,11 @@ enum Form {
         MemorySegment segment = MemorySegment.ofArray(bytes);
         return switch (this) {
             case ARRAY -> !endpoint.trySend(tag, header, bytes, 1, length).shouldRetry();
+            case WORD ->
+                length == Long.BYTES
+                        ? !endpoint.trySend(tag, header, segment.get(ValueLayout.JAVA_LONG_UNALIGNED, 1))
+                                .shouldRetry()
+                        : ARRAY.trySend(endpoint, tag, header, bytes, completion);
             case SEGMENT -> !endpoint.trySend(tag, header, segment, 1, length).shouldRetry();
             case COMPLETION ->
                 !endpoint.trySend(tag, header, segment, 1, length, completion).shouldRetry();

@@ -2,7 +2,7 @@ package io.jbtl.btl.uct;
 
 import io.jbtl.conn.Gate;
 import io.jbtl.discovery.ModulePlan;
-import io.jbtl.spi.Endpoint;
+import io.jbtl.spi.provider.Peer;
 import io.jbtl.uct.Sleeper;
 import io.jbtl.uct.Ucs;
 import io.jbtl.uct.Uct;
@@ -40,7 +40,7 @@ final class Level {
 
     /** Returns the level's place in the order of service. */
     int order() {
-        return number == Endpoint.NO_LEVEL ? Endpoint.LOWEST_LEVEL : 2 * number;
+        return new Peer(0, 0, number).urgency();
     }
 
     /** Returns an iface, and opens it if this is its first use. */

@@ -6,7 +6,6 @@ import io.jbtl.discovery.UctParams;
 import io.jbtl.spi.provider.Link;
 import io.jbtl.uct.RawMemory;
 import java.lang.foreign.MemorySegment;
-import java.lang.foreign.ValueLayout;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;

@@ -130,7 +130,8 @@ final class RingReader {
             int tag = Records.tagOf(word);
             int bytes = Ring.SLOT;
             // With a branch here, the processor need not wait for one record's length to look for the next.
-            if (tag < Link.TAGS && (length <= Ring.SLOT_PAYLOAD || (bytes = Ring.bytesFor(position, length)) <= roomAt(position))) {
+            if (tag < Link.TAGS
+                    && (length <= Ring.SLOT_PAYLOAD || (bytes = Ring.bytesFor(position, length)) <= roomAt(position))) {
                 port.deliver(tag, Records.get(address + Long.BYTES), RawMemory.ALL, address + Records.HEAD, length);
             } else if ((bytes = readSpecial(tag, position, length)) == 0) {
                 break;

@@ -1,5 +1,4 @@
 package io.jbtl.btl.uct;
-import java.lang.foreign.ValueLayout;
 
 import io.jbtl.spi.PeerException;
 import io.jbtl.spi.Route;
@@ -12,6 +11,7 @@ import io.jbtl.uct.RawMemory;
 import io.jbtl.uct.UctException;
 import io.jbtl.uct.UctRkey;
 import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 import java.util.ArrayDeque;
 import java.util.Objects;
 import java.util.Optional;
@@ -89,7 +89,9 @@ final class UctLink implements Link {
 
     @Override
     public boolean trySend(int tag, long header, byte[] data, int offset, int length) {
-        return length == Long.BYTES ? trySend(tag, header, Records.wordAt(data, offset)) : tryCopy(tag, header, data, offset, length);
+        return length == Long.BYTES
+                ? trySend(tag, header, Records.wordAt(data, offset))
+                : tryCopy(tag, header, data, offset, length);
     }
 
     @Override

@@ -84,8 +84,14 @@ class RingTest implements Port, RingReader.Sink {
                     sent.add((step & 255) + " " + step + " " + length);
                 }
             }
+            if (random.nextInt(4) == 0 && writer.tryWord(1, step, -1)) {
+                sent.add("1 " + step + " 8");
+            }
             if (random.nextInt(3) == 0) {
                 reader.poll();
+            }
+            if (random.nextInt(20) == 0) {
+                reader.idleChain();
             }
         }
         reader.drain();

@@ -41,7 +41,7 @@ public final class BenchRank {
             Duration warmUp = first ? request.warmUp() : request.warmUp().dividedBy(LATER_WARM_UP_FRACTION);
             try (Trial trial = trials.apply(size)) {
                 Stopwatch stopwatch = new Stopwatch(session, trial);
-                if (first) {
+                if (first && !warmUp.isZero()) {
                     say(session, "warming up " + request.test() + " at level " + request.level());
                 }
                 stopwatch.warmUp(warmUp);

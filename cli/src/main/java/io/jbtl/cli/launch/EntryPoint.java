@@ -1,6 +1,7 @@
 package io.jbtl.cli.launch;
 
 import io.jbtl.cli.UsageException;
+import java.io.File;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
@@ -8,6 +9,7 @@ import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** A program's {@code main} method, in any form that {@code java} starts: static or not, with arguments or none. */
 public record EntryPoint(Class<?> type, Method method) {
@@ -17,7 +19,7 @@ public record EntryPoint(Class<?> type, Method method) {
             type = Class.forName(className.replace('/', '.'), false, ClassLoader.getSystemClassLoader());
         } catch (ClassNotFoundException _) {
             throw new UsageException("cannot find the main class " + className
-                    + ". Give its full name, and its folder or jar with -cp.");
+                    + ". Give its full name, and its folder or jar with -cp." + absentFromClassPath());
         }
         List<Method> methods = new ArrayList<>();
         for (Class<?> owner = type; owner != null; owner = owner.getSuperclass()) {
@@ -34,6 +36,13 @@ public record EntryPoint(Class<?> type, Method method) {
             }
         }
         throw new UsageException("the class " + className + " has no main method.");
+    }
+
+    private static String absentFromClassPath() {
+        List<String> absent = Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
+                .filter(entry -> !entry.isEmpty() && !new File(entry).exists())
+                .toList();
+        return absent.isEmpty() ? "" : " These entries of the class path do not exist: " + String.join(", ", absent);
     }
 
     /** Throws whatever the program throws. */

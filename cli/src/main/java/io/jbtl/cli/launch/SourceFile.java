@@ -34,7 +34,8 @@ final class SourceFile extends SimpleJavaFileObject {
 
     static SourceFile read(Path path) throws IOException {
         if (!Files.isRegularFile(path) || !Files.isReadable(path)) {
-            throw new UsageException("cannot read the source file " + path.toAbsolutePath() + ".");
+            throw new UsageException("cannot read the source file " + path.toAbsolutePath() + ": "
+                    + (Files.exists(path) ? "it is no file that this user may read." : "it does not exist."));
         }
         if (Files.size(path) > MAX_BYTES) {
             throw new UsageException(path + " is over " + (MAX_BYTES >> 20) + " MiB. Compile it, and name its class.");

@@ -1,5 +1,4 @@
 package io.jbtl.mpi.collective;
-import io.jbtl.mpi.message.UnstoredException;
 
 import io.jbtl.mpi.Op;
 import io.jbtl.mpi.TruncationException;
@@ -10,9 +9,9 @@ import io.jbtl.mpi.message.Operation;
 import io.jbtl.mpi.message.Receive;
 import io.jbtl.mpi.message.Send;
 import io.jbtl.mpi.message.Sink;
+import io.jbtl.mpi.message.UnstoredException;
 import io.jbtl.spi.BtlException;
 import java.util.Arrays;
-import java.util.List;
 import java.util.function.IntUnaryOperator;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -148,7 +147,11 @@ public final class Schedule extends Operation {
     }
 
     private void receive(int peer, Sink sink, long offset, long bytes) {
-        if (blocks && pending == 0 && problem == null && steps[next + 1].kind() == Plan.Kind.AWAIT && receiveSoon(peer, sink, offset, bytes)) {
+        if (blocks
+                && pending == 0
+                && problem == null
+                && steps[next + 1].kind() == Plan.Kind.AWAIT
+                && receiveSoon(peer, sink, offset, bytes)) {
             return;
         }
         if (receiveCount == receives.length) {

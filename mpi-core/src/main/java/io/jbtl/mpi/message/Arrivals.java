@@ -1,5 +1,4 @@
 package io.jbtl.mpi.message;
-import org.jspecify.annotations.Nullable;
 
 import io.jbtl.mpi.internal.Counter;
 import io.jbtl.spi.BtlException;
@@ -7,6 +6,7 @@ import io.jbtl.spi.Context;
 import io.jbtl.spi.Fragment;
 import io.jbtl.spi.ReceiveHandler;
 import io.jbtl.spi.Region;
+import org.jspecify.annotations.Nullable;
 
 /** The handlers of the {@link Wire} protocol. They stay after the engine has closed, and drop what still comes. */
 final class Arrivals {

@@ -1,7 +1,6 @@
 package io.jbtl.mpi.message;
 
 import io.jbtl.spi.BtlException;
-import io.jbtl.spi.Claim;
 import io.jbtl.spi.Endpoint;
 import io.jbtl.spi.PeerException;
 import java.util.ArrayList;

@@ -1,11 +1,11 @@
 package io.jbtl.mpi.message;
-import io.jbtl.spi.Outcome;
 
 import io.jbtl.mpi.Span;
 import io.jbtl.spi.Claim;
 import io.jbtl.spi.Completion;
 import io.jbtl.spi.Endpoint;
 import io.jbtl.spi.Fragment;
+import io.jbtl.spi.Outcome;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
@@ -143,7 +143,9 @@ public final class Memory implements Span, Sink {
     /** Sends bytes as the whole of one message, and returns whether it was accepted. */
     boolean trySend(Endpoint endpoint, int tag, long header, long offset, int length) {
         if (!(array instanceof boolean[])) {
-            Outcome outcome = length == Long.BYTES ? endpoint.trySend(tag, header, getWord(offset)) : endpoint.trySend(tag, header, segment, start + offset, length);
+            Outcome outcome = length == Long.BYTES
+                    ? endpoint.trySend(tag, header, getWord(offset))
+                    : endpoint.trySend(tag, header, segment, start + offset, length);
             return !outcome.shouldRetry();
         }
         Claim claim = endpoint.tryClaim(tag, header, length);

@@ -44,7 +44,12 @@ public abstract non-sealed class Operation extends Node implements Request, Bool
         awaited = false;
     }
 
-    /** Ends the operation, with null for success. */
+    /** Notes the error with which it will end. */
+    final void setError(BtlException cause) {
+        error = cause;
+    }
+
+    /** Ends the operation. With null it succeeds, unless an error has been set. */
     protected final void finish(@Nullable BtlException cause) {
         if (cause != null) {
             error = cause;

@@ -27,11 +27,12 @@ public class Receive extends Operation {
     /** Null for a probe, and once the message is in. */
     private @Nullable Sink sink;
 
+    /** Where its bytes go in the sink or, for a probe that has matched, the first word. A smaller object is made faster. */
     private long offset;
+
     private long room;
     private long length = -1;
-    private long firstWord;
-    private @Nullable BtlException problem;
+    private boolean probed;
 
     public Receive(Engine engine) {
         super(engine);
@@ -48,8 +49,7 @@ public class Receive extends Operation {
         this.offset = offset;
         this.room = room;
         length = -1;
-        firstWord = 0;
-        problem = null;
+        probed = false;
     }
 
     final Group group() {
@@ -88,7 +88,8 @@ public class Receive extends Operation {
     /** Ends a probe. */
     final void probed(int source, int tag, long length, long firstWord) {
         matched(source, tag, length);
-        this.firstWord = firstWord;
+        offset = firstWord;
+        probed = true;
         complete();
     }
 
@@ -108,7 +109,7 @@ public class Receive extends Operation {
     /** Takes the message's bytes from {@code position} on. After a fault the rest is still taken, and dropped. */
     final void take(long position, Fragment from, int at, int bytes) {
         try {
-            if (sink != null && problem == null) {
+            if (sink != null && error() == null) {
                 sink.take(offset + position, from, at, bytes);
             }
         } catch (RuntimeException | Error e) {
@@ -118,7 +119,7 @@ public class Receive extends Operation {
 
     final void take(Memory from, long at, long bytes) {
         try {
-            if (sink != null && problem == null) {
+            if (sink != null && error() == null) {
                 sink.take(offset, from, at, bytes);
             }
         } catch (RuntimeException | Error e) {
@@ -127,19 +128,19 @@ public class Receive extends Operation {
     }
 
     final void spoil(Throwable e) {
-        problem = new UnstoredException(e);
+        setError(new UnstoredException(e));
     }
 
     /** Ends it, now that all that fits has arrived. */
     final void complete() {
-        if (length > room && sink != null && problem == null) {
+        if (length > room && sink != null && error() == null) {
             Status message = Status.create();
             describe(message);
-            problem = new TruncationException("a message of " + message + " does not fit in " + room
-                    + " bytes: receive into a larger span, or probe for the size first");
+            setError(new TruncationException("a message of " + message + " does not fit in " + room
+                    + " bytes: receive into a larger span, or probe for the size first"));
         }
         sink = null;
-        finish(problem);
+        finish(null);
     }
 
     final void fail(BtlException cause) {
@@ -159,7 +160,7 @@ public class Receive extends Operation {
     @Override
     final void describe(Status status) {
         if (length >= 0) {
-            Found.fill(status, group().ranks.rankOf(source), tag, length, firstWord);
+            Found.fill(status, group().ranks.rankOf(source), tag, length, probed ? offset : 0);
         }
     }
 }

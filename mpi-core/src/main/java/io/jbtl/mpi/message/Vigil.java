@@ -47,7 +47,9 @@ final class Vigil {
                 round++;
             }
         } catch (RuntimeException e) {
-            engine.defer(() -> { throw e; }); // It is not this receive's, and must not lose its message.
+            engine.defer(() -> {
+                throw e;
+            }); // It is not this receive's, and must not lose its message.
         } finally {
             source = NOBODY;
             this.sink = null;

@@ -26,7 +26,7 @@ public interface Provider extends AutoCloseable {
     /** Returns what peers need in order to reach this rank. */
     byte[] address();
 
-    /** Hands over every rank's {@link #address}, which is empty for a rank that lacks this component. */
+    /** Hands over every rank's {@link #address}, which is empty for a rank that lacks this component. So a provider that must know gives at least one byte. */
     void start(Modex addresses);
 
     /** Opens the worker of a context. It is called at most once for each. */
@@ -49,7 +49,7 @@ public interface Provider extends AutoCloseable {
         return Optional.empty();
     }
 
-    /** Releases everything. It comes after every worker's close, or after any step of opening that failed. */
+    /** Releases everything, and ends the links of peers that still wait for a context that was never opened. It comes after every worker's close, or after any step of opening that failed. */
     @Override
     void close();
 }

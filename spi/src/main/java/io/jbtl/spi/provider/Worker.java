@@ -12,12 +12,12 @@ import java.util.concurrent.locks.LockSupport;
 public interface Worker extends AutoCloseable {
     /**
      * Returns the link to {@code peer} through {@code module}, and starts to connect it, without blocking, if it is
-     * new. A link carries messages both ways, so it may exist because the peer began it.
+     * new. A link carries messages both ways, so it may exist because the peer began it. The peer's context is one that it has.
      */
     Link connect(BtlModule module, Peer peer);
 
     /**
-     * Sends what is held and delivers what has arrived, a bounded amount from each link, higher levels first.
+     * Sends what is held and delivers what has arrived, a bounded amount from each link, in the order of {@link Peer#urgency}.
      *
      * @return a count of the work done, 0 for none
      */
@@ -31,7 +31,7 @@ public interface Worker extends AutoCloseable {
         return progress();
     }
 
-    /** Blocks until there may be work, {@link #wakeUp} is called, or the time has passed. By default it only naps. */
+    /** Blocks until there may be work, {@link #wakeUp} is called, or the time has passed. By default it naps for 1 ms, and cannot be woken. */
     default void sleep(long nanos) {
         LockSupport.parkNanos(Math.min(nanos, 1_000_000));
     }
@@ -39,10 +39,10 @@ public interface Worker extends AutoCloseable {
     /** Ends the current {@link #sleep}, or else the next. Any thread may call it, even after {@link #close}. */
     default void wakeUp() {}
 
-    /** Tells the peers that nothing more will be sent. {@link #progress} goes on until nothing is undelivered. */
+    /** Tells the peers that nothing more will be sent, and nothing is. {@link #progress} goes on until nothing is undelivered. */
     void beginClose();
 
-    /** Describes each link whose accepted messages would be lost if the worker closed now. */
+    /** Describes each link whose accepted messages would be lost if the worker closed now: not those that the receiver holds. */
     List<String> undelivered();
 
     /** Releases everything, and ends each open {@link Transfer} with an error. */

@@ -1,7 +1,6 @@
 package io.jbtl.tck.memory;
 
 import io.jbtl.spi.BtlException;
-import io.jbtl.spi.Endpoint;
 import io.jbtl.spi.provider.BtlModule;
 import io.jbtl.spi.provider.Inbox;
 import io.jbtl.spi.provider.Link;
@@ -18,8 +17,7 @@ import java.util.concurrent.TimeUnit;
 
 /** The links of one context. */
 final class MemoryWorker implements Worker {
-    private static final Comparator<MemoryLink> HIGHEST_FIRST =
-            Comparator.comparingDouble(link -> link.peer.level() == Endpoint.NO_LEVEL ? 15.5 : link.peer.level());
+    private static final Comparator<MemoryLink> HIGHEST_FIRST = Comparator.comparingInt(link -> link.peer.urgency());
 
     private final BtlModule module;
     private final Network network;
