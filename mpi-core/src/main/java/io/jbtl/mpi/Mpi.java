@@ -6,7 +6,9 @@ import io.jbtl.spi.Btl;
 import io.jbtl.spi.BtlException;
 import io.jbtl.spi.Region;
 import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.BooleanSupplier;
@@ -142,11 +144,27 @@ public final class Mpi implements AutoCloseable {
         }
     }
 
-    /** Frees what {@link #allocate} returned. It waits as {@link Region#close} does for the peers that have read it. */
+    /**
+     * Frees what {@link #allocate} returned. It waits as {@link Region#close} does for the peers that have read it.
+     *
+     * @throws IllegalStateException if a send from it has not been received
+     */
     public void free(MemorySegment segment) {
         engine.enter();
         try {
-            engine.gate.await(engine.exposed.remove(segment)::tryClose);
+            Region region = engine.exposed.remove(segment);
+            // Another thread may be the one that asks, and a region throws only once.
+            List<BtlException> faults = new ArrayList<>();
+            engine.gate.await(() -> {
+                try {
+                    return region.tryClose();
+                } catch (BtlException e) {
+                    return faults.add(e);
+                }
+            });
+            if (!faults.isEmpty()) {
+                throw faults.getFirst();
+            }
         } finally {
             engine.gate.exit();
         }

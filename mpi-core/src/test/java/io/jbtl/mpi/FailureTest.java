@@ -2,13 +2,18 @@ package io.jbtl.mpi;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.jbtl.spi.Endpoint;
 import io.jbtl.spi.PeerException;
 import io.jbtl.tck.LocalJob;
 import io.jbtl.tck.memory.MemoryComponent;
+import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -78,12 +83,8 @@ class FailureTest {
     }
 
     @Test
-    void aWrongSizeOrAThrowingOperationFailsThatCollectiveOnly() {
+    void aThrowingOperationFailsThatCollectiveOnly() {
         try (var job = new Jobs.Stepped(Jobs.harsh(4, 0), 4)) {
-            var sized = job.onAll(rank -> job.world(rank).ibcast(Span.of(new int[rank == 2 ? 50 : 60]), 0));
-            assertThatThrownBy(sized.get(2)::await).hasMessageContaining("sent 240 bytes where this rank expected 200");
-            assertThatThrownBy(sized.get(3)::await).hasMessageContaining("failed on another member");
-
             Op broken = new Op(
                     (_, _, _) -> {
                         throw new ArithmeticException("overflow");
@@ -99,6 +100,97 @@ class FailureTest {
             job.onAll(rank -> job.world(rank).iallreduce(Span.of(sums[rank]), Span.of(sums[rank]), Op.SUM));
             assertThat(Arrays.stream(sums).map(sum -> sum[0])).containsOnly(10);
         }
+    }
+
+    /** The two sizes have different algorithms, so the members would stay a message apart for ever. */
+    @Test
+    void sizesThatDisagreeEndTheTeamsCollectives() {
+        try (var job = new Jobs.Stepped(Jobs.harsh(2, 0), 2)) {
+            var sized = job.onAll(rank -> {
+                Span data = Span.of(new long[rank == 0 ? 4096 : 1]);
+                return job.world(rank).iallreduce(data, data, Op.SUM);
+            });
+            sized.forEach(request -> assertThatThrownBy(request::await).hasMessageContaining("sizes"));
+            job.onAll(rank -> job.world(rank).ibarrier())
+                    .forEach(request -> assertThatThrownBy(request::await).hasMessageContaining("sizes"));
+        }
+    }
+
+    /** Rank 1 only sends in the reduce, so it learns nothing there, and goes on to a barrier that nobody else joins. */
+    @Test
+    void aMemberThatGotThroughDoesNotWaitForThoseThatGaveUp() {
+        MemoryComponent memory = new MemoryComponent();
+        try (var job = new Jobs.Stepped(LocalJob.of(4).component(memory), 4)) {
+            memory.kill(3);
+            job.forget(3);
+            IntFunction<Request> reduce =
+                    rank -> job.world(rank).ireduce(Span.of(new int[1]), Span.of(new int[1]), Op.SUM, 0);
+            job.finish(reduce.apply(1));
+            Request barrier = job.world(1).ibarrier();
+            List<Request> failed = List.of(reduce.apply(0), reduce.apply(2), barrier);
+            job.finish(failed);
+            failed.forEach(request -> assertBlames(request, 3));
+
+            List<TeamRequest> creations = IntStream.range(0, 3)
+                    .mapToObj(rank -> job.world(rank).icreate(new int[] {0, 1, 2}, Endpoint.NO_LEVEL))
+                    .toList();
+            job.finish(creations);
+            List<Request> barriers = creations.stream()
+                    .map(creation -> creation.team().ibarrier())
+                    .toList();
+            job.finish(barriers);
+            barriers.forEach(Request::await);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aCreationEndsOnEverySurvivorWheneverAMemberDies(boolean duplicate) {
+        int failures = 0;
+        for (int seed = 0; seed < 60; seed++) {
+            int victim = seed % 5;
+            MemoryComponent memory = new MemoryComponent();
+            try (var job = new Jobs.Stepped(LocalJob.of(5).component(memory), 5)) {
+                List<TeamRequest> creations = new ArrayList<>();
+                for (int rank = 0; rank < 5; rank++) {
+                    Team world = job.world(rank);
+                    creations.add(
+                            duplicate
+                                    ? world.iduplicate(Endpoint.NO_LEVEL)
+                                    : world.icreate(new int[] {0, 1, 2, 3, 4}, Endpoint.NO_LEVEL));
+                }
+                for (int step = 0; step < seed / 5; step++) {
+                    job.step();
+                }
+                memory.kill(victim);
+                job.forget(victim);
+                creations.remove(victim);
+                job.finish(creations);
+                failures += catchThrowable(() -> creations.forEach(Request::await)) instanceof PeerException ? 1 : 0;
+            }
+        }
+        assertThat(failures).isGreaterThan(5);
+    }
+
+    @Test
+    void memoryThatASendWaitsOnIsNotFreed() {
+        try (var job = new Jobs.Stepped(Jobs.plain(2), 2)) {
+            MemorySegment segment = job.mpi(0).allocate(100_000);
+            Request send = job.world(0).isend(Span.of(segment), 1, 0);
+            job.settle();
+            assertThatThrownBy(() -> job.mpi(0).free(segment)).hasMessageContaining("waits for its receive");
+            job.finish(send, job.world(1).irecv(Span.of(new byte[100_000]), 0, 0));
+        }
+    }
+
+    @Test
+    void aLoneRankNeverRunsOutOfTeamIds() {
+        Jobs.run(Jobs.plain(1), mpi -> {
+            for (int i = 0; i < 1000; i++) {
+                mpi.world().duplicate().close();
+            }
+            assertThat(mpi.counters().get("team_ids_in_use")).isLessThan(4);
+        });
     }
 
     @Test
@@ -131,7 +223,7 @@ class FailureTest {
     }
 
     @ParameterizedTest
-    @ValueSource(ints = {221, 222, 223, 224, 225, 226, 227, 228, 229})
+    @ValueSource(ints = {221, 222, 223, 224, 225, 226, 227, 228, 229, 230})
     void aPeerThatBreaksTheProtocolIsFailed(int tag) {
         try (var job = new Jobs.Stepped(Jobs.plain(2), 2)) {
             Request receive = job.world(0).irecv(Span.empty(), 1, 5);

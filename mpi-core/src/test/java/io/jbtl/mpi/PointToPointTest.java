@@ -87,6 +87,18 @@ class PointToPointTest {
     }
 
     @Test
+    void anOpenThatIsRefusedLeavesTheContextAsItWas() {
+        Jobs.plain(1).run(btl -> {
+            btl.context(0).onPeerFailure(_ -> {});
+            assertThatThrownBy(() -> Mpi.open(btl, Threading.SINGLE)).hasMessageContaining("no proxy");
+            btl.context(0).removeFailureHandler();
+            try (Mpi mpi = Mpi.open(btl, Threading.SINGLE)) {
+                assertThat(mpi.world().route(0).domain()).isEqualTo("memory");
+            }
+        });
+    }
+
+    @Test
     void numberedWorldsKeepTheirMessagesApart() {
         try (var job = new Jobs.Stepped(Jobs.plain(2), 2)) {
             List<Request> requests = new ArrayList<>();

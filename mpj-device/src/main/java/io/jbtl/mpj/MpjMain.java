@@ -1,10 +1,13 @@
 package io.jbtl.mpj;
 
+import io.jbtl.bootstrap.directory.JobDirectory;
+import io.jbtl.bootstrap.pmix.PmixBootstrapFactory;
 import io.jbtl.cli.UsageException;
 import io.jbtl.cli.launch.EntryPoint;
 import io.jbtl.spi.provider.Bootstrap;
 import io.jbtl.spi.provider.BootstrapFactory;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import mpjdev.javampjdev.MPJDev;
 import xdev.mxdev.MXDevice;
@@ -39,23 +42,20 @@ public final class MpjMain {
                         job.map(Bootstrap::size).orElse(1),
                         "mxdev")
                 .map(String::valueOf);
-        Thread watch = new Thread(() -> job.ifPresent(EarlyExit::reportCallOfExit), "jbtl-mpj-exit");
-        Runtime.getRuntime().addShutdownHook(watch);
+        AtomicBoolean threw = new AtomicBoolean();
+        // After an exception, that is the cause, and the exit that follows it is not.
+        Runnable watch = () -> job.filter(_ -> !threw.get()).ifPresent(EarlyExit::reportCallOfExit);
+        if (System.getenv(JobDirectory.DIRECTORY_VARIABLE) == null) {
+            PmixBootstrapFactory.beforeLeaving(watch);
+        } else {
+            Runtime.getRuntime().addShutdownHook(new Thread(watch, "jbtl-mpj-exit"));
+        }
         try {
             program.run(Stream.concat(leading, Stream.of(args).skip(1)).toArray(String[]::new));
             EarlyExit.checkReturn();
         } catch (Throwable e) {
-            forget(watch);
+            threw.set(true);
             throw e;
-        }
-    }
-
-    /** The exception is the cause, and the exit that follows it is not. */
-    private static void forget(Thread watch) {
-        try {
-            Runtime.getRuntime().removeShutdownHook(watch);
-        } catch (IllegalStateException exiting) {
-            // Another thread's exit came first.
         }
     }
 }

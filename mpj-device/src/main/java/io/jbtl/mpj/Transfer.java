@@ -43,8 +43,8 @@ final class Transfer extends mpjdev.Request {
         if (concluded || (request != null && request.isCancelled())) {
             return;
         }
-        concluded = true;
         land();
+        concluded = true;
         complete(status);
     }
 

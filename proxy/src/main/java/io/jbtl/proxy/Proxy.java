@@ -58,6 +58,7 @@ public final class Proxy implements AutoCloseable {
         try {
             hub.threads().forEach(ProxyThread::installHandlers);
         } catch (IllegalStateException e) {
+            hub.threads().forEach(ProxyThread::removeHandlers);
             throw new IllegalStateException(
                     "a layer takes one proxy in its life, which needs its contexts to itself, but " + e.getMessage(),
                     e);

@@ -5,6 +5,7 @@ import io.jbtl.spi.Context;
 import io.jbtl.spi.Endpoint;
 import io.jbtl.spi.Fragment;
 import io.jbtl.spi.PeerException;
+import io.jbtl.spi.ReceiveHandler;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -37,6 +38,7 @@ final class ProxyThread {
     private final List<Task> active = new ArrayList<>();
 
     private final Map<Integer, PeerException> failed = new HashMap<>();
+    private final List<Runnable> removals = new ArrayList<>();
     private volatile boolean stopping;
     private int errorsInARow;
 
@@ -53,12 +55,23 @@ final class ProxyThread {
             failed.put(failure.rank(), failure);
             hub.peerFailed(failure);
         });
+        removals.add(context::removeFailureHandler);
         Arrivals arrivals = new Arrivals(hub, this);
-        context.onReceive(Wire.HELLO, greeter::onHello);
-        context.onReceive(Wire.WELCOME, greeter::onWelcome);
-        context.onReceive(Wire.FIRST, arrivals::onFirst);
-        context.onReceive(Wire.MORE, arrivals::onMore);
-        context.onReceive(Wire.CREDIT, arrivals::onCredit);
+        on(Wire.HELLO, greeter::onHello);
+        on(Wire.WELCOME, greeter::onWelcome);
+        on(Wire.FIRST, arrivals::onFirst);
+        on(Wire.MORE, arrivals::onMore);
+        on(Wire.CREDIT, arrivals::onCredit);
+    }
+
+    private void on(int tag, ReceiveHandler handler) {
+        context.onReceive(tag, handler);
+        removals.add(() -> context.removeHandler(tag));
+    }
+
+    /** Leaves the context as it was, for a proxy that cannot start. */
+    void removeHandlers() {
+        removals.forEach(Runnable::run);
     }
 
     void start() {

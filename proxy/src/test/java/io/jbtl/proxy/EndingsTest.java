@@ -83,6 +83,18 @@ class EndingsTest {
     }
 
     @Test
+    void aStartThatIsRefusedLeavesTheContextAsItWas() throws Exception {
+        try (Proxies job = tight()) {
+            Context context = job.btl(0).context(0);
+            context.onReceive(Wire.CREDIT, _ -> {});
+            assertThatThrownBy(() -> job.get(0)).hasMessageContaining("has a handler");
+            context.removeHandler(Wire.CREDIT);
+            job.endpoint(0, 1).send(7, NOTHING, 0, 0);
+            assertThat(job.get(1).channel(0).receive().header()).isEqualTo(7);
+        }
+    }
+
+    @Test
     void closingWakesEveryReaderAndKeepsWhatHasArrived() throws Exception {
         try (Proxies job = tight()) {
             Proxy proxy = job.get(1);

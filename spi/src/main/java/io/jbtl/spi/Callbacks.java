@@ -14,6 +14,7 @@ final class Callbacks {
     private final @Nullable Completion[] completions = new Completion[MAX_OUTSTANDING];
     private final @Nullable BtlException[] results = new BtlException[MAX_OUTSTANDING];
     private final ArrayDeque<PeerException> failures = new ArrayDeque<>();
+    private final ArrayDeque<Runnable> chores = new ArrayDeque<>();
     private final Runnable discardClaim;
     private @Nullable Consumer<PeerException> failureHandler;
     private @Nullable BtlException error;
@@ -32,7 +33,7 @@ final class Callbacks {
         return failureHandler != null;
     }
 
-    void onPeerFailure(Consumer<PeerException> handler) {
+    void onPeerFailure(@Nullable Consumer<PeerException> handler) {
         failureHandler = handler;
     }
 
@@ -63,6 +64,12 @@ final class Callbacks {
         pending = true;
     }
 
+    /** Keeps a step of the layer's own for progress, where no provider is in the middle of a call. */
+    void later(Runnable chore) {
+        chores.add(chore);
+        pending = true;
+    }
+
     /** Keeps an error for progress to throw. */
     void report(BtlException problem) {
         if (error == null) {
@@ -86,7 +93,10 @@ final class Callbacks {
         for (PeerException failure; (failure = failures.poll()) != null; count++) {
             announce(failure);
         }
-        pending = head != tail || error != null;
+        for (Runnable chore; (chore = chores.poll()) != null; count++) {
+            chore.run();
+        }
+        pending = head != tail || !failures.isEmpty() || error != null;
         return count;
     }
 

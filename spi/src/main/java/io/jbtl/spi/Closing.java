@@ -21,7 +21,7 @@ final class Closing {
         this.contexts = contexts;
         try {
             for (Context context : contexts) {
-                if (context.guard.isClaiming()) {
+                if (context.guard.isClaimingHere()) {
                     context.discardClaim();
                 }
                 leases.add(context.enterToProgress());

@@ -118,7 +118,20 @@ public final class Context {
         }
     }
 
-    /** Treats a rank as failed from now on, in this context, because a deadline of the caller's own has passed. Nothing more from it is delivered, and if it lives, it finds that this rank has failed. */
+    /** Removes what {@link #onPeerFailure} has set, if anything. */
+    public void removeFailureHandler() {
+        Lease lease = guard.enter();
+        try {
+            callbacks.onPeerFailure(null);
+        } finally {
+            lease.exit();
+        }
+    }
+
+    /**
+     * Treats a rank as failed from now on, in this context, because a deadline of the caller's own has passed. Nothing
+     * more from it is delivered, and if it lives, it finds that this rank has failed.
+     */
     public void declareFailed(int rank, String reason) {
         Lease lease = guard.enter();
         try {

@@ -108,6 +108,12 @@ final class ContextGuard {
         return lease.isClaiming();
     }
 
+    /** Returns whether the calling thread, which may be outside, has a claim open. */
+    boolean isClaimingHere() {
+        Lease current = lease;
+        return current.isMine() && current.isClaiming();
+    }
+
     private Lease enterUnbiased(Lease seen) {
         if (seen.isMine() && seen.isClaiming()) {
             throw new IllegalStateException(name + " has an open claim: commit or close it before any other call");

@@ -391,6 +391,22 @@ public final class Endpoint {
 
     void portOpened() {
         openPorts++;
+        tellIfFailed();
+    }
+
+    /** A failed peer may live. If it alone has used the link, only connecting gives this side a link to abandon. */
+    private void tellIfFailed() {
+        if (failed && link == null && openPorts > 0) {
+            context.callbacks.later(() -> {
+                try {
+                    if (!context.areLinksClosing()) {
+                        connect();
+                    }
+                } catch (BtlException unreachable) {
+                    // Its failure has been reported, and there is no way to tell it.
+                }
+            });
+        }
     }
 
     /** The two sides may have chosen different modules, and then the peer has closed only when both links say so. */
@@ -411,6 +427,7 @@ public final class Endpoint {
             if (link != null && failed) {
                 link.abandon(cause);
             }
+            tellIfFailed();
         }
     }
 

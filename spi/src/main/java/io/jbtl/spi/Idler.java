@@ -82,6 +82,9 @@ final class Idler {
             left = System.nanoTime();
             judgeCore(left - now);
         } else {
+            if (Thread.currentThread().isVirtual()) {
+                Thread.yield(); // The sleep holds the carrier, which may be the only one.
+            }
             sleep(Math.clamp((now - since) / SLEEP_FRACTION, MIN_SLEEP_NANOS, MAX_SLEEP_NANOS));
             left = System.nanoTime();
         }

@@ -57,12 +57,7 @@ final class Receiver implements Port {
      */
     private void deliverOwn(int tag, long header, MemorySegment data, long offset, int length) {
         try {
-            if (context.areLinksClosing()) {
-                return;
-            }
-            if (endpoint.hasFailed()) {
-                endpoint.connect(); // That gives the link up, if this rank has only received on it so far.
-            } else {
+            if (!context.areLinksClosing() && !endpoint.hasFailed()) {
                 endpoint.channel().receive(tag, header, data, offset, length, provider);
             }
         } catch (Wire.Violation e) {

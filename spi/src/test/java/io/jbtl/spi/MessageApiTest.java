@@ -100,6 +100,7 @@ class MessageApiTest {
         try (Claim claim = peer.tryClaim(0, 7, 8)) {
             assertThatThrownBy(context::progress).hasMessageContaining("open claim");
             assertThatThrownBy(CompletableFuture.runAsync(claim::commit)::join).hasMessageContaining("belongs to");
+            assertThatThrownBy(CompletableFuture.runAsync(btl::close)::join).hasMessageContaining("two threads");
             claim.commit();
         }
         context.progress();

@@ -20,7 +20,7 @@ final class FaultRules {
             new Rule("5.3", "A handler may not make progress or close", 2, FaultRules::reentry),
             new Rule("5.4", "A rank can be given up from a handler, and the others carry on", 3, FaultRules::givenUp),
             new Rule(
-                    "5.5", "A rank that is given up is heard no more, and learns of it", 2, FaultRules::givenUpSender));
+                    "5.5", "A rank that is given up is heard no more, and learns of it", 3, FaultRules::givenUpSender));
 
     private static final int ODD = 77;
 
@@ -101,12 +101,21 @@ final class FaultRules {
         List<PeerException> failures = new ArrayList<>();
         stage.context(1).onPeerFailure(failures::add);
         Endpoint endpoint = stage.context(1).endpoint(0);
+        int[] unsent = {3};
         stage.until("the sender to hear that it was given up", () -> {
-            for (int i = 0; i < 3 && endpoint.state() == Endpoint.State.READY; i++) {
-                var _ = endpoint.trySend(ODD, 0, new byte[0], 0, 0);
+            while (unsent[0] > 0
+                    && endpoint.state() == Endpoint.State.READY
+                    && !endpoint.trySend(ODD, 0, 0).shouldRetry()) {
+                unsent[0]--;
             }
             return !failures.isEmpty();
         });
         assertEquals(1, delivered[0]);
+
+        // This one is given up before it makes contact, and only waits.
+        receiver.declareFailed(2, "it was not wanted either");
+        stage.context(2).onPeerFailure(failures::add);
+        var _ = stage.context(2).endpoint(0);
+        stage.until("the rank that waits to hear that it was given up", () -> failures.size() == 2);
     }
 }

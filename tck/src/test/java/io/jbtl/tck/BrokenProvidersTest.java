@@ -104,7 +104,9 @@ class BrokenProvidersTest {
     @Test
     void oneThatSleepsThroughWakeUps() {
         assertBreaks(
-                "2.7", "to end a sleep", onWorkers((method, _, call) -> method.equals("wake") ? null : call.proceed()));
+                "2.7",
+                "to end a sleep",
+                onWorkers((method, _, call) -> method.equals("wakeUp") ? null : call.proceed()));
     }
 
     @Test

@@ -10,6 +10,13 @@ public final class PmixBootstrapFactory implements BootstrapFactory {
     /** Mirrors the state of libpmix, which is the process's. */
     private static @Nullable PmixJob job;
 
+    private static volatile Runnable lastWords = () -> {};
+
+    /** Has the JVM's end run {@code action} while the job can still be aborted: shutdown hooks run in no order. */
+    public static void beforeLeaving(Runnable action) {
+        lastWords = action;
+    }
+
     @Override
     public int priority() {
         return 10;
@@ -23,8 +30,15 @@ public final class PmixBootstrapFactory implements BootstrapFactory {
 
     private static synchronized PmixJob join() {
         if (job == null) {
-            job = new PmixJob(new Pmix(LibraryFinder.load()));
-            Runtime.getRuntime().addShutdownHook(new Thread(job::leave, "jbtl-pmix-leave"));
+            PmixJob joined = new PmixJob(new Pmix(LibraryFinder.load()));
+            job = joined;
+            Runtime.getRuntime()
+                    .addShutdownHook(new Thread(
+                            () -> {
+                                lastWords.run();
+                                joined.leave();
+                            },
+                            "jbtl-pmix-leave"));
         }
         return job;
     }

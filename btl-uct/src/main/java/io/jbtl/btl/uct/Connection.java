@@ -92,7 +92,10 @@ final class Connection {
                 acknowledge();
             }
             case LinkMessage.ByeAck _ -> parting.acknowledged();
-            case LinkMessage.Reset _ -> broke("it has declared this rank failed");
+            case LinkMessage.Reset _ -> {
+                parting.reset();
+                stop();
+            }
         }
         needAttention();
     }
@@ -105,7 +108,7 @@ final class Connection {
         if (wireUp.isUnderWay()) {
             attempt(() -> wireUp.tick(now));
         }
-        if (parting.takeBye(now)) {
+        if (!abandoned && parting.takeBye(now)) {
             tell(new LinkMessage.Bye(key, outbox == null ? 0 : outbox.accepted()));
         }
         acknowledge();

@@ -21,6 +21,7 @@ final class Parting {
     private boolean acknowledged;
     private long promised = UNKNOWN;
     private boolean ackOwed;
+    private boolean reset;
     private @Nullable String breakage;
     private long brokeAt;
     private @Nullable Fate fate;
@@ -76,6 +77,11 @@ final class Parting {
         }
     }
 
+    /** The peer has given the link up, and may have dropped messages either way. */
+    void reset() {
+        reset = true;
+    }
+
     void peerGone(Fate how) {
         fate = how;
     }
@@ -87,7 +93,7 @@ final class Parting {
 
     /** Returns whether nothing more will arrive, so that the link ends once what is here has been delivered. */
     boolean isOver(long arrived, long now) {
-        return isComplete(arrived) || fate != null || (breakage != null && now - brokeAt > GRACE_NANOS);
+        return reset || isComplete(arrived) || fate != null || (breakage != null && now - brokeAt > GRACE_NANOS);
     }
 
     private boolean isComplete(long arrived) {
@@ -96,6 +102,9 @@ final class Parting {
 
     /** Returns why a link that is over counts as failed, or nothing if the peer closed in order. */
     Optional<String> failure(long arrived) {
+        if (reset && !acknowledged) {
+            return Optional.of("it has declared this rank failed");
+        }
         if (isComplete(arrived) || (acknowledged && fate == null)) {
             return Optional.empty();
         }

@@ -43,6 +43,14 @@ class PartingTest {
     }
 
     @Test
+    void aResetIsAFailureEvenIfAGoodbyeFollows() {
+        parting.reset();
+        assertThat(parting.isOver(0, 0)).isTrue();
+        parting.peerGone(new Fate(true, "it closed"));
+        assertThat(parting.failure(0).orElseThrow()).contains("declared this rank failed");
+    }
+
+    @Test
     void aPeerThatClosesShortOfItsCountHasFailed() {
         parting.peerLeaves(3);
         parting.peerGone(new Fate(true, "it closed"));

@@ -78,6 +78,8 @@ class BenchTest {
         "atomic --size 8, tcp, us",
         "rate --size 8 --virtual-threads 50, tcp, messages/s",
         "priority --size 8, posix, us",
+        "latency --size 8 --level mpi, posix, us",
+        "team-create --size 0, posix, us",
         "allreduce --size 8, posix, us"
     })
     void theOtherTestsRun(String arguments, String domain, String unit) throws IOException {

@@ -117,6 +117,22 @@ class PmixLauncherTest {
     }
 
     @Test
+    void anMpjRankThatExitsEarlyEndsTheJobOfABusyOne() throws Exception {
+        Path program = Files.writeString(folder.resolve("Leaver.java"), """
+                public class Leaver {
+                    public static void main(String[] args) throws Exception {
+                        mpi.MPI.Init(args);
+                        Thread.sleep(args[0].equals("0") ? 600_000 : 0);
+                        System.exit(0);
+                    }
+                }
+                """);
+        Result result = launch("srun", JBTL, "rank", "--mpj", program).run();
+        assertThat(result.status()).isNotZero();
+        assertThat(result.err()).contains("rank 1 aborted the job", "never called MPI.Finalize");
+    }
+
+    @Test
     void srunWithoutPmixIsRefused() throws Exception {
         assertThat(srun(PROBE, "reports").run().failed(2)).contains("--mpi=pmix");
     }

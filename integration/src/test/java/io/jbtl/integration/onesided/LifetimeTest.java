@@ -102,6 +102,7 @@ class LifetimeTest {
             Ranks.await(other, "the release", mine::tryClose);
             Ranks.barrier(other, party.context);
             assertThatThrownBy(theirs::isReady).hasMessageContaining("revoked");
+            Ranks.barrier();
         }
     }
 

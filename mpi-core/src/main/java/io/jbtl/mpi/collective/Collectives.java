@@ -7,6 +7,7 @@ import io.jbtl.mpi.message.Engine;
 import io.jbtl.mpi.message.Group;
 import io.jbtl.mpi.message.Memory;
 import io.jbtl.mpi.message.Messenger;
+import io.jbtl.mpi.message.Tags;
 import org.jspecify.annotations.Nullable;
 
 /** The collectives of one life of a team: checks the arguments, and runs the plan, to its end if it should wait. */

@@ -9,8 +9,10 @@ import io.jbtl.mpi.message.Operation;
 import io.jbtl.mpi.message.Receive;
 import io.jbtl.mpi.message.Send;
 import io.jbtl.mpi.message.Sink;
+import io.jbtl.mpi.message.Tags;
 import io.jbtl.mpi.message.UnstoredException;
 import io.jbtl.spi.BtlException;
+import io.jbtl.spi.PeerException;
 import java.util.Arrays;
 import java.util.function.IntUnaryOperator;
 import java.util.function.Supplier;
@@ -18,7 +20,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Runs a {@link Plan}, and may run another when that is done. After a fault it still goes through every round, and sends
- * poison in place of data: so each member that waits for it fails too, and the next collective finds no stray message.
+ * poison in place of data: so each member that waits for it fails too, and the next collective finds no stray message. A
+ * member that is gone, or sizes that disagree, leave no such order, and revoke the team's collectives.
  */
 public final class Schedule extends Operation {
     /** More scratch memory than this is not kept for the next collective. */
@@ -73,16 +76,25 @@ public final class Schedule extends Operation {
         this.out = out;
         blocks = tag == Tags.BLOCKING;
         next = 0;
-        problem = null;
+        problem = group.mailbox.refusal(tag);
         group.mailbox.retain();
         advance();
+    }
+
+    /** Fails the members that wait for this rank in a plan that it will not run. */
+    public void renounce(Plan plan, BtlException cause) {
+        for (Plan.Step step : plan.steps()) {
+            if (step.kind() == Plan.Kind.SEND) {
+                group.poison(step.peer(), tag(step.peer()), cause);
+            }
+        }
     }
 
     private void advance() {
         for (; next < steps.length; next++) {
             Plan.Step step = steps[next];
             if (step.kind() != Plan.Kind.AWAIT) {
-                perform(step);
+                attempt(step);
             } else if (pending == 0) {
                 endRound();
             } else {
@@ -99,6 +111,14 @@ public final class Schedule extends Operation {
         }
         group.mailbox.release();
         finish(problem);
+    }
+
+    private void attempt(Plan.Step step) {
+        try {
+            perform(step);
+        } catch (BtlException unreachable) {
+            problem = unreachable;
+        }
     }
 
     private void perform(Plan.Step step) {
@@ -213,10 +233,14 @@ public final class Schedule extends Operation {
             problem = receive.error();
             if (problem instanceof TruncationException || (problem == null && receive.length() != receive.room())) {
                 problem = mismatch(receive);
+                group.revoke(tag(group.rank), problem);
             }
         }
         for (int i = 0; i < sendCount && problem == null; i++) {
             problem = sends[i].error();
+        }
+        if (problem instanceof PeerException) {
+            group.revoke(tag(group.rank), problem);
         }
         receiveCount = 0;
         sendCount = 0;

@@ -6,6 +6,8 @@ import io.jbtl.spi.Context;
 import io.jbtl.spi.Fragment;
 import io.jbtl.spi.ReceiveHandler;
 import io.jbtl.spi.Region;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The handlers of the {@link Wire} protocol. They stay after the engine has closed, and drop what still comes. */
@@ -15,6 +17,7 @@ final class Arrivals {
     private final Channels channels;
     private final Mailboxes mailboxes;
     private final Vigil vigil;
+    private final List<Integer> installed = new ArrayList<>();
     private @Nullable Channel recent;
 
     Arrivals(Engine engine, Context context) {
@@ -25,21 +28,41 @@ final class Arrivals {
         this.vigil = engine.vigil;
     }
 
+    /** Sets all the handlers or, if the context has one of them already, none. */
     void install() {
-        context.onReceive(Wire.EAGER, this::eager);
-        context.onReceive(Wire.OFFER, this::offer);
+        try {
+            setMessageHandlers();
+            context.onPeerFailure(channels::failed);
+        } catch (IllegalStateException e) {
+            installed.forEach(context::removeHandler);
+            throw new IllegalStateException(
+                    "an Mpi needs an open Btl that has served no other and no proxy, with tags 220 to 255 free: "
+                            + e.getMessage(),
+                    e);
+        }
+    }
+
+    private void on(int tag, ReceiveHandler handler) {
+        context.onReceive(tag, handler);
+        installed.add(tag);
+    }
+
+    private void setMessageHandlers() {
+        on(Wire.EAGER, this::eager);
+        on(Wire.OFFER, this::offer);
         onControl(Wire.POISON, Long.BYTES, this::poison);
+        onControl(Wire.REVOKE, Long.BYTES, this::revoke);
         onControl(Wire.WITHDRAW, Long.BYTES, this::withdraw);
         onControl(Wire.ACCEPT, Long.BYTES, fragment -> answer(fragment, true));
         onControl(Wire.REFUSE, Long.BYTES, fragment -> answer(fragment, false));
-        context.onReceive(Wire.DATA, this::data);
+        on(Wire.DATA, this::data);
         onControl(Wire.ABORT, Long.BYTES, this::abort);
         onControl(Wire.CREDIT, Long.BYTES, this::credit);
         onControl(Wire.REGION, Region.KEY_BYTES, this::region);
     }
 
     private void onControl(int tag, int length, ReceiveHandler handler) {
-        context.onReceive(tag, fragment -> {
+        on(tag, fragment -> {
             if (fragment.length() == length) {
                 handler.onReceive(fragment);
             } else {
@@ -57,6 +80,12 @@ final class Arrivals {
         return channel;
     }
 
+    /** Returns the mailbox that takes a message, or null if none does any more. */
+    private @Nullable Mailbox mailbox(long address) {
+        Mailbox mailbox = mailboxes.find(Wire.key(address));
+        return mailbox == null || mailbox.refusal(Wire.tag(address)) != null ? null : mailbox;
+    }
+
     private void eager(Fragment fragment) {
         if (!vigil.take(fragment)) {
             match(fragment);
@@ -66,7 +95,7 @@ final class Arrivals {
     private void match(Fragment fragment) {
         long address = fragment.header();
         int length = fragment.length();
-        Mailbox mailbox = mailboxes.find(Wire.key(address));
+        Mailbox mailbox = mailbox(address);
         if (mailbox == null) {
             drop(fragment, length + Wire.EAGER_OVERHEAD);
             return;
@@ -92,9 +121,11 @@ final class Arrivals {
         long ids = fragment.getLong(Wire.OFFER_IDS);
         int tag = Wire.tag(fragment.header());
         Channel channel = channel(fragment);
-        Mailbox mailbox = mailboxes.find(Wire.key(fragment.header()));
+        Mailbox mailbox = mailbox(fragment.header());
         if (mailbox == null) {
-            channel.control(Wire.REFUSE, Wire.sendId(ids), 0);
+            Mailbox revoked = mailboxes.find(Wire.key(fragment.header()));
+            channel.control(
+                    Wire.REFUSE, Wire.sendId(ids), revoked == null ? Wire.UNWANTED : revoked.reasonToRefuse(tag));
             drop(fragment, head);
             return;
         }
@@ -117,7 +148,7 @@ final class Arrivals {
 
     private void poison(Fragment fragment) {
         vigil.end();
-        Mailbox mailbox = mailboxes.find(Wire.key(fragment.header()));
+        Mailbox mailbox = mailbox(fragment.header());
         if (mailbox == null) {
             return;
         }
@@ -127,6 +158,19 @@ final class Arrivals {
             mailbox.add(engine.envelopes.hold(Wire.POISON, fragment, fragment.length(), 0, blamed));
         } else {
             receive.fail(Group.poisoned(fragment.source(), blamed));
+        }
+    }
+
+    private void revoke(Fragment fragment) {
+        Mailbox mailbox = mailboxes.find(Wire.key(fragment.header()));
+        if (mailbox != null) {
+            long blamed = fragment.getLong(0);
+            mailbox.revoke(
+                    blamed >= 0
+                            ? Group.poisoned(fragment.source(), blamed)
+                            : new BtlException(
+                                    "this team can have no more collectives: its members gave one of them different sizes, as rank "
+                                            + fragment.source() + " reports"));
         }
     }
 
@@ -149,7 +193,7 @@ final class Arrivals {
         } else if (accepted) {
             send.accepted(wanted);
         } else {
-            send.refused();
+            send.refused(wanted);
         }
     }
 

@@ -47,21 +47,13 @@ public final class Engine {
     public Engine(Btl btl, Threading threading) {
         context = btl.context(0);
         vigil = new Vigil(this, context);
-        exposed = new Exposed(context);
+        exposed = new Exposed(context, offers);
         gate = new Gate(this, context, threading);
         channels = new Channels(this, context, btl.size(), btl.params().get(MpiParams.EAGER_CREDIT));
         watch = new Watch(channels, mailboxes);
         closeTimeout = btl.params().get(MpiParams.CLOSE_TIMEOUT);
         sent.finish(null);
-        try {
-            context.onPeerFailure(channels::failed);
-            new Arrivals(this, context).install();
-        } catch (IllegalStateException e) {
-            throw new IllegalStateException(
-                    "an Mpi needs an open Btl that has served no other and no proxy, with tags 220 to 255 free: "
-                            + e.getMessage(),
-                    e);
-        }
+        new Arrivals(this, context).install();
     }
 
     /** Enters the gate to start something new. */
@@ -104,7 +96,7 @@ public final class Engine {
         deferred.add(task);
     }
 
-    private boolean runDeferred() {
+    public boolean runDeferred() {
         if (deferred.isEmpty()) {
             return false;
         }

@@ -25,10 +25,12 @@ public final class Exposed {
     }
 
     private final Context context;
+    private final Offers offers;
     private final List<Entry> byAddress = new ArrayList<>();
     private final BitSet ids = new BitSet();
 
-    Exposed(Context context) {
+    Exposed(Context context, Offers offers) {
+        this.offers = offers;
         this.context = context;
     }
 
@@ -50,6 +52,10 @@ public final class Exposed {
                 || !segment.scope().isAlive()
                 || !byAddress.get(at).region.segment().equals(segment)) {
             throw new IllegalArgumentException("this Mpi did not allocate " + segment + ", or has freed it");
+        }
+        if (offers.anyMatch(data -> byAddress.get(at).equals(holding(data)))) {
+            throw new IllegalStateException(
+                    "a send from " + segment + " waits for its receive: await or cancel it first");
         }
         Entry entry = byAddress.remove(at);
         ids.clear(entry.id);

@@ -4,6 +4,7 @@ import io.jbtl.mpi.Status;
 import io.jbtl.mpi.Team;
 import io.jbtl.spi.BtlException;
 import io.jbtl.spi.PeerException;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Sends and receives within one life of a team. Ranks are the team's. The caller is inside, and has checked them. */
@@ -66,7 +67,8 @@ public final class Group {
             deliver(envelope, receive);
             return;
         }
-        BtlException cause = hopeless(member);
+        BtlException refusal = mailbox.refusal(receive.tag);
+        BtlException cause = refusal != null ? refusal : hopeless(member);
         if (cause == null) {
             mailbox.post(receive);
         } else {
@@ -139,10 +141,30 @@ public final class Group {
 
     /** Sends, in place of a message, the news that the collective which owed it has failed. */
     public void poison(int member, int tag, BtlException cause) {
-        channel(member).control(Wire.POISON, address(member, tag), cause instanceof PeerException e ? e.rank() : -1);
+        report(Wire.POISON, member, tag, cause);
     }
 
-    public static BtlException poisoned(int messenger, long blamed) {
+    /**
+     * Ends the team's collectives on every member. One that has not depended on the fault yet would otherwise go on to the
+     * next, and wait there for members that have given up.
+     */
+    public void revoke(int tag, BtlException cause) {
+        if (Tags.isCollective(tag) && mailbox.revoke(cause)) {
+            IntStream.range(0, ranks.size())
+                    .filter(member -> member != rank)
+                    .forEach(member -> report(Wire.REVOKE, member, tag, cause));
+        }
+    }
+
+    private void report(int kind, int member, int tag, BtlException cause) {
+        try {
+            channel(member).control(kind, address(member, tag), Wire.blame(cause));
+        } catch (BtlException unreachable) {
+            // Then it cannot wait for this rank either.
+        }
+    }
+
+    static BtlException poisoned(int messenger, long blamed) {
         return blamed < 0
                 ? new BtlException("the collective failed on another member, as rank " + messenger + " reports")
                 : PeerException.failed((int) blamed, "it is gone from a collective, as rank " + messenger + " reports");

@@ -18,6 +18,7 @@ public final class Mailbox {
     private final Bins bins = new Bins();
     private @Nullable Envelope oldest;
     private @Nullable Envelope newest;
+    private @Nullable BtlException revocation;
     private long posts;
     private long postsAtLastCheck;
     private int posted;
@@ -172,7 +173,7 @@ public final class Mailbox {
         remove(envelope);
         Channel channel = engine.channels.to(envelope.source, envelope.level);
         if (envelope.kind == Wire.OFFER) {
-            channel.control(Wire.REFUSE, Wire.sendId(envelope.word), 0);
+            channel.control(Wire.REFUSE, Wire.sendId(envelope.word), reasonToRefuse(envelope.tag));
         }
         channel.release(envelope.cost());
         engine.envelopes.recycle(envelope);
@@ -183,6 +184,33 @@ public final class Mailbox {
             engine.counters.add(Counter.DROPPED_MESSAGES, 1);
             discard(oldest);
         }
+    }
+
+    /** Ends the team's collectives for good, and returns whether that is news. */
+    boolean revoke(BtlException cause) {
+        if (revocation != null) {
+            return false;
+        }
+        revocation = cause;
+        failReceives(receive -> Tags.isCollective(receive.tag), cause);
+        for (Envelope envelope = oldest; envelope != null; ) {
+            Envelope newer = envelope.newer;
+            if (Tags.isCollective(envelope.tag)) {
+                discard(envelope);
+            }
+            envelope = newer;
+        }
+        return true;
+    }
+
+    /** Returns why messages with a tag are no longer taken, or null if they are. */
+    public @Nullable BtlException refusal(int tag) {
+        return revocation != null && Tags.isCollective(tag) ? revocation : null;
+    }
+
+    long reasonToRefuse(int tag) {
+        BtlException cause = refusal(tag);
+        return cause == null ? Wire.UNWANTED : Wire.blame(cause);
     }
 
     void failReceives(Predicate<Receive> which, BtlException cause) {

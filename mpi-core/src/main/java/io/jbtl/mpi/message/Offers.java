@@ -2,6 +2,7 @@ package io.jbtl.mpi.message;
 
 import io.jbtl.spi.BtlException;
 import java.util.Arrays;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The sends whose offers await an answer, by the id that the answer names. */
@@ -35,6 +36,11 @@ final class Offers {
         sends[(int) id] = null;
         free[freeCount++] = (int) id;
         return send;
+    }
+
+    /** Returns whether the data of any offer passes a test. */
+    boolean anyMatch(Predicate<Memory> test) {
+        return Arrays.stream(sends, 0, used).anyMatch(send -> send != null && test.test(send.data()));
     }
 
     void failAll(Channel channel, BtlException cause) {

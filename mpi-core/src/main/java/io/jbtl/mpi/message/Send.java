@@ -46,6 +46,10 @@ public final class Send extends Operation implements Outgoing, Completion {
         channel.submit(this);
     }
 
+    Memory data() {
+        return data;
+    }
+
     boolean uses(Channel other) {
         return channel == other;
     }
@@ -116,10 +120,12 @@ public final class Send extends Operation implements Outgoing, Completion {
         }
     }
 
-    void refused() {
+    void refused(long reason) {
         if (stage == Stage.WITHDRAWING) {
             release();
             finishCancelled();
+        } else if (reason != Wire.UNWANTED) {
+            fail(Group.poisoned(channel().rank, reason));
         } else {
             fail(new BtlException("rank " + channel().rank + " closed the team without receiving a message of " + length
                     + " bytes with tag " + Wire.tag(address)));

@@ -1,6 +1,8 @@
 package io.jbtl.mpi.message;
 
+import io.jbtl.spi.BtlException;
 import io.jbtl.spi.Fragment;
+import io.jbtl.spi.PeerException;
 
 /**
  * The protocol. An <i>address</i> is the receiver's mailbox key in the high half of the header, and the MPI tag in the
@@ -12,9 +14,10 @@ import io.jbtl.spi.Fragment;
  * OFFER     address   length (8), region id (4) and send id (4), offset in the region (8), the message's first word (8),
  *                     the first bytes of the message
  * POISON    address   the rank that is gone, or -1 (8): stands for a message of a collective that has failed
+ * REVOKE    address   the rank that is gone, or -1 (8): the team can have no more collectives
  * WITHDRAW  address   send id (8)
  * ACCEPT    send id   how many of the message's bytes are wanted (8)
- * REFUSE    send id   0 (8): the offer was withdrawn, or its team is closed
+ * REFUSE    send id   what REVOKE said, or -2 if the offer was withdrawn or its team is closed (8)
  * DATA      0         the next bytes of the oldest accepted offer
  * ABORT     0         0 (8): the rest of the oldest accepted offer cannot be read
  * REGION    its id    the key of a region that later offers name (32)
@@ -33,6 +36,10 @@ final class Wire {
     static final int CREDIT = 228;
 
     static final int REGION = 229;
+    static final int REVOKE = 230;
+
+    /** What a refusal says when no revocation is behind it. */
+    static final long UNWANTED = -2;
 
     static final int OFFER_LENGTH = 0;
     static final int OFFER_IDS = 8;
@@ -67,6 +74,11 @@ final class Wire {
             return fragment.getLong(OFFER_FIRST_WORD);
         }
         return kind == EAGER && fragment.length() >= Long.BYTES ? fragment.getLong(0) : 0;
+    }
+
+    /** Returns the word that names the rank which a failure is blamed on. */
+    static long blame(BtlException cause) {
+        return cause instanceof PeerException gone ? gone.rank() : -1;
     }
 
     static int key(long address) {

@@ -38,6 +38,9 @@ public final class Creation extends Operation implements TeamRequest {
     /** Takes back what the current stage holds, if that fails. */
     private Runnable undo = () -> {};
 
+    /** During the vote, the exchange of keys: a member whose vote did not fail goes on to that. */
+    private @Nullable Plan following;
+
     private @Nullable Team team;
 
     Creation(Teams teams, Group parent, Planner parentPlanner, int level, int tag) {
@@ -96,15 +99,18 @@ public final class Creation extends Operation implements TeamRequest {
         if (reserved != null) {
             undo = () -> teams.restore(reserved);
         }
+        Plan exchange = Planner.allgatherAmong(members, parent.rank, 2 * Long.BYTES);
+        following = exchange;
         long[] ballot = Ballot.of(identity, teams.votes(), reserved);
         long[] maxima = new long[Ballot.WORDS];
         // In sorted order, ranks that listed the members differently still meet, and can tell.
         int[] sorted = Arrays.stream(members).sorted().toArray();
         engine.counters.add(Counter.TEAM_AGREEMENTS, 1);
         run(Planner.allreduceAmong(sorted, parent.rank, Ballot.WORDS * Long.BYTES), ballot, maxima, Op.MAX, () -> {
+            following = null;
             switch (Ballot.count(maxima)) {
                 case ADOPT -> succeed(teams.adopt(Objects.requireNonNull(reserved), Objects.requireNonNull(mailbox)));
-                case BUILD -> build(members, identity);
+                case BUILD -> build(members, identity, exchange);
                 case DIFFERENT_TEAMS ->
                     fail(new BtlException("the members of a new team disagree on its ranks, their"
                             + " order or its level: give the same on each, and create teams in the same order"));
@@ -115,7 +121,7 @@ public final class Creation extends Operation implements TeamRequest {
         });
     }
 
-    private void build(int[] members, Identity identity) {
+    private void build(int[] members, Identity identity, Plan exchange) {
         undo.run();
         int id = engine.mailboxes.takeId();
         Mailbox mailbox = id < 0 ? null : engine.mailboxes.open(id);
@@ -127,7 +133,7 @@ public final class Creation extends Operation implements TeamRequest {
                 };
         long[] mine = {mailbox == null ? NO_KEY : mailbox.key(), teams.beginBuild()};
         long[] all = new long[2 * members.length];
-        run(Planner.allgatherAmong(members, parent.rank, 2 * Long.BYTES), mine, all, null, () -> {
+        run(exchange, mine, all, null, () -> {
             int[] keys = IntStream.range(0, members.length)
                     .map(i -> (int) all[2 * i])
                     .toArray();
@@ -166,6 +172,9 @@ public final class Creation extends Operation implements TeamRequest {
 
     private void fail(BtlException cause) {
         undo.run();
+        if (following != null) {
+            schedule.renounce(following, cause);
+        }
         end(cause);
     }
 

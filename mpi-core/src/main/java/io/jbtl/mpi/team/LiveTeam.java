@@ -7,9 +7,9 @@ import io.jbtl.mpi.Team;
 import io.jbtl.mpi.TeamRequest;
 import io.jbtl.mpi.collective.Collectives;
 import io.jbtl.mpi.collective.Planner;
-import io.jbtl.mpi.collective.Tags;
 import io.jbtl.mpi.message.Group;
 import io.jbtl.mpi.message.Messenger;
+import io.jbtl.mpi.message.Tags;
 import io.jbtl.spi.Endpoint;
 import java.util.Arrays;
 import java.util.function.Consumer;
@@ -211,6 +211,7 @@ public final class LiveTeam extends Messenger implements Team {
         }
         enter();
         try {
+            engine.runDeferred(); // That returns the ids of closed teams.
             Creation creation = new Creation(teams, group, planner, level, tag.getAsInt());
             how.accept(creation);
             return creation;

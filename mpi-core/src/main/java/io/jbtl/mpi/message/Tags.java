@@ -1,4 +1,4 @@
-package io.jbtl.mpi.collective;
+package io.jbtl.mpi.message;
 
 import java.util.Arrays;
 import java.util.HashMap;
@@ -8,7 +8,7 @@ import java.util.function.IntUnaryOperator;
 /** The tags of a team's own messages, all of which are negative. Messages with one tag keep their order. */
 public final class Tags {
     /** Blocking collectives run one at a time, so they share one tag, and its bin. */
-    static final int BLOCKING = -2;
+    public static final int BLOCKING = -2;
 
     private static final int COLLECTIVE = 0x8000_0000;
     private static final int CREATE = 0xA000_0000;
@@ -16,6 +16,11 @@ public final class Tags {
 
     private final Map<Integer, Integer> createsWith = new HashMap<>();
     private int collectives;
+
+    /** Returns whether a tag is that of a collective of the whole team, which a create is not. */
+    static boolean isCollective(int tag) {
+        return tag <= BLOCKING && (tag & ~NUMBER) != CREATE;
+    }
 
     /** Returns the tag of the next collective that does not block. */
     public int next() {
