@@ -40,6 +40,7 @@
     <jbtl.target>target</jbtl.target>
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode ${errorprone.module}</errorprone>
     <errorprone.module/>
+    <jbtl.testJvm/>
   </properties>
 
   <dependencyManagement>
@@ -219,7 +220,7 @@
           <version>3.5.6</version>
           <configuration>
             <useModulePath>false</useModulePath>
-            <argLine>--enable-native-access=ALL-UNNAMED -XX:+UseSerialGC</argLine>
+            <argLine>--enable-native-access=ALL-UNNAMED -XX:+UseSerialGC ${jbtl.testJvm}</argLine>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <forkedProcessTimeoutInSeconds>1100</forkedProcessTimeoutInSeconds>
             <systemPropertyVariables>

@@ -63,6 +63,7 @@ final class Station {
         return world != null ? world : worlds.computeIfAbsent(context, _ -> mpi.world(Names.world(context)));
     }
 
+    @SuppressWarnings("ByteBufferBackingArray") // The array is used only where the view covers all of it.
     Transfer send(Buffer buffer, int destination, int tag, int context, boolean synchronous) {
         ByteBuffer message = Packet.encode(buffer, tag < 0, synchronous ? 0 : outbox.longest());
         // A view has an array too, if the program attached a heap buffer for Bsend.

@@ -6,6 +6,7 @@ import io.jbtl.cli.bench.BenchRank;
 import java.nio.file.Path;
 import java.util.List;
 import mpi.MPI;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -13,6 +14,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** How programs start and end. */
 @Timeout(60)
+@Tag("slow")
 class ProgramsTest {
     /** Rank 1 leaves in the way that is named, while rank 0 is too busy to notice. */
     public static final class Leaver {

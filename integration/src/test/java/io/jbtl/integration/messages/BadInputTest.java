@@ -31,11 +31,13 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Each mistake gives an error that names its cause, and none crashes or hangs. Oversize messages: {@link DeliveryTest}. */
+@Tag("slow")
 class BadInputTest {
     private static final int TAG = 77;
     private static final byte[] WORD = new byte[8];

@@ -18,9 +18,11 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.TestFactory;
 
 /** No message waits on a sender that has gone away, or on a receiver that sleeps. */
+@Tag("slow")
 class PromptnessTest {
     private static final int SIGCONT = 18;
     private static final int SIGSTOP = 19;

@@ -5,11 +5,13 @@ import io.jbtl.mpi.Threading;
 import io.jbtl.tck.LocalJob;
 import io.jbtl.tck.memory.MemoryComponent;
 import java.util.function.Consumer;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Every collective, with ranks as threads: on real shared memory, and on the provider that injects faults. */
+@Tag("slow")
 class CollectivesTest {
     private static void run(LocalJob job, Consumer<Mpi> program) {
         job.run(btl -> {

@@ -24,12 +24,14 @@ import java.util.Map;
 import java.util.Random;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** The MPI core between real processes. */
+@Tag("slow")
 class ProcessesTest {
     private static final List<Transport> TWO = List.of(Transport.POSIX_RINGS, Transport.TCP);
     private static final Map<String, ?> TINY = Map.of(

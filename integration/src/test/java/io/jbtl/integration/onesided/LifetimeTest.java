@@ -21,10 +21,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 
 /** Regions whose holders are busy, elsewhere, gone or dead, and the parameters that bound operations. */
+@Tag("slow")
 class LifetimeTest {
     @TestFactory
     Stream<DynamicTest> onUct() {

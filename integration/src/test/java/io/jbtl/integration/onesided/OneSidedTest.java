@@ -7,10 +7,12 @@ import io.jbtl.tck.memory.MemoryComponent;
 import java.util.EnumSet;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 
 /** One suite of operations and faults, over every path. */
+@Tag("slow")
 class OneSidedTest {
     @TestFactory
     Stream<DynamicTest> onUct() {

@@ -25,9 +25,11 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.TestFactory;
 
 /** The proxy on UCT, between two processes that both send at once. */
+@Tag("slow")
 class ProxyTest {
     private static final Map<String, String> TWO_THREADS =
             Map.of("proxy_threads", "2", "btl_uct_num_contexts_per_module", "2", "proxy_channels", "2");

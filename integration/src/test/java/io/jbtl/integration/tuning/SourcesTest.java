@@ -12,10 +12,12 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Each source sets one limit of one domain. The ranks report every limit that then differs from the untuned one. */
+@Tag("slow")
 class SourcesTest {
     @TempDir
     Path directory;

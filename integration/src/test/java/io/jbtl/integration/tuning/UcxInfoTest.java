@@ -13,12 +13,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** UCX's own tool is the oracle for the limits and flags that discovery finds. */
 @Timeout(60)
+@Tag("slow")
 class UcxInfoTest {
     private static final int HEADER = 24;
     private static final Map<String, String> MOVED = Map.of(

@@ -12,9 +12,11 @@ import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.TestFactory;
 
 /** Rank 1 can take less than rank 0 could send. They still talk, at what both can take. */
+@Tag("slow")
 class UnequalRanksTest {
     @TestFactory
     Stream<DynamicTest> nobodySendsMoreThanTheReceiverCanTake() {
