@@ -2,18 +2,11 @@ package io.jbtl.cli.bench;
 
 import io.jbtl.cli.UsageException;
 import io.jbtl.spi.AtomicOp;
-import io.jbtl.spi.Context;
 import io.jbtl.spi.Fetch;
 import io.jbtl.spi.Outcome;
-import io.jbtl.spi.RemoteRegion;
-import io.jbtl.spi.Route;
-import java.util.Map;
 
 /** {@code atomic}: rank 0 adds 1 to a word, and waits for what it held. The other rank only makes progress. */
-final class FetchAdds implements Trial {
-    private final Context context;
-    private final Window window;
-    private final RemoteRegion theirs;
+final class FetchAdds extends WindowTrial {
     private final Fetch fetch = new Fetch();
     private final boolean wide;
     private final boolean leads;
@@ -24,9 +17,7 @@ final class FetchAdds implements Trial {
         if (size != Integer.BYTES && size != Long.BYTES) {
             throw new UsageException("an atomic has 4 or 8 bytes, not " + size + ".");
         }
-        context = session.context;
-        window = new Window(session, size);
-        theirs = window.theirs;
+        super(session, size);
         wide = size == Long.BYTES;
         leads = session.leads();
     }
@@ -56,20 +47,5 @@ final class FetchAdds implements Trial {
         if (wrong > 0) {
             throw new IllegalStateException(wrong + " of " + added + " atomics fetched a wrong value");
         }
-    }
-
-    @Override
-    public Route route() {
-        return window.route();
-    }
-
-    @Override
-    public Map<String, Object> details() {
-        return Map.of("path", window.path());
-    }
-
-    @Override
-    public void close() {
-        window.close();
     }
 }

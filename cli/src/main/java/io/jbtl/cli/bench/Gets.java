@@ -1,14 +1,10 @@
 package io.jbtl.cli.bench;
 
 import io.jbtl.cli.UsageException;
-import io.jbtl.spi.Route;
 import java.lang.foreign.MemorySegment;
-import java.util.Map;
 
 /** {@code get}: rank 0 gets into a heap array, and waits for each. The other rank only makes progress. */
-final class Gets implements Trial {
-    private final BtlSession session;
-    private final Window window;
+final class Gets extends WindowTrial {
     private final Payload payload;
     private final int size;
     private long issued;
@@ -17,22 +13,19 @@ final class Gets implements Trial {
         if (size < 1) {
             throw new UsageException("a get has at least 1 byte.");
         }
-        this.session = session;
+        super(session, size);
         this.size = size;
         payload = new Payload(size);
-        window = new Window(session, size);
-        window.mine.segment().copyFrom(MemorySegment.ofArray(payload.outgoing));
+        mine.segment().copyFrom(MemorySegment.ofArray(payload.outgoing));
     }
 
     @Override
     public void run(int count) {
         for (int i = session.leads() ? count : 0; i > 0; i--) {
-            while (window.theirs
-                    .tryGetArray(0, payload.incoming, 0, size, window)
-                    .shouldRetry()) {
+            while (theirs.tryGetArray(0, payload.incoming, 0, size, this).shouldRetry()) {
                 session.context.progressOrIdle();
             }
-            window.await(++issued);
+            await(++issued);
         }
     }
 
@@ -41,20 +34,5 @@ final class Gets implements Trial {
         if (session.leads()) {
             payload.verify();
         }
-    }
-
-    @Override
-    public Route route() {
-        return window.route();
-    }
-
-    @Override
-    public Map<String, Object> details() {
-        return Map.of("path", window.path());
-    }
-
-    @Override
-    public void close() {
-        window.close();
     }
 }

@@ -3,33 +3,26 @@ package io.jbtl.cli.bench;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import io.jbtl.cli.UsageException;
-import io.jbtl.spi.Context;
 import io.jbtl.spi.Endpoint;
-import io.jbtl.spi.RemoteRegion;
-import io.jbtl.spi.Route;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
-import java.util.Map;
 
 /**
  * {@code put}: a put there, and one back. Up to a word, the last byte numbers the put and the receiver watches it, as
  * in ucx_perftest. A longer put may arrive in any order, so a fence and a flag follow it, and the receiver copies it
  * out. {@code fence} is the same with a fence after each put.
  */
-final class PutPingPong implements Trial {
+final class PutPingPong extends WindowTrial {
     private static final VarHandle BYTE = JAVA_BYTE.varHandle();
     private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
     /** The data lies after the word that the receiver watches. */
     private static final int DATA = 64;
 
-    private final Context context;
     private final Endpoint peer;
-    private final Window window;
-    private final RemoteRegion theirs;
-    private final MemorySegment mine;
+    private final MemorySegment memory;
     private final Payload payload;
     private final byte[] word = new byte[Long.BYTES];
     private final int size;
@@ -45,16 +38,14 @@ final class PutPingPong implements Trial {
         if (size < 1) {
             throw new UsageException("a put that the receiver can see has at least 1 byte.");
         }
-        this.context = session.context;
+        super(session, DATA + (long) size);
         this.peer = session.peer;
         this.size = size;
         this.fenced = fenced;
         wordSize = Math.min(size, Long.BYTES);
         pattern = 0x0123456789ABCDEFL & ((1L << (Byte.SIZE * (wordSize - 1))) - 1);
         payload = new Payload(size);
-        window = new Window(session, DATA + (long) size);
-        theirs = window.theirs;
-        mine = window.mine.segment();
+        memory = mine.segment();
         leads = session.leads();
         follows = session.follows();
     }
@@ -85,7 +76,7 @@ final class PutPingPong implements Trial {
 
     private void put() {
         if (size > Long.BYTES) {
-            while (theirs.tryPutArray(DATA, payload.outgoing, 0, size, window).shouldRetry()) {
+            while (theirs.tryPutArray(DATA, payload.outgoing, 0, size, this).shouldRetry()) {
                 context.progressOrIdle();
             }
             peer.fence();
@@ -105,11 +96,11 @@ final class PutPingPong implements Trial {
 
     private void receive() {
         byte awaited = (byte) ++received;
-        while ((byte) BYTE.getAcquire(mine, wordSize - 1L) != awaited) {
+        while ((byte) BYTE.getAcquire(memory, wordSize - 1L) != awaited) {
             context.progressOrIdle();
         }
         if (size > Long.BYTES) {
-            MemorySegment.copy(mine, JAVA_BYTE, DATA, payload.incoming, 0, size);
+            MemorySegment.copy(memory, JAVA_BYTE, DATA, payload.incoming, 0, size);
         }
     }
 
@@ -123,24 +114,9 @@ final class PutPingPong implements Trial {
         if (size > Long.BYTES) {
             payload.verify();
         }
-        long last = (long) WORDS.get(mine.asSlice(0, Long.BYTES).toArray(JAVA_BYTE), 0);
+        long last = (long) WORDS.get(memory.asSlice(0, Long.BYTES).toArray(JAVA_BYTE), 0);
         if (last != wordOf(received)) {
             throw new IllegalStateException("put " + received + " arrived as " + Long.toHexString(last));
         }
-    }
-
-    @Override
-    public Route route() {
-        return window.route();
-    }
-
-    @Override
-    public Map<String, Object> details() {
-        return Map.of("path", window.path());
-    }
-
-    @Override
-    public void close() {
-        window.close();
     }
 }

@@ -12,20 +12,20 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A region on each rank and the way to the peer's, for the one-sided tests. It counts their completions. */
-final class Window implements Completion, AutoCloseable {
+abstract class WindowTrial implements Trial, Completion {
     private static final int KEY = 2;
     private static final List<String> PATHS = List.of("direct", "native", "emulated");
 
     final Region mine;
     final RemoteRegion theirs;
 
-    private final BtlSession session;
-    private final Context context;
+    final BtlSession session;
+    final Context context;
     private final Map<String, Long> countsBefore = new HashMap<>();
     private byte @Nullable [] peerKey;
     private long completed;
 
-    Window(BtlSession session, long size) {
+    WindowTrial(BtlSession session, long size) {
         this.session = session;
         context = session.context;
         mine = context.allocate(size);
@@ -60,7 +60,7 @@ final class Window implements Completion, AutoCloseable {
     }
 
     /** Says how the operations went, by the layer's own counters. */
-    String path() {
+    private String path() {
         return String.join(
                 "+",
                 PATHS.stream()
@@ -68,7 +68,13 @@ final class Window implements Completion, AutoCloseable {
                         .toList());
     }
 
-    Route route() {
+    @Override
+    public final Map<String, Object> details() {
+        return Map.of("path", path());
+    }
+
+    @Override
+    public final Route route() {
         return path().equals("emulated") ? session.peer.route() : theirs.route();
     }
 
