@@ -35,15 +35,28 @@ final class Ring {
         return Math.min(size / 2 - Records.HEAD, LENGTH_MASK);
     }
 
-    /** A record that would fit in one cache line but lies across two is padded, so that the next like it does not. */
+    /** A record of one cache line, or of many, is padded to the end of a line, so that the next like it starts one. */
     static int bytesFor(long position, int payload) {
         int bytes = (payload + Records.HEAD + SLOT - 1) & -SLOT;
-        return bytes == LINE ? bytes + ((int) position & SLOT) : bytes;
+        return bytes == LINE || bytes >= 8 * LINE ? bytes + ((int) (position + bytes) & SLOT) : bytes;
     }
 
     /** Returns a record's address unchanged, in a form from which the compiler sees that it is in bounds and aligned. */
     static long slot(long address) {
         return address & ((1L << 62) - SLOT);
+    }
+
+    /** Writes a zero to the start of each cache line from {@code from}, which is the start of one, up to {@code to}. */
+    static void touchLines(long records, int size, long from, long to) {
+        for (long position = from; position < to; ) {
+            int offset = (int) position & (size - 1);
+            int bytes = (int) Math.min(to - position, size - offset);
+            long start = slot(records + offset);
+            for (int at = 0; at < bytes; at += LINE) {
+                Records.put(start + at, 0);
+            }
+            position += bytes;
+        }
     }
 
     static int stamp(long position) {

@@ -176,9 +176,7 @@ final class RingReader {
      */
     private void sweep() {
         long end = head & -Ring.LINE;
-        for (long position = swept; position != end; position += Ring.LINE) {
-            Records.put(addressOf(position), 0);
-        }
+        Ring.touchLines(records, size, swept, end);
         swept = end;
         // Rarely, since the writer's next look at this word is a cache miss.
         if (end - published >= size >> 3) {

@@ -54,9 +54,7 @@ final class RingWriter {
         burstStart = tail;
         if (burst >= LEAST_BURST) {
             long end = Math.min(tail + Math.min(burst, MOST_PREPARED), limit);
-            for (long at = (tail + 2 * Ring.LINE - 1) & -Ring.LINE; at < end; at += Ring.LINE) {
-                Records.put(Ring.slot(records + (at & (size - 1))), 0);
-            }
+            Ring.touchLines(records, size, (tail + 2 * Ring.LINE - 1) & -Ring.LINE, end);
         }
     }
 

@@ -11,6 +11,8 @@ import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The two ends of the smallest ring, stepped from one thread. */
 class RingTest implements Port, RingReader.Sink {
@@ -67,6 +69,34 @@ class RingTest implements Port, RingReader.Sink {
     @Override
     public void damaged(String why) {
         damage.add(why);
+    }
+
+    /** Padding, sweeping and preparing start at larger sizes than the smallest ring has. */
+    @ParameterizedTest
+    @ValueSource(ints = {512, 1024, 2048, 32_768})
+    void anyRecordFitsOnceTheReaderHasCaughtUp(int size) {
+        long memory = arena.allocate(Ring.RECORDS + size, 64).address();
+        RingWriter from = new RingWriter(memory, size);
+        RingReader to = new RingReader(memory, size, this, this);
+        Random random = new Random(size);
+        List<String> sent = new ArrayList<>();
+        for (int step = 0; step < 20_000; step++) {
+            int length =
+                    new int[] {8, 40, random.nextInt(Ring.maxPayload(size)), Ring.maxPayload(size)}[random.nextInt(4)];
+            for (int tries = 0; from.reserve(length) == Link.REFUSED; tries++) {
+                assertThat(tries).as("drains before %d bytes fit", length).isLessThan(3);
+                to.drain();
+            }
+            from.publish(1, step, length);
+            sent.add("1 " + step + " " + length);
+            if (random.nextInt(4) == 0) {
+                to.poll();
+                from.prepareForBurst();
+            }
+        }
+        to.drain();
+        assertThat(received).isEqualTo(sent);
+        assertThat(damage).isEmpty();
     }
 
     @Test
