@@ -24,7 +24,7 @@ class PointToPointTest {
     void echoesEverySize(boolean harsh, Threading threading) {
         Jobs.run(job(harsh), threading, mpi -> {
             Team world = mpi.world();
-            for (int size : new int[] {0, 1, 7, 8, 9, 16, 17, 32, 33, 200, 8176, 8192, 8193, 65_537, 200_000}) {
+            for (int size : new int[] {0, 1, 4, 7, 8, 9, 16, 17, 32, 33, 200, 8176, 8192, 8193, 65_537, 200_000}) {
                 byte[] room = new byte[size + 3];
                 if (world.rank() == 0) {
                     world.send(Span.of(pattern(size, size)), 1, size);

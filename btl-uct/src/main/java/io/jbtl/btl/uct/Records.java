@@ -1,5 +1,6 @@
 package io.jbtl.btl.uct;
 
+import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
 import io.jbtl.discovery.UctParams;
@@ -69,10 +70,12 @@ final class Records {
         return (long) WORDS.get(bytes, offset);
     }
 
-    /** One word is the commonest small message, and a bulk copy of it costs several times as much. */
+    /** One number is the commonest small message, and a bulk copy of it costs several times as much. */
     static void copy(MemorySegment from, long offset, long address, int length) {
         if (length == Long.BYTES) {
             put(address, from.get(JAVA_LONG_UNALIGNED, offset));
+        } else if (length == Integer.BYTES) {
+            RawMemory.ALL.set(JAVA_INT_UNALIGNED, address, from.get(JAVA_INT_UNALIGNED, offset));
         } else {
             MemorySegment.copy(from, offset, RawMemory.ALL, address, length);
         }

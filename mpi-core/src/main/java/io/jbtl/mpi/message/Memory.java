@@ -21,6 +21,7 @@ public final class Memory implements Span, Sink {
     public static final Memory EMPTY = of(new byte[0]);
 
     private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.nativeOrder());
+    private static final VarHandle INTS = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.nativeOrder());
     private static final Thread STRANGER = Thread.ofPlatform().unstarted(() -> {});
 
     /** The array that was given, or null. No segment can view a {@code boolean[]}, which is copied by element. */
@@ -191,6 +192,8 @@ public final class Memory implements Span, Sink {
             }
         } else if (length == Long.BYTES) {
             setWord(offset, from.getLong(at));
+        } else if (length == Integer.BYTES) {
+            setInt(offset, from.getInt(at));
         } else if (length > Long.BYTES && array instanceof byte[] a) {
             from.getArray(at, a, (int) (start + offset), length);
         } else if (length != 0) {
@@ -273,6 +276,17 @@ public final class Memory implements Span, Sink {
             a[(int) (at >> 3)] = word;
         } else {
             segment.set(ValueLayout.JAVA_LONG_UNALIGNED, at, word);
+        }
+    }
+
+    private void setInt(long offset, int value) {
+        long at = start + offset;
+        if (array instanceof byte[] a) {
+            INTS.set(a, (int) at, value);
+        } else if (array instanceof int[] a && (at & 3) == 0) {
+            a[(int) (at >> 2)] = value;
+        } else {
+            segment.set(ValueLayout.JAVA_INT_UNALIGNED, at, value);
         }
     }
 
