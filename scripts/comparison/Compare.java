@@ -5,7 +5,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** scripts/compare. It exits with 1 if a row could not run, and with 2 on a bad command line; a missed goal is a result. */
+/**
+ * scripts/compare. It exits with 1 if a row could not run, and with 2 on a bad command line; a missed goal is a result.
+ */
 final class Compare {
     private static final List<String> NAMES = Stream.concat(Rows.ALL.stream().map(Row::name), Stream.of(Startup.NAME))
             .toList();

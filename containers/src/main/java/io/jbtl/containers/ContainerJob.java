@@ -89,7 +89,9 @@ public final class ContainerJob {
         return this;
     }
 
-    /** Gives a node a network that reaches no other node. That is its {@code eth0}, and the job's becomes {@code eth1}. */
+    /**
+     * Gives a node a network that reaches no other node. That is its {@code eth0}, and the job's becomes {@code eth1}.
+     */
     public ContainerJob sideNetwork(int node) {
         nodesWithSideNetwork.add(node);
         return this;

@@ -62,7 +62,10 @@ public final class RunningJob implements AutoCloseable {
         }
     }
 
-    /** Waits until a rank has printed a line to standard output that contains {@code text}, and fails if the rank ends first. */
+    /**
+     * Waits until a rank has printed a line to standard output that contains {@code text}, and fails if the rank ends
+     * first.
+     */
     public void awaitOutput(int rank, String text) {
         Rank watched = rank(rank);
         var _ = await("rank " + rank + " to print \"" + text + "\"", () -> {

@@ -51,6 +51,7 @@ public final class SleepRaces {
         }
 
         @Override
+        @SuppressWarnings("ThreadPriorityCheck") // Only the speed of the race depends on the yield.
         public void sleep(long nanos) {
             slept = true;
             while (!finished) {

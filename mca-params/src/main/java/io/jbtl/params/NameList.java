@@ -8,8 +8,8 @@ import java.util.regex.PatternSyntaxException;
 
 /**
  * A list of names in order of preference. One leading {@code ^} turns it into the names to leave out. Case is ignored,
- * and an item is a regular expression that must match the whole name; {@code any}, {@code all} and {@code *} match every
- * name, and {@code none} matches no name. Immutable.
+ * and an item is a regular expression that must match the whole name; {@code any}, {@code all} and {@code *} match
+ * every name, and {@code none} matches no name. Immutable.
  */
 public final class NameList {
     private static final int LONGEST = 4096;

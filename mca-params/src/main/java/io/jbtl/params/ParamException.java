@@ -1,6 +1,9 @@
 package io.jbtl.params;
 
-/** A parameter's value or a parameter file cannot be used. The message names the place, the cause and the fix. Any thread may use it. */
+/**
+ * A parameter's value or a parameter file cannot be used. The message names the place, the cause and the fix. Any
+ * thread may use it.
+ */
 public final class ParamException extends IllegalArgumentException {
     private static final long serialVersionUID = 1;
 

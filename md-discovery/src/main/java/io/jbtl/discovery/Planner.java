@@ -11,8 +11,8 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Decides from an inventory and the parameters what to build. It calls no native code, and its one effect is to register
- * each domain's parameters in the {@link Params}. Any thread may call it.
+ * Decides from an inventory and the parameters what to build. It calls no native code, and its one effect is to
+ * register each domain's parameters in the {@link Params}. Any thread may call it.
  */
 public final class Planner {
     private final Params params;

@@ -68,8 +68,8 @@ public final class Mpi implements AutoCloseable {
     }
 
     /**
-     * Returns a team of all ranks whose messages match only those of the same number, from 0 up. Nothing is sent to make
-     * it, so it suits a library that agrees on its own communicator ids. It lasts as long as the core.
+     * Returns a team of all ranks whose messages match only those of the same number, from 0 up. Nothing is sent to
+     * make it, so it suits a library that agrees on its own communicator ids. It lasts as long as the core.
      */
     public Team world(int number) {
         return teams.world(number);
@@ -130,8 +130,8 @@ public final class Mpi implements AutoCloseable {
     }
 
     /**
-     * Allocates zeroed memory that peers can read by RDMA, which saves a large message from it one copy or both. Any thread
-     * may access it until it is freed, or the layer closes.
+     * Allocates zeroed memory that peers can read by RDMA, which saves a large message from it one copy or both. Any
+     * thread may access it until it is freed, or the layer closes.
      *
      * @throws BtlException if the memory cannot be had
      */

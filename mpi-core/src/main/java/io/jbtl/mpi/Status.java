@@ -19,8 +19,8 @@ public sealed interface Status permits Found {
     long bytes();
 
     /**
-     * Returns the first 8 bytes of a probed message, in the machine's byte order: where a library may keep a header of its
-     * own. It is 0 for a shorter message, and after a receive.
+     * Returns the first 8 bytes of a probed message, in the machine's byte order: where a library may keep a header of
+     * its own. It is 0 for a shorter message, and after a receive.
      */
     long firstWord();
 }

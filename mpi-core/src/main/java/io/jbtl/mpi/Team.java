@@ -17,8 +17,9 @@ import org.jspecify.annotations.Nullable;
  * <p>All members must start the same collectives in the same order, each blocking on all or on none, and one thread at
  * a time. A span that only the root uses may be {@link Span#empty} elsewhere. Input and output may be the same span, or
  * a member's input may be its own part of the output, or the reverse. Counts and displacements are in elements of their
- * span, and are copied. A call whose arguments are refused has not begun. A collective that fails on one member fails on
- * all that wait for it; if a member is gone or sizes disagree, so do all later ones of the team, but for {@link #create}.
+ * span, and are copied. A call whose arguments are refused has not begun. A collective that fails on one member fails
+ * on all that wait for it; if a member is gone or sizes disagree, so do all later ones of the team, but for {@link
+ * #create}.
  *
  * <p>The {@link Threading} of its {@link Mpi} says which threads may use it. A span is the caller's again when the call
  * returns or its request is done.

@@ -7,7 +7,9 @@ import java.util.function.LongFunction;
 import mpjbuf.Buffer;
 import mpjdev.Status;
 
-/** Where a message goes: straight into its buffer if it fits. Objects can have any size, whatever the receive's count. */
+/**
+ * Where a message goes: straight into its buffer if it fits. Objects can have any size, whatever the receive's count.
+ */
 final class Landing implements LongFunction<Span> {
     private static final int MAX_ARRAY = Integer.MAX_VALUE - 8;
 

@@ -38,7 +38,9 @@ final class Transfer extends mpjdev.Request {
         return status;
     }
 
-    /** MPJ Express's handlers unpack into the user's array and free the buffer, so they run once, on a user's thread. */
+    /**
+     * MPJ Express's handlers unpack into the user's array and free the buffer, so they run once, on a user's thread.
+     */
     private synchronized void conclude() {
         if (concluded || (request != null && request.isCancelled())) {
             return;

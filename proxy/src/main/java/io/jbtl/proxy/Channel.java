@@ -29,7 +29,9 @@ public final class Channel {
         return index;
     }
 
-    /** Returns the endpoint to a rank. The first call makes its ring, starts to connect, and watches for its failure. */
+    /**
+     * Returns the endpoint to a rank. The first call makes its ring, starts to connect, and watches for its failure.
+     */
     public ProxyEndpoint endpoint(int rank) {
         return endpoint(rank, Endpoint.NO_LEVEL);
     }

@@ -44,7 +44,8 @@ public final class Proxy implements AutoCloseable {
      * The proxy is ready when this returns. It is not collective, but commands wait until their peer has started too.
      *
      * @throws io.jbtl.params.ParamException if the proxy's parameters contradict each other or the layer's
-     * @throws IllegalStateException if the layer has had a proxy or an MPI core, or one of those contexts has a handler of peer failures or of a tag from 200 to 219
+     * @throws IllegalStateException if the layer has had a proxy or an MPI core, or one of those contexts has a handler
+     *     of peer failures or of a tag from 200 to 219
      */
     public static Proxy start(Btl btl) {
         Settings settings = Settings.read(btl.params(), btl.contextCount(), btl.size());
@@ -83,7 +84,9 @@ public final class Proxy implements AutoCloseable {
         return regions.add(hub.thread(0).context().allocate(size));
     }
 
-    /** Makes a region of native memory whose arena the caller hands over, as {@link io.jbtl.spi.Context#register} does. */
+    /**
+     * Makes a region of native memory whose arena the caller hands over, as {@link io.jbtl.spi.Context#register} does.
+     */
     public ProxyRegion register(MemorySegment segment, Arena arena) {
         hub.checkOpen();
         return regions.add(hub.thread(0).context().register(segment, arena));

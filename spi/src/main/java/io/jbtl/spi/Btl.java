@@ -137,7 +137,8 @@ public final class Btl implements AutoCloseable {
 
     /**
      * Waits, for at most {@code btl_base_close_timeout}, until the peers hold every accepted message, the accepted
-     * one-sided operations have ended and the regions have closed, and releases everything. Handlers and completions may run meanwhile. It is not collective, and a second call does nothing.
+     * one-sided operations have ended and the regions have closed, and releases everything. Handlers and completions
+     * may run meanwhile. It is not collective, and a second call does nothing.
      *
      * @throws IllegalStateException if a thread is in one of the contexts; the layer then stays open
      * @throws BtlException if something may have been lost; the layer is closed all the same

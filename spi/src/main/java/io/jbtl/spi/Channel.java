@@ -8,7 +8,9 @@ import java.lang.invoke.VarHandle;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** The one-sided half of an endpoint, made on first use. It joins the parts, and gives them their turns and their end. */
+/**
+ * The one-sided half of an endpoint, made on first use. It joins the parts, and gives them their turns and their end.
+ */
 final class Channel {
     /** The most pieces that one operation or answer sends in one turn, so that other endpoints get theirs. */
     static final int PIECES_PER_TURN = 64;

@@ -52,8 +52,8 @@ final class Receiver implements Port {
     }
 
     /**
-     * Takes one of the layer's own messages, or drops one of a failed peer's. Once the links are closing no region is left,
-     * and nothing can answer.
+     * Takes one of the layer's own messages, or drops one of a failed peer's. Once the links are closing no region is
+     * left, and nothing can answer.
      */
     private void deliverOwn(int tag, long header, MemorySegment data, long offset, int length) {
         try {

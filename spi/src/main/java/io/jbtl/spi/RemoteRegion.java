@@ -49,7 +49,9 @@ public final class RemoteRegion implements AutoCloseable {
         }
     }
 
-    /** Returns, once it {@link #isReady}, what carries the operations that are not emulated over the endpoint's route. */
+    /**
+     * Returns, once it {@link #isReady}, what carries the operations that are not emulated over the endpoint's route.
+     */
     public Route route() {
         Lease lease = guard.enter();
         try {

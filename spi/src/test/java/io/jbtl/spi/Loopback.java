@@ -23,7 +23,9 @@ import java.util.Optional;
 import java.util.Random;
 import java.util.stream.Stream;
 
-/** A provider for one rank that talks to itself. A seed decides its delays, its refusals and each attachment's paths. */
+/**
+ * A provider for one rank that talks to itself. A seed decides its delays, its refusals and each attachment's paths.
+ */
 final class Loopback implements Component, Provider, BtlModule, Worker, Link {
     static final Route ROUTE = new Route("loopback", "queue", "none");
 

@@ -134,7 +134,9 @@ final class FlowRules {
         stage.carry(high, 0);
     }
 
-    /** The layer cuts a sleep short, which would hide a lost wake-up, so here a sleep is as long as the worker likes. */
+    /**
+     * The layer cuts a sleep short, which would hide a lost wake-up, so here a sleep is as long as the worker likes.
+     */
     private static void sleep(Stage stage) throws InterruptedException {
         AtomicBoolean slept = new AtomicBoolean();
         stage.wrap(component -> Spy.onWorkers(

@@ -3,7 +3,9 @@ package io.jbtl.tck;
 import io.jbtl.spi.Btl;
 import java.util.List;
 
-/** The open ranks of a {@link LocalJob}. Any thread may get a rank; one at a time may run or close. It holds no buffer. */
+/**
+ * The open ranks of a {@link LocalJob}. Any thread may get a rank; one at a time may run or close. It holds no buffer.
+ */
 public final class Ranks implements AutoCloseable {
     private final List<Btl> ranks;
     private final Crew crew;

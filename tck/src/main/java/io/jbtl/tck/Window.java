@@ -17,7 +17,9 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
-/** A region, and one rank's hold on it. Each method steps the job until its operation has been accepted, or has ended. */
+/**
+ * A region, and one rank's hold on it. Each method steps the job until its operation has been accepted, or has ended.
+ */
 record Window(Stage stage, Region region, Endpoint endpoint, RemoteRegion remote) {
     static final int BYTES = 1 << 18;
 

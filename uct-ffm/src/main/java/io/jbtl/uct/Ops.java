@@ -2,7 +2,9 @@ package io.jbtl.uct;
 
 import java.lang.foreign.MemorySegment;
 
-/** An iface's table of functions. UCT's data path is inline in C and has no symbols, so we call through the table too. */
+/**
+ * An iface's table of functions. UCT's data path is inline in C and has no symbols, so we call through the table too.
+ */
 final class Ops {
     @C("offsetof(uct_iface_t, ops.ep_put_short)")
     private static final int EP_PUT_SHORT = 0;

@@ -1,6 +1,8 @@
 package io.jbtl.uct;
 
-/** The values of {@code ucs_status_t}. Errors are negative; {@link #ERR_NO_RESOURCE} means "nothing done, try again". */
+/**
+ * The values of {@code ucs_status_t}. Errors are negative; {@link #ERR_NO_RESOURCE} means "nothing done, try again".
+ */
 public final class Ucs {
     private Ucs() {}
 

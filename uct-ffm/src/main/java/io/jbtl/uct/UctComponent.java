@@ -3,7 +3,10 @@ package io.jbtl.uct;
 import java.util.ArrayList;
 import java.util.List;
 
-/** A family of memory domains, such as {@code posix} or {@code ib}. It lives as long as the process; any thread may call. */
+/**
+ * A family of memory domains, such as {@code posix} or {@code ib}. It lives as long as the process; any thread may
+ * call.
+ */
 public final class UctComponent {
     final long handle;
     private final String name;

@@ -40,7 +40,9 @@ public final class UctEp implements AutoCloseable {
         return handle;
     }
 
-    /** {@code OK}; {@code ERR_NOT_CONNECTED} at first; the error that it failed with; {@code ERR_CANCELED} once closed. */
+    /**
+     * {@code OK}; {@code ERR_NOT_CONNECTED} at first; the error that it failed with; {@code ERR_CANCELED} once closed.
+     */
     public int state() {
         return state;
     }

@@ -6,7 +6,9 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A transport opened on a device, for the thread of its worker. Closing it closes the endpoints that are still open. */
+/**
+ * A transport opened on a device, for the thread of its worker. Closing it closes the endpoints that are still open.
+ */
 public final class UctIface implements Children.Child {
     private static final long CANCEL_NANOS = 1_000_000_000;
 

@@ -100,7 +100,10 @@ public final class UctMd implements AutoCloseable {
         }
     }
 
-    /** Unpacks a peer's {@link UctMemory#packedKey()}. On shared memory this maps the peer's region. UCT trusts the bytes and may abort on damaged ones, so check them first. */
+    /**
+     * Unpacks a peer's {@link UctMemory#packedKey()}. On shared memory this maps the peer's region. UCT trusts the
+     * bytes and may abort on damaged ones, so check them first.
+     */
     public UctRkey unpack(byte[] packedKey) {
         handle();
         if (attr.rkeyPackedSize() == 0) {

@@ -5,7 +5,9 @@ import io.jbtl.spi.provider.BootstrapFactory;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Joins the job of {@code mpirun}, {@code srun} or another PMIx launcher, if one started us. Any thread may call it. */
+/**
+ * Joins the job of {@code mpirun}, {@code srun} or another PMIx launcher, if one started us. Any thread may call it.
+ */
 public final class PmixBootstrapFactory implements BootstrapFactory {
     /** Mirrors the state of libpmix, which is the process's. */
     private static @Nullable PmixJob job;

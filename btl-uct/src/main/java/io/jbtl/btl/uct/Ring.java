@@ -41,7 +41,9 @@ final class Ring {
         return bytes == LINE || bytes >= 8 * LINE ? bytes + ((int) (position + bytes) & SLOT) : bytes;
     }
 
-    /** Returns a record's address unchanged, in a form from which the compiler sees that it is in bounds and aligned. */
+    /**
+     * Returns a record's address unchanged, in a form from which the compiler sees that it is in bounds and aligned.
+     */
     static long slot(long address) {
         return address & ((1L << 62) - SLOT);
     }

@@ -152,8 +152,8 @@ final class RingReader {
     }
 
     /**
-     * A reader on the heels of a stream takes each cache line while the writer is still filling it, which slows both to a
-     * third. So one that has caught up with a stream leaves the ring alone for a moment.
+     * A reader on the heels of a stream takes each cache line while the writer is still filling it, which slows both to
+     * a third. So one that has caught up with a stream leaves the ring alone for a moment.
      */
     private void noteBurst(int count, boolean caughtUp) {
         unanswered += count;
@@ -171,8 +171,8 @@ final class RingReader {
 
     /**
      * Writes to each cache line that has been read, and gives the room back. The writer can take a line that the reader
-     * has written several times as fast as one that both still share. This waits for the next poll, so that an answer to
-     * the last message leaves first.
+     * has written several times as fast as one that both still share. This waits for the next poll, so that an answer
+     * to the last message leaves first.
      */
     private void sweep() {
         long end = head & -Ring.LINE;

@@ -46,8 +46,8 @@ final class RingWriter {
     }
 
     /**
-     * Takes the cache lines for another burst like the last, for a caller with nothing else to do. The reader's next line
-     * is left alone.
+     * Takes the cache lines for another burst like the last, for a caller with nothing else to do. The reader's next
+     * line is left alone.
      */
     void prepareForBurst() {
         long burst = tail - burstStart;

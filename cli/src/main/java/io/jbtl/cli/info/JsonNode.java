@@ -9,7 +9,9 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** A value from a JSON file that is not trusted. A wrong shape throws {@link IllegalArgumentException} with the path. */
+/**
+ * A value from a JSON file that is not trusted. A wrong shape throws {@link IllegalArgumentException} with the path.
+ */
 record JsonNode(String path, @Nullable Object value) {
     private static final int LONGEST_TEXT = 1000;
     private static final BigDecimal UNSIGNED_MAX = BigDecimal.TWO.pow(Long.SIZE);

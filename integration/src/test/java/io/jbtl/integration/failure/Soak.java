@@ -15,7 +15,9 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-/** What {@code scripts/soak} runs. Its name keeps it out of the ordinary suite. Each UCX version takes half of a part. */
+/**
+ * What {@code scripts/soak} runs. Its name keeps it out of the ordinary suite. Each UCX version takes half of a part.
+ */
 class Soak {
     private static final UcxVersion[] VERSIONS = UcxVersion.values();
     private static final long PERCENT = Long.getLong("jbtl.soak.percent", 100);

@@ -17,8 +17,9 @@ import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 
 /**
- * The ranks of one job of the soak's kills. Rank 0 takes the victims in turn: it connects, trades messages and one-sided
- * operations, and kills each at a seeded moment from the start of wire-up on. Then it checks that rank 1 still answers.
+ * The ranks of one job of the soak's kills. Rank 0 takes the victims in turn: it connects, trades messages and
+ * one-sided operations, and kills each at a seeded moment from the start of wire-up on. Then it checks that rank 1
+ * still answers.
  */
 public final class SoakKills {
     static final Duration PEER_TIMEOUT = Duration.ofSeconds(5);

@@ -36,7 +36,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Each mistake gives an error that names its cause, and none crashes or hangs. Oversize messages: {@link DeliveryTest}. */
+/**
+ * Each mistake gives an error that names its cause, and none crashes or hangs. Oversize messages: {@link DeliveryTest}.
+ */
 @Tag("slow")
 class BadInputTest {
     private static final int TAG = 77;

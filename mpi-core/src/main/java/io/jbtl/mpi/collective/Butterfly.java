@@ -1,8 +1,9 @@
 package io.jbtl.mpi.collective;
 
 /**
- * Allreduce between partners whose indices differ in one bit. Members beyond a power of two first fold into a neighbour.
- * The lower member's operand is always on the left, so the order holds and every member computes the same bits.
+ * Allreduce between partners whose indices differ in one bit. Members beyond a power of two first fold into a
+ * neighbour. The lower member's operand is always on the left, so the order holds and every member computes the same
+ * bits.
  */
 final class Butterfly {
     private final Plan.Builder plan;

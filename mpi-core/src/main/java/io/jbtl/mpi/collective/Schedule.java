@@ -19,9 +19,9 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs a {@link Plan}, and may run another when that is done. After a fault it still goes through every round, and sends
- * poison in place of data: so each member that waits for it fails too, and the next collective finds no stray message. A
- * member that is gone, or sizes that disagree, leave no such order, and revoke the team's collectives.
+ * Runs a {@link Plan}, and may run another when that is done. After a fault it still goes through every round, and
+ * sends poison in place of data: so each member that waits for it fails too, and the next collective finds no stray
+ * message. A member that is gone, or sizes that disagree, leave no such order, and revoke the team's collectives.
  */
 public final class Schedule extends Operation {
     /** More scratch memory than this is not kept for the next collective. */

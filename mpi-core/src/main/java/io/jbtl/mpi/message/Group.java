@@ -77,8 +77,8 @@ public final class Group {
     }
 
     /**
-     * Waits a moment for a message of {@code least} to {@code most} bytes, where that needs no receive. A collective's tag
-     * is no wildcard.
+     * Waits a moment for a message of {@code least} to {@code most} bytes, where that needs no receive. A collective's
+     * tag is no wildcard.
      *
      * @return its length, or a negative number if the caller must {@link #start} a receive
      */
@@ -145,8 +145,8 @@ public final class Group {
     }
 
     /**
-     * Ends the team's collectives on every member. One that has not depended on the fault yet would otherwise go on to the
-     * next, and wait there for members that have given up.
+     * Ends the team's collectives on every member. One that has not depended on the fault yet would otherwise go on to
+     * the next, and wait there for members that have given up.
      */
     public void revoke(int tag, BtlException cause) {
         if (Tags.isCollective(tag) && mailbox.revoke(cause)) {

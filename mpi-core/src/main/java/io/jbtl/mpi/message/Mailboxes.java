@@ -106,7 +106,9 @@ public final class Mailboxes {
         return mailbox;
     }
 
-    /** Stops taking an id's messages. If the life was {@code lived}, and not only reserved, its key never comes back. */
+    /**
+     * Stops taking an id's messages. If the life was {@code lived}, and not only reserved, its key never comes back.
+     */
     public void close(int id, boolean lived) {
         Mailbox mailbox = byId[id];
         byId[id] = null;

@@ -27,7 +27,9 @@ public class Receive extends Operation {
     /** Null for a probe, and once the message is in. */
     private @Nullable Sink sink;
 
-    /** Where its bytes go in the sink or, for a probe that has matched, the first word. A smaller object is made faster. */
+    /**
+     * Where its bytes go in the sink or, for a probe that has matched, the first word. A smaller object is made faster.
+     */
     private long offset;
 
     private long room;

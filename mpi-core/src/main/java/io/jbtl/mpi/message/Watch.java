@@ -1,6 +1,8 @@
 package io.jbtl.mpi.message;
 
-/** Looks now and then for receives that nobody is left to satisfy. The layer reports failures, but not orderly closes. */
+/**
+ * Looks now and then for receives that nobody is left to satisfy. The layer reports failures, but not orderly closes.
+ */
 final class Watch {
     private static final long PERIOD_NANOS = 10_000_000;
 

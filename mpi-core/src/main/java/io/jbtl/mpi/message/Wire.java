@@ -17,7 +17,7 @@ import io.jbtl.spi.PeerException;
  * REVOKE    address   the rank that is gone, or -1 (8): the team can have no more collectives
  * WITHDRAW  address   send id (8)
  * ACCEPT    send id   how many of the message's bytes are wanted (8)
- * REFUSE    send id   what REVOKE said, or -2 if the offer was withdrawn or its team is closed (8)
+ * REFUSE    send id   what REVOKE said, or -2 for a withdrawn offer or a closed team (8)
  * DATA      0         the next bytes of the oldest accepted offer
  * ABORT     0         0 (8): the rest of the oldest accepted offer cannot be read
  * REGION    its id    the key of a region that later offers name (32)

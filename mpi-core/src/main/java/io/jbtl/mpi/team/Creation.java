@@ -22,8 +22,8 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes a team over its parent's messages: a split first learns the members; then they agree, and either adopt a dormant
- * team or build one, for which they exchange their mailbox keys.
+ * Makes a team over its parent's messages: a split first learns the members; then they agree, and either adopt a
+ * dormant team or build one, for which they exchange their mailbox keys.
  */
 public final class Creation extends Operation implements TeamRequest {
     private static final long NO_KEY = -1;

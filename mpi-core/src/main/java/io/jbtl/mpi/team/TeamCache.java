@@ -7,7 +7,9 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 
-/** The dormant teams. It only keeps the books: what it hands out is no longer in it, so it cannot be handed out twice. */
+/**
+ * The dormant teams. It only keeps the books: what it hands out is no longer in it, so it cannot be handed out twice.
+ */
 final class TeamCache {
     private final int limit;
     private final MpiParams.Eviction eviction;

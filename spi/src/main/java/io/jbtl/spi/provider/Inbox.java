@@ -17,7 +17,8 @@ public interface Inbox {
 
     /**
      * Runs {@code action} on the calling thread as if it were in the context, unless another thread is. This is how a
-     * service thread pushes out what is held while the application computes. It is slow, and the action may not deliver.
+     * service thread pushes out what is held while the application computes. It is slow, and the action may not
+     * deliver.
      *
      * @return whether the action ran
      */

@@ -10,7 +10,9 @@ public interface Lane {
     /** The most lanes of one link. */
     int MAX_PER_LINK = 14;
 
-    /** Returns whether {@link #fence} orders any operation after any other. If not, the layer flushes. It never changes. */
+    /**
+     * Returns whether {@link #fence} orders any operation after any other. If not, the layer flushes. It never changes.
+     */
     boolean isOrdered();
 
     /** Orders later operations after earlier ones, without waiting. Only an ordered lane is asked. */

@@ -109,6 +109,9 @@ public interface Link {
         return Optional.empty();
     }
 
-    /** Gives the link up, because its peer counts as failed. If the peer lives, its port must then fail too. It may be called from a handler, and more than once. */
+    /**
+     * Gives the link up, because its peer counts as failed. If the peer lives, its port must then fail too. It may be
+     * called from a handler, and more than once.
+     */
     void abandon(PeerException cause);
 }

@@ -9,7 +9,8 @@ import java.util.Optional;
  * One component's state in one open layer.
  *
  * <p>The opening thread calls {@link #init}, {@link #contexts}, {@link #address} and {@link #start}, in that order.
- * Then any thread may call {@link #openWorker}, one at a time, and {@link #close} comes last, on the thread that closes the layer. Arrays belong to whoever receives them.
+ * Then any thread may call {@link #openWorker}, one at a time, and {@link #close} comes last, on the thread that closes
+ * the layer. Arrays belong to whoever receives them.
  */
 public interface Provider extends AutoCloseable {
     /**
@@ -26,7 +27,10 @@ public interface Provider extends AutoCloseable {
     /** Returns what peers need in order to reach this rank. */
     byte[] address();
 
-    /** Hands over every rank's {@link #address}, which is empty for a rank that lacks this component. So a provider that must know gives at least one byte. */
+    /**
+     * Hands over every rank's {@link #address}, which is empty for a rank that lacks this component. So a provider that
+     * must know gives at least one byte.
+     */
     void start(Modex addresses);
 
     /** Opens the worker of a context. It is called at most once for each. */
@@ -49,7 +53,10 @@ public interface Provider extends AutoCloseable {
         return Optional.empty();
     }
 
-    /** Releases everything, and ends the links of peers that still wait for a context that was never opened. It comes after every worker's close, or after any step of opening that failed. */
+    /**
+     * Releases everything, and ends the links of peers that still wait for a context that was never opened. It comes
+     * after every worker's close, or after any step of opening that failed.
+     */
     @Override
     void close();
 }

@@ -12,12 +12,14 @@ import java.util.concurrent.locks.LockSupport;
 public interface Worker extends AutoCloseable {
     /**
      * Returns the link to {@code peer} through {@code module}, and starts to connect it, without blocking, if it is
-     * new. A link carries messages both ways, so it may exist because the peer began it. The peer's context is one that it has.
+     * new. A link carries messages both ways, so it may exist because the peer began it. The peer's context is one that
+     * it has.
      */
     Link connect(BtlModule module, Peer peer);
 
     /**
-     * Sends what is held and delivers what has arrived, a bounded amount from each link, in the order of {@link Peer#urgency}.
+     * Sends what is held and delivers what has arrived, a bounded amount from each link, in the order of {@link
+     * Peer#urgency}.
      *
      * @return a count of the work done, 0 for none
      */
@@ -25,13 +27,17 @@ public interface Worker extends AutoCloseable {
 
     /**
      * Makes {@link #progress} for a caller that is spinning, and so will be back at once. The worker may leave out what
-     * is slow to look at and has been quiet, provided that it looks every few calls, and may stay for up to a microsecond.
+     * is slow to look at and has been quiet, provided that it looks every few calls, and may stay for up to a
+     * microsecond.
      */
     default int spin() {
         return progress();
     }
 
-    /** Blocks until there may be work, {@link #wakeUp} is called, or the time has passed. By default it naps for 1 ms, and cannot be woken. */
+    /**
+     * Blocks until there may be work, {@link #wakeUp} is called, or the time has passed. By default it naps for 1 ms,
+     * and cannot be woken.
+     */
     default void sleep(long nanos) {
         LockSupport.parkNanos(Math.min(nanos, 1_000_000));
     }
@@ -39,10 +45,16 @@ public interface Worker extends AutoCloseable {
     /** Ends the current {@link #sleep}, or else the next. Any thread may call it, even after {@link #close}. */
     default void wakeUp() {}
 
-    /** Tells the peers that nothing more will be sent, and nothing is. {@link #progress} goes on until nothing is undelivered. */
+    /**
+     * Tells the peers that nothing more will be sent; no send follows. {@link #progress} goes on until nothing is
+     * undelivered.
+     */
     void beginClose();
 
-    /** Describes each link whose accepted messages would be lost if the worker closed now: not those that the receiver holds. */
+    /**
+     * Describes each link whose accepted messages would be lost if the worker closed now: not those that the receiver
+     * holds.
+     */
     List<String> undelivered();
 
     /** Releases everything, and ends each open {@link Transfer} with an error. */

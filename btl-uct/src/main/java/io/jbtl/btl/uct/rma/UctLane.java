@@ -55,8 +55,8 @@ public final class UctLane implements Lane {
     }
 
     /**
-     * One stream, one queue or the processor itself carries all but a card's operations. On a card UCT's fence holds back
-     * only the next operation, and the bus or the network may let later ones pass.
+     * One stream, one queue or the processor itself carries all but a card's operations. On a card UCT's fence holds
+     * back only the next operation, and the bus or the network may let later ones pass.
      */
     @Override
     public boolean isOrdered() {
