@@ -166,7 +166,7 @@ public final class ControlPlane implements AutoCloseable {
             Contact contact = Objects.requireNonNull(contacts.get(living.get(i)));
             contact.tick(now);
             if (contact.fate() != null) {
-                listener.onFate(living.remove(/* index= */ i));
+                listener.onFate(living.remove(/* index */ i));
                 nanos = 0;
             } else if (contact.isBusy()) {
                 nanos = Math.min(nanos, gates.allWake() ? 5 * MILLI : MILLI);
