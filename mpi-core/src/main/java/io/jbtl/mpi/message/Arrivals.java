@@ -121,11 +121,10 @@ final class Arrivals {
         long ids = fragment.getLong(Wire.OFFER_IDS);
         int tag = Wire.tag(fragment.header());
         Channel channel = channel(fragment);
-        Mailbox mailbox = mailbox(fragment.header());
-        if (mailbox == null) {
-            Mailbox revoked = mailboxes.find(Wire.key(fragment.header()));
+        Mailbox mailbox = mailboxes.find(Wire.key(fragment.header()));
+        if (mailbox == null || mailbox.refusal(tag) != null) {
             channel.control(
-                    Wire.REFUSE, Wire.sendId(ids), revoked == null ? Wire.UNWANTED : revoked.reasonToRefuse(tag));
+                    Wire.REFUSE, Wire.sendId(ids), mailbox == null ? Wire.UNWANTED : mailbox.reasonToRefuse(tag));
             drop(fragment, head);
             return;
         }

@@ -38,8 +38,8 @@ public final class Creation extends Operation implements TeamRequest {
     /** Takes back what the current stage holds, if that fails. */
     private Runnable undo = () -> {};
 
-    /** During the vote, the exchange of keys: a member whose vote did not fail goes on to that. */
-    private @Nullable Plan following;
+    /** The members, during the vote. One whose vote did not fail goes on to the exchange of keys. */
+    private int @Nullable [] voters;
 
     private @Nullable Team team;
 
@@ -99,18 +99,17 @@ public final class Creation extends Operation implements TeamRequest {
         if (reserved != null) {
             undo = () -> teams.restore(reserved);
         }
-        Plan exchange = Planner.allgatherAmong(members, parent.rank, 2 * Long.BYTES);
-        following = exchange;
+        voters = members;
         long[] ballot = Ballot.of(identity, teams.votes(), reserved);
         long[] maxima = new long[Ballot.WORDS];
         // In sorted order, ranks that listed the members differently still meet, and can tell.
         int[] sorted = Arrays.stream(members).sorted().toArray();
         engine.counters.add(Counter.TEAM_AGREEMENTS, 1);
         run(Planner.allreduceAmong(sorted, parent.rank, Ballot.WORDS * Long.BYTES), ballot, maxima, Op.MAX, () -> {
-            following = null;
+            voters = null;
             switch (Ballot.count(maxima)) {
                 case ADOPT -> succeed(teams.adopt(Objects.requireNonNull(reserved), Objects.requireNonNull(mailbox)));
-                case BUILD -> build(members, identity, exchange);
+                case BUILD -> build(members, identity);
                 case DIFFERENT_TEAMS ->
                     fail(new BtlException("the members of a new team disagree on its ranks, their"
                             + " order or its level: give the same on each, and create teams in the same order"));
@@ -121,7 +120,7 @@ public final class Creation extends Operation implements TeamRequest {
         });
     }
 
-    private void build(int[] members, Identity identity, Plan exchange) {
+    private void build(int[] members, Identity identity) {
         undo.run();
         int id = engine.mailboxes.takeId();
         Mailbox mailbox = id < 0 ? null : engine.mailboxes.open(id);
@@ -133,7 +132,7 @@ public final class Creation extends Operation implements TeamRequest {
                 };
         long[] mine = {mailbox == null ? NO_KEY : mailbox.key(), teams.beginBuild()};
         long[] all = new long[2 * members.length];
-        run(exchange, mine, all, null, () -> {
+        run(keyExchange(members), mine, all, null, () -> {
             int[] keys = IntStream.range(0, members.length)
                     .map(i -> (int) all[2 * i])
                     .toArray();
@@ -146,6 +145,10 @@ public final class Creation extends Operation implements TeamRequest {
             Planner planner = identity.ranks().equals(parent.ranks) ? parentPlanner : teams.plannerOf(identity.ranks());
             succeed(teams.begin(new Body(identity, planner, id, keys, all[1]), mailbox));
         });
+    }
+
+    private Plan keyExchange(int[] members) {
+        return Planner.allgatherAmong(members, parent.rank, 2 * Long.BYTES);
     }
 
     private void run(Plan plan, Object in, Object out, @Nullable Op op, Runnable then) {
@@ -172,8 +175,8 @@ public final class Creation extends Operation implements TeamRequest {
 
     private void fail(BtlException cause) {
         undo.run();
-        if (following != null) {
-            schedule.renounce(following, cause);
+        if (voters != null) {
+            schedule.renounce(keyExchange(voters), cause);
         }
         end(cause);
     }
