@@ -24,11 +24,11 @@
     <module>conn-tl</module>
     <module>btl-uct</module>
     <module>bootstrap</module>
-    <module>tck</module>
+    <module>testing/tck</module>
     <module>proxy</module>
-    <module>mpi-core</module>
-    <module>cli</module>
-    <module>containers</module>
+    <module>mpi/core</module>
+    <module>tools/cli</module>
+    <module>testing/containers</module>
     <module>integration</module>
     <module>examples</module>
   </modules>
@@ -363,14 +363,14 @@
     <profile>
       <id>jcstress</id>
       <modules>
-        <module>jcstress</module>
+        <module>testing/jcstress</module>
       </modules>
     </profile>
     <!-- The device for MPJ Express, which needs its jar: -Dmpj.jar=FILE if that is not Debian's. -->
     <profile>
       <id>mpj</id>
       <modules>
-        <module>mpj-device</module>
+        <module>mpi/mpj-device</module>
       </modules>
     </profile>
   </profiles>

@@ -9,7 +9,7 @@ builds=${root:?}/target/jbtl
 # One line per input of the build: name, tab, size and time.
 list_sources() (
   cd "$root" && shopt -s nullglob &&
-    find pom.xml .mvn ./*/pom.xml ./*/src/main -type f -printf '%p\t%s %T@\n'
+    find pom.xml .mvn ./{*,*/*}/{pom.xml,src/main} -type f -printf '%p\t%s %T@\n'
 )
 
 # is_built SOURCES [with-mpj]
@@ -44,9 +44,9 @@ maven() (
   need_maven
   cd "$root" || exit
   # Maven leaves behind the output of a deleted resource, and the jars of an earlier version or dependency.
-  [[ $(cat target/script/names 2>/dev/null) == "$names" ]] || rm -rf ./*/target/script
-  rm -rf cli/target/script/lib
-  find ./*/target/script/*.jar ! -newer pom.xml -delete 2>/dev/null || true
+  [[ $(cat target/script/names 2>/dev/null) == "$names" ]] || rm -rf ./{*,*/*}/target/script
+  rm -rf tools/cli/target/script/lib
+  find ./{*,*/*}/target/script/*.jar ! -newer pom.xml -delete 2>/dev/null || true
   mkdir -p target/script
   echo "$names" >target/script/names
   mvn -B -Djbtl.target=target/script -Dmaven.test.skip=true "$@" </dev/null >"$builds/log" 2>&1 8>&- || {
@@ -57,18 +57,18 @@ maven() (
 
 # gather_jars FOLDER [with-mpj]
 gather_jars() {
-  cp -r "$root/cli/target/script/lib" "$1"
-  cp "$root"/cli/target/script/jbtl-cli-*.jar "$1"
+  cp -r "$root/tools/cli/target/script/lib" "$1"
+  cp "$root"/tools/cli/target/script/jbtl-cli-*.jar "$1"
   if [[ -n ${2:-} ]]; then
     mkdir "$1/mpj"
-    cp "$root"/mpj-device/target/script/jbtl-mpj-device-*.jar "$1/mpj"
+    cp "$root"/mpi/mpj-device/target/script/jbtl-mpj-device-*.jar "$1/mpj"
   fi
 }
 
 # build SOURCES [with-mpj]
 build() (
-  modules=(-pl cli)
-  [[ -z ${2:-} ]] || modules=(-Pmpj "-Dmpj.jar=$JBTL_MPJ_JAR" -pl 'cli,mpj-device')
+  modules=(-pl tools/cli)
+  [[ -z ${2:-} ]] || modules=(-Pmpj "-Dmpj.jar=$JBTL_MPJ_JAR" -pl 'tools/cli,mpi/mpj-device')
   lock_build
   is_built "$@" && exit
   say "building (the log is $builds/log)"

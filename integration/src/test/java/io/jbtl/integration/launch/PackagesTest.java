@@ -77,7 +77,8 @@ class PackagesTest {
         assertThat(again.succeeded()).contains("io.jbtl.spi.Btl source: shared objects file");
         assertThat(again.err()).isEmpty();
 
-        Files.writeString(clone.resolve("cli/src/main/resources/io/jbtl/cli/version.properties"), "version=changed");
+        Files.writeString(
+                clone.resolve("tools/cli/src/main/resources/io/jbtl/cli/version.properties"), "version=changed");
         assertThat(jbtlOfClone("--version").env("JBTL_NO_CDS", 1).run().succeeded())
                 .startsWith("jbtl changed\n");
     }

@@ -6,10 +6,11 @@
     <groupId>io.jbtl</groupId>
     <artifactId>jbtl-parent</artifactId>
     <version>0.1.0</version>
+    <relativePath>../../pom.xml</relativePath>
   </parent>
 
-  <artifactId>jbtl-mpi-core</artifactId>
-  <description>Matching, rendezvous, teams and collectives</description>
+  <artifactId>jbtl-tck</artifactId>
+  <description>The rules of the SPI as a JUnit kit, and an in-memory provider</description>
 
   <dependencies>
     <dependency>
@@ -17,9 +18,9 @@
       <artifactId>jbtl-spi</artifactId>
     </dependency>
     <dependency>
-      <groupId>io.jbtl</groupId>
-      <artifactId>jbtl-tck</artifactId>
-      <scope>test</scope>
+      <groupId>org.junit.jupiter</groupId>
+      <artifactId>junit-jupiter-api</artifactId>
+      <optional>true</optional>
     </dependency>
   </dependencies>
 </project>

@@ -6,6 +6,7 @@
     <groupId>io.jbtl</groupId>
     <artifactId>jbtl-parent</artifactId>
     <version>0.1.0</version>
+    <relativePath>../../pom.xml</relativePath>
   </parent>
 
   <artifactId>jbtl-cli</artifactId>
