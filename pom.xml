@@ -22,11 +22,14 @@
     <module>uct-ffm</module>
     <module>md-discovery</module>
     <module>conn-tl</module>
+    <module>ring</module>
     <module>btl-uct</module>
     <module>bootstrap</module>
     <module>testing/tck</module>
     <module>proxy</module>
     <module>mpi/core</module>
+    <module>mpi/mpijava</module>
+    <module>tools/bench</module>
     <module>tools/cli</module>
     <module>testing/containers</module>
     <module>integration</module>
@@ -72,6 +75,11 @@
       </dependency>
       <dependency>
         <groupId>io.jbtl</groupId>
+        <artifactId>jbtl-ring</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.jbtl</groupId>
         <artifactId>jbtl-btl-uct</artifactId>
         <version>${project.version}</version>
       </dependency>
@@ -93,6 +101,16 @@
       <dependency>
         <groupId>io.jbtl</groupId>
         <artifactId>jbtl-mpi-core</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.jbtl</groupId>
+        <artifactId>jbtl-mpijava</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.jbtl</groupId>
+        <artifactId>jbtl-bench</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -297,7 +315,7 @@
                   <compilerArgs>
                     <arg>-XDcompilePolicy=simple</arg>
                     <arg>--should-stop=ifError=FLOW</arg>
-                    <arg>${errorprone} -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.jbtl,xdev.mxdev -XepOpt:NullAway:JSpecifyMode=true</arg>
+                    <arg>${errorprone} -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.jbtl,mpi,xdev.mxdev -XepOpt:NullAway:JSpecifyMode=true</arg>
                   </compilerArgs>
                 </configuration>
               </execution>

@@ -20,6 +20,11 @@
     <dependencies>
       <dependency>
         <groupId>io.jbtl</groupId>
+        <artifactId>jbtl-bench</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.jbtl</groupId>
         <artifactId>jbtl-bootstrap</artifactId>
         <version>${project.version}</version>
       </dependency>
@@ -60,12 +65,22 @@
       </dependency>
       <dependency>
         <groupId>io.jbtl</groupId>
+        <artifactId>jbtl-mpijava</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.jbtl</groupId>
         <artifactId>jbtl-mpj-device</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
         <groupId>io.jbtl</groupId>
         <artifactId>jbtl-proxy</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.jbtl</groupId>
+        <artifactId>jbtl-ring</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

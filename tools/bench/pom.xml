@@ -1,0 +1,25 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>io.jbtl</groupId>
+    <artifactId>jbtl-parent</artifactId>
+    <version>0.1.0</version>
+    <relativePath>../../pom.xml</relativePath>
+  </parent>
+
+  <artifactId>jbtl-bench</artifactId>
+  <description>The benchmarks, as programs for ranks, and the comparison with peers</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.jbtl</groupId>
+      <artifactId>jbtl-mpi-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.jbtl</groupId>
+      <artifactId>jbtl-proxy</artifactId>
+    </dependency>
+  </dependencies>
+</project>
