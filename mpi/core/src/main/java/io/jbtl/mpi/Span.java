@@ -1,6 +1,6 @@
 package io.jbtl.mpi;
 
-import io.jbtl.mpi.message.Memory;
+import io.jbtl.mpi.datatype.TypedBuffer;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.nio.ByteBuffer;
@@ -12,25 +12,25 @@ import java.nio.ByteBuffer;
  * <p>A span is immutable, and any thread may use it; keep one, and messages allocate nothing. The memory is the
  * caller's, who must leave it alone while an operation uses it.
  */
-public sealed interface Span permits Memory {
+public sealed interface Span permits TypedBuffer {
     /** Returns a span with no elements. */
     static Span empty() {
-        return Memory.EMPTY;
+        return TypedBuffer.EMPTY;
     }
 
     /** Views a whole array of any primitive type, a segment's bytes, or a buffer's bytes from position to limit. */
     static Span of(Object memory) {
-        return Memory.of(memory);
+        return TypedBuffer.of(memory);
     }
 
     /** Views {@code count} elements of what {@link #of(Object)} would view, from {@code index}. */
     static Span of(Object memory, long index, long count) {
-        return Memory.of(memory).slice(index, count);
+        return TypedBuffer.of(memory).slice(index, count);
     }
 
     /** Views a segment as numbers in the machine's byte order, which matters to reductions and to counts. */
     static Span of(MemorySegment segment, ValueLayout element) {
-        return Memory.of(segment, element);
+        return TypedBuffer.of(segment, element);
     }
 
     /** Returns the number of elements. */

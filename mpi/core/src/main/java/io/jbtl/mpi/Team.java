@@ -28,6 +28,9 @@ public sealed interface Team extends AutoCloseable permits LiveTeam {
     /** The source of a receive that takes a message from any member. It fails once a member has failed. */
     int ANY_SOURCE = -1;
 
+    /** The rank of no process: a send to it and a receive from it succeed at once, and move nothing. */
+    int PROC_NULL = -2;
+
     /** The tag of a receive that takes a message with any tag. */
     int ANY_TAG = -1;
 

@@ -1,7 +1,7 @@
 package io.jbtl.mpi.collective;
 
 import io.jbtl.mpi.Op;
-import io.jbtl.mpi.message.ElementType;
+import io.jbtl.mpi.datatype.ElementType;
 import java.lang.reflect.Array;
 
 /** The built-in operations. Each loop indexes both arrays alike, which is the form that the JIT vectorises. */

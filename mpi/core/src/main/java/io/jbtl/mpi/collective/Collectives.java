@@ -3,9 +3,9 @@ package io.jbtl.mpi.collective;
 import io.jbtl.mpi.Op;
 import io.jbtl.mpi.Request;
 import io.jbtl.mpi.Span;
+import io.jbtl.mpi.datatype.TypedBuffer;
 import io.jbtl.mpi.message.Engine;
 import io.jbtl.mpi.message.Group;
-import io.jbtl.mpi.message.Memory;
 import io.jbtl.mpi.message.Messenger;
 import io.jbtl.mpi.message.Tags;
 import org.jspecify.annotations.Nullable;
@@ -32,54 +32,54 @@ public final class Collectives {
     }
 
     public Request barrier(boolean wait) {
-        return run(Planner.Kind.BARRIER, 0, 0, Memory.EMPTY, Memory.EMPTY, null, wait);
+        return run(Planner.Kind.BARRIER, 0, 0, TypedBuffer.EMPTY, TypedBuffer.EMPTY, null, wait);
     }
 
     public Request bcast(Span data, int root, boolean wait) {
-        Memory memory = engine.admit(data, !isRoot(root));
-        return run(Planner.Kind.BROADCAST, memory.bytes(), root, Memory.EMPTY, memory, null, wait);
+        TypedBuffer memory = engine.admit(data, !isRoot(root));
+        return run(Planner.Kind.BROADCAST, memory.bytes(), root, TypedBuffer.EMPTY, memory, null, wait);
     }
 
     public Request reduce(Span in, Span out, Op op, int root, boolean wait) {
-        Memory mine = operands(in, op);
-        Memory result = isRoot(root) ? holding(out, true, mine.bytes()) : Memory.EMPTY;
+        TypedBuffer mine = operands(in, op);
+        TypedBuffer result = isRoot(root) ? holding(out, true, mine.bytes()) : TypedBuffer.EMPTY;
         return run(Planner.Kind.REDUCE, mine.bytes(), root, mine, result, op, wait);
     }
 
     public Request allreduce(Span in, Span out, Op op, boolean wait) {
-        Memory mine = operands(in, op);
+        TypedBuffer mine = operands(in, op);
         return run(Planner.Kind.ALLREDUCE, mine.bytes(), 0, mine, holding(out, true, mine.bytes()), op, wait);
     }
 
     public Request gather(Span in, Span out, int root, boolean wait) {
-        Memory all = isRoot(root) ? holding(out, true, in.bytes() * size) : Memory.EMPTY;
+        TypedBuffer all = isRoot(root) ? holding(out, true, in.bytes() * size) : TypedBuffer.EMPTY;
         return run(Planner.Kind.GATHER, in.bytes(), root, engine.admit(in, false), all, null, wait);
     }
 
     public Request gatherv(Span in, Span out, long[] counts, long[] displacements, int root, boolean wait) {
-        Memory all = isRoot(root) ? engine.admit(out, true) : Memory.EMPTY;
+        TypedBuffer all = isRoot(root) ? engine.admit(out, true) : TypedBuffer.EMPTY;
         Area[] parts = isRoot(root) ? parts(Area.Buffer.OUT, all, counts, displacements, in.bytes()) : NO_PARTS;
         return run(planner.movements(root).gather(in.bytes(), parts), engine.admit(in, false), all, wait);
     }
 
     public Request scatter(Span in, Span out, int root, boolean wait) {
-        Memory all = isRoot(root) ? holding(in, false, out.bytes() * size) : Memory.EMPTY;
+        TypedBuffer all = isRoot(root) ? holding(in, false, out.bytes() * size) : TypedBuffer.EMPTY;
         return run(Planner.Kind.SCATTER, out.bytes(), root, all, engine.admit(out, true), null, wait);
     }
 
     public Request scatterv(Span in, long[] counts, long[] displacements, Span out, int root, boolean wait) {
-        Memory all = isRoot(root) ? engine.admit(in, false) : Memory.EMPTY;
+        TypedBuffer all = isRoot(root) ? engine.admit(in, false) : TypedBuffer.EMPTY;
         Area[] parts = isRoot(root) ? parts(Area.Buffer.IN, all, counts, displacements, out.bytes()) : NO_PARTS;
         return run(planner.movements(root).scatter(parts, out.bytes()), all, engine.admit(out, true), wait);
     }
 
     public Request allgather(Span in, Span out, boolean wait) {
-        Memory all = holding(out, true, in.bytes() * size);
+        TypedBuffer all = holding(out, true, in.bytes() * size);
         return run(Planner.Kind.ALLGATHER, in.bytes(), 0, engine.admit(in, false), all, null, wait);
     }
 
     public Request allgatherv(Span in, Span out, long[] counts, long[] displacements, boolean wait) {
-        Memory all = engine.admit(out, true);
+        TypedBuffer all = engine.admit(out, true);
         Area[] parts = parts(Area.Buffer.OUT, all, counts, displacements, in.bytes());
         return run(planner.movements(0).allgather(parts), engine.admit(in, false), all, wait);
     }
@@ -88,7 +88,7 @@ public final class Collectives {
         if (in.count() % size != 0) {
             throw new IllegalArgumentException("a " + in + " does not divide among " + size + " members");
         }
-        Memory all = holding(out, true, in.bytes());
+        TypedBuffer all = holding(out, true, in.bytes());
         return run(Planner.Kind.ALLTOALL, in.bytes() / size, 0, engine.admit(in, false), all, null, wait);
     }
 
@@ -100,14 +100,15 @@ public final class Collectives {
             long[] outCounts,
             long[] outDisplacements,
             boolean wait) {
-        Memory from = engine.admit(in, false);
-        Memory to = engine.admit(out, true);
+        TypedBuffer from = engine.admit(in, false);
+        TypedBuffer to = engine.admit(out, true);
         Area[] sent = parts(Area.Buffer.IN, from, inCounts, inDisplacements);
         Area[] received = parts(Area.Buffer.OUT, to, outCounts, outDisplacements, sent[group.rank].bytes());
         return run(planner.movements(0).alltoall(sent, received, from.overlaps(to)), from, to, wait);
     }
 
-    private Request run(Planner.Kind kind, long bytes, int root, Memory in, Memory out, @Nullable Op op, boolean wait) {
+    private Request run(
+            Planner.Kind kind, long bytes, int root, TypedBuffer in, TypedBuffer out, @Nullable Op op, boolean wait) {
         int unit = op == null ? 1 : op.width() * in.type().bytes();
         boolean inPlace = (op != null || kind == Planner.Kind.ALLTOALL) && in.overlaps(out);
         team.enter();
@@ -119,7 +120,7 @@ public final class Collectives {
         }
     }
 
-    private Request run(Plan plan, Memory in, Memory out, boolean wait) {
+    private Request run(Plan plan, TypedBuffer in, TypedBuffer out, boolean wait) {
         team.enter();
         try {
             return start(plan, in, out, null, wait);
@@ -128,7 +129,7 @@ public final class Collectives {
         }
     }
 
-    private Request start(Plan plan, Memory in, Memory out, @Nullable Op op, boolean wait) {
+    private Request start(Plan plan, TypedBuffer in, TypedBuffer out, @Nullable Op op, boolean wait) {
         if (!wait) {
             Schedule schedule = new Schedule(group);
             schedule.start(plan, tags.next(), in, out, op);
@@ -149,8 +150,8 @@ public final class Collectives {
         return team.checkRank(root) == group.rank;
     }
 
-    private Memory operands(Span in, Op op) {
-        Memory memory = engine.admit(in, false);
+    private TypedBuffer operands(Span in, Op op) {
+        TypedBuffer memory = engine.admit(in, false);
         if (op.combiner() instanceof Builtin builtin && !builtin.takes(memory.type())) {
             throw new IllegalArgumentException(builtin + " does not apply to a " + in);
         }
@@ -160,7 +161,7 @@ public final class Collectives {
         return memory;
     }
 
-    private Memory holding(Span span, boolean written, long bytes) {
+    private TypedBuffer holding(Span span, boolean written, long bytes) {
         if (span.bytes() < bytes) {
             throw new IllegalArgumentException("this collective needs " + bytes + " bytes of "
                     + (written ? "output" : "input") + ", not a " + span);
@@ -168,7 +169,7 @@ public final class Collectives {
         return engine.admit(span, written);
     }
 
-    private Area[] parts(Area.Buffer buffer, Memory memory, long[] counts, long[] displacements, long ownBytes) {
+    private Area[] parts(Area.Buffer buffer, TypedBuffer memory, long[] counts, long[] displacements, long ownBytes) {
         Area[] parts = parts(buffer, memory, counts, displacements);
         if (parts[group.rank].bytes() != ownBytes) {
             throw new IllegalArgumentException("this rank's own part has " + ownBytes + " bytes, but its count makes "
@@ -177,7 +178,7 @@ public final class Collectives {
         return parts;
     }
 
-    private Area[] parts(Area.Buffer buffer, Memory memory, long[] counts, long[] displacements) {
+    private Area[] parts(Area.Buffer buffer, TypedBuffer memory, long[] counts, long[] displacements) {
         if (counts.length != size || displacements.length != size) {
             throw new IllegalArgumentException("each of the " + size + " members needs one count and one displacement");
         }

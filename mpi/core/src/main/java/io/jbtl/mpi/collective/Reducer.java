@@ -1,27 +1,27 @@
 package io.jbtl.mpi.collective;
 
 import io.jbtl.mpi.Op;
-import io.jbtl.mpi.message.ElementType;
-import io.jbtl.mpi.message.Memory;
-import io.jbtl.mpi.message.Sink;
+import io.jbtl.mpi.datatype.DataSink;
+import io.jbtl.mpi.datatype.ElementType;
+import io.jbtl.mpi.datatype.TypedBuffer;
 import io.jbtl.spi.Fragment;
 
 /**
  * Combines a message with local operands as it arrives, a block at a time through two arrays that stay in the nearest
  * cache. So a large reduction needs no buffer of its size, and an operation sees arrays whatever the spans are.
  */
-final class Reducer implements Sink {
+final class Reducer implements DataSink {
     private static final int BLOCK_BYTES = 4096;
 
     private Op op = Op.SUM;
     private Object leftArray = new byte[0];
     private Object rightArray = leftArray;
-    private Memory left = Memory.EMPTY;
-    private Memory right = Memory.EMPTY;
+    private TypedBuffer left = TypedBuffer.EMPTY;
+    private TypedBuffer right = TypedBuffer.EMPTY;
     private int block;
 
-    private Memory mine = Memory.EMPTY;
-    private Memory out = Memory.EMPTY;
+    private TypedBuffer mine = TypedBuffer.EMPTY;
+    private TypedBuffer out = TypedBuffer.EMPTY;
     private long mineAt;
     private long outAt;
     private long remaining;
@@ -36,13 +36,13 @@ final class Reducer implements Sink {
         if (left.type() != type || left.bytes() < block) {
             leftArray = type.newArray(block / type.bytes());
             rightArray = type.newArray(block / type.bytes());
-            left = Memory.of(leftArray);
-            right = Memory.of(rightArray);
+            left = TypedBuffer.of(leftArray);
+            right = TypedBuffer.of(rightArray);
         }
     }
 
     /** Begins a message of {@code bytes}. The result may replace the local operands. */
-    void begin(Memory mine, long mineAt, Memory out, long outAt, long bytes, boolean theirsFirst) {
+    void begin(TypedBuffer mine, long mineAt, TypedBuffer out, long outAt, long bytes, boolean theirsFirst) {
         this.mine = mine;
         this.mineAt = mineAt;
         this.out = out;
@@ -53,8 +53,8 @@ final class Reducer implements Sink {
     }
 
     void forget() {
-        mine = Memory.EMPTY;
-        out = Memory.EMPTY;
+        mine = TypedBuffer.EMPTY;
+        out = TypedBuffer.EMPTY;
     }
 
     @Override
@@ -68,7 +68,7 @@ final class Reducer implements Sink {
     }
 
     @Override
-    public void take(long offset, Memory from, long at, long length) {
+    public void take(long offset, TypedBuffer from, long at, long length) {
         for (long done = 0; done < length; ) {
             int piece = (int) Math.min(length - done, block - filled);
             (theirsFirst ? left : right).take(filled, from, at + done, piece);

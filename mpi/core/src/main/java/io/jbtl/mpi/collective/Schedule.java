@@ -2,13 +2,13 @@ package io.jbtl.mpi.collective;
 
 import io.jbtl.mpi.Op;
 import io.jbtl.mpi.TruncationException;
+import io.jbtl.mpi.datatype.DataSink;
+import io.jbtl.mpi.datatype.TypedBuffer;
 import io.jbtl.mpi.internal.Counter;
 import io.jbtl.mpi.message.Group;
-import io.jbtl.mpi.message.Memory;
 import io.jbtl.mpi.message.Operation;
 import io.jbtl.mpi.message.Receive;
 import io.jbtl.mpi.message.Send;
-import io.jbtl.mpi.message.Sink;
 import io.jbtl.mpi.message.Tags;
 import io.jbtl.mpi.message.UnstoredException;
 import io.jbtl.spi.BtlException;
@@ -34,9 +34,9 @@ public final class Schedule extends Operation {
     private Send[] sends = {};
     private Receive[] receives = {};
     private Plan.Step[] steps = {};
-    private Memory in = Memory.EMPTY;
-    private Memory out = Memory.EMPTY;
-    private Memory temp = Memory.EMPTY;
+    private TypedBuffer in = TypedBuffer.EMPTY;
+    private TypedBuffer out = TypedBuffer.EMPTY;
+    private TypedBuffer temp = TypedBuffer.EMPTY;
     private @Nullable IntUnaryOperator tagByPeer;
     private @Nullable BtlException problem;
     private int tag;
@@ -62,9 +62,9 @@ public final class Schedule extends Operation {
     }
 
     /** Starts a plan. The caller is inside the gate. */
-    public void start(Plan plan, int tag, Memory in, Memory out, @Nullable Op op) {
+    public void start(Plan plan, int tag, TypedBuffer in, TypedBuffer out, @Nullable Op op) {
         if (temp.bytes() < plan.tempBytes()) {
-            temp = Memory.allocate(plan.tempBytes());
+            temp = TypedBuffer.allocate(plan.tempBytes());
         }
         if (op != null) {
             reducer.prepare(op, in.type(), in.bytes());
@@ -103,11 +103,11 @@ public final class Schedule extends Operation {
                 return;
             }
         }
-        in = Memory.EMPTY;
-        out = Memory.EMPTY;
+        in = TypedBuffer.EMPTY;
+        out = TypedBuffer.EMPTY;
         reducer.forget();
         if (temp.bytes() > KEPT_TEMP_BYTES) {
-            temp = Memory.EMPTY;
+            temp = TypedBuffer.EMPTY;
         }
         group.mailbox.release();
         finish(problem);
@@ -136,7 +136,7 @@ public final class Schedule extends Operation {
         }
     }
 
-    private Memory memory(Area area) {
+    private TypedBuffer memory(Area area) {
         return area.buffer() == Area.Buffer.IN ? in : area.buffer() == Area.Buffer.OUT ? out : temp;
     }
 
@@ -166,7 +166,7 @@ public final class Schedule extends Operation {
         track(send);
     }
 
-    private void receive(int peer, Sink sink, long offset, long bytes) {
+    private void receive(int peer, DataSink sink, long offset, long bytes) {
         if (blocks
                 && pending == 0
                 && problem == null
@@ -182,7 +182,7 @@ public final class Schedule extends Operation {
         track(receive);
     }
 
-    private boolean receiveSoon(int peer, Sink sink, long offset, long bytes) {
+    private boolean receiveSoon(int peer, DataSink sink, long offset, long bytes) {
         try {
             return group.receiveSoon(peer, tag(peer), sink, offset, bytes, bytes) >= 0;
         } catch (UnstoredException e) {

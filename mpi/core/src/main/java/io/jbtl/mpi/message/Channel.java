@@ -1,5 +1,6 @@
 package io.jbtl.mpi.message;
 
+import io.jbtl.mpi.datatype.TypedBuffer;
 import io.jbtl.spi.BtlException;
 import io.jbtl.spi.Endpoint;
 import io.jbtl.spi.PeerException;
@@ -50,7 +51,7 @@ final class Channel extends Node {
     }
 
     /** Sends a whole message now, if its size, the credit and the transport allow that. */
-    boolean trySendNow(long address, Memory data, long offset, long length) {
+    boolean trySendNow(long address, TypedBuffer data, long offset, long length) {
         if (!isEager(length) || !queue.isEmpty() || end != null) {
             return false;
         }
@@ -66,7 +67,7 @@ final class Channel extends Node {
         return length <= eagerLimit && length + Wire.EAGER_OVERHEAD <= credit;
     }
 
-    boolean trySendEager(long address, Memory data, long offset, int length) {
+    boolean trySendEager(long address, TypedBuffer data, long offset, int length) {
         if (!data.trySend(endpoint, Wire.EAGER, address, offset, length)) {
             return false;
         }

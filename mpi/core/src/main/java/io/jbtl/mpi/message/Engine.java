@@ -3,6 +3,7 @@ package io.jbtl.mpi.message;
 import io.jbtl.mpi.Request;
 import io.jbtl.mpi.Span;
 import io.jbtl.mpi.Threading;
+import io.jbtl.mpi.datatype.TypedBuffer;
 import io.jbtl.mpi.internal.Counters;
 import io.jbtl.mpi.internal.MpiParams;
 import io.jbtl.spi.Btl;
@@ -66,8 +67,8 @@ public final class Engine {
     }
 
     /** Checks a span that an operation will read, or write. */
-    public Memory admit(Span span, boolean written) {
-        Memory memory = (Memory) span;
+    public TypedBuffer admit(Span span, boolean written) {
+        TypedBuffer memory = (TypedBuffer) span;
         memory.check(written, gate.isShared());
         return memory;
     }

@@ -1,11 +1,12 @@
 package io.jbtl.mpi.message;
 
+import io.jbtl.mpi.datatype.TypedBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** A message that came before its receive, with as much of its data as was sent. */
 final class Envelope extends Node {
     /** Room for the data, kept from one use to the next. */
-    final Memory data;
+    final TypedBuffer data;
 
     /** Its neighbours among all of the mailbox's envelopes, by arrival. */
     @Nullable
@@ -29,7 +30,7 @@ final class Envelope extends Node {
     /** The ids of an offer, or the rank that a poison blames. */
     long word;
 
-    Envelope(Memory data) {
+    Envelope(TypedBuffer data) {
         this.data = data;
     }
 

@@ -1,5 +1,6 @@
 package io.jbtl.mpi.message;
 
+import io.jbtl.mpi.datatype.TypedBuffer;
 import io.jbtl.mpi.internal.Counter;
 import io.jbtl.mpi.internal.Counters;
 import io.jbtl.spi.Fragment;
@@ -28,7 +29,7 @@ final class Envelopes {
         int shelf = shelf(bytes);
         Envelope envelope = spare[shelf];
         if (envelope == null) {
-            envelope = new Envelope(bytes == 0 ? Memory.EMPTY : Memory.allocate(1L << shelf));
+            envelope = new Envelope(bytes == 0 ? TypedBuffer.EMPTY : TypedBuffer.allocate(1L << shelf));
         } else {
             spare[shelf] = envelope.newer;
             envelope.newer = null;

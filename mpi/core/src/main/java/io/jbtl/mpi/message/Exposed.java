@@ -1,5 +1,6 @@
 package io.jbtl.mpi.message;
 
+import io.jbtl.mpi.datatype.TypedBuffer;
 import io.jbtl.spi.Context;
 import io.jbtl.spi.Region;
 import java.lang.foreign.MemorySegment;
@@ -64,7 +65,7 @@ public final class Exposed {
 
     /** Returns the region that holds all of {@code memory}, or null. */
     @Nullable
-    Entry holding(Memory memory) {
+    Entry holding(TypedBuffer memory) {
         int at = byAddress.isEmpty() || !memory.isNative() ? -1 : countUpTo(memory.address()) - 1;
         Entry entry = at < 0 ? null : byAddress.get(at);
         return entry != null

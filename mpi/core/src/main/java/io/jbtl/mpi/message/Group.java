@@ -2,6 +2,8 @@ package io.jbtl.mpi.message;
 
 import io.jbtl.mpi.Status;
 import io.jbtl.mpi.Team;
+import io.jbtl.mpi.datatype.DataSink;
+import io.jbtl.mpi.datatype.TypedBuffer;
 import io.jbtl.spi.BtlException;
 import io.jbtl.spi.PeerException;
 import java.util.stream.IntStream;
@@ -44,16 +46,16 @@ public final class Group {
     }
 
     /** Sends a small message at once if that is possible, and returns whether it was. */
-    public boolean trySend(int member, int tag, Memory data, long offset, long length) {
+    public boolean trySend(int member, int tag, TypedBuffer data, long offset, long length) {
         return channel(member).trySendNow(address(member, tag), data, offset, length);
     }
 
-    public void start(Send send, int member, int tag, Memory data, long offset, long length, boolean synchronous) {
+    public void start(Send send, int member, int tag, TypedBuffer data, long offset, long length, boolean synchronous) {
         send.start(channel(member), address(member, tag), data, offset, length, synchronous);
     }
 
     /** Starts a receive or, with no sink, a probe. */
-    public void start(Receive receive, int member, int tag, @Nullable Sink sink, long offset, long room) {
+    public void start(Receive receive, int member, int tag, @Nullable DataSink sink, long offset, long room) {
         int source = member == Team.ANY_SOURCE ? member : ranks.worldRank(member);
         receive.prepare(this, source, tag, sink, offset, room);
         if (!mailbox.tryPostBehind(receive)) {
@@ -82,7 +84,7 @@ public final class Group {
      *
      * @return its length, or a negative number if the caller must {@link #start} a receive
      */
-    public int receiveSoon(int member, int tag, Sink sink, long offset, long least, long most) {
+    public int receiveSoon(int member, int tag, DataSink sink, long offset, long least, long most) {
         Channel channel = channel(member);
         if (most > channel.eagerLimit || !mailbox.isEmpty() || channel.ending() != null || !engine.isAtRest()) {
             return Vigil.MISSED;

@@ -1,5 +1,6 @@
 package io.jbtl.mpi.message;
 
+import io.jbtl.mpi.datatype.TypedBuffer;
 import io.jbtl.mpi.internal.Counter;
 import io.jbtl.spi.BtlException;
 import io.jbtl.spi.Completion;
@@ -43,14 +44,14 @@ final class Inflow extends Node implements Outgoing, Completion {
     }
 
     private boolean read(Remote remote, long offset, Receive into, Channel from) {
-        Memory mapping = remote.mapping();
+        TypedBuffer mapping = remote.mapping();
         if (mapping != null) {
             from.reads++;
             into.take(mapping, offset, wanted);
             onComplete(null);
             return true;
         }
-        if (wanted == 0 || !(into.sink() instanceof Memory target)) {
+        if (wanted == 0 || !(into.sink() instanceof TypedBuffer target)) {
             return false;
         }
         Exposed.Entry local = engine.exposed.holding(target);

@@ -4,6 +4,7 @@ import io.jbtl.mpi.Request;
 import io.jbtl.mpi.Span;
 import io.jbtl.mpi.Status;
 import io.jbtl.mpi.Team;
+import io.jbtl.mpi.datatype.TypedBuffer;
 import io.jbtl.spi.BtlException;
 import io.jbtl.spi.Route;
 import java.util.Objects;
@@ -62,7 +63,7 @@ public abstract class Messenger {
     }
 
     private void send(Span data, int destination, int tag, boolean synchronous) {
-        Memory memory = checkSend(data, destination, tag);
+        TypedBuffer memory = checkSend(data, destination, tag);
         enter();
         try {
             if (synchronous || !group.trySend(destination, tag, memory, 0, memory.bytes())) {
@@ -73,7 +74,7 @@ public abstract class Messenger {
         }
     }
 
-    private void sendAndWait(Memory memory, int destination, int tag, boolean synchronous) {
+    private void sendAndWait(TypedBuffer memory, int destination, int tag, boolean synchronous) {
         collectCredit(memory, destination);
         Send send = engine.borrowSend();
         try {
@@ -93,7 +94,7 @@ public abstract class Messenger {
     }
 
     private Request isend(Span data, int destination, int tag, boolean synchronous) {
-        Memory memory = checkSend(data, destination, tag);
+        TypedBuffer memory = checkSend(data, destination, tag);
         enter();
         try {
             if (!synchronous && group.trySend(destination, tag, memory, 0, memory.bytes())) {
@@ -109,7 +110,7 @@ public abstract class Messenger {
     }
 
     /** A rank that only sends makes no progress, so its credit may have come back unseen. */
-    private void collectCredit(Memory memory, int destination) {
+    private void collectCredit(TypedBuffer memory, int destination) {
         if (group.lacksCredit(destination, memory.bytes())) {
             engine.progress(false);
         }
@@ -128,7 +129,7 @@ public abstract class Messenger {
         receive(null, source, tag, Objects.requireNonNull(status, "status"));
     }
 
-    private long receive(@Nullable Memory room, int source, int tag, @Nullable Status status) {
+    private long receive(@Nullable TypedBuffer room, int source, int tag, @Nullable Status status) {
         enter();
         try {
             if (room != null && (source | tag) >= 0) {
@@ -146,7 +147,7 @@ public abstract class Messenger {
         }
     }
 
-    private long postAndWait(@Nullable Memory room, int source, int tag, @Nullable Status status) {
+    private long postAndWait(@Nullable TypedBuffer room, int source, int tag, @Nullable Status status) {
         Receive receive = engine.borrowReceive();
         try {
             group.start(receive, source, tag, room, 0, room == null ? 0 : room.bytes());
@@ -166,10 +167,10 @@ public abstract class Messenger {
 
     public final Request irecv(LongFunction<Span> room, int source, int tag) {
         checkPattern(source, tag);
-        return post(new SizedReceive(engine, Objects.requireNonNull(room, "room")), Memory.EMPTY, source, tag);
+        return post(new SizedReceive(engine, Objects.requireNonNull(room, "room")), TypedBuffer.EMPTY, source, tag);
     }
 
-    private Request post(Receive receive, Memory room, int source, int tag) {
+    private Request post(Receive receive, TypedBuffer room, int source, int tag) {
         enter();
         try {
             group.start(receive, source, tag, room, 0, room.bytes());
@@ -198,7 +199,7 @@ public abstract class Messenger {
         }
     }
 
-    private Memory checkSend(Span data, int destination, int tag) {
+    private TypedBuffer checkSend(Span data, int destination, int tag) {
         checkRank(destination);
         if (tag < 0) {
             throw badTag(tag);
@@ -206,7 +207,7 @@ public abstract class Messenger {
         return engine.admit(data, false);
     }
 
-    private Memory checkReceive(Span room, int source, int tag) {
+    private TypedBuffer checkReceive(Span room, int source, int tag) {
         checkPattern(source, tag);
         return engine.admit(room, true);
     }

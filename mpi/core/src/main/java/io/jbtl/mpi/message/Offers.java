@@ -1,5 +1,6 @@
 package io.jbtl.mpi.message;
 
+import io.jbtl.mpi.datatype.TypedBuffer;
 import io.jbtl.spi.BtlException;
 import java.util.Arrays;
 import java.util.function.Predicate;
@@ -39,7 +40,7 @@ final class Offers {
     }
 
     /** Returns whether the data of any offer passes a test. */
-    boolean anyMatch(Predicate<Memory> test) {
+    boolean anyMatch(Predicate<TypedBuffer> test) {
         return Arrays.stream(sends, 0, used).anyMatch(send -> send != null && test.test(send.data()));
     }
 

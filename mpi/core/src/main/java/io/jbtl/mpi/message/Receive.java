@@ -3,6 +3,8 @@ package io.jbtl.mpi.message;
 import io.jbtl.mpi.Status;
 import io.jbtl.mpi.Team;
 import io.jbtl.mpi.TruncationException;
+import io.jbtl.mpi.datatype.DataSink;
+import io.jbtl.mpi.datatype.TypedBuffer;
 import io.jbtl.spi.BtlException;
 import io.jbtl.spi.Fragment;
 import java.util.Objects;
@@ -25,7 +27,7 @@ public class Receive extends Operation {
     private @Nullable Group group;
 
     /** Null for a probe, and once the message is in. */
-    private @Nullable Sink sink;
+    private @Nullable DataSink sink;
 
     /**
      * Where its bytes go in the sink or, for a probe that has matched, the first word. A smaller object is made faster.
@@ -40,7 +42,7 @@ public class Receive extends Operation {
         super(engine);
     }
 
-    final void prepare(Group group, int source, int tag, @Nullable Sink sink, long offset, long room) {
+    final void prepare(Group group, int source, int tag, @Nullable DataSink sink, long offset, long room) {
         restart();
         if (this.group != group) { // A store would cost a write barrier for each message.
             this.group = group;
@@ -95,7 +97,7 @@ public class Receive extends Operation {
         complete();
     }
 
-    final @Nullable Sink sink() {
+    final @Nullable DataSink sink() {
         return sink;
     }
 
@@ -103,7 +105,7 @@ public class Receive extends Operation {
         return offset;
     }
 
-    final void redirect(Memory target) {
+    final void redirect(TypedBuffer target) {
         sink = target;
         room = target.bytes();
     }
@@ -119,7 +121,7 @@ public class Receive extends Operation {
         }
     }
 
-    final void take(Memory from, long at, long bytes) {
+    final void take(TypedBuffer from, long at, long bytes) {
         try {
             if (sink != null && error() == null) {
                 sink.take(offset, from, at, bytes);

@@ -1,5 +1,6 @@
 package io.jbtl.mpi.message;
 
+import io.jbtl.mpi.datatype.TypedBuffer;
 import io.jbtl.spi.BtlException;
 import io.jbtl.spi.RemoteRegion;
 import org.jspecify.annotations.Nullable;
@@ -8,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 final class Remote {
     final RemoteRegion region;
     private boolean granted;
-    private @Nullable Memory mapping;
+    private @Nullable TypedBuffer mapping;
 
     Remote(RemoteRegion region) {
         this.region = region;
@@ -21,7 +22,7 @@ final class Remote {
                 return false;
             }
             if (!granted) {
-                mapping = region.mapping().map(Memory::of).orElse(null);
+                mapping = region.mapping().map(TypedBuffer::of).orElse(null);
                 granted = true;
             }
             return true;
@@ -32,7 +33,7 @@ final class Remote {
 
     /** Returns the region itself, if this process can map it. */
     @Nullable
-    Memory mapping() {
+    TypedBuffer mapping() {
         return mapping;
     }
 }

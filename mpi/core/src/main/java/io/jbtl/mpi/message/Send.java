@@ -1,5 +1,6 @@
 package io.jbtl.mpi.message;
 
+import io.jbtl.mpi.datatype.TypedBuffer;
 import io.jbtl.mpi.internal.Counter;
 import io.jbtl.spi.BtlException;
 import io.jbtl.spi.Claim;
@@ -18,7 +19,7 @@ public final class Send extends Operation implements Outgoing, Completion {
     }
 
     private @Nullable Channel channel;
-    private Memory data = Memory.EMPTY;
+    private TypedBuffer data = TypedBuffer.EMPTY;
     private Stage stage = Stage.QUEUED;
     private long address;
     private long offset;
@@ -33,7 +34,7 @@ public final class Send extends Operation implements Outgoing, Completion {
         super(engine);
     }
 
-    void start(Channel channel, long address, Memory data, long offset, long length, boolean synchronous) {
+    void start(Channel channel, long address, TypedBuffer data, long offset, long length, boolean synchronous) {
         restart();
         this.channel = channel;
         this.address = address;
@@ -46,7 +47,7 @@ public final class Send extends Operation implements Outgoing, Completion {
         channel.submit(this);
     }
 
-    Memory data() {
+    TypedBuffer data() {
         return data;
     }
 
@@ -219,7 +220,7 @@ public final class Send extends Operation implements Outgoing, Completion {
         if (stage != Stage.QUEUED) {
             channel().offered--;
         }
-        data = Memory.EMPTY;
+        data = TypedBuffer.EMPTY;
     }
 
     private static BtlException unreadable(RuntimeException e) {

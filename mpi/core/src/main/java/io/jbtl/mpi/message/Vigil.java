@@ -1,5 +1,6 @@
 package io.jbtl.mpi.message;
 
+import io.jbtl.mpi.datatype.DataSink;
 import io.jbtl.spi.Context;
 import io.jbtl.spi.Fragment;
 import org.jspecify.annotations.Nullable;
@@ -18,7 +19,7 @@ final class Vigil {
 
     private final Engine engine;
     private final Context context;
-    private @Nullable Sink sink;
+    private @Nullable DataSink sink;
     private @Nullable Throwable fault;
     private int source = NOBODY;
     private long address;
@@ -33,7 +34,7 @@ final class Vigil {
     }
 
     /** Returns the length of the message, which is from {@code least} to {@code most}, or {@link #MISSED}. */
-    int await(Channel from, long address, Sink sink, long offset, long least, long most) {
+    int await(Channel from, long address, DataSink sink, long offset, long least, long most) {
         this.address = address;
         this.sink = sink;
         this.offset = offset;
@@ -67,7 +68,7 @@ final class Vigil {
 
     /** Takes a whole message if it is the awaited one, and returns whether it was. */
     boolean take(Fragment fragment) {
-        Sink into = sink;
+        DataSink into = sink;
         if (fragment.source() != source || into == null) {
             return false;
         }

@@ -6,11 +6,11 @@ import io.jbtl.mpi.TeamRequest;
 import io.jbtl.mpi.collective.Plan;
 import io.jbtl.mpi.collective.Planner;
 import io.jbtl.mpi.collective.Schedule;
+import io.jbtl.mpi.datatype.TypedBuffer;
 import io.jbtl.mpi.internal.Counter;
 import io.jbtl.mpi.message.Group;
 import io.jbtl.mpi.message.Mailbox;
 import io.jbtl.mpi.message.Mailboxes;
-import io.jbtl.mpi.message.Memory;
 import io.jbtl.mpi.message.Operation;
 import io.jbtl.mpi.message.RankMap;
 import io.jbtl.spi.BtlException;
@@ -160,7 +160,7 @@ public final class Creation extends Operation implements TeamRequest {
                 fail(cause);
             }
         };
-        schedule.start(plan, tag, Memory.of(in), Memory.of(out), op);
+        schedule.start(plan, tag, TypedBuffer.of(in), TypedBuffer.of(out), op);
         if (schedule.isDone()) {
             next.run();
         } else {

@@ -1,4 +1,4 @@
-package io.jbtl.mpi.message;
+package io.jbtl.mpi.datatype;
 
 import java.lang.foreign.ValueLayout;
 import java.nio.ByteOrder;

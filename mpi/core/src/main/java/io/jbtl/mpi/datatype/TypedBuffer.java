@@ -1,4 +1,4 @@
-package io.jbtl.mpi.message;
+package io.jbtl.mpi.datatype;
 
 import io.jbtl.mpi.Span;
 import io.jbtl.spi.Claim;
@@ -17,8 +17,8 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The one kind of {@link Span}, and the copies into and out of it. Offsets are in bytes from its start. */
-public final class Memory implements Span, Sink {
-    public static final Memory EMPTY = of(new byte[0]);
+public final class TypedBuffer implements Span, DataSink {
+    public static final TypedBuffer EMPTY = of(new byte[0]);
 
     private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.nativeOrder());
     private static final VarHandle INTS = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.nativeOrder());
@@ -32,7 +32,7 @@ public final class Memory implements Span, Sink {
     private final long start;
     private final long bytes;
 
-    private Memory(@Nullable Object array, MemorySegment segment, ElementType type, long start, long bytes) {
+    private TypedBuffer(@Nullable Object array, MemorySegment segment, ElementType type, long start, long bytes) {
         this.array = array;
         this.segment = segment;
         this.type = type;
@@ -40,7 +40,7 @@ public final class Memory implements Span, Sink {
         this.bytes = bytes;
     }
 
-    public static Memory of(Object memory) {
+    public static TypedBuffer of(Object memory) {
         return switch (memory) {
             case byte[] a -> whole(a, MemorySegment.ofArray(a), ElementType.BYTE);
             case double[] a -> whole(a, MemorySegment.ofArray(a), ElementType.DOUBLE);
@@ -49,7 +49,7 @@ public final class Memory implements Span, Sink {
             case float[] a -> whole(a, MemorySegment.ofArray(a), ElementType.FLOAT);
             case short[] a -> whole(a, MemorySegment.ofArray(a), ElementType.SHORT);
             case char[] a -> whole(a, MemorySegment.ofArray(a), ElementType.CHAR);
-            case boolean[] a -> new Memory(a, MemorySegment.NULL, ElementType.BOOLEAN, 0, a.length);
+            case boolean[] a -> new TypedBuffer(a, MemorySegment.NULL, ElementType.BOOLEAN, 0, a.length);
             case ByteBuffer b -> whole(null, MemorySegment.ofBuffer(b), ElementType.BYTE);
             case MemorySegment s -> whole(null, s, ElementType.BYTE);
             default ->
@@ -58,7 +58,7 @@ public final class Memory implements Span, Sink {
         };
     }
 
-    public static Memory of(MemorySegment segment, ValueLayout element) {
+    public static TypedBuffer of(MemorySegment segment, ValueLayout element) {
         ElementType type = ElementType.of(element);
         if (segment.byteSize() % type.bytes() != 0) {
             throw new IllegalArgumentException(segment.byteSize() + " bytes are no whole number of " + type + "s");
@@ -66,12 +66,12 @@ public final class Memory implements Span, Sink {
         return whole(null, segment, type);
     }
 
-    private static Memory whole(@Nullable Object array, MemorySegment segment, ElementType type) {
-        return new Memory(array, segment, type, 0, segment.byteSize());
+    private static TypedBuffer whole(@Nullable Object array, MemorySegment segment, ElementType type) {
+        return new TypedBuffer(array, segment, type, 0, segment.byteSize());
     }
 
     /** Returns fresh memory of at least {@code bytes}, which the collector frees. */
-    public static Memory allocate(long bytes) {
+    public static TypedBuffer allocate(long bytes) {
         long words = Math.ceilDiv(bytes, Long.BYTES);
         return words < 1 << 27 ? of(new long[(int) words]) : of(Arena.ofAuto().allocate(bytes, Long.BYTES));
     }
@@ -86,18 +86,23 @@ public final class Memory implements Span, Sink {
         return bytes;
     }
 
+    /** Returns the packed size of one of the items that {@link #count} counts. */
+    public long itemBytes() {
+        return type.bytes();
+    }
+
     public ElementType type() {
         return type;
     }
 
     @Override
-    public Memory slice(long index, long count) {
+    public TypedBuffer slice(long index, long count) {
         Objects.checkFromIndexSize(index, count, count());
-        return new Memory(array, segment, type, start + index * type.bytes(), count * type.bytes());
+        return new TypedBuffer(array, segment, type, start + index * type.bytes(), count * type.bytes());
     }
 
     /** Refuses memory that an operation could not use, while the caller can still be told directly. */
-    void check(boolean written, boolean anyThread) {
+    public void check(boolean written, boolean anyThread) {
         if (array == null) {
             checkSegment(written, anyThread);
         }
@@ -116,24 +121,24 @@ public final class Memory implements Span, Sink {
         }
     }
 
-    boolean isNative() {
+    public boolean isNative() {
         return array == null && segment.isNative();
     }
 
     /** Returns where it starts: in native memory, or else in its array. */
-    long address() {
+    public long address() {
         return segment.address() + start;
     }
 
     /** Returns whether the two share a byte. */
-    public boolean overlaps(Memory other) {
+    public boolean overlaps(TypedBuffer other) {
         long from = address();
         long otherFrom = other.address();
         return from < otherFrom + other.bytes && otherFrom < from + bytes && hasBaseOf(other);
     }
 
     @SuppressWarnings("ReferenceEquality") // Arrays are compared by identity.
-    private boolean hasBaseOf(Memory other) {
+    private boolean hasBaseOf(TypedBuffer other) {
         return base() == other.base();
     }
 
@@ -142,7 +147,7 @@ public final class Memory implements Span, Sink {
     }
 
     /** Sends bytes as the whole of one message, and returns whether it was accepted. */
-    boolean trySend(Endpoint endpoint, int tag, long header, long offset, int length) {
+    public boolean trySend(Endpoint endpoint, int tag, long header, long offset, int length) {
         if (!(array instanceof boolean[])) {
             Outcome outcome = length == Long.BYTES
                     ? endpoint.trySend(tag, header, getWord(offset))
@@ -158,17 +163,17 @@ public final class Memory implements Span, Sink {
     }
 
     /** Sends more bytes than a claim holds. */
-    boolean trySend(Endpoint endpoint, int tag, long offset, int length, Completion completion) {
+    public boolean trySend(Endpoint endpoint, int tag, long offset, int length, Completion completion) {
         return !endpoint.trySend(tag, 0, segment, start + offset, length, completion)
                 .shouldRetry();
     }
 
-    boolean needsClaims() {
+    public boolean needsClaims() {
         return array instanceof boolean[];
     }
 
     /** Fills the rest of a claim, from {@code at}, and ends it. */
-    void commit(Claim claim, int at, long offset, int length) {
+    public void commit(Claim claim, int at, long offset, int length) {
         try {
             if (array instanceof boolean[]) {
                 for (int i = 0; i < length; i++) {
@@ -202,7 +207,7 @@ public final class Memory implements Span, Sink {
     }
 
     @Override
-    public void take(long offset, Memory from, long at, long length) {
+    public void take(long offset, TypedBuffer from, long at, long length) {
         if (array instanceof boolean[] || from.array instanceof boolean[]) {
             takeBooleans(offset, from, at, length);
         } else if (length == Long.BYTES) {
@@ -212,11 +217,11 @@ public final class Memory implements Span, Sink {
         }
     }
 
-    private boolean isSamePlace(long offset, Memory from, long at) {
+    private boolean isSamePlace(long offset, TypedBuffer from, long at) {
         return address() + offset == from.address() + at && hasBaseOf(from);
     }
 
-    private void takeBooleans(long offset, Memory from, long at, long length) {
+    private void takeBooleans(long offset, TypedBuffer from, long at, long length) {
         if (array instanceof boolean[] target && from.array instanceof boolean[] source) {
             System.arraycopy(source, (int) (from.start + at), target, (int) (start + offset), (int) length);
             return;
@@ -242,7 +247,7 @@ public final class Memory implements Span, Sink {
     }
 
     /** Returns the word at {@code offset}, of whatever type the elements are. */
-    long wordAt(long offset) {
+    public long wordAt(long offset) {
         if (!(array instanceof boolean[])) {
             return getWord(offset);
         }
