@@ -1,7 +1,7 @@
 package io.jbtl.mpi;
 
+import io.jbtl.mpi.communicator.CommunicatorRegistry;
 import io.jbtl.mpi.message.Engine;
-import io.jbtl.mpi.team.Teams;
 import io.jbtl.spi.Btl;
 import io.jbtl.spi.BtlException;
 import io.jbtl.spi.Region;
@@ -34,12 +34,12 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Mpi implements AutoCloseable {
     private final Engine engine;
-    private final Teams teams;
+    private final CommunicatorRegistry teams;
     private final Runnable closeLayer;
 
     private Mpi(Btl btl, Threading threading, Runnable closeLayer) {
         this.engine = new Engine(btl, Objects.requireNonNull(threading, "threading"));
-        this.teams = new Teams(engine, btl);
+        this.teams = new CommunicatorRegistry(engine, btl);
         this.closeLayer = closeLayer;
     }
 

@@ -1,6 +1,6 @@
 package io.jbtl.mpi;
 
-import io.jbtl.mpi.collective.Builtin;
+import io.jbtl.mpi.collective.PredefinedOp;
 import java.util.Objects;
 
 /**
@@ -12,31 +12,31 @@ import java.util.Objects;
  */
 public record Op(Combiner combiner, boolean commutative, int width) {
     /** The sum, of any type but boolean. */
-    public static final Op SUM = new Op(Builtin.SUM, true, 1);
+    public static final Op SUM = new Op(PredefinedOp.SUM, true, 1);
 
     /** The product, of any type but boolean. */
-    public static final Op PRODUCT = new Op(Builtin.PRODUCT, true, 1);
+    public static final Op PRODUCT = new Op(PredefinedOp.PRODUCT, true, 1);
 
     /** The least, of any type but boolean, as {@link Math#min} has it. */
-    public static final Op MIN = new Op(Builtin.MIN, true, 1);
+    public static final Op MIN = new Op(PredefinedOp.MIN, true, 1);
 
     /** The greatest, of any type but boolean, as {@link Math#max} has it. */
-    public static final Op MAX = new Op(Builtin.MAX, true, 1);
+    public static final Op MAX = new Op(PredefinedOp.MAX, true, 1);
 
     /** Java's {@code &}: bitwise on integers, logical on booleans. */
-    public static final Op AND = new Op(Builtin.AND, true, 1);
+    public static final Op AND = new Op(PredefinedOp.AND, true, 1);
 
     /** Java's {@code |}: bitwise on integers, logical on booleans. */
-    public static final Op OR = new Op(Builtin.OR, true, 1);
+    public static final Op OR = new Op(PredefinedOp.OR, true, 1);
 
     /** Java's {@code ^}: bitwise on integers, logical on booleans. */
-    public static final Op XOR = new Op(Builtin.XOR, true, 1);
+    public static final Op XOR = new Op(PredefinedOp.XOR, true, 1);
 
     /** Of pairs of a value and an index, the one with the least value, and among those with the least index. */
-    public static final Op MIN_LOC = new Op(Builtin.MIN_LOC, true, 2);
+    public static final Op MIN_LOC = new Op(PredefinedOp.MIN_LOC, true, 2);
 
     /** Of pairs of a value and an index, the one with the greatest value, and among those with the least index. */
-    public static final Op MAX_LOC = new Op(Builtin.MAX_LOC, true, 2);
+    public static final Op MAX_LOC = new Op(PredefinedOp.MAX_LOC, true, 2);
 
     /** Combines operands. It runs in some thread's progress, may not call the library, and must not keep the arrays. */
     @FunctionalInterface

@@ -1,6 +1,6 @@
 package io.jbtl.mpi;
 
-import io.jbtl.mpi.team.LiveTeam;
+import io.jbtl.mpi.communicator.Communicator;
 import io.jbtl.spi.Endpoint;
 import io.jbtl.spi.Route;
 import java.util.function.LongFunction;
@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * <p>The {@link Threading} of its {@link Mpi} says which threads may use it. A span is the caller's again when the call
  * returns or its request is done.
  */
-public sealed interface Team extends AutoCloseable permits LiveTeam {
+public sealed interface Team extends AutoCloseable permits Communicator {
     /** The source of a receive that takes a message from any member. It fails once a member has failed. */
     int ANY_SOURCE = -1;
 

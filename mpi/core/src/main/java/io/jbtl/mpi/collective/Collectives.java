@@ -12,17 +12,17 @@ import org.jspecify.annotations.Nullable;
 
 /** The collectives of one life of a team: checks the arguments, and runs the plan, to its end if it should wait. */
 public final class Collectives {
-    private static final Area[] NO_PARTS = {};
+    private static final BufferRange[] NO_PARTS = {};
 
     private final Messenger team;
     private final Group group;
     private final Engine engine;
-    private final Planner planner;
+    private final ScheduleCache planner;
     private final Tags tags;
     private final int size;
-    private @Nullable Schedule blocking;
+    private @Nullable CollectiveRequest blocking;
 
-    public Collectives(Messenger team, Group group, Planner planner, Tags tags) {
+    public Collectives(Messenger team, Group group, ScheduleCache planner, Tags tags) {
         this.team = team;
         this.group = group;
         this.engine = group.engine;
@@ -32,55 +32,57 @@ public final class Collectives {
     }
 
     public Request barrier(boolean wait) {
-        return run(Planner.Kind.BARRIER, 0, 0, TypedBuffer.EMPTY, TypedBuffer.EMPTY, null, wait);
+        return run(ScheduleCache.Kind.BARRIER, 0, 0, TypedBuffer.EMPTY, TypedBuffer.EMPTY, null, wait);
     }
 
     public Request bcast(Span data, int root, boolean wait) {
         TypedBuffer memory = engine.admit(data, !isRoot(root));
-        return run(Planner.Kind.BROADCAST, memory.bytes(), root, TypedBuffer.EMPTY, memory, null, wait);
+        return run(ScheduleCache.Kind.BROADCAST, memory.bytes(), root, TypedBuffer.EMPTY, memory, null, wait);
     }
 
     public Request reduce(Span in, Span out, Op op, int root, boolean wait) {
         TypedBuffer mine = operands(in, op);
         TypedBuffer result = isRoot(root) ? holding(out, true, mine.bytes()) : TypedBuffer.EMPTY;
-        return run(Planner.Kind.REDUCE, mine.bytes(), root, mine, result, op, wait);
+        return run(ScheduleCache.Kind.REDUCE, mine.bytes(), root, mine, result, op, wait);
     }
 
     public Request allreduce(Span in, Span out, Op op, boolean wait) {
         TypedBuffer mine = operands(in, op);
-        return run(Planner.Kind.ALLREDUCE, mine.bytes(), 0, mine, holding(out, true, mine.bytes()), op, wait);
+        return run(ScheduleCache.Kind.ALLREDUCE, mine.bytes(), 0, mine, holding(out, true, mine.bytes()), op, wait);
     }
 
     public Request gather(Span in, Span out, int root, boolean wait) {
         TypedBuffer all = isRoot(root) ? holding(out, true, in.bytes() * size) : TypedBuffer.EMPTY;
-        return run(Planner.Kind.GATHER, in.bytes(), root, engine.admit(in, false), all, null, wait);
+        return run(ScheduleCache.Kind.GATHER, in.bytes(), root, engine.admit(in, false), all, null, wait);
     }
 
     public Request gatherv(Span in, Span out, long[] counts, long[] displacements, int root, boolean wait) {
         TypedBuffer all = isRoot(root) ? engine.admit(out, true) : TypedBuffer.EMPTY;
-        Area[] parts = isRoot(root) ? parts(Area.Buffer.OUT, all, counts, displacements, in.bytes()) : NO_PARTS;
+        BufferRange[] parts =
+                isRoot(root) ? parts(BufferRange.Buffer.OUT, all, counts, displacements, in.bytes()) : NO_PARTS;
         return run(planner.movements(root).gather(in.bytes(), parts), engine.admit(in, false), all, wait);
     }
 
     public Request scatter(Span in, Span out, int root, boolean wait) {
         TypedBuffer all = isRoot(root) ? holding(in, false, out.bytes() * size) : TypedBuffer.EMPTY;
-        return run(Planner.Kind.SCATTER, out.bytes(), root, all, engine.admit(out, true), null, wait);
+        return run(ScheduleCache.Kind.SCATTER, out.bytes(), root, all, engine.admit(out, true), null, wait);
     }
 
     public Request scatterv(Span in, long[] counts, long[] displacements, Span out, int root, boolean wait) {
         TypedBuffer all = isRoot(root) ? engine.admit(in, false) : TypedBuffer.EMPTY;
-        Area[] parts = isRoot(root) ? parts(Area.Buffer.IN, all, counts, displacements, out.bytes()) : NO_PARTS;
+        BufferRange[] parts =
+                isRoot(root) ? parts(BufferRange.Buffer.IN, all, counts, displacements, out.bytes()) : NO_PARTS;
         return run(planner.movements(root).scatter(parts, out.bytes()), all, engine.admit(out, true), wait);
     }
 
     public Request allgather(Span in, Span out, boolean wait) {
         TypedBuffer all = holding(out, true, in.bytes() * size);
-        return run(Planner.Kind.ALLGATHER, in.bytes(), 0, engine.admit(in, false), all, null, wait);
+        return run(ScheduleCache.Kind.ALLGATHER, in.bytes(), 0, engine.admit(in, false), all, null, wait);
     }
 
     public Request allgatherv(Span in, Span out, long[] counts, long[] displacements, boolean wait) {
         TypedBuffer all = engine.admit(out, true);
-        Area[] parts = parts(Area.Buffer.OUT, all, counts, displacements, in.bytes());
+        BufferRange[] parts = parts(BufferRange.Buffer.OUT, all, counts, displacements, in.bytes());
         return run(planner.movements(0).allgather(parts), engine.admit(in, false), all, wait);
     }
 
@@ -89,7 +91,7 @@ public final class Collectives {
             throw new IllegalArgumentException("a " + in + " does not divide among " + size + " members");
         }
         TypedBuffer all = holding(out, true, in.bytes());
-        return run(Planner.Kind.ALLTOALL, in.bytes() / size, 0, engine.admit(in, false), all, null, wait);
+        return run(ScheduleCache.Kind.ALLTOALL, in.bytes() / size, 0, engine.admit(in, false), all, null, wait);
     }
 
     public Request alltoallv(
@@ -102,25 +104,32 @@ public final class Collectives {
             boolean wait) {
         TypedBuffer from = engine.admit(in, false);
         TypedBuffer to = engine.admit(out, true);
-        Area[] sent = parts(Area.Buffer.IN, from, inCounts, inDisplacements);
-        Area[] received = parts(Area.Buffer.OUT, to, outCounts, outDisplacements, sent[group.rank].bytes());
+        BufferRange[] sent = parts(BufferRange.Buffer.IN, from, inCounts, inDisplacements);
+        BufferRange[] received =
+                parts(BufferRange.Buffer.OUT, to, outCounts, outDisplacements, sent[group.rank].bytes());
         return run(planner.movements(0).alltoall(sent, received, from.overlaps(to)), from, to, wait);
     }
 
     private Request run(
-            Planner.Kind kind, long bytes, int root, TypedBuffer in, TypedBuffer out, @Nullable Op op, boolean wait) {
+            ScheduleCache.Kind kind,
+            long bytes,
+            int root,
+            TypedBuffer in,
+            TypedBuffer out,
+            @Nullable Op op,
+            boolean wait) {
         int unit = op == null ? 1 : op.width() * in.type().bytes();
-        boolean inPlace = (op != null || kind == Planner.Kind.ALLTOALL) && in.overlaps(out);
+        boolean inPlace = (op != null || kind == ScheduleCache.Kind.ALLTOALL) && in.overlaps(out);
         team.enter();
         try {
-            Plan plan = planner.plan(kind, bytes, root, unit, op == null || op.commutative(), inPlace);
+            CollectiveSchedule plan = planner.plan(kind, bytes, root, unit, op == null || op.commutative(), inPlace);
             return start(plan, in, out, op, wait);
         } finally {
             team.exit();
         }
     }
 
-    private Request run(Plan plan, TypedBuffer in, TypedBuffer out, boolean wait) {
+    private Request run(CollectiveSchedule plan, TypedBuffer in, TypedBuffer out, boolean wait) {
         team.enter();
         try {
             return start(plan, in, out, null, wait);
@@ -129,14 +138,14 @@ public final class Collectives {
         }
     }
 
-    private Request start(Plan plan, TypedBuffer in, TypedBuffer out, @Nullable Op op, boolean wait) {
+    private Request start(CollectiveSchedule plan, TypedBuffer in, TypedBuffer out, @Nullable Op op, boolean wait) {
         if (!wait) {
-            Schedule schedule = new Schedule(group);
+            CollectiveRequest schedule = new CollectiveRequest(group);
             schedule.start(plan, tags.next(), in, out, op);
             return schedule;
         }
         if (blocking == null) {
-            blocking = new Schedule(group);
+            blocking = new CollectiveRequest(group);
         } else if (blocking.isRunning()) {
             throw new IllegalStateException(
                     "another blocking collective of this team has not ended: give each thread a duplicate of the team");
@@ -152,7 +161,7 @@ public final class Collectives {
 
     private TypedBuffer operands(Span in, Op op) {
         TypedBuffer memory = engine.admit(in, false);
-        if (op.combiner() instanceof Builtin builtin && !builtin.takes(memory.type())) {
+        if (op.combiner() instanceof PredefinedOp builtin && !builtin.takes(memory.type())) {
             throw new IllegalArgumentException(builtin + " does not apply to a " + in);
         }
         if (op.width() != 1 && memory.count() % op.width() != 0) {
@@ -169,8 +178,9 @@ public final class Collectives {
         return engine.admit(span, written);
     }
 
-    private Area[] parts(Area.Buffer buffer, TypedBuffer memory, long[] counts, long[] displacements, long ownBytes) {
-        Area[] parts = parts(buffer, memory, counts, displacements);
+    private BufferRange[] parts(
+            BufferRange.Buffer buffer, TypedBuffer memory, long[] counts, long[] displacements, long ownBytes) {
+        BufferRange[] parts = parts(buffer, memory, counts, displacements);
         if (parts[group.rank].bytes() != ownBytes) {
             throw new IllegalArgumentException("this rank's own part has " + ownBytes + " bytes, but its count makes "
                     + parts[group.rank].bytes());
@@ -178,11 +188,11 @@ public final class Collectives {
         return parts;
     }
 
-    private Area[] parts(Area.Buffer buffer, TypedBuffer memory, long[] counts, long[] displacements) {
+    private BufferRange[] parts(BufferRange.Buffer buffer, TypedBuffer memory, long[] counts, long[] displacements) {
         if (counts.length != size || displacements.length != size) {
             throw new IllegalArgumentException("each of the " + size + " members needs one count and one displacement");
         }
-        Area[] parts = new Area[size];
+        BufferRange[] parts = new BufferRange[size];
         int element = memory.type().bytes();
         for (int i = 0; i < size; i++) {
             long count = counts[i];
@@ -191,7 +201,7 @@ public final class Collectives {
                 throw new IndexOutOfBoundsException(
                         "the part of rank " + i + ", " + count + " elements at " + at + ", is outside a " + memory);
             }
-            parts[i] = new Area(buffer, at * element, count * element);
+            parts[i] = new BufferRange(buffer, at * element, count * element);
         }
         return parts;
     }

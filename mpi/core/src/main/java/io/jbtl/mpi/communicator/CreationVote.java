@@ -1,4 +1,4 @@
-package io.jbtl.mpi.team;
+package io.jbtl.mpi.communicator;
 
 import org.jspecify.annotations.Nullable;
 
@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
  * whether all members hold the same. A rank whose cache is off takes part without voting, and that is how ranks that
  * are configured differently find out.
  */
-final class Ballot {
+final class CreationVote {
     enum Result {
         ADOPT,
         BUILD,
@@ -20,9 +20,9 @@ final class Ballot {
     private static final long ABSTAIN = -1;
     private static final long MISS = 0;
 
-    private Ballot() {}
+    private CreationVote() {}
 
-    static long[] of(Identity identity, boolean votes, @Nullable Body reserved) {
+    static long[] of(CommunicatorIdentity identity, boolean votes, @Nullable CommunicatorState reserved) {
         long vote = !votes ? ABSTAIN : reserved == null ? MISS : reserved.version();
         return new long[] {identity.fingerprint(), ~identity.fingerprint(), vote, ~vote};
     }

@@ -1,8 +1,8 @@
-package io.jbtl.mpi.team;
+package io.jbtl.mpi.communicator;
 
 import io.jbtl.mpi.Team;
-import io.jbtl.mpi.collective.Planner;
-import io.jbtl.mpi.collective.Topology;
+import io.jbtl.mpi.collective.NodeMap;
+import io.jbtl.mpi.collective.ScheduleCache;
 import io.jbtl.mpi.internal.Counter;
 import io.jbtl.mpi.internal.MpiParams;
 import io.jbtl.mpi.message.Engine;
@@ -19,22 +19,23 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A rank's teams through their lives: built, live, dormant, reserved, adopted and torn down. */
-public final class Teams {
+public final class CommunicatorRegistry {
     private final Engine engine;
     private final Btl btl;
     private final RankMap all;
-    private final Planner worldPlanner;
+    private final ScheduleCache worldPlanner;
     private final Team world;
     private final Map<Integer, Team> numbered = new ConcurrentHashMap<>();
-    private final @Nullable TeamCache cache;
+    private final @Nullable CommunicatorCache cache;
     private long builds;
 
-    public Teams(Engine engine, Btl btl) {
+    public CommunicatorRegistry(Engine engine, Btl btl) {
         this.engine = engine;
         this.btl = btl;
         Params params = btl.params();
         cache = params.get(MpiParams.TEAM_CACHE)
-                ? new TeamCache(params.get(MpiParams.TEAM_CACHE_SIZE), params.get(MpiParams.TEAM_CACHE_EVICTION))
+                ? new CommunicatorCache(
+                        params.get(MpiParams.TEAM_CACHE_SIZE), params.get(MpiParams.TEAM_CACHE_EVICTION))
                 : null;
         all = new RankMap(IntStream.range(0, btl.size()).toArray());
         worldPlanner = plannerOf(all);
@@ -62,14 +63,14 @@ public final class Teams {
     }
 
     private Team worldOn(Mailbox mailbox) {
-        return new LiveTeam(
+        return new Communicator(
                 this, new Group(engine, all, btl.rank(), Endpoint.NO_LEVEL, mailbox, null), worldPlanner, null);
     }
 
-    Planner plannerOf(RankMap ranks) {
+    ScheduleCache plannerOf(RankMap ranks) {
         engine.counters.add(Counter.TOPOLOGY_BUILDS, 1);
-        Topology topology = new Topology(ranks.size(), member -> btl.node(ranks.worldRank(member)));
-        return new Planner(topology, ranks.rankOf(btl.rank()));
+        NodeMap topology = new NodeMap(ranks.size(), member -> btl.node(ranks.worldRank(member)));
+        return new ScheduleCache(topology, ranks.rankOf(btl.rank()));
     }
 
     boolean votes() {
@@ -77,16 +78,16 @@ public final class Teams {
     }
 
     @Nullable
-    Body reserve(Identity identity) {
+    CommunicatorState reserve(CommunicatorIdentity identity) {
         return cache == null ? null : cache.reserve(identity).orElse(null);
     }
 
-    void restore(Body reserved) {
+    void restore(CommunicatorState reserved) {
         engine.mailboxes.close(reserved.id, false);
         Objects.requireNonNull(cache).restore(reserved).ifPresent(this::evict);
     }
 
-    Team adopt(Body reserved, Mailbox mailbox) {
+    Team adopt(CommunicatorState reserved, Mailbox mailbox) {
         engine.counters.add(Counter.TEAM_CACHE_HITS, 1);
         reserved.lives++;
         return begin(reserved, mailbox);
@@ -105,15 +106,15 @@ public final class Teams {
         engine.mailboxes.returnId(id, true);
     }
 
-    Team begin(Body body, Mailbox mailbox) {
+    Team begin(CommunicatorState body, Mailbox mailbox) {
         RankMap ranks = body.identity.ranks();
         Group group =
                 new Group(engine, ranks, ranks.rankOf(btl.rank()), body.identity.level(), mailbox, body.firstKeys);
-        return new LiveTeam(this, group, body.planner, body);
+        return new Communicator(this, group, body.planner, body);
     }
 
     /** Ends a life, whose operations are all done. */
-    void end(Body body) {
+    void end(CommunicatorState body) {
         engine.mailboxes.close(body.id, true);
         if (cache != null && engine.mailboxes.hasLivesLeft(body.id) && isSound(body)) {
             cache.admit(body).ifPresent(this::evict);
@@ -122,17 +123,17 @@ public final class Teams {
         }
     }
 
-    private void evict(Body body) {
+    private void evict(CommunicatorState body) {
         engine.counters.add(Counter.TEAM_CACHE_EVICTIONS, 1);
         tearDown(body);
     }
 
-    private void tearDown(Body body) {
+    private void tearDown(CommunicatorState body) {
         engine.defer(() -> engine.mailboxes.returnId(body.id, isSound(body)));
     }
 
     /** A member that has failed may only be cut off, and go on using the team. */
-    private boolean isSound(Body body) {
+    private boolean isSound(CommunicatorState body) {
         return engine.failureAmong(body.identity.ranks()) == null;
     }
 }

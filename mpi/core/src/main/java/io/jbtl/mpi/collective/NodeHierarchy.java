@@ -4,36 +4,37 @@ import java.util.Arrays;
 import java.util.stream.IntStream;
 
 /** A team in two tiers: the members of this rank's node, its leader first, and the leaders of all nodes. */
-final class Tiers {
+final class NodeHierarchy {
     /** Every member, node by node. */
-    final Members all;
+    final RankList all;
 
-    final Members local;
-    final Members leaders;
+    final RankList local;
+    final RankList leaders;
 
     /** Where each node starts in {@link #all}, and then the size. */
     private final int[] starts;
 
-    private Tiers(int[] order, int[] starts, int rank) {
+    private NodeHierarchy(int[] order, int[] starts, int rank) {
         this.starts = starts;
-        all = new Members(order, rank);
-        leaders = new Members(
+        all = new RankList(order, rank);
+        leaders = new RankList(
                 Arrays.stream(starts, 0, starts.length - 1).map(i -> order[i]).toArray(), rank);
         int found = Arrays.binarySearch(starts, all.me);
         int node = found >= 0 ? found : -found - 2;
-        local = new Members(Arrays.copyOfRange(order, starts[node], starts[node + 1]), rank);
+        local = new RankList(Arrays.copyOfRange(order, starts[node], starts[node + 1]), rank);
     }
 
-    static Tiers of(int[][] nodes, int rank) {
+    static NodeHierarchy of(int[][] nodes, int rank) {
         int[] starts = new int[nodes.length + 1];
         for (int node = 0; node < nodes.length; node++) {
             starts[node + 1] = starts[node] + nodes[node].length;
         }
-        return new Tiers(Arrays.stream(nodes).flatMapToInt(Arrays::stream).toArray(), starts, rank);
+        return new NodeHierarchy(
+                Arrays.stream(nodes).flatMapToInt(Arrays::stream).toArray(), starts, rank);
     }
 
-    static Tiers flat(int[] order, int rank) {
-        return new Tiers(order, IntStream.rangeClosed(0, order.length).toArray(), rank);
+    static NodeHierarchy flat(int[] order, int rank) {
+        return new NodeHierarchy(order, IntStream.rangeClosed(0, order.length).toArray(), rank);
     }
 
     int start(int node) {

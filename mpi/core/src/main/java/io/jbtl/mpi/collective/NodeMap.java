@@ -7,13 +7,13 @@ import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 
 /** Which members of a team share a node. Immutable, and shared between teams with the same members. */
-public final class Topology {
+public final class NodeMap {
     /** The members of each node, in the order of each node's first. */
     private final int[][] nodes;
 
     private final int size;
 
-    public Topology(int size, IntUnaryOperator nodeOfMember) {
+    public NodeMap(int size, IntUnaryOperator nodeOfMember) {
         this.size = size;
         Map<Integer, IntStream.Builder> byNode = new LinkedHashMap<>();
         for (int member = 0; member < size; member++) {
@@ -33,7 +33,7 @@ public final class Topology {
     }
 
     /** Arranges the members under {@code root}, which leads its node, and whose node comes first. */
-    Tiers tiers(int rank, int root) {
+    NodeHierarchy tiers(int rank, int root) {
         if (!hasTiers()) {
             return flat(rank, root);
         }
@@ -48,11 +48,12 @@ public final class Topology {
                         .toArray();
             }
         }
-        return Tiers.of(arranged, rank);
+        return NodeHierarchy.of(arranged, rank);
     }
 
     /** Arranges the members in their own order from {@code root}, each as its own leader. */
-    Tiers flat(int rank, int root) {
-        return Tiers.flat(IntStream.range(0, size).map(i -> (root + i) % size).toArray(), rank);
+    NodeHierarchy flat(int rank, int root) {
+        return NodeHierarchy.flat(
+                IntStream.range(0, size).map(i -> (root + i) % size).toArray(), rank);
     }
 }

@@ -1,9 +1,9 @@
-package io.jbtl.mpi.team;
+package io.jbtl.mpi.communicator;
 
 import io.jbtl.mpi.message.RankMap;
 
 /** What makes two teams interchangeable. The rank map is the core's own copy. */
-record Identity(RankMap ranks, int level) {
+record CommunicatorIdentity(RankMap ranks, int level) {
     long fingerprint() {
         return ranks.fingerprint() * 31 + level;
     }

@@ -4,32 +4,32 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /** Rounds at distances 1, 2, 4 and so on, which serve any number of members (Bruck's algorithms). */
-final class Dissemination {
-    private Dissemination() {}
+final class BruckAlgorithms {
+    private BruckAlgorithms() {}
 
-    static void barrier(Plan.Builder plan, Members m) {
+    static void barrier(CollectiveSchedule.Builder plan, RankList m) {
         for (int distance = 1; distance < m.size; distance <<= 1) {
-            plan.send(m.at(m.me + distance), Area.NONE);
-            plan.receive(m.at(m.me - distance), Area.NONE);
+            plan.send(m.at(m.me + distance), BufferRange.NONE);
+            plan.receive(m.at(m.me - distance), BufferRange.NONE);
             plan.await();
         }
     }
 
     /** Fills {@code all}, in which this rank's own part is in place. A run of parts that wraps is two messages. */
-    static void allgather(Plan.Builder plan, Members m, Area all, long[] offsets) {
+    static void allgather(CollectiveSchedule.Builder plan, RankList m, BufferRange all, long[] offsets) {
         for (int distance = 1; distance < m.size; distance <<= 1) {
             int count = Math.min(distance, m.size - distance);
-            for (Area run : runs(all, offsets, m.me, count)) {
+            for (BufferRange run : runs(all, offsets, m.me, count)) {
                 plan.send(m.at(m.me - distance), run);
             }
-            for (Area run : runs(all, offsets, m.wrap(m.me + distance), count)) {
+            for (BufferRange run : runs(all, offsets, m.wrap(m.me + distance), count)) {
                 plan.receive(m.at(m.me + distance), run);
             }
             plan.await();
         }
     }
 
-    private static List<Area> runs(Area all, long[] offsets, int first, int count) {
+    private static List<BufferRange> runs(BufferRange all, long[] offsets, int first, int count) {
         int size = offsets.length - 1;
         return first + count <= size
                 ? List.of(all.parts(offsets, first, first + count))
@@ -37,14 +37,14 @@ final class Dissemination {
     }
 
     /** A part of the one size that all have travels by the binary digits of the distance to its destination. */
-    static void alltoall(Plan.Builder plan, Members m, Area[] in, Area[] out) {
+    static void alltoall(CollectiveSchedule.Builder plan, RankList m, BufferRange[] in, BufferRange[] out) {
         long bytes = in[0].bytes();
-        Area[] byDistance = plan.temp(bytes * m.size).cut(m.size, 1);
+        BufferRange[] byDistance = plan.temp(bytes * m.size).cut(m.size, 1);
         for (int distance = 0; distance < m.size; distance++) {
             plan.copy(in[m.wrap(m.me + distance)], byDistance[distance]);
         }
-        Area leaving = plan.temp(bytes * m.size);
-        Area coming = plan.temp(bytes * m.size);
+        BufferRange leaving = plan.temp(bytes * m.size);
+        BufferRange coming = plan.temp(bytes * m.size);
         for (int digit = 1; digit < m.size; digit <<= 1) {
             int mask = digit;
             int[] moved =

@@ -3,19 +3,19 @@ package io.jbtl.mpi.collective;
 import java.util.function.Supplier;
 
 /** Binomial trees, rooted at the first member: a logarithmic number of rounds. */
-final class Trees {
-    private Trees() {}
+final class BinomialTree {
+    private BinomialTree() {}
 
     /** Returns how many members, from this rank on, are in its subtree. */
-    private static int span(Members m) {
+    private static int span(RankList m) {
         return m.me == 0 ? m.size : Math.min(Integer.lowestOneBit(m.me), m.size - m.me);
     }
 
-    private static int parent(Members m) {
+    private static int parent(RankList m) {
         return m.at(m.me - Integer.lowestOneBit(m.me));
     }
 
-    static void broadcast(Plan.Builder plan, Members m, Area data) {
+    static void broadcast(CollectiveSchedule.Builder plan, RankList m, BufferRange data) {
         if (m.me != 0) {
             plan.receive(parent(m), data);
             plan.await();
@@ -27,9 +27,9 @@ final class Trees {
     }
 
     /** Keeps the members' order. Returns where the root has the result: in {@code work}, or still in {@code in}. */
-    static Area reduce(Plan.Builder plan, Members m, Area in, Supplier<Area> work) {
-        Area sum = in;
-        Area target = span(m) > 1 ? work.get() : in;
+    static BufferRange reduce(CollectiveSchedule.Builder plan, RankList m, BufferRange in, Supplier<BufferRange> work) {
+        BufferRange sum = in;
+        BufferRange target = span(m) > 1 ? work.get() : in;
         for (int step = 1; step < span(m); step <<= 1) {
             plan.combine(m.at(m.me + step), false, sum, target);
             plan.await();
@@ -40,9 +40,9 @@ final class Trees {
     }
 
     /** Returns where the root has all parts, in the members' order. */
-    static Area gather(Plan.Builder plan, Members m, Area mine, long[] offsets) {
+    static BufferRange gather(CollectiveSchedule.Builder plan, RankList m, BufferRange mine, long[] offsets) {
         int span = span(m);
-        Area subtree = span == 1 ? mine : plan.temp(offsets[m.me + span] - offsets[m.me]);
+        BufferRange subtree = span == 1 ? mine : plan.temp(offsets[m.me + span] - offsets[m.me]);
         plan.copy(mine, subtree);
         for (int step = 1; step < span; step <<= 1) {
             plan.receive(m.at(m.me + step), childPart(m, subtree, offsets, step));
@@ -53,8 +53,8 @@ final class Trees {
     }
 
     /** Hands out the parts of {@code all}, which only the root has, and returns where this rank has its own. */
-    static Area scatter(Plan.Builder plan, Members m, Area all, long[] offsets) {
-        Area subtree = all;
+    static BufferRange scatter(CollectiveSchedule.Builder plan, RankList m, BufferRange all, long[] offsets) {
+        BufferRange subtree = all;
         if (m.me != 0) {
             subtree = plan.temp(offsets[m.me + span(m)] - offsets[m.me]);
             plan.receive(parent(m), subtree);
@@ -67,13 +67,13 @@ final class Trees {
         return subtree.slice(0, offsets[m.me + 1] - offsets[m.me]);
     }
 
-    private static Area childPart(Members m, Area subtree, long[] offsets, int step) {
+    private static BufferRange childPart(RankList m, BufferRange subtree, long[] offsets, int step) {
         int child = m.me + step;
         int end = m.me + Math.min(2 * step, span(m));
         return subtree.slice(offsets[child] - offsets[m.me], offsets[end] - offsets[child]);
     }
 
-    private static void toParent(Plan.Builder plan, Members m, Area data) {
+    private static void toParent(CollectiveSchedule.Builder plan, RankList m, BufferRange data) {
         if (m.me != 0) {
             plan.send(parent(m), data);
             plan.await();

@@ -1,14 +1,14 @@
 package io.jbtl.mpi.collective;
 
 /** Rings: a round for each member, in which no byte crosses a link twice. Part i belongs to member i. */
-final class Rings {
+final class RingAlgorithms {
     /** What {@link #allgather} takes when every member has only its own part. */
     static final int NOBODY = -1;
 
-    private Rings() {}
+    private RingAlgorithms() {}
 
     /** Leaves each member with its own part of the result in {@code work}. Operands do not keep their order. */
-    static void reduceScatter(Plan.Builder plan, Members m, Area[] in, Area[] work) {
+    static void reduceScatter(CollectiveSchedule.Builder plan, RankList m, BufferRange[] in, BufferRange[] work) {
         for (int round = 1; round < m.size; round++) {
             int sent = m.wrap(m.me - round);
             int received = m.wrap(sent - 1);
@@ -19,7 +19,7 @@ final class Rings {
     }
 
     /** Gives every member all parts. Nothing is sent to the member at {@code complete}, which has them. */
-    static void allgather(Plan.Builder plan, Members m, Area[] parts, int complete) {
+    static void allgather(CollectiveSchedule.Builder plan, RankList m, BufferRange[] parts, int complete) {
         for (int round = 0; round < m.size - 1; round++) {
             if (m.wrap(m.me + 1) != complete) {
                 plan.send(m.at(m.me + 1), parts[m.wrap(m.me - round)]);

@@ -10,7 +10,7 @@ import io.jbtl.spi.Fragment;
  * Combines a message with local operands as it arrives, a block at a time through two arrays that stay in the nearest
  * cache. So a large reduction needs no buffer of its size, and an operation sees arrays whatever the spans are.
  */
-final class Reducer implements DataSink {
+final class ReductionSink implements DataSink {
     private static final int BLOCK_BYTES = 4096;
 
     private Op op = Op.SUM;

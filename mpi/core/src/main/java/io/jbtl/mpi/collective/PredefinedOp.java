@@ -5,7 +5,7 @@ import io.jbtl.mpi.datatype.ElementType;
 import java.lang.reflect.Array;
 
 /** The built-in operations. Each loop indexes both arrays alike, which is the form that the JIT vectorises. */
-public enum Builtin implements Op.Combiner {
+public enum PredefinedOp implements Op.Combiner {
     SUM,
     PRODUCT,
     MIN,

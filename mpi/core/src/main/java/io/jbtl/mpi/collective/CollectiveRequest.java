@@ -19,21 +19,21 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs a {@link Plan}, and may run another when that is done. After a fault it still goes through every round, and
+ * Runs a {@link CollectiveSchedule}, and may run another when that is done. After a fault it still goes through every round, and
  * sends poison in place of data: so each member that waits for it fails too, and the next collective finds no stray
  * message. A member that is gone, or sizes that disagree, leave no such order, and revoke the team's collectives.
  */
-public final class Schedule extends Operation {
+public final class CollectiveRequest extends Operation {
     /** More scratch memory than this is not kept for the next collective. */
     private static final long KEPT_TEMP_BYTES = 4 << 20;
 
     private final Group group;
-    private final Reducer reducer = new Reducer();
+    private final ReductionSink reducer = new ReductionSink();
     private final Runnable advance = this::advance;
     private final Runnable messageEnded = this::messageEnded;
     private Send[] sends = {};
     private Receive[] receives = {};
-    private Plan.Step[] steps = {};
+    private CollectiveSchedule.Step[] steps = {};
     private TypedBuffer in = TypedBuffer.EMPTY;
     private TypedBuffer out = TypedBuffer.EMPTY;
     private TypedBuffer temp = TypedBuffer.EMPTY;
@@ -47,7 +47,7 @@ public final class Schedule extends Operation {
     private boolean waiting;
     private boolean blocks;
 
-    public Schedule(Group group) {
+    public CollectiveRequest(Group group) {
         super(group.engine);
         this.group = group;
     }
@@ -62,7 +62,7 @@ public final class Schedule extends Operation {
     }
 
     /** Starts a plan. The caller is inside the gate. */
-    public void start(Plan plan, int tag, TypedBuffer in, TypedBuffer out, @Nullable Op op) {
+    public void start(CollectiveSchedule plan, int tag, TypedBuffer in, TypedBuffer out, @Nullable Op op) {
         if (temp.bytes() < plan.tempBytes()) {
             temp = TypedBuffer.allocate(plan.tempBytes());
         }
@@ -82,9 +82,9 @@ public final class Schedule extends Operation {
     }
 
     /** Fails the members that wait for this rank in a plan that it will not run. */
-    public void renounce(Plan plan, BtlException cause) {
-        for (Plan.Step step : plan.steps()) {
-            if (step.kind() == Plan.Kind.SEND) {
+    public void renounce(CollectiveSchedule plan, BtlException cause) {
+        for (CollectiveSchedule.Step step : plan.steps()) {
+            if (step.kind() == CollectiveSchedule.Kind.SEND) {
                 group.poison(step.peer(), tag(step.peer()), cause);
             }
         }
@@ -92,8 +92,8 @@ public final class Schedule extends Operation {
 
     private void advance() {
         for (; next < steps.length; next++) {
-            Plan.Step step = steps[next];
-            if (step.kind() != Plan.Kind.AWAIT) {
+            CollectiveSchedule.Step step = steps[next];
+            if (step.kind() != CollectiveSchedule.Kind.AWAIT) {
                 attempt(step);
             } else if (pending == 0) {
                 endRound();
@@ -113,7 +113,7 @@ public final class Schedule extends Operation {
         finish(problem);
     }
 
-    private void attempt(Plan.Step step) {
+    private void attempt(CollectiveSchedule.Step step) {
         try {
             perform(step);
         } catch (BtlException unreachable) {
@@ -121,30 +121,30 @@ public final class Schedule extends Operation {
         }
     }
 
-    private void perform(Plan.Step step) {
-        Area from = step.from();
-        Area to = step.to();
+    private void perform(CollectiveSchedule.Step step) {
+        BufferRange from = step.from();
+        BufferRange to = step.to();
         switch (step.kind()) {
             case SEND -> send(step.peer(), from);
             case RECEIVE -> receive(step.peer(), memory(to), to.offset(), to.bytes());
             case COPY -> copy(from, to);
             default -> {
-                boolean theirsFirst = step.kind() == Plan.Kind.COMBINE_THEIRS_FIRST;
+                boolean theirsFirst = step.kind() == CollectiveSchedule.Kind.COMBINE_THEIRS_FIRST;
                 reducer.begin(memory(from), from.offset(), memory(to), to.offset(), to.bytes(), theirsFirst);
                 receive(step.peer(), reducer, 0, to.bytes());
             }
         }
     }
 
-    private TypedBuffer memory(Area area) {
-        return area.buffer() == Area.Buffer.IN ? in : area.buffer() == Area.Buffer.OUT ? out : temp;
+    private TypedBuffer memory(BufferRange area) {
+        return area.buffer() == BufferRange.Buffer.IN ? in : area.buffer() == BufferRange.Buffer.OUT ? out : temp;
     }
 
     private int tag(int peer) {
         return tagByPeer == null ? tag : tagByPeer.applyAsInt(peer);
     }
 
-    private void send(int peer, Area from) {
+    private void send(int peer, BufferRange from) {
         try {
             if (problem == null && !group.trySend(peer, tag(peer), memory(from), from.offset(), from.bytes())) {
                 sendSlowly(peer, from);
@@ -157,7 +157,7 @@ public final class Schedule extends Operation {
         }
     }
 
-    private void sendSlowly(int peer, Area from) {
+    private void sendSlowly(int peer, BufferRange from) {
         if (sendCount == sends.length) {
             sends = grown(sends, () -> new Send(engine));
         }
@@ -170,7 +170,7 @@ public final class Schedule extends Operation {
         if (blocks
                 && pending == 0
                 && problem == null
-                && steps[next + 1].kind() == Plan.Kind.AWAIT
+                && steps[next + 1].kind() == CollectiveSchedule.Kind.AWAIT
                 && receiveSoon(peer, sink, offset, bytes)) {
             return;
         }
@@ -199,7 +199,7 @@ public final class Schedule extends Operation {
         return larger;
     }
 
-    private void copy(Area from, Area to) {
+    private void copy(BufferRange from, BufferRange to) {
         try {
             if (problem == null) {
                 memory(to).take(to.offset(), memory(from), from.offset(), from.bytes());

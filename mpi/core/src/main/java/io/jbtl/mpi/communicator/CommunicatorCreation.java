@@ -1,11 +1,11 @@
-package io.jbtl.mpi.team;
+package io.jbtl.mpi.communicator;
 
 import io.jbtl.mpi.Op;
 import io.jbtl.mpi.Team;
 import io.jbtl.mpi.TeamRequest;
-import io.jbtl.mpi.collective.Plan;
-import io.jbtl.mpi.collective.Planner;
-import io.jbtl.mpi.collective.Schedule;
+import io.jbtl.mpi.collective.CollectiveRequest;
+import io.jbtl.mpi.collective.CollectiveSchedule;
+import io.jbtl.mpi.collective.ScheduleCache;
 import io.jbtl.mpi.datatype.TypedBuffer;
 import io.jbtl.mpi.internal.Counter;
 import io.jbtl.mpi.message.Group;
@@ -25,13 +25,13 @@ import org.jspecify.annotations.Nullable;
  * Makes a team over its parent's messages: a split first learns the members; then they agree, and either adopt a
  * dormant team or build one, for which they exchange their mailbox keys.
  */
-public final class Creation extends Operation implements TeamRequest {
+public final class CommunicatorCreation extends Operation implements TeamRequest {
     private static final long NO_KEY = -1;
 
-    private final Teams teams;
+    private final CommunicatorRegistry teams;
     private final Group parent;
-    private final Planner parentPlanner;
-    private final Schedule schedule;
+    private final ScheduleCache parentPlanner;
+    private final CollectiveRequest schedule;
     private final int level;
     private final int tag;
 
@@ -43,14 +43,14 @@ public final class Creation extends Operation implements TeamRequest {
 
     private @Nullable Team team;
 
-    Creation(Teams teams, Group parent, Planner parentPlanner, int level, int tag) {
+    CommunicatorCreation(CommunicatorRegistry teams, Group parent, ScheduleCache parentPlanner, int level, int tag) {
         super(parent.engine);
         this.teams = teams;
         this.parent = parent;
         this.parentPlanner = parentPlanner;
         this.level = level;
         this.tag = tag;
-        schedule = new Schedule(parent);
+        schedule = new CollectiveRequest(parent);
         parent.mailbox.retain();
     }
 
@@ -92,35 +92,44 @@ public final class Creation extends Operation implements TeamRequest {
     private void agree(int[] members) {
         RankMap ranks =
                 new RankMap(Arrays.stream(members).map(parent.ranks::worldRank).toArray());
-        Identity identity = new Identity(ranks.equals(parent.ranks) ? parent.ranks : ranks, level);
-        Body reserved = teams.reserve(identity);
+        CommunicatorIdentity identity =
+                new CommunicatorIdentity(ranks.equals(parent.ranks) ? parent.ranks : ranks, level);
+        CommunicatorState reserved = teams.reserve(identity);
         // A member that learns the result first may send at once.
         Mailbox mailbox = reserved == null ? null : engine.mailboxes.open(reserved.id);
         if (reserved != null) {
             undo = () -> teams.restore(reserved);
         }
         voters = members;
-        long[] ballot = Ballot.of(identity, teams.votes(), reserved);
-        long[] maxima = new long[Ballot.WORDS];
+        long[] ballot = CreationVote.of(identity, teams.votes(), reserved);
+        long[] maxima = new long[CreationVote.WORDS];
         // In sorted order, ranks that listed the members differently still meet, and can tell.
         int[] sorted = Arrays.stream(members).sorted().toArray();
         engine.counters.add(Counter.TEAM_AGREEMENTS, 1);
-        run(Planner.allreduceAmong(sorted, parent.rank, Ballot.WORDS * Long.BYTES), ballot, maxima, Op.MAX, () -> {
-            voters = null;
-            switch (Ballot.count(maxima)) {
-                case ADOPT -> succeed(teams.adopt(Objects.requireNonNull(reserved), Objects.requireNonNull(mailbox)));
-                case BUILD -> build(members, identity);
-                case DIFFERENT_TEAMS ->
-                    fail(new BtlException("the members of a new team disagree on its ranks, their"
-                            + " order or its level: give the same on each, and create teams in the same order"));
-                case DIFFERENT_CONFIGURATION ->
-                    fail(new BtlException("mpi_team_cache is " + teams.votes()
-                            + " here but not on every member: set it alike on all ranks"));
-            }
-        });
+        run(
+                ScheduleCache.allreduceAmong(sorted, parent.rank, CreationVote.WORDS * Long.BYTES),
+                ballot,
+                maxima,
+                Op.MAX,
+                () -> {
+                    voters = null;
+                    switch (CreationVote.count(maxima)) {
+                        case ADOPT ->
+                            succeed(teams.adopt(Objects.requireNonNull(reserved), Objects.requireNonNull(mailbox)));
+                        case BUILD -> build(members, identity);
+                        case DIFFERENT_TEAMS ->
+                            fail(
+                                    new BtlException(
+                                            "the members of a new team disagree on its ranks, their"
+                                                    + " order or its level: give the same on each, and create teams in the same order"));
+                        case DIFFERENT_CONFIGURATION ->
+                            fail(new BtlException("mpi_team_cache is " + teams.votes()
+                                    + " here but not on every member: set it alike on all ranks"));
+                    }
+                });
     }
 
-    private void build(int[] members, Identity identity) {
+    private void build(int[] members, CommunicatorIdentity identity) {
         undo.run();
         int id = engine.mailboxes.takeId();
         Mailbox mailbox = id < 0 ? null : engine.mailboxes.open(id);
@@ -142,16 +151,17 @@ public final class Creation extends Operation implements TeamRequest {
                         "a member has used all its " + Mailboxes.MAX_IDS + " team ids: close some teams"));
                 return;
             }
-            Planner planner = identity.ranks().equals(parent.ranks) ? parentPlanner : teams.plannerOf(identity.ranks());
-            succeed(teams.begin(new Body(identity, planner, id, keys, all[1]), mailbox));
+            ScheduleCache planner =
+                    identity.ranks().equals(parent.ranks) ? parentPlanner : teams.plannerOf(identity.ranks());
+            succeed(teams.begin(new CommunicatorState(identity, planner, id, keys, all[1]), mailbox));
         });
     }
 
-    private Plan keyExchange(int[] members) {
-        return Planner.allgatherAmong(members, parent.rank, 2 * Long.BYTES);
+    private CollectiveSchedule keyExchange(int[] members) {
+        return ScheduleCache.allgatherAmong(members, parent.rank, 2 * Long.BYTES);
     }
 
-    private void run(Plan plan, Object in, Object out, @Nullable Op op, Runnable then) {
+    private void run(CollectiveSchedule plan, Object in, Object out, @Nullable Op op, Runnable then) {
         Runnable next = () -> {
             BtlException cause = schedule.error();
             if (cause == null) {

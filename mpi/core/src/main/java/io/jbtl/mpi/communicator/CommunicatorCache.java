@@ -1,4 +1,4 @@
-package io.jbtl.mpi.team;
+package io.jbtl.mpi.communicator;
 
 import io.jbtl.mpi.internal.MpiParams;
 import java.util.ArrayList;
@@ -10,21 +10,21 @@ import java.util.Optional;
 /**
  * The dormant teams. It only keeps the books: what it hands out is no longer in it, so it cannot be handed out twice.
  */
-final class TeamCache {
+final class CommunicatorCache {
     private final int limit;
     private final MpiParams.Eviction eviction;
 
     /** Longest dormant first. */
-    private final List<Body> dormant = new ArrayList<>();
+    private final List<CommunicatorState> dormant = new ArrayList<>();
 
-    TeamCache(int limit, MpiParams.Eviction eviction) {
+    CommunicatorCache(int limit, MpiParams.Eviction eviction) {
         this.limit = limit;
         this.eviction = eviction;
     }
 
     /** Takes out the latest build with an identity: after a failed vote, that is the one that all members have. */
-    Optional<Body> reserve(Identity identity) {
-        Optional<Body> found = dormant.stream()
+    Optional<CommunicatorState> reserve(CommunicatorIdentity identity) {
+        Optional<CommunicatorState> found = dormant.stream()
                 .filter(body -> body.identity.equals(identity))
                 .max(Comparator.comparingLong(body -> body.serial));
         found.ifPresent(dormant::remove);
@@ -32,15 +32,16 @@ final class TeamCache {
     }
 
     /** Adds a team whose life has ended, and returns the one that must go, if any. */
-    Optional<Body> admit(Body body) {
-        Optional<Body> victim = dormant.size() < limit ? Optional.empty() : Optional.of(limit == 0 ? body : victim());
+    Optional<CommunicatorState> admit(CommunicatorState body) {
+        Optional<CommunicatorState> victim =
+                dormant.size() < limit ? Optional.empty() : Optional.of(limit == 0 ? body : victim());
         dormant.add(body);
         victim.ifPresent(dormant::remove);
         return victim;
     }
 
     /** Takes back a team whose vote failed. Its peers have lost their copies or aged them, so it is next in line. */
-    Optional<Body> restore(Body body) {
+    Optional<CommunicatorState> restore(CommunicatorState body) {
         if (dormant.size() == limit) {
             return Optional.of(body);
         }
@@ -48,7 +49,7 @@ final class TeamCache {
         return Optional.empty();
     }
 
-    private Body victim() {
+    private CommunicatorState victim() {
         return eviction == MpiParams.Eviction.FIFO
                 ? dormant.getFirst()
                 : Collections.min(dormant, Comparator.comparingInt(body -> body.lives));

@@ -8,7 +8,7 @@ import java.util.List;
  * computed once and run again and again. A round has at most one receive that combines.
  */
 @SuppressWarnings("ArrayRecordComponent") // It is never compared.
-public record Plan(Step[] steps, long tempBytes) {
+public record CollectiveSchedule(Step[] steps, long tempBytes) {
     enum Kind {
         SEND,
         RECEIVE,
@@ -20,28 +20,28 @@ public record Plan(Step[] steps, long tempBytes) {
         AWAIT
     }
 
-    record Step(Kind kind, int peer, Area from, Area to) {}
+    record Step(Kind kind, int peer, BufferRange from, BufferRange to) {}
 
     static final class Builder {
         private final List<Step> steps = new ArrayList<>();
         private long tempBytes;
         private boolean roundOpen;
 
-        Area temp(long bytes) {
-            Area area = new Area(Area.Buffer.TEMP, tempBytes, bytes);
+        BufferRange temp(long bytes) {
+            BufferRange area = new BufferRange(BufferRange.Buffer.TEMP, tempBytes, bytes);
             tempBytes += Math.ceilDiv(bytes, Long.BYTES) * Long.BYTES;
             return area;
         }
 
-        void send(int peer, Area from) {
-            message(new Step(Kind.SEND, peer, from, Area.NONE));
+        void send(int peer, BufferRange from) {
+            message(new Step(Kind.SEND, peer, from, BufferRange.NONE));
         }
 
-        void receive(int peer, Area to) {
-            message(new Step(Kind.RECEIVE, peer, Area.NONE, to));
+        void receive(int peer, BufferRange to) {
+            message(new Step(Kind.RECEIVE, peer, BufferRange.NONE, to));
         }
 
-        void combine(int peer, boolean theirsFirst, Area mine, Area to) {
+        void combine(int peer, boolean theirsFirst, BufferRange mine, BufferRange to) {
             message(new Step(theirsFirst ? Kind.COMBINE_THEIRS_FIRST : Kind.COMBINE_MINE_FIRST, peer, mine, to));
         }
 
@@ -51,8 +51,8 @@ public record Plan(Step[] steps, long tempBytes) {
         }
 
         /** Copies all of {@code from} to the start of {@code to}. */
-        void copy(Area from, Area to) {
-            Area target = to.slice(0, from.bytes());
+        void copy(BufferRange from, BufferRange to) {
+            BufferRange target = to.slice(0, from.bytes());
             if (from.bytes() == 0 || from.equals(target)) {
                 return;
             }
@@ -69,14 +69,14 @@ public record Plan(Step[] steps, long tempBytes) {
 
         void await() {
             if (roundOpen) {
-                steps.add(new Step(Kind.AWAIT, 0, Area.NONE, Area.NONE));
+                steps.add(new Step(Kind.AWAIT, 0, BufferRange.NONE, BufferRange.NONE));
                 roundOpen = false;
             }
         }
 
-        Plan build() {
+        CollectiveSchedule build() {
             await();
-            return new Plan(steps.toArray(Step[]::new), tempBytes);
+            return new CollectiveSchedule(steps.toArray(Step[]::new), tempBytes);
         }
     }
 }

@@ -4,12 +4,12 @@ import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
 
 /** The ranks that take part in one stage of a collective, and this rank's index among them, or -1. */
-final class Members {
+final class RankList {
     final int size;
     final int me;
     private final int[] ranks;
 
-    Members(int[] ranks, int rank) {
+    RankList(int[] ranks, int rank) {
         this.ranks = ranks;
         this.size = ranks.length;
         this.me = IntStream.range(0, size)

@@ -5,15 +5,15 @@ package io.jbtl.mpi.collective;
  * neighbour. The lower member's operand is always on the left, so the order holds and every member computes the same
  * bits.
  */
-final class Butterfly {
-    private final Plan.Builder plan;
-    private final Members m;
+final class RecursiveDoubling {
+    private final CollectiveSchedule.Builder plan;
+    private final RankList m;
     private final int width;
     private final int extra;
     private final boolean folds;
     private final int index;
 
-    Butterfly(Plan.Builder plan, Members m) {
+    RecursiveDoubling(CollectiveSchedule.Builder plan, RankList m) {
         this.plan = plan;
         this.m = m;
         width = Integer.highestOneBit(m.size);
@@ -23,20 +23,20 @@ final class Butterfly {
     }
 
     /** Recursive doubling: whole vectors in each round. */
-    void whole(Area in, Area out) {
+    void whole(BufferRange in, BufferRange out) {
         if (sitOut(in, out)) {
             return;
         }
         // A round may not write what it sends, so the results alternate between two places and end in the output.
         int rounds = Integer.numberOfTrailingZeros(width);
-        Area spare = plan.temp(rounds > 1 || folds || in.equals(out) ? in.bytes() : 0);
-        Area sum = fold(in, rounds % 2 == 0 ? out : spare);
+        BufferRange spare = plan.temp(rounds > 1 || folds || in.equals(out) ? in.bytes() : 0);
+        BufferRange sum = fold(in, rounds % 2 == 0 ? out : spare);
         if (sum.equals(out) && rounds % 2 == 1) {
             plan.copy(sum, spare);
             sum = spare;
         }
         for (int bit = 1; bit < width; bit <<= 1) {
-            Area target = --rounds % 2 == 0 ? out : spare;
+            BufferRange target = --rounds % 2 == 0 ? out : spare;
             plan.send(partner(bit), sum);
             plan.combine(partner(bit), (index & bit) != 0, sum, target);
             plan.await();
@@ -47,21 +47,21 @@ final class Butterfly {
     }
 
     /** Recursive halving and then doubling (Rabenseifner): each member sends the vector about twice in all. */
-    void halved(Area in, Area out, int unit) {
+    void halved(BufferRange in, BufferRange out, int unit) {
         if (!sitOut(in, out)) {
             halve(fold(in, out), out, unit, 1);
             unfold(out);
         }
     }
 
-    private void halve(Area in, Area out, int unit, int bit) {
+    private void halve(BufferRange in, BufferRange out, int unit, int bit) {
         if (bit == width) {
             plan.copy(in, out);
             return;
         }
         int kept = (index & bit) == 0 ? 0 : 1;
-        Area[] from = in.cut(2, unit);
-        Area[] to = out.cut(2, unit);
+        BufferRange[] from = in.cut(2, unit);
+        BufferRange[] to = out.cut(2, unit);
         plan.send(partner(bit), from[1 - kept]);
         plan.combine(partner(bit), kept == 1, from[kept], to[kept]);
         plan.await();
@@ -76,7 +76,7 @@ final class Butterfly {
         return m.at(other < extra ? 2 * other + 1 : other + extra);
     }
 
-    private boolean sitOut(Area in, Area out) {
+    private boolean sitOut(BufferRange in, BufferRange out) {
         if (!folds || m.me % 2 == 1) {
             return false;
         }
@@ -87,7 +87,7 @@ final class Butterfly {
         return true;
     }
 
-    private Area fold(Area in, Area target) {
+    private BufferRange fold(BufferRange in, BufferRange target) {
         if (!folds) {
             return in;
         }
@@ -96,7 +96,7 @@ final class Butterfly {
         return target;
     }
 
-    private void unfold(Area out) {
+    private void unfold(BufferRange out) {
         if (folds) {
             plan.send(m.at(m.me - 1), out);
             plan.await();

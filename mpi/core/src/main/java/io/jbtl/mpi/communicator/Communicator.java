@@ -1,4 +1,4 @@
-package io.jbtl.mpi.team;
+package io.jbtl.mpi.communicator;
 
 import io.jbtl.mpi.Op;
 import io.jbtl.mpi.Request;
@@ -6,7 +6,7 @@ import io.jbtl.mpi.Span;
 import io.jbtl.mpi.Team;
 import io.jbtl.mpi.TeamRequest;
 import io.jbtl.mpi.collective.Collectives;
-import io.jbtl.mpi.collective.Planner;
+import io.jbtl.mpi.collective.ScheduleCache;
 import io.jbtl.mpi.message.Group;
 import io.jbtl.mpi.message.Messenger;
 import io.jbtl.mpi.message.Tags;
@@ -17,16 +17,16 @@ import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** One life of a team. */
-public final class LiveTeam extends Messenger implements Team {
-    private final Teams teams;
-    private final Planner planner;
+public final class Communicator extends Messenger implements Team {
+    private final CommunicatorRegistry teams;
+    private final ScheduleCache planner;
     private final Tags tags = new Tags();
     private final Collectives collectives;
 
     /** Null for a world, which never closes. */
-    private final @Nullable Body body;
+    private final @Nullable CommunicatorState body;
 
-    LiveTeam(Teams teams, Group group, Planner planner, @Nullable Body body) {
+    Communicator(CommunicatorRegistry teams, Group group, ScheduleCache planner, @Nullable CommunicatorState body) {
         super(group);
         this.teams = teams;
         this.planner = planner;
@@ -201,10 +201,10 @@ public final class LiveTeam extends Messenger implements Team {
 
     @Override
     public TeamRequest iduplicate(int level) {
-        return start(level, tags::next, Creation::duplicate);
+        return start(level, tags::next, CommunicatorCreation::duplicate);
     }
 
-    private TeamRequest start(int level, IntSupplier tag, Consumer<Creation> how) {
+    private TeamRequest start(int level, IntSupplier tag, Consumer<CommunicatorCreation> how) {
         if (level < Endpoint.NO_LEVEL || level > Endpoint.LOWEST_LEVEL) {
             throw new IllegalArgumentException(
                     "level " + level + " is neither NO_LEVEL nor within 0 to " + Endpoint.LOWEST_LEVEL);
@@ -212,7 +212,7 @@ public final class LiveTeam extends Messenger implements Team {
         enter();
         try {
             engine.runDeferred(); // That returns the ids of closed teams.
-            Creation creation = new Creation(teams, group, planner, level, tag.getAsInt());
+            CommunicatorCreation creation = new CommunicatorCreation(teams, group, planner, level, tag.getAsInt());
             how.accept(creation);
             return creation;
         } finally {
@@ -222,7 +222,7 @@ public final class LiveTeam extends Messenger implements Team {
 
     @Override
     public void close() {
-        Body own = body;
+        CommunicatorState own = body;
         engine.gate.enter();
         try {
             if (own != null && markClosed() && engine.isOpen()) {

@@ -1,11 +1,11 @@
-package io.jbtl.mpi.team;
+package io.jbtl.mpi.communicator;
 
-import io.jbtl.mpi.collective.Planner;
+import io.jbtl.mpi.collective.ScheduleCache;
 
 /** The part of a team that is costly to build, and outlasts one life in the cache. */
-final class Body {
-    final Identity identity;
-    final Planner planner;
+final class CommunicatorState {
+    final CommunicatorIdentity identity;
+    final ScheduleCache planner;
     final int id;
 
     /** Each member's mailbox key in the first life. */
@@ -16,7 +16,7 @@ final class Body {
 
     int lives = 1;
 
-    Body(Identity identity, Planner planner, int id, int[] firstKeys, long serial) {
+    CommunicatorState(CommunicatorIdentity identity, ScheduleCache planner, int id, int[] firstKeys, long serial) {
         this.identity = identity;
         this.planner = planner;
         this.id = id;

@@ -1,14 +1,14 @@
 package io.jbtl.mpi.collective;
 
 /** Every part goes straight to where it belongs, which moves the fewest bytes. Part i belongs to member i. */
-final class Direct {
+final class LinearAlgorithms {
     /** The most peers in one round of an all-to-all, which bounds what can arrive before its receive. */
     private static final int WINDOW = 32;
 
-    private Direct() {}
+    private LinearAlgorithms() {}
 
     /** Gathers at the first member, which alone needs {@code parts}. */
-    static void gather(Plan.Builder plan, Members m, Area mine, Area[] parts) {
+    static void gather(CollectiveSchedule.Builder plan, RankList m, BufferRange mine, BufferRange[] parts) {
         if (m.me == 0) {
             for (int i = 1; i < m.size; i++) {
                 plan.receive(m.at(i), parts[i]);
@@ -21,7 +21,7 @@ final class Direct {
     }
 
     /** Scatters from the first member, which alone needs {@code parts}. */
-    static void scatter(Plan.Builder plan, Members m, Area[] parts, Area mine) {
+    static void scatter(CollectiveSchedule.Builder plan, RankList m, BufferRange[] parts, BufferRange mine) {
         if (m.me == 0) {
             for (int i = 1; i < m.size; i++) {
                 plan.send(m.at(i), parts[i]);
@@ -33,7 +33,7 @@ final class Direct {
         plan.await();
     }
 
-    static void alltoall(Plan.Builder plan, Members m, Area[] in, Area[] out) {
+    static void alltoall(CollectiveSchedule.Builder plan, RankList m, BufferRange[] in, BufferRange[] out) {
         for (int first = 1; first < m.size; first += WINDOW) {
             plan.await();
             int end = Math.min(m.size, first + WINDOW);

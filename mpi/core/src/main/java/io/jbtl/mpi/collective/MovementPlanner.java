@@ -1,0 +1,198 @@
+package io.jbtl.mpi.collective;
+
+import java.util.Arrays;
+import java.util.stream.IntStream;
+
+/**
+ * Plans the collectives that only move bytes. Small ones go through the leaders in a logarithmic number of rounds, and
+ * large ones take the way with the fewest bytes. Arrays of parts are by rank.
+ */
+final class MovementPlanner {
+    /** Up to this size of a member's part, a gather or scatter saves more by fewer rounds than it loses by copies. */
+    private static final long SMALL_PART = 2 << 10;
+
+    /** The same for an all-to-all, which forwards each part several times. */
+    private static final long SMALL_EXCHANGED_PART = 256;
+
+    /** Up to this many members, an all-to-all sends hardly more messages directly than by dissemination. */
+    private static final int FEW = 8;
+
+    private final CollectiveSchedule.Builder plan = new CollectiveSchedule.Builder();
+    private final NodeHierarchy tiers;
+    private final RankList all;
+
+    MovementPlanner(NodeHierarchy tiers) {
+        this.tiers = tiers;
+        this.all = tiers.all;
+    }
+
+    CollectiveSchedule barrier() {
+        BinomialTree.gather(plan, tiers.local, BufferRange.NONE, tiers.local.offsets(_ -> 0));
+        if (tiers.leaders.includeMe()) {
+            BruckAlgorithms.barrier(plan, tiers.leaders);
+        }
+        BinomialTree.broadcast(plan, tiers.local, BufferRange.NONE);
+        return plan.build();
+    }
+
+    CollectiveSchedule broadcast(long bytes) {
+        if (tiers.leaders.includeMe()) {
+            broadcast(plan, tiers.leaders, BufferRange.out(bytes));
+        }
+        broadcast(plan, tiers.local, BufferRange.out(bytes));
+        return plan.build();
+    }
+
+    static void broadcast(CollectiveSchedule.Builder plan, RankList m, BufferRange data) {
+        if (ReductionPlanner.suitsRing(m, data.bytes())) {
+            BufferRange[] parts = data.cut(m.size, 1);
+            LinearAlgorithms.scatter(plan, m, parts, parts[m.me]);
+            RingAlgorithms.allgather(plan, m, parts, 0);
+        } else {
+            BinomialTree.broadcast(plan, m, data);
+        }
+    }
+
+    CollectiveSchedule gather(long bytes) {
+        BufferRange[] parts = BufferRange.out(bytes * all.size).cut(all.size, 1);
+        if (bytes > SMALL_PART) {
+            return gather(bytes, parts);
+        }
+        BufferRange node =
+                BinomialTree.gather(plan, tiers.local, BufferRange.in(bytes), tiers.local.offsets(_ -> bytes));
+        if (tiers.leaders.includeMe()) {
+            long[] offsets = all.offsets(_ -> bytes);
+            BufferRange gathered = BinomialTree.gather(plan, tiers.leaders, node, tiers.nodeOffsets(offsets));
+            if (all.me == 0) {
+                unpack(gathered, offsets, parts);
+            }
+        }
+        return plan.build();
+    }
+
+    /** Only the root knows the sizes, so nobody else can forward. */
+    CollectiveSchedule gather(long bytes, BufferRange[] parts) {
+        LinearAlgorithms.gather(plan, all, BufferRange.in(bytes), arranged(parts));
+        return plan.build();
+    }
+
+    CollectiveSchedule scatter(long bytes) {
+        BufferRange[] parts = BufferRange.in(bytes * all.size).cut(all.size, 1);
+        if (bytes > SMALL_PART) {
+            return scatter(parts, bytes);
+        }
+        BufferRange node = BufferRange.NONE;
+        if (tiers.leaders.includeMe()) {
+            BufferRange packed = all.me == 0 ? pack(arranged(parts)) : BufferRange.NONE;
+            node = BinomialTree.scatter(plan, tiers.leaders, packed, tiers.nodeOffsets(all.offsets(_ -> bytes)));
+        }
+        plan.copy(
+                BinomialTree.scatter(plan, tiers.local, node, tiers.local.offsets(_ -> bytes)), BufferRange.out(bytes));
+        return plan.build();
+    }
+
+    CollectiveSchedule scatter(BufferRange[] parts, long bytes) {
+        LinearAlgorithms.scatter(plan, all, arranged(parts), BufferRange.out(bytes));
+        return plan.build();
+    }
+
+    CollectiveSchedule allgather(BufferRange[] parts) {
+        BufferRange[] arranged = arranged(parts);
+        BufferRange mine = BufferRange.in(arranged[all.me].bytes());
+        long[] offsets = all.offsets(i -> arranged[i].bytes());
+        if (offsets[all.size] > SMALL_PART * all.size) {
+            // Node by node, the ring enters each node once.
+            plan.copy(mine, arranged[all.me]);
+            RingAlgorithms.allgather(plan, all, arranged, RingAlgorithms.NOBODY);
+            return plan.build();
+        }
+        RankList local = tiers.local;
+        BufferRange node = BinomialTree.gather(plan, local, mine, local.offsets(i -> parts[local.at(i)].bytes()));
+        BufferRange gathered = plan.temp(offsets[all.size]);
+        if (tiers.leaders.includeMe()) {
+            plan.copy(node, gathered.parts(offsets, all.me, all.me + local.size));
+            BruckAlgorithms.allgather(plan, tiers.leaders, gathered, tiers.nodeOffsets(offsets));
+        }
+        broadcast(plan, local, gathered);
+        unpack(gathered, offsets, parts);
+        return plan.build();
+    }
+
+    CollectiveSchedule alltoall(long bytes, boolean inPlace) {
+        BufferRange[] in = BufferRange.in(bytes * all.size).cut(all.size, 1);
+        BufferRange[] out = BufferRange.out(bytes * all.size).cut(all.size, 1);
+        if (bytes <= SMALL_EXCHANGED_PART && tiers.leaders.size < all.size) {
+            alltoallThroughLeaders(in, out, bytes);
+        } else if (bytes <= SMALL_EXCHANGED_PART && all.size > FEW) {
+            BruckAlgorithms.alltoall(plan, all, arranged(in), arranged(out));
+        } else {
+            return alltoall(in, out, inPlace);
+        }
+        return plan.build();
+    }
+
+    CollectiveSchedule alltoall(BufferRange[] in, BufferRange[] out, boolean inPlace) {
+        BufferRange[] sent = arranged(in);
+        if (inPlace) {
+            BufferRange saved = pack(sent);
+            long[] offsets = all.offsets(i -> sent[i].bytes());
+            Arrays.setAll(sent, i -> saved.parts(offsets, i, i + 1));
+        }
+        LinearAlgorithms.alltoall(plan, all, sent, arranged(out));
+        return plan.build();
+    }
+
+    /** A leader gathers its members' rows, trades one block with each other leader, and scatters the new rows. */
+    private void alltoallThroughLeaders(BufferRange[] in, BufferRange[] out, long bytes) {
+        RankList local = tiers.local;
+        long row = bytes * all.size;
+        long[] rowOffsets = local.offsets(_ -> row);
+        BufferRange rows = BinomialTree.gather(plan, local, pack(arranged(in)), rowOffsets);
+        if (tiers.leaders.includeMe()) {
+            BufferRange[] leaving = new BufferRange[tiers.leaders.size];
+            BufferRange[] coming = new BufferRange[tiers.leaders.size];
+            for (int node = 0; node < leaving.length; node++) {
+                long at = tiers.start(node) * bytes;
+                long length = tiers.start(node + 1) * bytes - at;
+                leaving[node] = pack(IntStream.range(0, local.size)
+                        .mapToObj(member -> rows.slice(member * row + at, length))
+                        .toArray(BufferRange[]::new));
+                coming[node] = plan.temp(leaving[node].bytes());
+            }
+            LinearAlgorithms.alltoall(plan, tiers.leaders, leaving, coming);
+            for (int node = 0; node < coming.length; node++) {
+                for (int sender = tiers.start(node), i = 0; sender < tiers.start(node + 1); sender++) {
+                    for (int member = 0; member < local.size; member++, i++) {
+                        plan.copy(
+                                coming[node].slice(i * bytes, bytes), rows.slice(member * row + sender * bytes, bytes));
+                    }
+                }
+            }
+        }
+        unpack(BinomialTree.scatter(plan, local, rows, rowOffsets), all.offsets(_ -> bytes), out);
+    }
+
+    /** Returns the parts in the order of the tiers; none for none. */
+    private BufferRange[] arranged(BufferRange[] byRank) {
+        return IntStream.range(0, byRank.length)
+                .mapToObj(i -> byRank[all.at(i)])
+                .toArray(BufferRange[]::new);
+    }
+
+    private BufferRange pack(BufferRange[] parts) {
+        BufferRange packed =
+                plan.temp(Arrays.stream(parts).mapToLong(BufferRange::bytes).sum());
+        long at = 0;
+        for (BufferRange part : parts) {
+            plan.copy(part, packed.slice(at, part.bytes()));
+            at += part.bytes();
+        }
+        return packed;
+    }
+
+    private void unpack(BufferRange packed, long[] offsets, BufferRange[] byRank) {
+        for (int i = 0; i < all.size; i++) {
+            plan.copy(packed.parts(offsets, i, i + 1), byRank[all.at(i)]);
+        }
+    }
+}

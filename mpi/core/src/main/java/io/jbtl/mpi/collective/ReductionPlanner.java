@@ -1,0 +1,81 @@
+package io.jbtl.mpi.collective;
+
+import java.util.function.Supplier;
+
+/**
+ * Plans the reductions. The choice depends only on what all members know, and no parameter, so they choose alike and a
+ * floating-point result is the same in every run.
+ */
+final class ReductionPlanner {
+    /** From this size, bytes cost more than rounds. */
+    private static final long LARGE = 16 << 10;
+
+    /** A ring has a round for each member, which pays only for parts of this size. */
+    private static final long RING_PART = 8 << 10;
+
+    private final CollectiveSchedule.Builder plan = new CollectiveSchedule.Builder();
+    private final int unit;
+    private final boolean commutative;
+    private final BufferRange in;
+    private final BufferRange out;
+
+    ReductionPlanner(long bytes, int unit, boolean commutative, boolean inPlace) {
+        this.unit = unit;
+        this.commutative = commutative;
+        out = BufferRange.out(bytes);
+        in = inPlace ? out : BufferRange.in(bytes);
+        plan.copy(BufferRange.in(bytes), in);
+    }
+
+    static boolean suitsRing(RankList m, long bytes) {
+        return m.size > 2 && bytes >= RING_PART * m.size;
+    }
+
+    /** The tiers must be flat unless the operation commutes. */
+    CollectiveSchedule allreduce(NodeHierarchy tiers) {
+        BufferRange sum = reduce(tiers.local, in, () -> out);
+        RankList leaders = tiers.leaders;
+        if (leaders.includeMe()) {
+            if (commutative && Integer.bitCount(leaders.size) != 1 && suitsRing(leaders, in.bytes())) {
+                RingAlgorithms.reduceScatter(plan, leaders, sum.cut(leaders.size, unit), out.cut(leaders.size, unit));
+                RingAlgorithms.allgather(plan, leaders, out.cut(leaders.size, unit), RingAlgorithms.NOBODY);
+            } else if (in.bytes() >= LARGE) {
+                new RecursiveDoubling(plan, leaders).halved(sum, out, unit);
+            } else {
+                new RecursiveDoubling(plan, leaders).whole(sum, out);
+            }
+        }
+        MovementPlanner.broadcast(plan, tiers.local, out);
+        return plan.build();
+    }
+
+    /** The tiers are under the root if the operation commutes, and otherwise flat from rank 0. */
+    CollectiveSchedule reduce(NodeHierarchy tiers, int rank, int root) {
+        Supplier<BufferRange> work = () -> rank == root ? out : plan.temp(in.bytes());
+        BufferRange local = reduce(tiers.local, in, work);
+        if (tiers.leaders.includeMe()) {
+            BufferRange sum = reduce(tiers.leaders, local, local.equals(in) ? work : () -> local);
+            int top = tiers.all.at(0);
+            if (rank == top && rank == root) {
+                plan.copy(sum, out);
+            } else if (rank == top) {
+                plan.send(root, sum);
+            } else if (rank == root) {
+                plan.receive(top, out);
+            }
+        }
+        return plan.build();
+    }
+
+    /** Returns where the first member has the result. */
+    private BufferRange reduce(RankList m, BufferRange mine, Supplier<BufferRange> work) {
+        if (!commutative || !suitsRing(m, mine.bytes())) {
+            return BinomialTree.reduce(plan, m, mine, work);
+        }
+        BufferRange sum = work.get();
+        BufferRange[] parts = sum.cut(m.size, unit);
+        RingAlgorithms.reduceScatter(plan, m, mine.cut(m.size, unit), parts);
+        LinearAlgorithms.gather(plan, m, parts[m.me], parts);
+        return sum;
+    }
+}
