@@ -11,7 +11,16 @@ module io.jbtl.discovery {
     exports io.jbtl.discovery to
             io.jbtl.btl.uct,
             io.jbtl.cli;
+    exports io.jbtl.discovery.inventory to
+            io.jbtl.btl.uct,
+            io.jbtl.cli;
+    exports io.jbtl.discovery.params to
+            io.jbtl.btl.uct,
+            io.jbtl.cli;
+    exports io.jbtl.discovery.plan to
+            io.jbtl.btl.uct,
+            io.jbtl.cli;
 
     provides io.jbtl.params.ParamGroup with
-            io.jbtl.discovery.UctParams;
+            io.jbtl.discovery.params.UctParams;
 }

@@ -1,5 +1,11 @@
 package io.jbtl.discovery;
 
+import io.jbtl.discovery.inventory.Inventory;
+import io.jbtl.discovery.inventory.LiveResources;
+import io.jbtl.discovery.inventory.MdInfo;
+import io.jbtl.discovery.plan.Plan;
+import io.jbtl.discovery.plan.Planner;
+import io.jbtl.discovery.plan.TlSelector;
 import io.jbtl.params.NameList;
 import io.jbtl.params.ParamException;
 import io.jbtl.params.Params;
@@ -12,13 +18,13 @@ import java.util.Set;
  * the plan uses until it is closed. Any thread may read it; close it once, after everything that is built on them.
  */
 public final class Discovery implements AutoCloseable {
-    private final LiveHardware hardware;
+    private final LiveResources resources;
     private final Inventory inventory;
     private final Plan plan;
 
-    private Discovery(LiveHardware hardware, Plan plan) {
-        this.hardware = hardware;
-        this.inventory = hardware.inventory();
+    private Discovery(LiveResources resources, Plan plan) {
+        this.resources = resources;
+        this.inventory = resources.inventory();
         this.plan = plan;
     }
 
@@ -30,9 +36,9 @@ public final class Discovery implements AutoCloseable {
      * @throws io.jbtl.uct.UctException if UCX cannot be loaded
      */
     public static Discovery run(Params params, boolean oneMachine) {
-        LiveHardware hardware = new LiveHardware();
+        LiveResources resources = new LiveResources();
         try {
-            Plan plan = Planner.plan(hardware, params, oneMachine);
+            Plan plan = Planner.plan(resources, params, oneMachine);
             if (plan.problem().isPresent()) {
                 throw new ParamException(plan.problem().get());
             }
@@ -40,10 +46,10 @@ public final class Discovery implements AutoCloseable {
             plan.modules().forEach(module -> used.add(module.name()));
             plan.lanes().forEach(lane -> used.add(lane.md().name()));
             plan.connections().forEach(connection -> used.add(connection.md().name()));
-            hardware.closeAllBut(used);
-            return new Discovery(hardware, plan);
+            resources.closeAllBut(used);
+            return new Discovery(resources, plan);
         } catch (RuntimeException | Error e) {
-            hardware.close();
+            resources.close();
             throw e;
         }
     }
@@ -53,15 +59,15 @@ public final class Discovery implements AutoCloseable {
      * while it is queried, tcp devices that the parameters leave out are only listed.
      */
     public static Inventory survey(Params params) {
-        try (LiveHardware hardware = new LiveHardware()) {
-            for (String name : hardware.domainNames()) {
-                MdInfo md = hardware.domain(name);
-                NameList devices = md.isTcp() ? params.get(TransportChooser.devicesParam(md)) : NameList.parse("any");
+        try (LiveResources resources = new LiveResources()) {
+            for (String name : resources.domainNames()) {
+                MdInfo md = resources.domain(name);
+                NameList devices = md.isTcp() ? params.get(TlSelector.devicesParam(md)) : NameList.parse("any");
                 md.transports().stream()
                         .filter(tl -> devices.includes(tl.device()))
-                        .forEach(tl -> hardware.query(name, tl));
+                        .forEach(tl -> resources.query(name, tl));
             }
-            return hardware.inventory();
+            return resources.inventory();
         }
     }
 
@@ -76,11 +82,11 @@ public final class Discovery implements AutoCloseable {
 
     /** The open handle of a domain that the plan uses. Do not close it. */
     public UctMd md(String name) {
-        return hardware.handle(name);
+        return resources.handle(name);
     }
 
     @Override
     public void close() {
-        hardware.close();
+        resources.close();
     }
 }

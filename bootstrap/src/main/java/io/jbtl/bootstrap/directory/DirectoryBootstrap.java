@@ -1,6 +1,6 @@
 package io.jbtl.bootstrap.directory;
 
-import io.jbtl.bootstrap.Abort;
+import io.jbtl.bootstrap.JobAbort;
 import io.jbtl.spi.BtlException;
 import io.jbtl.spi.provider.Bootstrap;
 import io.jbtl.spi.provider.Modex;
@@ -125,7 +125,7 @@ final class DirectoryBootstrap implements Bootstrap {
 
     @Override
     public void abort(int status, String reason) {
-        Abort.job(rank, status, reason, (sentence, _) -> {
+        JobAbort.job(rank, status, reason, (sentence, _) -> {
             directory.recordCause(rank, reason);
             directory.markAborted(sentence);
         });

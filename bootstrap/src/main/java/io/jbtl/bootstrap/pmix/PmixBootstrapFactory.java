@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class PmixBootstrapFactory implements BootstrapFactory {
     /** Mirrors the state of libpmix, which is the process's. */
-    private static @Nullable PmixJob job;
+    private static @Nullable PmixBootstrap job;
 
     private static volatile Runnable lastWords = () -> {};
 
@@ -30,9 +30,9 @@ public final class PmixBootstrapFactory implements BootstrapFactory {
         return launched ? Optional.of(join()) : Optional.empty();
     }
 
-    private static synchronized PmixJob join() {
+    private static synchronized PmixBootstrap join() {
         if (job == null) {
-            PmixJob joined = new PmixJob(new Pmix(LibraryFinder.load()));
+            PmixBootstrap joined = new PmixBootstrap(new PmixClient(PmixLibrary.load()));
             job = joined;
             Runtime.getRuntime()
                     .addShutdownHook(new Thread(

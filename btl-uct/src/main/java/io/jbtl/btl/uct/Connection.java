@@ -4,7 +4,7 @@ import io.jbtl.btl.uct.RankCard.Offer;
 import io.jbtl.btl.uct.UctModule.Counter;
 import io.jbtl.conn.Fate;
 import io.jbtl.conn.LinkMessage;
-import io.jbtl.discovery.ModulePlan;
+import io.jbtl.discovery.plan.ModulePlan;
 import io.jbtl.spi.BtlException;
 import io.jbtl.spi.Route;
 import io.jbtl.spi.provider.Peer;

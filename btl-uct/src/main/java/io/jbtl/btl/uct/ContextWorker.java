@@ -3,7 +3,7 @@ package io.jbtl.btl.uct;
 import io.jbtl.btl.uct.rma.Registrar;
 import io.jbtl.btl.uct.rma.Transfers;
 import io.jbtl.conn.LinkMessage;
-import io.jbtl.discovery.ModulePlan;
+import io.jbtl.discovery.plan.ModulePlan;
 import io.jbtl.spi.provider.BtlModule;
 import io.jbtl.spi.provider.Inbox;
 import io.jbtl.spi.provider.Link;

@@ -3,10 +3,10 @@ package io.jbtl.btl.uct;
 import io.jbtl.conn.Gate;
 import io.jbtl.conn.Gate.Role;
 import io.jbtl.discovery.Discovery;
-import io.jbtl.discovery.ModulePlan;
-import io.jbtl.discovery.Plan;
-import io.jbtl.discovery.TlInfo;
-import io.jbtl.discovery.Transport;
+import io.jbtl.discovery.inventory.TlInfo;
+import io.jbtl.discovery.plan.ModulePlan;
+import io.jbtl.discovery.plan.Plan;
+import io.jbtl.discovery.plan.TlPlan;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,7 +32,7 @@ final class GateList {
         }
         for (ModulePlan module : modules) {
             list.add(module.name(), module.am(), module.am().connectsToEndpoint() ? Role.PROBE : Role.CONTROL);
-            Transport rdma = module.rdma().transport();
+            TlPlan rdma = module.rdma().transport();
             if (rdma != null) {
                 list.add(module.name(), rdma, Role.PROBE);
             }
@@ -41,8 +41,8 @@ final class GateList {
         return List.copyOf(list.gates.values());
     }
 
-    private void add(String domain, Transport transport, Role role) {
-        for (Transport.Device device : transport.devices()) {
+    private void add(String domain, TlPlan transport, Role role) {
+        for (TlPlan.Device device : transport.devices()) {
             boolean sameMachine = device.type() == TlInfo.DeviceType.INTRA_NODE;
             gates.putIfAbsent(
                     List.of(domain, transport.name(), device.name()),

@@ -1,7 +1,7 @@
 package io.jbtl.btl.uct;
 
 import io.jbtl.btl.uct.UctModule.Counter;
-import io.jbtl.discovery.ModulePlan;
+import io.jbtl.discovery.plan.ModulePlan;
 import io.jbtl.spi.provider.Port;
 import io.jbtl.uct.UctException;
 import io.jbtl.uct.UctMemory;

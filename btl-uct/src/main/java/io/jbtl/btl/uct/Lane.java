@@ -2,7 +2,7 @@ package io.jbtl.btl.uct;
 
 import io.jbtl.conn.Address;
 import io.jbtl.conn.LinkMessage.LaneAddress;
-import io.jbtl.discovery.Rdma;
+import io.jbtl.discovery.plan.RdmaPlan;
 import io.jbtl.uct.UctEp;
 import io.jbtl.uct.UctIface;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +25,7 @@ public final class Lane {
             String transport,
             String peerDomain,
             boolean toEndpoint,
-            @Nullable Rdma rdma) {}
+            @Nullable RdmaPlan rdma) {}
 
     Lane(UctIface iface, Spec spec) {
         this.iface = iface;

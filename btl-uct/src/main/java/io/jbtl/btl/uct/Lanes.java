@@ -5,10 +5,10 @@ import io.jbtl.btl.uct.RankCard.Tl;
 import io.jbtl.conn.Gate;
 import io.jbtl.conn.Gates;
 import io.jbtl.conn.LinkMessage.LaneAddress;
-import io.jbtl.discovery.ModulePlan;
-import io.jbtl.discovery.Plan;
-import io.jbtl.discovery.Rdma;
-import io.jbtl.discovery.Transport;
+import io.jbtl.discovery.plan.ModulePlan;
+import io.jbtl.discovery.plan.Plan;
+import io.jbtl.discovery.plan.RdmaPlan;
+import io.jbtl.discovery.plan.TlPlan;
 import io.jbtl.spi.BtlException;
 import io.jbtl.uct.UctEp;
 import java.util.ArrayList;
@@ -37,7 +37,7 @@ final class Lanes {
         this.peer = site.directory().card(rank);
         this.module = module;
         device = module.am().devices().getFirst().name();
-        Transport rdma = module.rdma().transport();
+        TlPlan rdma = module.rdma().transport();
         boolean shared = rdma != null && rdma.name().equals(module.am().name());
         specs.add(spec(module.name(), module.am(), theirs.am(), shared ? module.rdma() : null));
         if (module.md().isSelf()) {
@@ -51,13 +51,13 @@ final class Lanes {
         }
     }
 
-    private static Lane.Spec spec(String domain, Transport ours, Tl theirs, @Nullable Rdma rdma) {
+    private static Lane.Spec spec(String domain, TlPlan ours, Tl theirs, @Nullable RdmaPlan rdma) {
         boolean toEndpoint = ours.connectsToEndpoint() || theirs.toEndpoint();
         return new Lane.Spec(domain, ours.name(), theirs.domain(), toEndpoint, rdma);
     }
 
     /** A hello names lanes by their transport, so a link has at most one of each. */
-    private void addIfShared(String domain, Transport ours, Rdma rdma, List<Tl> theirs) {
+    private void addIfShared(String domain, TlPlan ours, RdmaPlan rdma, List<Tl> theirs) {
         if (specs.stream().noneMatch(spec -> spec.transport().equals(ours.name()))) {
             theirs.stream()
                     .filter(tl -> tl.name().equals(ours.name()))

@@ -1,7 +1,7 @@
 package io.jbtl.btl.uct;
 
 import io.jbtl.conn.Gate;
-import io.jbtl.discovery.ModulePlan;
+import io.jbtl.discovery.plan.ModulePlan;
 import io.jbtl.spi.provider.Peer;
 import io.jbtl.uct.Sleeper;
 import io.jbtl.uct.Ucs;

@@ -3,7 +3,7 @@ package io.jbtl.btl.uct;
 import io.jbtl.conn.Station;
 import io.jbtl.conn.WireReader;
 import io.jbtl.conn.WireWriter;
-import io.jbtl.discovery.Transport;
+import io.jbtl.discovery.plan.TlPlan;
 import io.jbtl.spi.BtlException;
 import io.jbtl.spi.provider.Limits;
 import java.util.List;
@@ -18,7 +18,7 @@ record RankCard(Station station, List<Offer> modules, List<Tl> lanes) {
 
     /** A transport of a memory domain. */
     record Tl(String domain, String name, boolean toEndpoint) {
-        static Tl of(String domain, Transport transport) {
+        static Tl of(String domain, TlPlan transport) {
             return new Tl(domain, transport.name(), transport.connectsToEndpoint());
         }
 

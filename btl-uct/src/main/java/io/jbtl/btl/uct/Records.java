@@ -3,7 +3,7 @@ package io.jbtl.btl.uct;
 import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
-import io.jbtl.discovery.UctParams;
+import io.jbtl.discovery.params.UctParams;
 import io.jbtl.spi.provider.Link;
 import io.jbtl.uct.RawMemory;
 import java.lang.foreign.MemorySegment;

@@ -3,9 +3,9 @@ package io.jbtl.btl.uct;
 import io.jbtl.btl.uct.RankCard.Offer;
 import io.jbtl.btl.uct.RankCard.Tl;
 import io.jbtl.conn.Gates;
-import io.jbtl.discovery.ModulePlan;
-import io.jbtl.discovery.TlInfo;
-import io.jbtl.discovery.Transport;
+import io.jbtl.discovery.inventory.TlInfo;
+import io.jbtl.discovery.plan.ModulePlan;
+import io.jbtl.discovery.plan.TlPlan;
 import io.jbtl.spi.provider.BtlModule;
 import io.jbtl.spi.provider.Limits;
 import io.jbtl.uct.UctMd;
@@ -56,7 +56,7 @@ final class UctModule implements BtlModule {
     private static Offer offerOf(ModulePlan plan) {
         int capacity = (int)
                 Math.min(plan.am().least(iface -> iface.am().maxBcopy()) - Records.AM_OVERHEAD, Records.MAX_PAYLOAD);
-        Transport rdma = plan.rdma().transport();
+        TlPlan rdma = plan.rdma().transport();
         boolean separate = rdma != null && !rdma.name().equals(plan.am().name());
         return new Offer(
                 Tl.of(plan.name(), plan.am()),
@@ -142,7 +142,7 @@ final class UctModule implements BtlModule {
             return Optional.of("the peer is on another machine, or in another PID or IPC namespace");
         }
         List<String> devices =
-                plan.am().devices().stream().map(Transport.Device::name).toList();
+                plan.am().devices().stream().map(TlPlan.Device::name).toList();
         return Optional.of("UCT finds no way to the peer's " + transport + " from " + String.join(" or ", devices)
                 + ": see btl_uct_" + name() + "_devices on both ranks");
     }

@@ -1,7 +1,7 @@
 package io.jbtl.btl.uct.rma;
 
-import io.jbtl.discovery.Flag;
-import io.jbtl.discovery.Rdma;
+import io.jbtl.discovery.params.BtlFlag;
+import io.jbtl.discovery.plan.RdmaPlan;
 import io.jbtl.spi.Route;
 import io.jbtl.spi.provider.RemoteMemory;
 import io.jbtl.uct.UctException;
@@ -15,7 +15,7 @@ import java.util.List;
  * @param module the plan of the link's own domain, which says what may be emulated
  * @param route the link's
  */
-public record LaneChooser(Rdma module, Route route, List<UctLane> lanes) {
+public record LaneChooser(RdmaPlan module, Route route, List<UctLane> lanes) {
     /** A lane, what the owner offers on it, and the native operations that both ends allow. */
     private record Candidate(UctLane lane, Grant.Offer offer, int operations) {
         int merit(Grant grant) {
@@ -54,10 +54,10 @@ public record LaneChooser(Rdma module, Route route, List<UctLane> lanes) {
         return new PeerMemory(this, grant.processorAtomics(), null);
     }
 
-    private static int allowed(Rdma rdma) {
-        return (rdma.has(Flag.PUT) ? Grant.PUT : 0)
-                | (rdma.has(Flag.GET) ? Grant.GET : 0)
-                | (rdma.has(Flag.ATOMICS) ? Grant.ATOMICS : 0);
+    private static int allowed(RdmaPlan rdma) {
+        return (rdma.has(BtlFlag.PUT) ? Grant.PUT : 0)
+                | (rdma.has(BtlFlag.GET) ? Grant.GET : 0)
+                | (rdma.has(BtlFlag.ATOMICS) ? Grant.ATOMICS : 0);
     }
 
     private static PeerMemory.Reach reach(Candidate candidate, long address, long size) {

@@ -1,8 +1,8 @@
 package io.jbtl.btl.uct.rma;
 
-import io.jbtl.discovery.AtomicFlag;
-import io.jbtl.discovery.Flag;
-import io.jbtl.discovery.Rdma;
+import io.jbtl.discovery.params.AtomicFlag;
+import io.jbtl.discovery.params.BtlFlag;
+import io.jbtl.discovery.plan.RdmaPlan;
 import io.jbtl.spi.Route;
 import io.jbtl.spi.provider.Lane;
 import io.jbtl.spi.provider.Memory;
@@ -49,7 +49,7 @@ final class PeerMemory implements RemoteMemory {
         if (reach != null && (atomic ? hasAtomic(reach, operation, bytes, fetching) : hasCopy(reach, operation))) {
             return reach.mapped != 0 && processorMay ? Path.DIRECT : Path.NATIVE;
         }
-        Flag emulation = atomic ? Flag.ATOMIC_AM : operation == Operation.PUT ? Flag.PUT_AM : Flag.GET_AM;
+        BtlFlag emulation = atomic ? BtlFlag.ATOMIC_AM : operation == Operation.PUT ? BtlFlag.PUT_AM : BtlFlag.GET_AM;
         return processorMay && link.module().has(emulation) ? Path.EMULATED : Path.NONE;
     }
 
@@ -60,7 +60,7 @@ final class PeerMemory implements RemoteMemory {
 
     /** One that fetches can stand in for one that does not, and a swap has no other form. */
     private static boolean hasAtomic(Reach reach, Operation operation, int bytes, boolean fetching) {
-        Rdma rdma = reach.lane.domain.rdma();
+        RdmaPlan rdma = reach.lane.domain.rdma();
         AtomicFlag flag = AtomicFlag.valueOf(operation.name());
         return (reach.operations & Grant.ATOMICS) != 0
                 && (rdma.isNative(flag, bytes, fetching) || rdma.isNative(flag, bytes, true));
@@ -73,7 +73,7 @@ final class PeerMemory implements RemoteMemory {
                 : planned(link.module(), operation);
     }
 
-    private static long planned(Rdma rdma, Operation operation) {
+    private static long planned(RdmaPlan rdma, Operation operation) {
         return operation == Operation.PUT ? rdma.putLimit() : rdma.getLimit();
     }
 

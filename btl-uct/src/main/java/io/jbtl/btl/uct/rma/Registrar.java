@@ -1,7 +1,7 @@
 package io.jbtl.btl.uct.rma;
 
-import io.jbtl.discovery.Flag;
-import io.jbtl.discovery.MdInfo;
+import io.jbtl.discovery.inventory.MdInfo;
+import io.jbtl.discovery.params.BtlFlag;
 import io.jbtl.spi.BtlException;
 import io.jbtl.spi.provider.Job;
 import io.jbtl.spi.provider.Memory;
@@ -106,8 +106,8 @@ public final class Registrar {
     @SuppressWarnings("ReferenceEquality") // There is one object for each domain.
     private int operations(RmaDomain domain) {
         boolean atomics = atomicDevice == null ? domain.hasCoherentAtomics() : domain == atomicDevice;
-        return (domain.rdma().has(Flag.PUT) ? Grant.PUT : 0)
-                | (domain.rdma().has(Flag.GET) ? Grant.GET : 0)
+        return (domain.rdma().has(BtlFlag.PUT) ? Grant.PUT : 0)
+                | (domain.rdma().has(BtlFlag.GET) ? Grant.GET : 0)
                 | (atomics ? Grant.ATOMICS : 0);
     }
 }

@@ -1,11 +1,11 @@
 package io.jbtl.btl.uct.rma;
 
-import io.jbtl.discovery.AtomicFlag;
-import io.jbtl.discovery.Flag;
-import io.jbtl.discovery.MdInfo;
-import io.jbtl.discovery.ModulePlan;
-import io.jbtl.discovery.Plan;
-import io.jbtl.discovery.Rdma;
+import io.jbtl.discovery.inventory.MdInfo;
+import io.jbtl.discovery.params.AtomicFlag;
+import io.jbtl.discovery.params.BtlFlag;
+import io.jbtl.discovery.plan.ModulePlan;
+import io.jbtl.discovery.plan.Plan;
+import io.jbtl.discovery.plan.RdmaPlan;
 import io.jbtl.uct.UctMd;
 
 /**
@@ -13,7 +13,7 @@ import io.jbtl.uct.UctMd;
  *
  * @param direct whether native operations are accesses to a mapping, and not calls of UCT
  */
-public record RmaDomain(MdInfo info, UctMd md, Rdma rdma, boolean direct) {
+public record RmaDomain(MdInfo info, UctMd md, RdmaPlan rdma, boolean direct) {
     public static RmaDomain of(ModulePlan module, UctMd md) {
         return new RmaDomain(module.md(), md, module.rdma(), module.md().isSelf() || module.rings() != null);
     }
@@ -32,12 +32,12 @@ public record RmaDomain(MdInfo info, UctMd md, Rdma rdma, boolean direct) {
 
     /** Whether its native atomics may mix with the processor's on one word. */
     boolean hasCoherentAtomics() {
-        return rdma.has(Flag.ATOMICS) && rdma.atomicFlags().contains(AtomicFlag.GLOBAL);
+        return rdma.has(BtlFlag.ATOMICS) && rdma.atomicFlags().contains(AtomicFlag.GLOBAL);
     }
 
     /** Whether its atomics do not mix with the processor's, and the user wants them all the same. */
     boolean insistsOnDeviceAtomics() {
-        return rdma.has(Flag.ATOMICS) && !hasCoherentAtomics() && !rdma.has(Flag.ATOMIC_AM);
+        return rdma.has(BtlFlag.ATOMICS) && !hasCoherentAtomics() && !rdma.has(BtlFlag.ATOMIC_AM);
     }
 
     /** A domain that cannot register, and has no use for keys, reaches any memory. */

@@ -3,7 +3,7 @@ package io.jbtl.cli.info;
 import io.jbtl.cli.ParamOptions;
 import io.jbtl.cli.UsageException;
 import io.jbtl.discovery.Discovery;
-import io.jbtl.discovery.Inventory;
+import io.jbtl.discovery.inventory.Inventory;
 import io.jbtl.params.Params;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -68,13 +68,13 @@ public final class InfoCommand implements Callable<Integer> {
         }
         PrintWriter out = command.commandLine().getOut();
         if (reference) {
-            out.print(Reference.of(Params.builder().isolated().build()));
+            out.print(ParameterReference.of(Params.builder().isolated().build()));
             out.flush();
             return 0;
         }
         Params params = options.builder().build();
         Inventory inventory = inventoryFile == null ? Discovery.survey(params) : InventoryReader.read(inventoryFile);
-        Report report = Report.of(inventory, params, oneMachine, level);
+        InfoReport report = InfoReport.of(inventory, params, oneMachine, level);
         out.print(render(report));
         out.flush();
         report.warnings().forEach(warning -> command.commandLine().getErr().println("jbtl: warning: " + warning));
@@ -84,15 +84,15 @@ public final class InfoCommand implements Callable<Integer> {
         return 0;
     }
 
-    private String render(Report report) throws IOException {
+    private String render(InfoReport report) throws IOException {
         if (parsable) {
             return report.settings().stream()
-                    .filter(Report::hasValue)
+                    .filter(InfoReport::hasValue)
                     .map(setting -> setting.name() + "=" + setting.value() + "\n")
                     .collect(Collectors.joining());
         } else if (json) {
             return JsonReport.of(report);
         }
-        return template ? Template.of(report) : TextReport.of(report);
+        return template ? TuningTemplate.of(report) : TextReport.of(report);
     }
 }

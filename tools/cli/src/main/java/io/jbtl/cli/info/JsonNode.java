@@ -72,10 +72,10 @@ record JsonNode(String path, @Nullable Object value) {
     <E extends Enum<E>> E constant(Class<E> type) {
         Set<E> all = EnumSet.allOf(type);
         return all.stream()
-                .filter(constant -> Report.word(constant).equals(value))
+                .filter(constant -> InfoReport.word(constant).equals(value))
                 .findFirst()
                 .orElseThrow(() ->
-                        expected("one of " + all.stream().map(Report::word).toList()));
+                        expected("one of " + all.stream().map(InfoReport::word).toList()));
     }
 
     <E extends Enum<E>> Set<E> constants(Class<E> type) {

@@ -1,11 +1,11 @@
 package io.jbtl.cli.info;
 
 import com.fasterxml.jackson.jr.ob.JSON;
-import io.jbtl.discovery.IfaceInfo;
-import io.jbtl.discovery.MdInfo;
-import io.jbtl.discovery.ModulePlan;
-import io.jbtl.discovery.TlInfo;
-import io.jbtl.discovery.Verdict;
+import io.jbtl.discovery.inventory.IfaceInfo;
+import io.jbtl.discovery.inventory.MdInfo;
+import io.jbtl.discovery.inventory.TlInfo;
+import io.jbtl.discovery.plan.MdUsage;
+import io.jbtl.discovery.plan.ModulePlan;
 import io.jbtl.params.Assignment;
 import io.jbtl.params.Setting;
 import io.jbtl.params.Source;
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 final class JsonReport {
     private JsonReport() {}
 
-    static String of(Report report) throws IOException {
+    static String of(InfoReport report) throws IOException {
         Fields root = new Fields()
                 .with("format", InventoryReader.FORMAT)
                 .with("version", InventoryReader.VERSION)
@@ -51,12 +51,12 @@ final class JsonReport {
                 + "\n";
     }
 
-    private static Map<String, ?> domain(Report report, MdInfo md) {
-        Verdict verdict = report.verdict(md.name());
+    private static Map<String, ?> domain(InfoReport report, MdInfo md) {
+        MdUsage verdict = report.verdict(md.name());
         return new Fields()
                 .with("name", md.name())
                 .with("component", md.component())
-                .with("role", Report.word(verdict.role()))
+                .with("role", InfoReport.word(verdict.role()))
                 .with("reason", verdict.reason())
                 .with(
                         "priority_levels",
@@ -76,12 +76,12 @@ final class JsonReport {
                 .map;
     }
 
-    private static Map<String, ?> transport(TlInfo tl, Verdict.Tl verdict) {
+    private static Map<String, ?> transport(TlInfo tl, MdUsage.Tl verdict) {
         IfaceInfo iface = tl.iface();
         return new Fields()
                 .with("name", tl.name())
                 .with("device", tl.device())
-                .with("type", Report.word(tl.type()))
+                .with("type", InfoReport.word(tl.type()))
                 .with("uses", words(verdict.uses()))
                 .with("reason", verdict.uses().isEmpty() ? verdict.reason() : null)
                 .with("failure", tl.failure())
@@ -132,7 +132,7 @@ final class JsonReport {
                 .map;
     }
 
-    private static Map<String, ?> unused(Report.Unused unused) {
+    private static Map<String, ?> unused(InfoReport.Unused unused) {
         return new Fields()
                 .with("name", unused.assignment().name())
                 .with("value", unused.assignment().value())
@@ -143,14 +143,14 @@ final class JsonReport {
 
     private static Map<String, ?> source(Source source) {
         return new Fields()
-                .with("kind", Report.word(source.kind()))
+                .with("kind", InfoReport.word(source.kind()))
                 .with("name", source.name().isEmpty() ? null : source.name())
                 .with("line", source.line() == 0 ? null : source.line())
                 .map;
     }
 
     private static List<String> words(Collection<? extends Enum<?>> constants) {
-        return constants.stream().sorted().map(Report::word).toList();
+        return constants.stream().sorted().map(InfoReport::word).toList();
     }
 
     private static final class Fields {

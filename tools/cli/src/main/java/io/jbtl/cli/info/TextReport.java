@@ -1,12 +1,12 @@
 package io.jbtl.cli.info;
 
-import io.jbtl.discovery.AtomicFlag;
-import io.jbtl.discovery.IfaceInfo;
-import io.jbtl.discovery.LevelMap;
-import io.jbtl.discovery.MdInfo;
-import io.jbtl.discovery.ModulePlan;
-import io.jbtl.discovery.TlInfo;
-import io.jbtl.discovery.Verdict;
+import io.jbtl.discovery.inventory.IfaceInfo;
+import io.jbtl.discovery.inventory.MdInfo;
+import io.jbtl.discovery.inventory.TlInfo;
+import io.jbtl.discovery.params.AtomicFlag;
+import io.jbtl.discovery.params.PriorityMap;
+import io.jbtl.discovery.plan.MdUsage;
+import io.jbtl.discovery.plan.ModulePlan;
 import io.jbtl.params.Setting;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -15,21 +15,21 @@ import java.util.stream.Collectors;
 
 /** The report for a person: the outcome first, then each domain, then the global parameters. */
 final class TextReport {
-    private final Report report;
+    private final InfoReport report;
     private final StringBuilder text = new StringBuilder();
 
-    private TextReport(Report report) {
+    private TextReport(InfoReport report) {
         this.report = report;
     }
 
-    static String of(Report report) {
+    static String of(InfoReport report) {
         TextReport writer = new TextReport(report);
         writer.summary();
         report.inventory().domains().forEach(writer::domain);
         writer.line("");
         writer.line("Global parameters");
         writer.settings(
-                report.settingsOf(null).stream().filter(Report::hasValue).toList());
+                report.settingsOf(null).stream().filter(InfoReport::hasValue).toList());
         writer.unused();
         return writer.text.toString();
     }
@@ -60,15 +60,15 @@ final class TextReport {
     }
 
     private void domain(MdInfo md) {
-        Verdict verdict = report.verdict(md.name());
+        MdUsage verdict = report.verdict(md.name());
         line("");
-        line(md.name() + " [" + Report.word(verdict.role()) + "]: " + verdict.reason());
+        line(md.name() + " [" + InfoReport.word(verdict.role()) + "]: " + verdict.reason());
         for (int i = 0; i < md.transports().size(); i++) {
             TlInfo tl = md.transports().get(i);
-            Verdict.Tl use = verdict.transports().get(i);
+            MdUsage.Tl use = verdict.transports().get(i);
             String role = use.uses().isEmpty()
                     ? "unused: " + use.reason()
-                    : use.uses().stream().map(Report::word).collect(Collectors.joining(", "));
+                    : use.uses().stream().map(InfoReport::word).collect(Collectors.joining(", "));
             line("  TL " + tl.name() + " on " + tl.device() + ": " + role);
             if (tl.iface() != null) {
                 line("     UCT reports " + limits(tl.iface()));
@@ -111,10 +111,10 @@ final class TextReport {
 
     static String priorities(ModulePlan module) {
         List<String> wire = new ArrayList<>();
-        if (!module.trafficClass().equals(LevelMap.EMPTY)) {
+        if (!module.trafficClass().equals(PriorityMap.EMPTY)) {
             wire.add("as traffic class " + module.trafficClass());
         }
-        if (!module.serviceLevel().equals(LevelMap.EMPTY)) {
+        if (!module.serviceLevel().equals(PriorityMap.EMPTY)) {
             wire.add("as service level " + module.serviceLevel());
         }
         if (!wire.isEmpty()) {

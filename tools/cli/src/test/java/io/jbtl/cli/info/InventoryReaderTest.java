@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.jbtl.cli.UsageException;
-import io.jbtl.discovery.Inventory;
+import io.jbtl.discovery.inventory.Inventory;
 import io.jbtl.params.Params;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -69,7 +69,8 @@ class InventoryReaderTest {
             }
             try {
                 Inventory inventory = read(damaged.toString());
-                Report report = Report.of(inventory, Params.builder().isolated().build(), false, 1);
+                InfoReport report =
+                        InfoReport.of(inventory, Params.builder().isolated().build(), false, 1);
                 assertThat(TextReport.of(report)).contains("Global parameters");
                 assertThat(read(JsonReport.of(report))).isEqualTo(inventory);
                 planned++;

@@ -1,0 +1,36 @@
+package io.jbtl.bootstrap.pmix;
+
+/** What we use of PMIx's binary interface on 64-bit Linux. A test checks every field against the C headers. */
+final class PmixAbi {
+    static final int PMIX_SUCCESS = 0;
+    static final int PMIX_RANK_WILDCARD = 0xfffffffe;
+    static final int PMIX_GLOBAL = 3;
+
+    static final short PMIX_BOOL = 1;
+    static final short PMIX_STRING = 3;
+    static final short PMIX_INT = 6;
+    static final short PMIX_UINT32 = 14;
+    static final short PMIX_BYTE_OBJECT = 27;
+
+    static final String PMIX_JOB_SIZE = "pmix.job.size";
+    static final String PMIX_LOCAL_PEERS = "pmix.lpeers";
+    static final String PMIX_HOSTNAME = "pmix.hname";
+    static final String PMIX_COLLECT_DATA = "pmix.collect";
+    static final String PMIX_IMMEDIATE = "pmix.immediate";
+    static final String PMIX_TIMEOUT = "pmix.timeout";
+
+    static final long PROC_SIZE = 260;
+    static final long PROC_NSPACE = 0;
+    static final long PROC_RANK = 256;
+
+    static final long VALUE_SIZE = 32;
+    static final long VALUE_TYPE = 0;
+    static final long VALUE_DATA = 8;
+    static final long VALUE_BYTE_COUNT = 16;
+
+    static final long INFO_SIZE = 552;
+    static final long INFO_KEY = 0;
+    static final long INFO_VALUE = 520;
+
+    private PmixAbi() {}
+}

@@ -1,0 +1,151 @@
+package io.jbtl.bootstrap.pmix;
+
+import io.jbtl.bootstrap.JobAbort;
+import io.jbtl.spi.BtlException;
+import io.jbtl.spi.provider.Bootstrap;
+import io.jbtl.spi.provider.Modex;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.Objects;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.stream.IntStream;
+
+/**
+ * This process's membership of a job that a PMIx launcher started. Launchers expect one connection for the life of a
+ * process, so there is one of these, it serves every open, and it leaves the job when the JVM ends.
+ */
+final class PmixBootstrap implements Bootstrap {
+    private static final Duration ABORT_TIMEOUT = Duration.ofSeconds(5);
+    /** Leads what we publish. PMIx also loses a value that is empty. */
+    private static final byte FORMAT = 1;
+
+    private final PmixClient pmix;
+    private final int[] nodes;
+    private volatile long rounds;
+    private volatile boolean outOfStep;
+
+    PmixBootstrap(PmixClient pmix) {
+        this.pmix = pmix;
+        this.nodes = NodeMap.of(
+                pmix.getInt(PmixAbi.PMIX_RANK_WILDCARD, PmixAbi.PMIX_JOB_SIZE),
+                pmix.getString(PmixAbi.PMIX_RANK_WILDCARD, PmixAbi.PMIX_LOCAL_PEERS),
+                rank -> pmix.getString(rank, PmixAbi.PMIX_HOSTNAME));
+    }
+
+    @Override
+    public String jobId() {
+        return pmix.namespace();
+    }
+
+    @Override
+    public int rank() {
+        return pmix.rank();
+    }
+
+    @Override
+    public int size() {
+        return nodes.length;
+    }
+
+    @Override
+    public int node(int rank) {
+        return nodes[Objects.checkIndex(rank, nodes.length)];
+    }
+
+    @Override
+    public boolean oneMachine() {
+        return Arrays.stream(nodes).allMatch(node -> node == 0);
+    }
+
+    @Override
+    public synchronized Modex exchange(byte[] mine, Duration timeout) {
+        if (mine.length >= PmixClient.MAX_BYTES) {
+            throw new IllegalArgumentException(
+                    "a rank may exchange under " + PmixClient.MAX_BYTES + " bytes, not " + mine.length);
+        }
+        if (outOfStep) {
+            throw new BtlException("an earlier exchange through PMIx failed, and PMIx cannot take one back");
+        }
+        String key = "jbtl.modex." + rounds;
+        rounds = rounds + 1;
+        byte[] value = new byte[1 + mine.length];
+        value[0] = FORMAT;
+        System.arraycopy(mine, 0, value, 1, mine.length);
+        outOfStep = true;
+        boolean done = within(timeout, () -> {
+            pmix.publish(key, value);
+            try {
+                pmix.fence();
+            } catch (BtlException e) {
+                throw new BtlException(
+                        missing(key) + " left the job before it published its addresses: " + e.getMessage());
+            }
+        });
+        if (!done) {
+            throw new BtlException(missing(key) + " published no addresses within " + timeout.toMillis()
+                    + " ms. Every rank must open jbtl, and as often as the others do.");
+        }
+        outOfStep = false;
+        return rank -> fetch(Objects.checkIndex(rank, nodes.length), key);
+    }
+
+    private byte[] fetch(int rank, String key) {
+        byte[] value = pmix.getBytes(rank, key);
+        if (value.length == 0 || value[0] != FORMAT) {
+            throw new BtlException("rank " + rank + " published an unknown format. Run one jbtl release on all ranks.");
+        }
+        return Arrays.copyOfRange(value, 1, value.length);
+    }
+
+    /** Until the fence is over, the launcher knows only about this machine's ranks. */
+    private String missing(String key) {
+        return IntStream.range(0, size())
+                .filter(rank -> rank != rank() && node(rank) == node(rank()) && !pmix.hasPublished(rank, key))
+                .mapToObj(rank -> "rank " + rank)
+                .findFirst()
+                .orElse(oneMachine() ? "a rank" : "a rank on another machine");
+    }
+
+    /** Runs calls that cannot be interrupted on a thread that can be left behind, and says whether they ended. */
+    private static boolean within(Duration timeout, Runnable calls) {
+        var task = new FutureTask<>(calls, true);
+        Thread.ofPlatform().daemon().name("jbtl-pmix").start(task);
+        try {
+            return task.get(TimeUnit.NANOSECONDS.convert(timeout), TimeUnit.NANOSECONDS);
+        } catch (TimeoutException _) {
+            return false;
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new BtlException("interrupted while waiting for the launcher", e);
+        } catch (ExecutionException e) {
+            throw new BtlException(Objects.requireNonNullElse(e.getCause(), e).getMessage() + ".", e.getCause());
+        }
+    }
+
+    @Override
+    public void abort(int status, String reason) {
+        JobAbort.job(
+                rank(),
+                status,
+                reason,
+                (sentence, failure) -> within(ABORT_TIMEOUT, () -> pmix.abort(failure, sentence)));
+    }
+
+    @Override
+    public void close() {}
+
+    /**
+     * A launcher ends the job when a rank leaves without finalizing. That is just what should happen when this rank
+     * never took part in an exchange, or is out of step: the others would wait for it in vain.
+     */
+    void leave() {
+        if (size() > 1 && rounds == 0) {
+            System.err.println("jbtl: rank " + rank() + " is ending without having called Btl.open or MPI.Init");
+        } else if (!outOfStep) {
+            pmix.finish();
+        }
+    }
+}

@@ -1,0 +1,110 @@
+package io.jbtl.discovery.inventory;
+
+import io.jbtl.uct.UctComponent;
+import io.jbtl.uct.UctException;
+import io.jbtl.uct.UctIface;
+import io.jbtl.uct.UctMd;
+import io.jbtl.uct.UctWorker;
+import io.jbtl.uct.Ucx;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+
+/** This machine, through UCT. It opens each domain and each iface at most once, and a failure hides nothing else. */
+public final class LiveResources implements UctResources, AutoCloseable {
+    private final Map<String, UctComponent> components = new LinkedHashMap<>();
+    private final Map<String, MdInfo> domains = new HashMap<>();
+    private final Map<String, UctMd> open = new LinkedHashMap<>();
+    private final Map<List<String>, TlInfo> queried = new HashMap<>();
+    private final List<String> failures = new ArrayList<>();
+
+    public LiveResources() {
+        for (UctComponent component : UctComponent.list()) {
+            try {
+                for (String name : component.mdNames()) {
+                    UctComponent first = components.putIfAbsent(name, component);
+                    if (first != null) {
+                        failures.add(name + " of component " + component + " is hidden by that of " + first);
+                    }
+                }
+            } catch (UctException e) {
+                failures.add(String.valueOf(e.getMessage()));
+            }
+        }
+    }
+
+    @Override
+    public List<String> domainNames() {
+        return List.copyOf(components.keySet());
+    }
+
+    @Override
+    public MdInfo domain(String name) {
+        return domains.computeIfAbsent(name, this::openDomain);
+    }
+
+    private MdInfo openDomain(String name) {
+        UctComponent component = Objects.requireNonNull(components.get(name));
+        try {
+            UctMd md = component.openMd(name);
+            open.put(name, md);
+            return AttributeDecoder.of(md);
+        } catch (UctException e) {
+            return MdInfo.failed(name, component.name(), String.valueOf(e.getMessage()));
+        }
+    }
+
+    @Override
+    public TlInfo query(String domain, TlInfo tl) {
+        return queried.computeIfAbsent(key(domain, tl), _ -> {
+            try (UctWorker worker = new UctWorker()) {
+                UctIface iface =
+                        UctIface.open(worker, handle(domain), tl.name(), tl.device(), Map.of(), (ep, status) -> {});
+                return new TlInfo(tl.name(), tl.device(), tl.type(), AttributeDecoder.of(iface.attr()), null);
+            } catch (UctException e) {
+                return new TlInfo(tl.name(), tl.device(), tl.type(), null, e.getMessage());
+            }
+        });
+    }
+
+    private static List<String> key(String domain, TlInfo tl) {
+        return List.of(domain, tl.name(), tl.device());
+    }
+
+    public UctMd handle(String name) {
+        UctMd md = open.get(name);
+        if (md == null) {
+            throw new IllegalArgumentException("memory domain " + name + " is not open; these are: " + open.keySet());
+        }
+        return md;
+    }
+
+    /** What has been asked for so far. */
+    public Inventory inventory() {
+        List<MdInfo> found = domainNames().stream()
+                .filter(domains::containsKey)
+                .map(this::domain)
+                .map(md -> md.withTransports(md.transports().stream()
+                        .map(tl -> queried.getOrDefault(key(md.name(), tl), tl))
+                        .toList()))
+                .toList();
+        return new Inventory(Ucx.version().orElse("unknown"), found, failures);
+    }
+
+    public void closeAllBut(Set<String> names) {
+        for (String name : List.copyOf(open.keySet()).reversed()) {
+            if (!names.contains(name)) {
+                Objects.requireNonNull(open.remove(name)).close();
+            }
+        }
+    }
+
+    @Override
+    public void close() {
+        closeAllBut(Set.of());
+    }
+}
