@@ -1,7 +1,7 @@
 package io.jbtl.mpi;
 
 import io.jbtl.mpi.communicator.CommunicatorRegistry;
-import io.jbtl.mpi.message.Engine;
+import io.jbtl.mpi.progress.ProgressEngine;
 import io.jbtl.spi.Btl;
 import io.jbtl.spi.BtlException;
 import io.jbtl.spi.Region;
@@ -33,12 +33,12 @@ import org.jspecify.annotations.Nullable;
  * says which threads may use it. It holds a span of the caller's only while an operation is pending.
  */
 public final class Mpi implements AutoCloseable {
-    private final Engine engine;
+    private final ProgressEngine engine;
     private final CommunicatorRegistry teams;
     private final Runnable closeLayer;
 
     private Mpi(Btl btl, Threading threading, Runnable closeLayer) {
-        this.engine = new Engine(btl, Objects.requireNonNull(threading, "threading"));
+        this.engine = new ProgressEngine(btl, Objects.requireNonNull(threading, "threading"));
         this.teams = new CommunicatorRegistry(engine, btl);
         this.closeLayer = closeLayer;
     }
@@ -81,7 +81,7 @@ public final class Mpi implements AutoCloseable {
         try {
             return engine.progress(false);
         } finally {
-            engine.gate.exit();
+            engine.lock.exit();
         }
     }
 
@@ -92,9 +92,9 @@ public final class Mpi implements AutoCloseable {
     public void progressUntil(BooleanSupplier condition) {
         engine.enter();
         try {
-            engine.gate.await(condition);
+            engine.lock.await(condition);
         } finally {
-            engine.gate.exit();
+            engine.lock.exit();
         }
     }
 
@@ -104,11 +104,11 @@ public final class Mpi implements AutoCloseable {
      * @return the lowest index of one that is done, or -1 if there are only nulls
      */
     public int awaitAny(@Nullable Request... requests) {
-        engine.gate.enter();
+        engine.lock.enter();
         try {
             return engine.awaitAny(Arrays.asList(requests));
         } finally {
-            engine.gate.exit();
+            engine.lock.exit();
         }
     }
 
@@ -138,9 +138,9 @@ public final class Mpi implements AutoCloseable {
     public MemorySegment allocate(long bytes) {
         engine.enter();
         try {
-            return engine.exposed.allocate(bytes);
+            return engine.rdmaRegions.allocate(bytes);
         } finally {
-            engine.gate.exit();
+            engine.lock.exit();
         }
     }
 
@@ -152,10 +152,10 @@ public final class Mpi implements AutoCloseable {
     public void free(MemorySegment segment) {
         engine.enter();
         try {
-            Region region = engine.exposed.remove(segment);
+            Region region = engine.rdmaRegions.remove(segment);
             // Another thread may be the one that asks, and a region throws only once.
             List<BtlException> faults = new ArrayList<>();
-            engine.gate.await(() -> {
+            engine.lock.await(() -> {
                 try {
                     return region.tryClose();
                 } catch (BtlException e) {
@@ -166,17 +166,17 @@ public final class Mpi implements AutoCloseable {
                 throw faults.getFirst();
             }
         } finally {
-            engine.gate.exit();
+            engine.lock.exit();
         }
     }
 
     /** Returns this rank's counters by name. */
     public Map<String, Long> counters() {
-        engine.gate.enter();
+        engine.lock.enter();
         try {
             return engine.counters.byName();
         } finally {
-            engine.gate.exit();
+            engine.lock.exit();
         }
     }
 
@@ -188,11 +188,11 @@ public final class Mpi implements AutoCloseable {
      */
     @Override
     public void close() {
-        engine.gate.enter();
+        engine.lock.enter();
         try {
             engine.close(closeLayer);
         } finally {
-            engine.gate.exit();
+            engine.lock.exit();
         }
     }
 }

@@ -1,6 +1,6 @@
 package io.jbtl.mpi;
 
-import io.jbtl.mpi.message.Operation;
+import io.jbtl.mpi.request.AbstractRequest;
 import io.jbtl.spi.BtlException;
 import io.jbtl.spi.PeerException;
 
@@ -10,7 +10,7 @@ import io.jbtl.spi.PeerException;
  *
  * <p>The {@link Threading} of its {@code Mpi} says which threads may use it.
  */
-public sealed interface Request permits Operation, TeamRequest {
+public sealed interface Request permits AbstractRequest, TeamRequest {
     /**
      * Waits until the operation is done or cancelled.
      *

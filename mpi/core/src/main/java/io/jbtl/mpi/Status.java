@@ -1,12 +1,12 @@
 package io.jbtl.mpi;
 
-import io.jbtl.mpi.message.Found;
+import io.jbtl.mpi.request.MutableStatus;
 
 /** Describes a message that was received or probed. It is the caller's, for one thread at a time, and may be reused. */
-public sealed interface Status permits Found {
+public sealed interface Status permits MutableStatus {
     /** Returns a status that describes no message yet. */
     static Status create() {
-        return new Found();
+        return new MutableStatus();
     }
 
     /** Returns the sender's rank in the team. */

@@ -5,12 +5,12 @@ import io.jbtl.mpi.TruncationException;
 import io.jbtl.mpi.datatype.DataSink;
 import io.jbtl.mpi.datatype.TypedBuffer;
 import io.jbtl.mpi.internal.Counter;
-import io.jbtl.mpi.message.Group;
-import io.jbtl.mpi.message.Operation;
-import io.jbtl.mpi.message.Receive;
-import io.jbtl.mpi.message.Send;
-import io.jbtl.mpi.message.Tags;
-import io.jbtl.mpi.message.UnstoredException;
+import io.jbtl.mpi.p2p.CollectiveTags;
+import io.jbtl.mpi.p2p.CommContext;
+import io.jbtl.mpi.p2p.ReceiveRequest;
+import io.jbtl.mpi.p2p.SendRequest;
+import io.jbtl.mpi.p2p.UnpackException;
+import io.jbtl.mpi.request.AbstractRequest;
 import io.jbtl.spi.BtlException;
 import io.jbtl.spi.PeerException;
 import java.util.Arrays;
@@ -23,16 +23,16 @@ import org.jspecify.annotations.Nullable;
  * sends poison in place of data: so each member that waits for it fails too, and the next collective finds no stray
  * message. A member that is gone, or sizes that disagree, leave no such order, and revoke the team's collectives.
  */
-public final class CollectiveRequest extends Operation {
+public final class CollectiveRequest extends AbstractRequest {
     /** More scratch memory than this is not kept for the next collective. */
     private static final long KEPT_TEMP_BYTES = 4 << 20;
 
-    private final Group group;
+    private final CommContext group;
     private final ReductionSink reducer = new ReductionSink();
     private final Runnable advance = this::advance;
     private final Runnable messageEnded = this::messageEnded;
-    private Send[] sends = {};
-    private Receive[] receives = {};
+    private SendRequest[] sends = {};
+    private ReceiveRequest[] receives = {};
     private CollectiveSchedule.Step[] steps = {};
     private TypedBuffer in = TypedBuffer.EMPTY;
     private TypedBuffer out = TypedBuffer.EMPTY;
@@ -47,7 +47,7 @@ public final class CollectiveRequest extends Operation {
     private boolean waiting;
     private boolean blocks;
 
-    public CollectiveRequest(Group group) {
+    public CollectiveRequest(CommContext group) {
         super(group.engine);
         this.group = group;
     }
@@ -74,10 +74,10 @@ public final class CollectiveRequest extends Operation {
         this.tag = tag;
         this.in = in;
         this.out = out;
-        blocks = tag == Tags.BLOCKING;
+        blocks = tag == CollectiveTags.BLOCKING;
         next = 0;
-        problem = group.mailbox.refusal(tag);
-        group.mailbox.retain();
+        problem = group.queues.refusal(tag);
+        group.queues.retain();
         advance();
     }
 
@@ -109,7 +109,7 @@ public final class CollectiveRequest extends Operation {
         if (temp.bytes() > KEPT_TEMP_BYTES) {
             temp = TypedBuffer.EMPTY;
         }
-        group.mailbox.release();
+        group.queues.release();
         finish(problem);
     }
 
@@ -159,9 +159,9 @@ public final class CollectiveRequest extends Operation {
 
     private void sendSlowly(int peer, BufferRange from) {
         if (sendCount == sends.length) {
-            sends = grown(sends, () -> new Send(engine));
+            sends = grown(sends, () -> new SendRequest(engine));
         }
-        Send send = sends[sendCount++];
+        SendRequest send = sends[sendCount++];
         group.start(send, peer, tag(peer), memory(from), from.offset(), from.bytes(), false);
         track(send);
     }
@@ -175,9 +175,9 @@ public final class CollectiveRequest extends Operation {
             return;
         }
         if (receiveCount == receives.length) {
-            receives = grown(receives, () -> new Receive(engine));
+            receives = grown(receives, () -> new ReceiveRequest(engine));
         }
-        Receive receive = receives[receiveCount++];
+        ReceiveRequest receive = receives[receiveCount++];
         group.start(receive, peer, tag(peer), sink, offset, problem == null ? bytes : 0);
         track(receive);
     }
@@ -185,7 +185,7 @@ public final class CollectiveRequest extends Operation {
     private boolean receiveSoon(int peer, DataSink sink, long offset, long bytes) {
         try {
             return group.receiveSoon(peer, tag(peer), sink, offset, bytes, bytes) >= 0;
-        } catch (UnstoredException e) {
+        } catch (UnpackException e) {
             problem = e;
             return true;
         }
@@ -213,7 +213,7 @@ public final class CollectiveRequest extends Operation {
         problem = new BtlException("the spans of a collective must stay usable until it is done: " + e, e);
     }
 
-    private void track(Operation message) {
+    private void track(AbstractRequest message) {
         if (!message.isDone()) {
             pending++;
             message.listen(messageEnded);
@@ -229,7 +229,7 @@ public final class CollectiveRequest extends Operation {
 
     private void endRound() {
         for (int i = 0; i < receiveCount && problem == null; i++) {
-            Receive receive = receives[i];
+            ReceiveRequest receive = receives[i];
             problem = receive.error();
             if (problem instanceof TruncationException || (problem == null && receive.length() != receive.room())) {
                 problem = mismatch(receive);
@@ -247,7 +247,7 @@ public final class CollectiveRequest extends Operation {
         engine.counters.add(Counter.COLLECTIVE_ROUNDS, 1);
     }
 
-    private static BtlException mismatch(Receive receive) {
+    private static BtlException mismatch(ReceiveRequest receive) {
         return new BtlException("rank " + receive.status().source() + " of the team sent " + receive.length()
                 + " bytes where this rank expected " + receive.room()
                 + ": all members must call the same collectives, with sizes that agree");

@@ -4,25 +4,25 @@ import io.jbtl.mpi.Op;
 import io.jbtl.mpi.Request;
 import io.jbtl.mpi.Span;
 import io.jbtl.mpi.datatype.TypedBuffer;
-import io.jbtl.mpi.message.Engine;
-import io.jbtl.mpi.message.Group;
-import io.jbtl.mpi.message.Messenger;
-import io.jbtl.mpi.message.Tags;
+import io.jbtl.mpi.p2p.CollectiveTags;
+import io.jbtl.mpi.p2p.CommContext;
+import io.jbtl.mpi.p2p.PointToPoint;
+import io.jbtl.mpi.progress.ProgressEngine;
 import org.jspecify.annotations.Nullable;
 
 /** The collectives of one life of a team: checks the arguments, and runs the plan, to its end if it should wait. */
 public final class Collectives {
     private static final BufferRange[] NO_PARTS = {};
 
-    private final Messenger team;
-    private final Group group;
-    private final Engine engine;
+    private final PointToPoint team;
+    private final CommContext group;
+    private final ProgressEngine engine;
     private final ScheduleCache planner;
-    private final Tags tags;
+    private final CollectiveTags tags;
     private final int size;
     private @Nullable CollectiveRequest blocking;
 
-    public Collectives(Messenger team, Group group, ScheduleCache planner, Tags tags) {
+    public Collectives(PointToPoint team, CommContext group, ScheduleCache planner, CollectiveTags tags) {
         this.team = team;
         this.group = group;
         this.engine = group.engine;
@@ -36,7 +36,7 @@ public final class Collectives {
     }
 
     public Request bcast(Span data, int root, boolean wait) {
-        TypedBuffer memory = engine.admit(data, !isRoot(root));
+        TypedBuffer memory = engine.checkSpan(data, !isRoot(root));
         return run(ScheduleCache.Kind.BROADCAST, memory.bytes(), root, TypedBuffer.EMPTY, memory, null, wait);
     }
 
@@ -53,37 +53,37 @@ public final class Collectives {
 
     public Request gather(Span in, Span out, int root, boolean wait) {
         TypedBuffer all = isRoot(root) ? holding(out, true, in.bytes() * size) : TypedBuffer.EMPTY;
-        return run(ScheduleCache.Kind.GATHER, in.bytes(), root, engine.admit(in, false), all, null, wait);
+        return run(ScheduleCache.Kind.GATHER, in.bytes(), root, engine.checkSpan(in, false), all, null, wait);
     }
 
     public Request gatherv(Span in, Span out, long[] counts, long[] displacements, int root, boolean wait) {
-        TypedBuffer all = isRoot(root) ? engine.admit(out, true) : TypedBuffer.EMPTY;
+        TypedBuffer all = isRoot(root) ? engine.checkSpan(out, true) : TypedBuffer.EMPTY;
         BufferRange[] parts =
                 isRoot(root) ? parts(BufferRange.Buffer.OUT, all, counts, displacements, in.bytes()) : NO_PARTS;
-        return run(planner.movements(root).gather(in.bytes(), parts), engine.admit(in, false), all, wait);
+        return run(planner.movements(root).gather(in.bytes(), parts), engine.checkSpan(in, false), all, wait);
     }
 
     public Request scatter(Span in, Span out, int root, boolean wait) {
         TypedBuffer all = isRoot(root) ? holding(in, false, out.bytes() * size) : TypedBuffer.EMPTY;
-        return run(ScheduleCache.Kind.SCATTER, out.bytes(), root, all, engine.admit(out, true), null, wait);
+        return run(ScheduleCache.Kind.SCATTER, out.bytes(), root, all, engine.checkSpan(out, true), null, wait);
     }
 
     public Request scatterv(Span in, long[] counts, long[] displacements, Span out, int root, boolean wait) {
-        TypedBuffer all = isRoot(root) ? engine.admit(in, false) : TypedBuffer.EMPTY;
+        TypedBuffer all = isRoot(root) ? engine.checkSpan(in, false) : TypedBuffer.EMPTY;
         BufferRange[] parts =
                 isRoot(root) ? parts(BufferRange.Buffer.IN, all, counts, displacements, out.bytes()) : NO_PARTS;
-        return run(planner.movements(root).scatter(parts, out.bytes()), all, engine.admit(out, true), wait);
+        return run(planner.movements(root).scatter(parts, out.bytes()), all, engine.checkSpan(out, true), wait);
     }
 
     public Request allgather(Span in, Span out, boolean wait) {
         TypedBuffer all = holding(out, true, in.bytes() * size);
-        return run(ScheduleCache.Kind.ALLGATHER, in.bytes(), 0, engine.admit(in, false), all, null, wait);
+        return run(ScheduleCache.Kind.ALLGATHER, in.bytes(), 0, engine.checkSpan(in, false), all, null, wait);
     }
 
     public Request allgatherv(Span in, Span out, long[] counts, long[] displacements, boolean wait) {
-        TypedBuffer all = engine.admit(out, true);
+        TypedBuffer all = engine.checkSpan(out, true);
         BufferRange[] parts = parts(BufferRange.Buffer.OUT, all, counts, displacements, in.bytes());
-        return run(planner.movements(0).allgather(parts), engine.admit(in, false), all, wait);
+        return run(planner.movements(0).allgather(parts), engine.checkSpan(in, false), all, wait);
     }
 
     public Request alltoall(Span in, Span out, boolean wait) {
@@ -91,7 +91,7 @@ public final class Collectives {
             throw new IllegalArgumentException("a " + in + " does not divide among " + size + " members");
         }
         TypedBuffer all = holding(out, true, in.bytes());
-        return run(ScheduleCache.Kind.ALLTOALL, in.bytes() / size, 0, engine.admit(in, false), all, null, wait);
+        return run(ScheduleCache.Kind.ALLTOALL, in.bytes() / size, 0, engine.checkSpan(in, false), all, null, wait);
     }
 
     public Request alltoallv(
@@ -102,8 +102,8 @@ public final class Collectives {
             long[] outCounts,
             long[] outDisplacements,
             boolean wait) {
-        TypedBuffer from = engine.admit(in, false);
-        TypedBuffer to = engine.admit(out, true);
+        TypedBuffer from = engine.checkSpan(in, false);
+        TypedBuffer to = engine.checkSpan(out, true);
         BufferRange[] sent = parts(BufferRange.Buffer.IN, from, inCounts, inDisplacements);
         BufferRange[] received =
                 parts(BufferRange.Buffer.OUT, to, outCounts, outDisplacements, sent[group.rank].bytes());
@@ -150,7 +150,7 @@ public final class Collectives {
             throw new IllegalStateException(
                     "another blocking collective of this team has not ended: give each thread a duplicate of the team");
         }
-        blocking.start(plan, Tags.BLOCKING, in, out, op);
+        blocking.start(plan, CollectiveTags.BLOCKING, in, out, op);
         blocking.join();
         return blocking;
     }
@@ -160,7 +160,7 @@ public final class Collectives {
     }
 
     private TypedBuffer operands(Span in, Op op) {
-        TypedBuffer memory = engine.admit(in, false);
+        TypedBuffer memory = engine.checkSpan(in, false);
         if (op.combiner() instanceof PredefinedOp builtin && !builtin.takes(memory.type())) {
             throw new IllegalArgumentException(builtin + " does not apply to a " + in);
         }
@@ -175,7 +175,7 @@ public final class Collectives {
             throw new IllegalArgumentException("this collective needs " + bytes + " bytes of "
                     + (written ? "output" : "input") + ", not a " + span);
         }
-        return engine.admit(span, written);
+        return engine.checkSpan(span, written);
     }
 
     private BufferRange[] parts(

@@ -7,9 +7,9 @@ import io.jbtl.mpi.Team;
 import io.jbtl.mpi.TeamRequest;
 import io.jbtl.mpi.collective.Collectives;
 import io.jbtl.mpi.collective.ScheduleCache;
-import io.jbtl.mpi.message.Group;
-import io.jbtl.mpi.message.Messenger;
-import io.jbtl.mpi.message.Tags;
+import io.jbtl.mpi.p2p.CollectiveTags;
+import io.jbtl.mpi.p2p.CommContext;
+import io.jbtl.mpi.p2p.PointToPoint;
 import io.jbtl.spi.Endpoint;
 import java.util.Arrays;
 import java.util.function.Consumer;
@@ -17,41 +17,42 @@ import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** One life of a team. */
-public final class Communicator extends Messenger implements Team {
+public final class Communicator extends PointToPoint implements Team {
     private final CommunicatorRegistry teams;
     private final ScheduleCache planner;
-    private final Tags tags = new Tags();
+    private final CollectiveTags tags = new CollectiveTags();
     private final Collectives collectives;
 
     /** Null for a world, which never closes. */
     private final @Nullable CommunicatorState body;
 
-    Communicator(CommunicatorRegistry teams, Group group, ScheduleCache planner, @Nullable CommunicatorState body) {
-        super(group);
+    Communicator(
+            CommunicatorRegistry teams, CommContext comm, ScheduleCache planner, @Nullable CommunicatorState body) {
+        super(comm);
         this.teams = teams;
         this.planner = planner;
         this.body = body;
-        this.collectives = new Collectives(this, group, planner, tags);
+        this.collectives = new Collectives(this, comm, planner, tags);
     }
 
     @Override
     public int rank() {
-        return group.rank;
+        return comm.rank;
     }
 
     @Override
     public int size() {
-        return group.ranks.size();
+        return comm.ranks.size();
     }
 
     @Override
     public int worldRank(int rank) {
-        return group.ranks.worldRank(checkRank(rank));
+        return comm.ranks.worldRank(checkRank(rank));
     }
 
     @Override
     public int level() {
-        return group.level;
+        return comm.level;
     }
 
     @Override
@@ -212,7 +213,7 @@ public final class Communicator extends Messenger implements Team {
         enter();
         try {
             engine.runDeferred(); // That returns the ids of closed teams.
-            CommunicatorCreation creation = new CommunicatorCreation(teams, group, planner, level, tag.getAsInt());
+            CommunicatorCreation creation = new CommunicatorCreation(teams, comm, planner, level, tag.getAsInt());
             how.accept(creation);
             return creation;
         } finally {
@@ -223,10 +224,10 @@ public final class Communicator extends Messenger implements Team {
     @Override
     public void close() {
         CommunicatorState own = body;
-        engine.gate.enter();
+        engine.lock.enter();
         try {
             if (own != null && markClosed() && engine.isOpen()) {
-                group.mailbox.whenUnused(() -> teams.end(own));
+                comm.queues.whenUnused(() -> teams.end(own));
             }
         } finally {
             exit();

@@ -8,11 +8,11 @@ import io.jbtl.mpi.collective.CollectiveSchedule;
 import io.jbtl.mpi.collective.ScheduleCache;
 import io.jbtl.mpi.datatype.TypedBuffer;
 import io.jbtl.mpi.internal.Counter;
-import io.jbtl.mpi.message.Group;
-import io.jbtl.mpi.message.Mailbox;
-import io.jbtl.mpi.message.Mailboxes;
-import io.jbtl.mpi.message.Operation;
-import io.jbtl.mpi.message.RankMap;
+import io.jbtl.mpi.p2p.CommContext;
+import io.jbtl.mpi.p2p.RankMap;
+import io.jbtl.mpi.p2p.matching.ContextIdTable;
+import io.jbtl.mpi.p2p.matching.MatchQueues;
+import io.jbtl.mpi.request.AbstractRequest;
 import io.jbtl.spi.BtlException;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -25,11 +25,11 @@ import org.jspecify.annotations.Nullable;
  * Makes a team over its parent's messages: a split first learns the members; then they agree, and either adopt a
  * dormant team or build one, for which they exchange their mailbox keys.
  */
-public final class CommunicatorCreation extends Operation implements TeamRequest {
+public final class CommunicatorCreation extends AbstractRequest implements TeamRequest {
     private static final long NO_KEY = -1;
 
     private final CommunicatorRegistry teams;
-    private final Group parent;
+    private final CommContext parent;
     private final ScheduleCache parentPlanner;
     private final CollectiveRequest schedule;
     private final int level;
@@ -43,7 +43,8 @@ public final class CommunicatorCreation extends Operation implements TeamRequest
 
     private @Nullable Team team;
 
-    CommunicatorCreation(CommunicatorRegistry teams, Group parent, ScheduleCache parentPlanner, int level, int tag) {
+    CommunicatorCreation(
+            CommunicatorRegistry teams, CommContext parent, ScheduleCache parentPlanner, int level, int tag) {
         super(parent.engine);
         this.teams = teams;
         this.parent = parent;
@@ -51,7 +52,7 @@ public final class CommunicatorCreation extends Operation implements TeamRequest
         this.level = level;
         this.tag = tag;
         schedule = new CollectiveRequest(parent);
-        parent.mailbox.retain();
+        parent.queues.retain();
     }
 
     @Override
@@ -96,7 +97,7 @@ public final class CommunicatorCreation extends Operation implements TeamRequest
                 new CommunicatorIdentity(ranks.equals(parent.ranks) ? parent.ranks : ranks, level);
         CommunicatorState reserved = teams.reserve(identity);
         // A member that learns the result first may send at once.
-        Mailbox mailbox = reserved == null ? null : engine.mailboxes.open(reserved.id);
+        MatchQueues mailbox = reserved == null ? null : engine.contextIds.open(reserved.id);
         if (reserved != null) {
             undo = () -> teams.restore(reserved);
         }
@@ -131,13 +132,13 @@ public final class CommunicatorCreation extends Operation implements TeamRequest
 
     private void build(int[] members, CommunicatorIdentity identity) {
         undo.run();
-        int id = engine.mailboxes.takeId();
-        Mailbox mailbox = id < 0 ? null : engine.mailboxes.open(id);
+        int id = engine.contextIds.takeId();
+        MatchQueues mailbox = id < 0 ? null : engine.contextIds.open(id);
         undo = id < 0
                 ? () -> {}
                 : () -> {
-                    engine.mailboxes.close(id, true);
-                    engine.mailboxes.returnId(id, false);
+                    engine.contextIds.close(id, true);
+                    engine.contextIds.returnId(id, false);
                 };
         long[] mine = {mailbox == null ? NO_KEY : mailbox.key(), teams.beginBuild()};
         long[] all = new long[2 * members.length];
@@ -148,7 +149,7 @@ public final class CommunicatorCreation extends Operation implements TeamRequest
             if (mailbox == null || Arrays.stream(keys).anyMatch(key -> key < 0)) {
                 undo = id < 0 ? undo : () -> teams.abandon(id);
                 fail(new BtlException(
-                        "a member has used all its " + Mailboxes.MAX_IDS + " team ids: close some teams"));
+                        "a member has used all its " + ContextIdTable.MAX_IDS + " team ids: close some teams"));
                 return;
             }
             ScheduleCache planner =
@@ -192,7 +193,7 @@ public final class CommunicatorCreation extends Operation implements TeamRequest
     }
 
     private void end(@Nullable BtlException cause) {
-        parent.mailbox.release();
+        parent.queues.release();
         finish(cause);
     }
 }

@@ -1,6 +1,6 @@
 package io.jbtl.mpi.communicator;
 
-import io.jbtl.mpi.message.RankMap;
+import io.jbtl.mpi.p2p.RankMap;
 
 /** What makes two teams interchangeable. The rank map is the core's own copy. */
 record CommunicatorIdentity(RankMap ranks, int level) {

@@ -5,10 +5,10 @@ import io.jbtl.mpi.collective.NodeMap;
 import io.jbtl.mpi.collective.ScheduleCache;
 import io.jbtl.mpi.internal.Counter;
 import io.jbtl.mpi.internal.MpiParams;
-import io.jbtl.mpi.message.Engine;
-import io.jbtl.mpi.message.Group;
-import io.jbtl.mpi.message.Mailbox;
-import io.jbtl.mpi.message.RankMap;
+import io.jbtl.mpi.p2p.CommContext;
+import io.jbtl.mpi.p2p.RankMap;
+import io.jbtl.mpi.p2p.matching.MatchQueues;
+import io.jbtl.mpi.progress.ProgressEngine;
 import io.jbtl.params.Params;
 import io.jbtl.spi.Btl;
 import io.jbtl.spi.Endpoint;
@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A rank's teams through their lives: built, live, dormant, reserved, adopted and torn down. */
 public final class CommunicatorRegistry {
-    private final Engine engine;
+    private final ProgressEngine engine;
     private final Btl btl;
     private final RankMap all;
     private final ScheduleCache worldPlanner;
@@ -29,7 +29,7 @@ public final class CommunicatorRegistry {
     private final @Nullable CommunicatorCache cache;
     private long builds;
 
-    public CommunicatorRegistry(Engine engine, Btl btl) {
+    public CommunicatorRegistry(ProgressEngine engine, Btl btl) {
         this.engine = engine;
         this.btl = btl;
         Params params = btl.params();
@@ -39,7 +39,7 @@ public final class CommunicatorRegistry {
                 : null;
         all = new RankMap(IntStream.range(0, btl.size()).toArray());
         worldPlanner = plannerOf(all);
-        world = worldOn(engine.mailboxes.open(engine.mailboxes.takeId()));
+        world = worldOn(engine.contextIds.open(engine.contextIds.takeId()));
     }
 
     public Team world() {
@@ -56,15 +56,15 @@ public final class CommunicatorRegistry {
         }
         engine.enter();
         try {
-            return numbered.computeIfAbsent(number, _ -> worldOn(engine.mailboxes.numbered(number)));
+            return numbered.computeIfAbsent(number, _ -> worldOn(engine.contextIds.numbered(number)));
         } finally {
-            engine.gate.exit();
+            engine.lock.exit();
         }
     }
 
-    private Team worldOn(Mailbox mailbox) {
+    private Team worldOn(MatchQueues mailbox) {
         return new Communicator(
-                this, new Group(engine, all, btl.rank(), Endpoint.NO_LEVEL, mailbox, null), worldPlanner, null);
+                this, new CommContext(engine, all, btl.rank(), Endpoint.NO_LEVEL, mailbox, null), worldPlanner, null);
     }
 
     ScheduleCache plannerOf(RankMap ranks) {
@@ -83,11 +83,11 @@ public final class CommunicatorRegistry {
     }
 
     void restore(CommunicatorState reserved) {
-        engine.mailboxes.close(reserved.id, false);
+        engine.contextIds.close(reserved.id, false);
         Objects.requireNonNull(cache).restore(reserved).ifPresent(this::evict);
     }
 
-    Team adopt(CommunicatorState reserved, Mailbox mailbox) {
+    Team adopt(CommunicatorState reserved, MatchQueues mailbox) {
         engine.counters.add(Counter.TEAM_CACHE_HITS, 1);
         reserved.lives++;
         return begin(reserved, mailbox);
@@ -102,21 +102,21 @@ public final class CommunicatorRegistry {
 
     /** Gives up the id of a build that every member knows to have failed. */
     void abandon(int id) {
-        engine.mailboxes.close(id, true);
-        engine.mailboxes.returnId(id, true);
+        engine.contextIds.close(id, true);
+        engine.contextIds.returnId(id, true);
     }
 
-    Team begin(CommunicatorState body, Mailbox mailbox) {
+    Team begin(CommunicatorState body, MatchQueues mailbox) {
         RankMap ranks = body.identity.ranks();
-        Group group =
-                new Group(engine, ranks, ranks.rankOf(btl.rank()), body.identity.level(), mailbox, body.firstKeys);
+        CommContext group = new CommContext(
+                engine, ranks, ranks.rankOf(btl.rank()), body.identity.level(), mailbox, body.firstKeys);
         return new Communicator(this, group, body.planner, body);
     }
 
     /** Ends a life, whose operations are all done. */
     void end(CommunicatorState body) {
-        engine.mailboxes.close(body.id, true);
-        if (cache != null && engine.mailboxes.hasLivesLeft(body.id) && isSound(body)) {
+        engine.contextIds.close(body.id, true);
+        if (cache != null && engine.contextIds.hasLivesLeft(body.id) && isSound(body)) {
             cache.admit(body).ifPresent(this::evict);
         } else {
             tearDown(body);
@@ -129,7 +129,7 @@ public final class CommunicatorRegistry {
     }
 
     private void tearDown(CommunicatorState body) {
-        engine.defer(() -> engine.mailboxes.returnId(body.id, isSound(body)));
+        engine.defer(() -> engine.contextIds.returnId(body.id, isSound(body)));
     }
 
     /** A member that has failed may only be cut off, and go on using the team. */

@@ -1,0 +1,197 @@
+package io.jbtl.mpi.p2p;
+
+import io.jbtl.mpi.Status;
+import io.jbtl.mpi.Team;
+import io.jbtl.mpi.datatype.DataSink;
+import io.jbtl.mpi.datatype.TypedBuffer;
+import io.jbtl.mpi.p2p.matching.MatchQueues;
+import io.jbtl.mpi.p2p.matching.UnexpectedMessage;
+import io.jbtl.mpi.p2p.protocol.EagerChannel;
+import io.jbtl.mpi.p2p.protocol.MessageHeaders;
+import io.jbtl.mpi.p2p.rendezvous.RendezvousReceive;
+import io.jbtl.mpi.progress.ProgressEngine;
+import io.jbtl.mpi.request.MutableStatus;
+import io.jbtl.spi.BtlException;
+import io.jbtl.spi.PeerException;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Sends and receives within one life of a team. Ranks are the team's. The caller is inside, and has checked them. */
+public final class CommContext {
+    public final ProgressEngine engine;
+    public final RankMap ranks;
+    public final int rank;
+    public final int level;
+    public final MatchQueues queues;
+
+    private final @Nullable EagerChannel[] channels;
+
+    /** Each member's mailbox key in the team's first life, or null if all have this rank's. */
+    private final int @Nullable [] firstKeys;
+
+    private final int keyAdvance;
+
+    public CommContext(
+            ProgressEngine engine, RankMap ranks, int rank, int level, MatchQueues queues, int @Nullable [] firstKeys) {
+        this.engine = engine;
+        this.ranks = ranks;
+        this.rank = rank;
+        this.level = level;
+        this.queues = queues;
+        this.channels = engine.channels.row(level);
+        this.firstKeys = firstKeys;
+        this.keyAdvance = queues.key() - (firstKeys == null ? 0 : firstKeys[rank]);
+    }
+
+    public EagerChannel channel(int member) {
+        int world = ranks.worldRank(member);
+        EagerChannel channel = channels[world];
+        return channel != null ? channel : engine.channels.to(world, level);
+    }
+
+    private long address(int member, int tag) {
+        return MessageHeaders.address(firstKeys == null ? keyAdvance : firstKeys[member] + keyAdvance, tag);
+    }
+
+    /** Sends a small message at once if that is possible, and returns whether it was. */
+    public boolean trySend(int member, int tag, TypedBuffer data, long offset, long length) {
+        return channel(member).trySendNow(address(member, tag), data, offset, length);
+    }
+
+    public void start(
+            SendRequest send, int member, int tag, TypedBuffer data, long offset, long length, boolean synchronous) {
+        send.start(channel(member), address(member, tag), data, offset, length, synchronous);
+    }
+
+    /** Starts a receive or, with no sink, a probe. */
+    public void start(ReceiveRequest receive, int member, int tag, @Nullable DataSink sink, long offset, long room) {
+        int source = member == Team.ANY_SOURCE ? member : ranks.worldRank(member);
+        receive.prepare(this, source, tag, sink, offset, room);
+        if (!queues.tryPostBehind(receive)) {
+            startFirst(receive, member);
+        }
+    }
+
+    private void startFirst(ReceiveRequest receive, int member) {
+        UnexpectedMessage message = queues.findUnexpected(receive.source, receive.tag);
+        if (message != null) {
+            deliver(message, receive);
+            return;
+        }
+        BtlException refusal = queues.refusal(receive.tag);
+        BtlException cause = refusal != null ? refusal : sourceFailure(member);
+        if (cause == null) {
+            queues.post(receive);
+        } else {
+            receive.fail(cause);
+        }
+    }
+
+    /**
+     * Waits a moment for a message of {@code least} to {@code most} bytes, where that needs no receive. A collective's
+     * tag is no wildcard.
+     *
+     * @return its length, or a negative number if the caller must {@link #start} a receive
+     */
+    public int receiveSoon(int member, int tag, DataSink sink, long offset, long least, long most) {
+        EagerChannel channel = channel(member);
+        if (most > channel.eagerLimit || !queues.isEmpty() || channel.ending() != null || !engine.isAtRest()) {
+            return FastReceive.MISSED;
+        }
+        return engine.fastReceive.await(channel, MessageHeaders.address(queues.key(), tag), sink, offset, least, most);
+    }
+
+    /** Returns why no more messages can be expected from a member, or null. Asking makes the layer watch it. */
+    public @Nullable BtlException sourceFailure(int member) {
+        if (!engine.isOpen()) {
+            return ProgressEngine.closedWhilePending();
+        }
+        return member == Team.ANY_SOURCE
+                ? engine.failureAmong(ranks)
+                : channel(member).ending();
+    }
+
+    private void deliver(UnexpectedMessage message, ReceiveRequest receive) {
+        if (receive.isProbe()) {
+            receive.probed(message.source, message.tag, message.length, message.firstWord);
+            return;
+        }
+        long wanted = receive.matched(message.source, message.tag, message.length);
+        queues.remove(message);
+        EagerChannel channel = engine.channels.to(message.source, message.level);
+        int fitting = (int) Math.min(message.held, wanted);
+        if (message.kind == MessageHeaders.EAGER) {
+            receive.take(message.data, 0, fitting);
+            receive.complete();
+        } else if (message.kind == MessageHeaders.RTS) {
+            RendezvousReceive rendezvous = engine.unexpectedPool.rendezvous(engine);
+            rendezvous.start(channel, receive, message.word, message.regionOffset, wanted, fitting);
+            receive.take(message.data, 0, fitting);
+            rendezvous.headTaken();
+        } else {
+            receive.fail(poisoned(message.source, message.word));
+        }
+        channel.release(message.cost());
+        engine.unexpectedPool.recycle(message);
+    }
+
+    /** Returns whether a message waits, and describes it. */
+    public boolean peek(int member, int tag, Status status) {
+        UnexpectedMessage message =
+                queues.findUnexpected(member == Team.ANY_SOURCE ? member : ranks.worldRank(member), tag);
+        if (message != null) {
+            MutableStatus.fill(status, ranks.rankOf(message.source), message.tag, message.length, message.firstWord);
+        }
+        return message != null;
+    }
+
+    /** Returns whether a message is small enough to go at once, but for the credit. */
+    public boolean lacksCredit(int member, long length) {
+        EagerChannel channel = channel(member);
+        return length <= channel.eagerLimit && !channel.isEager(length);
+    }
+
+    /** Sends, in place of a message, the news that the collective which owed it has failed. */
+    public void poison(int member, int tag, BtlException cause) {
+        report(MessageHeaders.POISON, member, tag, cause);
+    }
+
+    /**
+     * Ends the team's collectives on every member. One that has not depended on the fault yet would otherwise go on to
+     * the next, and wait there for members that have given up.
+     */
+    public void revoke(int tag, BtlException cause) {
+        if (CollectiveTags.isCollective(tag) && queues.revoke(cause)) {
+            IntStream.range(0, ranks.size())
+                    .filter(member -> member != rank)
+                    .forEach(member -> report(MessageHeaders.REVOKE, member, tag, cause));
+        }
+    }
+
+    private void report(int kind, int member, int tag, BtlException cause) {
+        try {
+            channel(member).control(kind, address(member, tag), MessageHeaders.blame(cause));
+        } catch (BtlException unreachable) {
+            // Then it cannot wait for this rank either.
+        }
+    }
+
+    public static BtlException poisoned(int messenger, long blamed) {
+        return blamed < 0
+                ? new BtlException("the collective failed on another member, as rank " + messenger + " reports")
+                : PeerException.failed((int) blamed, "it is gone from a collective, as rank " + messenger + " reports");
+    }
+
+    /** Watches every other member, and returns why none of them can send any more, or null if one can. */
+    public @Nullable BtlException allSendersGone() {
+        BtlException cause = null;
+        boolean anyOpen = false;
+        for (int member = 0; member < ranks.size(); member++) {
+            if (member != rank) {
+                cause = channel(member).ending();
+                anyOpen |= cause == null;
+            }
+        }
+        return anyOpen ? null : cause;
+    }
+}

@@ -1,0 +1,275 @@
+package io.jbtl.mpi.p2p.matching;
+
+import io.jbtl.mpi.Team;
+import io.jbtl.mpi.internal.Counter;
+import io.jbtl.mpi.internal.ListItem;
+import io.jbtl.mpi.p2p.CollectiveTags;
+import io.jbtl.mpi.p2p.ReceiveRequest;
+import io.jbtl.mpi.p2p.protocol.EagerChannel;
+import io.jbtl.mpi.p2p.protocol.MessageHeaders;
+import io.jbtl.mpi.progress.ProgressEngine;
+import io.jbtl.spi.BtlException;
+import io.jbtl.spi.Fragment;
+import java.util.Objects;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Matches the messages of one life of one team. Sources are ranks in the world. Negative tags are the collectives', and
+ * no wildcard matches them. Only a receive with a wildcard ever searches.
+ */
+public final class MatchQueues {
+    private final int key;
+    private final ProgressEngine engine;
+    private final MatchTable buckets = new MatchTable();
+    private @Nullable UnexpectedMessage oldest;
+    private @Nullable UnexpectedMessage newest;
+    private @Nullable BtlException revocation;
+    private long posts;
+    private long postsAtLastCheck;
+    private int posted;
+    private int wildcards;
+    private int users;
+    private @Nullable Runnable whenUnused;
+
+    public MatchQueues(ProgressEngine engine, int key) {
+        this.engine = engine;
+        this.key = key;
+    }
+
+    /** Returns what a sender puts in the header to reach it. */
+    public int key() {
+        return key;
+    }
+
+    /** Removes and returns the earliest receive for a message, and ends the probes that were posted before that. */
+    public @Nullable ReceiveRequest takeReceive(int kind, Fragment fragment, long length) {
+        int source = fragment.source();
+        int tag = MessageHeaders.tag(fragment.header());
+        while (true) {
+            ReceiveRequest receive = firstReceive(source, tag);
+            if (wildcards != 0 && tag >= 0) {
+                receive = earlier(receive, firstReceive(Team.ANY_SOURCE, tag));
+                receive = earlier(receive, firstReceive(source, Team.ANY_TAG));
+                receive = earlier(receive, firstReceive(Team.ANY_SOURCE, Team.ANY_TAG));
+            }
+            if (receive == null) {
+                return null;
+            }
+            unpost(receive);
+            if (!receive.isProbe()) {
+                return receive;
+            }
+            receive.probed(source, tag, length, MessageHeaders.firstWord(kind, fragment));
+        }
+    }
+
+    private @Nullable ReceiveRequest firstReceive(int source, int tag) {
+        MatchBucket bucket = buckets.find(source, tag);
+        return bucket != null && bucket.first() instanceof ReceiveRequest receive ? receive : null;
+    }
+
+    private static @Nullable ReceiveRequest earlier(@Nullable ReceiveRequest one, @Nullable ReceiveRequest other) {
+        return one == null || (other != null && other.order < one.order) ? other : one;
+    }
+
+    /** Returns whether no receive and no message waits. */
+    public boolean isEmpty() {
+        return posted == 0 && oldest == null;
+    }
+
+    /** Posts a receive if one like it waits already, so that no message can, and returns whether it did. */
+    public boolean tryPostBehind(ReceiveRequest receive) {
+        MatchBucket bucket = buckets.find(receive.source, receive.tag);
+        if (bucket == null || !(bucket.first() instanceof ReceiveRequest)) {
+            return false;
+        }
+        post(receive, bucket);
+        return true;
+    }
+
+    public void post(ReceiveRequest receive) {
+        post(receive, buckets.open(receive.source, receive.tag));
+    }
+
+    private void post(ReceiveRequest receive, MatchBucket bucket) {
+        posted++;
+        bucket.add(receive);
+        receive.bucket = bucket;
+        receive.order = posts++;
+        if (hasWildcard(receive.source, receive.tag)) {
+            wildcards++;
+        }
+    }
+
+    public void unpost(ReceiveRequest receive) {
+        Objects.requireNonNull(receive.bucket).remove(receive);
+        receive.bucket = null;
+        if (hasWildcard(receive.source, receive.tag)) {
+            wildcards--;
+        }
+        if (--posted == 0) {
+            runIfUnused();
+        }
+    }
+
+    private static boolean hasWildcard(int source, int tag) {
+        return source == Team.ANY_SOURCE || tag == Team.ANY_TAG;
+    }
+
+    /** Returns the earliest envelope that a receive would match. */
+    public @Nullable UnexpectedMessage findUnexpected(int source, int tag) {
+        if (oldest == null) {
+            return null;
+        }
+        if (!hasWildcard(source, tag)) {
+            MatchBucket bucket = buckets.find(source, tag);
+            return bucket != null && bucket.first() instanceof UnexpectedMessage message ? message : null;
+        }
+        for (UnexpectedMessage message = oldest; message != null; message = message.newer) {
+            if ((source == Team.ANY_SOURCE || source == message.source)
+                    && (tag == Team.ANY_TAG ? message.tag >= 0 : tag == message.tag)) {
+                return message;
+            }
+        }
+        return null;
+    }
+
+    public @Nullable UnexpectedMessage findRts(int source, int tag, long sendId) {
+        for (ListItem node = findUnexpected(source, tag); node instanceof UnexpectedMessage message; node = node.next) {
+            if (message.kind == MessageHeaders.RTS && MessageHeaders.sendId(message.word) == sendId) {
+                return message;
+            }
+        }
+        return null;
+    }
+
+    public void add(UnexpectedMessage message) {
+        buckets.open(message.source, message.tag).add(message);
+        if (newest == null) {
+            oldest = message;
+        } else {
+            newest.newer = message;
+            message.older = newest;
+        }
+        newest = message;
+    }
+
+    public void remove(UnexpectedMessage message) {
+        buckets.open(message.source, message.tag).remove(message);
+        if (message.older == null) {
+            oldest = message.newer;
+        } else {
+            message.older.newer = message.newer;
+        }
+        if (message.newer == null) {
+            newest = message.older;
+        } else {
+            message.newer.older = message.older;
+        }
+        message.older = null;
+        message.newer = null;
+    }
+
+    /** Removes an envelope that no receive will get, and tells a sender who waits. */
+    public void discard(UnexpectedMessage message) {
+        remove(message);
+        EagerChannel channel = engine.channels.to(message.source, message.level);
+        if (message.kind == MessageHeaders.RTS) {
+            channel.control(MessageHeaders.NACK, MessageHeaders.sendId(message.word), reasonToRefuse(message.tag));
+        }
+        channel.release(message.cost());
+        engine.unexpectedPool.recycle(message);
+    }
+
+    public void discardAll() {
+        while (oldest != null) {
+            engine.counters.add(Counter.DROPPED_MESSAGES, 1);
+            discard(oldest);
+        }
+    }
+
+    /** Ends the team's collectives for good, and returns whether that is news. */
+    public boolean revoke(BtlException cause) {
+        if (revocation != null) {
+            return false;
+        }
+        revocation = cause;
+        failReceives(receive -> CollectiveTags.isCollective(receive.tag), cause);
+        for (UnexpectedMessage message = oldest; message != null; ) {
+            UnexpectedMessage newer = message.newer;
+            if (CollectiveTags.isCollective(message.tag)) {
+                discard(message);
+            }
+            message = newer;
+        }
+        return true;
+    }
+
+    /** Returns why messages with a tag are no longer taken, or null if they are. */
+    public @Nullable BtlException refusal(int tag) {
+        return revocation != null && CollectiveTags.isCollective(tag) ? revocation : null;
+    }
+
+    public long reasonToRefuse(int tag) {
+        BtlException cause = refusal(tag);
+        return cause == null ? MessageHeaders.UNWANTED : MessageHeaders.blame(cause);
+    }
+
+    public void failReceives(Predicate<ReceiveRequest> which, BtlException cause) {
+        if (posted != 0) {
+            buckets.receives().stream().filter(which).forEach(receive -> fail(receive, cause));
+        }
+    }
+
+    private void fail(ReceiveRequest receive, BtlException cause) {
+        if (receive.bucket != null) {
+            unpost(receive);
+            receive.fail(cause);
+        }
+    }
+
+    /** Watches the senders of receives from any source that have waited since the last check. */
+    public void checkWildcards() {
+        long before = postsAtLastCheck;
+        postsAtLastCheck = posts;
+        if (wildcards == 0) {
+            return;
+        }
+        for (ReceiveRequest receive : buckets.receives()) {
+            if (receive.source == Team.ANY_SOURCE && receive.awaited && receive.order < before) {
+                BtlException cause = receive.comm().allSendersGone();
+                if (cause == null) {
+                    return;
+                }
+                fail(receive, cause);
+            }
+        }
+    }
+
+    /** Keeps the mailbox in use, as each posted receive does, until {@link #release}. */
+    public void retain() {
+        users++;
+    }
+
+    public void release() {
+        users--;
+        runIfUnused();
+    }
+
+    private void runIfUnused() {
+        if (whenUnused != null && users == 0 && posted == 0) {
+            engine.defer(whenUnused);
+            whenUnused = null;
+        }
+    }
+
+    /** Runs {@code action} once nothing uses the mailbox: now, or else in progress. */
+    public void whenUnused(Runnable action) {
+        if (users == 0 && posted == 0) {
+            action.run();
+        } else {
+            whenUnused = action;
+        }
+    }
+}

@@ -1,0 +1,285 @@
+package io.jbtl.mpi.p2p.protocol;
+
+import io.jbtl.mpi.datatype.TypedBuffer;
+import io.jbtl.mpi.internal.IntrusiveList;
+import io.jbtl.mpi.internal.ListItem;
+import io.jbtl.mpi.p2p.SendRequest;
+import io.jbtl.mpi.p2p.rendezvous.RdmaPeerRegion;
+import io.jbtl.mpi.p2p.rendezvous.RdmaRegions;
+import io.jbtl.mpi.p2p.rendezvous.RendezvousReceive;
+import io.jbtl.mpi.progress.ProgressEngine;
+import io.jbtl.spi.BtlException;
+import io.jbtl.spi.Endpoint;
+import io.jbtl.spi.PeerException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The traffic with one rank at one level: credit in both directions, and what waits out back-pressure. Envelopes and
+ * control messages keep their order in one queue, and go ahead of bulk data.
+ */
+public final class EagerChannel extends ListItem {
+    /** Bulk data pauses after this much, so that what arrives is handled in between. */
+    private static final int BURST_BYTES = 64 << 10;
+
+    public final Endpoint endpoint;
+    public final int rank;
+    public final int eagerLimit;
+
+    /** The accepted offers of the peer, in the order in which their data comes. */
+    public final IntrusiveList<RendezvousReceive> incoming = new IntrusiveList<>();
+
+    public boolean scheduled;
+
+    /** The sends that have been offered and are not done. */
+    public int offered;
+
+    /** The reads of the peer's regions that are under way. */
+    public int reads;
+
+    private final ProgressEngine engine;
+    private final List<@Nullable RdmaPeerRegion> remotes = new ArrayList<>();
+    private final IntrusiveList<ListItem> queue = new IntrusiveList<>();
+    private final IntrusiveList<SendRequest> streams = new IntrusiveList<>();
+    private final long returnAt;
+    private long credit;
+    private long owed;
+    private @Nullable BtlException end;
+
+    public EagerChannel(ProgressEngine engine, Endpoint endpoint, long credit) {
+        this.engine = engine;
+        this.endpoint = endpoint;
+        this.rank = endpoint.rank();
+        this.eagerLimit = endpoint.eagerLimit();
+        this.credit = credit;
+        this.returnAt = credit / 8;
+    }
+
+    /** Sends a whole message now, if its size, the credit and the transport allow that. */
+    public boolean trySendNow(long address, TypedBuffer data, long offset, long length) {
+        if (!isEager(length) || !queue.isEmpty() || end != null) {
+            return false;
+        }
+        try {
+            return trySendEager(address, data, offset, (int) length);
+        } catch (PeerException e) {
+            end(e);
+            return false;
+        }
+    }
+
+    public boolean isEager(long length) {
+        return length <= eagerLimit && length + MessageHeaders.EAGER_OVERHEAD <= credit;
+    }
+
+    public boolean trySendEager(long address, TypedBuffer data, long offset, int length) {
+        if (!data.trySend(endpoint, MessageHeaders.EAGER, address, offset, length)) {
+            return false;
+        }
+        credit -= length + MessageHeaders.EAGER_OVERHEAD;
+        return true;
+    }
+
+    public long credit() {
+        return credit;
+    }
+
+    public void addCredit(long amount) {
+        credit += amount;
+    }
+
+    /** Notes that a message of the peer's takes up no memory here any more. */
+    public void release(int cost) {
+        owed += cost;
+        if (owed > returnAt) {
+            returnCredit();
+        }
+    }
+
+    public void returnCredit() {
+        long amount = owed;
+        if (amount != 0) {
+            owed = 0;
+            control(MessageHeaders.CREDIT, 0, amount);
+        }
+    }
+
+    /** Sends a control message, in order with the envelopes. */
+    public void control(int tag, long header, long word) {
+        try {
+            if (end == null && !(queue.isEmpty() && tryControl(tag, header, word))) {
+                enqueue(new Control(tag, header, word));
+            }
+        } catch (PeerException e) {
+            end(e);
+        }
+    }
+
+    public boolean tryControl(int tag, long header, long word) {
+        return !endpoint.trySend(tag, header, word).shouldRetry();
+    }
+
+    /** Sends the key of a region unless the peer has it, and returns whether it has it now. */
+    public boolean tryAnnounce(RdmaRegions.Entry entry) {
+        if (!entry.told().contains(this)) {
+            byte[] key = entry.region().key();
+            if (endpoint.trySend(MessageHeaders.REGION, entry.id(), key, 0, key.length)
+                    .shouldRetry()) {
+                return false;
+            }
+            entry.told().add(this);
+        }
+        return true;
+    }
+
+    /** Takes the key of one of the peer's regions, in place of a freed one with the same id. */
+    public void announced(int id, byte[] key) {
+        remotes.addAll(Collections.nCopies(Math.max(0, id + 1 - remotes.size()), null));
+        RdmaPeerRegion freed = remotes.set(id, null);
+        if (freed != null) {
+            freed.region.close();
+        }
+        try {
+            remotes.set(id, new RdmaPeerRegion(endpoint.unpack(key)));
+        } catch (PeerException e) {
+            end(e);
+        }
+    }
+
+    public @Nullable RdmaPeerRegion remote(int id) {
+        return id >= 0 && id < remotes.size() ? remotes.get(id) : null;
+    }
+
+    /** Sends a message now if nothing is ahead of it, and otherwise in progress. */
+    public <T extends ListItem & QueuedMessage> void submit(T message) {
+        try {
+            if (end == null && queue.isEmpty() && message.emit()) {
+                message.emitted();
+                return;
+            }
+        } catch (PeerException e) {
+            end(e);
+        }
+        if (end != null) {
+            message.fail(end);
+        } else {
+            enqueue(message);
+        }
+    }
+
+    private void enqueue(ListItem message) {
+        queue.add(message);
+        engine.channels.schedule(this);
+    }
+
+    public void dequeue(SendRequest send) {
+        queue.remove(send);
+    }
+
+    /** Starts to send the data of an accepted offer. */
+    public void stream(SendRequest send) {
+        streams.add(send);
+        engine.channels.schedule(this);
+    }
+
+    /** Sends what the transport takes, and returns whether that was anything. */
+    public boolean flush() {
+        boolean worked = false;
+        try {
+            for (ListItem next; (next = queue.first()) != null; worked = true) {
+                if (!((QueuedMessage) next).emit()) {
+                    return worked;
+                }
+                queue.remove(next);
+                ((QueuedMessage) next).emitted();
+            }
+            return pump() || worked;
+        } catch (PeerException e) {
+            end(e);
+            return true;
+        }
+    }
+
+    private boolean pump() {
+        int total = 0;
+        for (SendRequest send; total < BURST_BYTES && (send = streams.first()) != null; ) {
+            int bytes = send.pump();
+            if (bytes == 0) {
+                break;
+            }
+            total += bytes;
+            if (send.isPumped()) {
+                streams.remove(send);
+                send.streamed();
+            }
+        }
+        return total != 0;
+    }
+
+    public boolean hasQueued() {
+        return !queue.isEmpty() || !streams.isEmpty();
+    }
+
+    /** Returns whether closing now would cut a transfer short. */
+    public boolean isBusy() {
+        return end == null && (hasQueued() || offered != 0 || reads != 0 || !incoming.isEmpty());
+    }
+
+    /** Returns why nothing more can pass, or null. */
+    public @Nullable BtlException ending() {
+        return end;
+    }
+
+    public void noticeClose() {
+        if (end == null && endpoint.state() == Endpoint.State.CLOSED) {
+            end(PeerException.closed(rank));
+        }
+    }
+
+    /** Fails all that needs the peer. What it has delivered in full can still be received. */
+    public void end(BtlException cause) {
+        if (end != null) {
+            return;
+        }
+        end = cause;
+        for (ListItem message; (message = queue.poll()) != null; ) {
+            ((QueuedMessage) message).fail(cause);
+        }
+        for (SendRequest send; (send = streams.poll()) != null; ) {
+            send.fail(cause);
+        }
+        for (RendezvousReceive rendezvous; (rendezvous = incoming.poll()) != null; ) {
+            rendezvous.fail(cause);
+        }
+        if (offered != 0) {
+            engine.rendezvousSends.failAll(this, cause);
+        }
+        engine.contextIds.failReceives(receive -> receive.isFrom(rank, endpoint.level()), cause);
+    }
+
+    /** A control message that met back-pressure. */
+    private final class Control extends ListItem implements QueuedMessage {
+        private final int tag;
+        private final long header;
+        private final long word;
+
+        Control(int tag, long header, long word) {
+            this.tag = tag;
+            this.header = header;
+            this.word = word;
+        }
+
+        @Override
+        public boolean emit() {
+            return tryControl(tag, header, word);
+        }
+
+        @Override
+        public void emitted() {}
+
+        @Override
+        public void fail(BtlException cause) {}
+    }
+}

@@ -1,0 +1,256 @@
+package io.jbtl.mpi.p2p.protocol;
+
+import io.jbtl.mpi.internal.Counter;
+import io.jbtl.mpi.p2p.CommContext;
+import io.jbtl.mpi.p2p.FastReceive;
+import io.jbtl.mpi.p2p.ReceiveRequest;
+import io.jbtl.mpi.p2p.SendRequest;
+import io.jbtl.mpi.p2p.matching.ContextIdTable;
+import io.jbtl.mpi.p2p.matching.MatchQueues;
+import io.jbtl.mpi.p2p.matching.UnexpectedMessage;
+import io.jbtl.mpi.p2p.rendezvous.RdmaRegions;
+import io.jbtl.mpi.p2p.rendezvous.RendezvousReceive;
+import io.jbtl.mpi.progress.ProgressEngine;
+import io.jbtl.spi.BtlException;
+import io.jbtl.spi.Context;
+import io.jbtl.spi.Fragment;
+import io.jbtl.spi.ReceiveHandler;
+import io.jbtl.spi.Region;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The handlers of the {@link MessageHeaders} protocol. They stay after the engine has closed, and drop what still comes. */
+public final class FragmentHandlers {
+    private final ProgressEngine engine;
+    private final Context context;
+    private final ChannelTable channels;
+    private final ContextIdTable contextIds;
+    private final FastReceive fastReceive;
+    private final List<Integer> installed = new ArrayList<>();
+    private @Nullable EagerChannel recent;
+
+    public FragmentHandlers(ProgressEngine engine, Context context) {
+        this.engine = engine;
+        this.context = context;
+        this.channels = engine.channels;
+        this.contextIds = engine.contextIds;
+        this.fastReceive = engine.fastReceive;
+    }
+
+    /** Sets all the handlers or, if the context has one of them already, none. */
+    public void install() {
+        try {
+            setMessageHandlers();
+            context.onPeerFailure(channels::failed);
+        } catch (IllegalStateException e) {
+            installed.forEach(context::removeHandler);
+            throw new IllegalStateException(
+                    "an Mpi needs an open Btl that has served no other and no proxy, with tags 220 to 255 free: "
+                            + e.getMessage(),
+                    e);
+        }
+    }
+
+    private void on(int tag, ReceiveHandler handler) {
+        context.onReceive(tag, handler);
+        installed.add(tag);
+    }
+
+    private void setMessageHandlers() {
+        on(MessageHeaders.EAGER, this::eager);
+        on(MessageHeaders.RTS, this::offer);
+        onControl(MessageHeaders.POISON, Long.BYTES, this::poison);
+        onControl(MessageHeaders.REVOKE, Long.BYTES, this::revoke);
+        onControl(MessageHeaders.CANCEL, Long.BYTES, this::withdraw);
+        onControl(MessageHeaders.CTS, Long.BYTES, fragment -> answer(fragment, true));
+        onControl(MessageHeaders.NACK, Long.BYTES, fragment -> answer(fragment, false));
+        on(MessageHeaders.DATA, this::data);
+        onControl(MessageHeaders.ABORT, Long.BYTES, this::abort);
+        onControl(MessageHeaders.CREDIT, Long.BYTES, this::credit);
+        onControl(MessageHeaders.REGION, Region.KEY_BYTES, this::region);
+    }
+
+    private void onControl(int tag, int length, ReceiveHandler handler) {
+        on(tag, fragment -> {
+            if (fragment.length() == length) {
+                handler.onReceive(fragment);
+            } else {
+                violation(fragment, "a control message of " + fragment.length() + " bytes");
+            }
+        });
+    }
+
+    private EagerChannel channel(Fragment fragment) {
+        EagerChannel channel = recent;
+        if (channel == null || !channel.endpoint.equals(fragment.endpoint())) {
+            channel = channels.to(fragment.source(), fragment.endpoint().level());
+            recent = channel;
+        }
+        return channel;
+    }
+
+    /** Returns the mailbox that takes a message, or null if none does any more. */
+    private @Nullable MatchQueues queues(long address) {
+        MatchQueues queues = contextIds.find(MessageHeaders.key(address));
+        return queues == null || queues.refusal(MessageHeaders.tag(address)) != null ? null : queues;
+    }
+
+    private void eager(Fragment fragment) {
+        if (!fastReceive.take(fragment)) {
+            match(fragment);
+        }
+    }
+
+    private void match(Fragment fragment) {
+        long address = fragment.header();
+        int length = fragment.length();
+        MatchQueues queues = queues(address);
+        if (queues == null) {
+            drop(fragment, length + MessageHeaders.EAGER_OVERHEAD);
+            return;
+        }
+        ReceiveRequest receive = queues.takeReceive(MessageHeaders.EAGER, fragment, length);
+        if (receive == null) {
+            queues.add(engine.unexpectedPool.hold(MessageHeaders.EAGER, fragment, 0, length, 0));
+            return;
+        }
+        receive.take(0, fragment, 0, (int) receive.matched(fragment.source(), MessageHeaders.tag(address), length));
+        receive.complete();
+        channel(fragment).release(length + MessageHeaders.EAGER_OVERHEAD);
+    }
+
+    private void offer(Fragment fragment) {
+        fastReceive.end();
+        int head = fragment.length() - MessageHeaders.RTS_BYTES;
+        if (head < 0 || fragment.getLong(MessageHeaders.RTS_LENGTH) < head) {
+            violation(fragment, "an offer of an impossible length");
+            return;
+        }
+        long length = fragment.getLong(MessageHeaders.RTS_LENGTH);
+        long ids = fragment.getLong(MessageHeaders.RTS_IDS);
+        int tag = MessageHeaders.tag(fragment.header());
+        EagerChannel channel = channel(fragment);
+        MatchQueues queues = contextIds.find(MessageHeaders.key(fragment.header()));
+        if (queues == null || queues.refusal(tag) != null) {
+            channel.control(
+                    MessageHeaders.NACK,
+                    MessageHeaders.sendId(ids),
+                    queues == null ? MessageHeaders.UNWANTED : queues.reasonToRefuse(tag));
+            drop(fragment, head);
+            return;
+        }
+        ReceiveRequest receive = queues.takeReceive(MessageHeaders.RTS, fragment, length);
+        if (receive == null) {
+            queues.add(engine.unexpectedPool.hold(MessageHeaders.RTS, fragment, MessageHeaders.RTS_BYTES, length, ids));
+        } else {
+            long wanted = receive.matched(channel.rank, tag, length);
+            int fitting = (int) Math.min(head, wanted);
+            RendezvousReceive rendezvous = engine.unexpectedPool.rendezvous(engine);
+            rendezvous.start(
+                    channel, receive, ids, fragment.getLong(MessageHeaders.RTS_REGION_OFFSET), wanted, fitting);
+            receive.take(0, fragment, MessageHeaders.RTS_BYTES, fitting);
+            rendezvous.headTaken();
+            channel.release(head);
+        }
+        if (head == 0) { // The sender may be short of credit, with a smaller allowance than this rank assumes.
+            channel.returnCredit();
+        }
+    }
+
+    private void poison(Fragment fragment) {
+        fastReceive.end();
+        MatchQueues queues = queues(fragment.header());
+        if (queues == null) {
+            return;
+        }
+        long blamed = fragment.getLong(0);
+        ReceiveRequest receive = queues.takeReceive(MessageHeaders.POISON, fragment, 0);
+        if (receive == null) {
+            queues.add(engine.unexpectedPool.hold(MessageHeaders.POISON, fragment, fragment.length(), 0, blamed));
+        } else {
+            receive.fail(CommContext.poisoned(fragment.source(), blamed));
+        }
+    }
+
+    private void revoke(Fragment fragment) {
+        MatchQueues queues = contextIds.find(MessageHeaders.key(fragment.header()));
+        if (queues != null) {
+            long blamed = fragment.getLong(0);
+            queues.revoke(
+                    blamed >= 0
+                            ? CommContext.poisoned(fragment.source(), blamed)
+                            : new BtlException(
+                                    "this team can have no more collectives: its members gave one of them different sizes, as rank "
+                                            + fragment.source() + " reports"));
+        }
+    }
+
+    /** If the offer is not here any more, its answer is on the way. */
+    private void withdraw(Fragment fragment) {
+        MatchQueues queues = contextIds.find(MessageHeaders.key(fragment.header()));
+        if (queues != null) {
+            UnexpectedMessage offer =
+                    queues.findRts(fragment.source(), MessageHeaders.tag(fragment.header()), fragment.getLong(0));
+            if (offer != null) {
+                queues.discard(offer);
+            }
+        }
+    }
+
+    private void answer(Fragment fragment, boolean accepted) {
+        long wanted = fragment.getLong(0);
+        SendRequest send = engine.rendezvousSends.take(fragment.header(), channel(fragment));
+        if (send == null) {
+            violation(fragment, "an answer to no offer");
+        } else if (accepted) {
+            send.accepted(wanted);
+        } else {
+            send.refused(wanted);
+        }
+    }
+
+    private void data(Fragment fragment) {
+        RendezvousReceive rendezvous = channel(fragment).incoming.first();
+        if (rendezvous == null || fragment.length() > rendezvous.remaining()) {
+            violation(fragment, "more data than was accepted");
+        } else {
+            rendezvous.take(fragment);
+        }
+    }
+
+    private void abort(Fragment fragment) {
+        RendezvousReceive rendezvous = channel(fragment).incoming.poll();
+        if (rendezvous == null) {
+            violation(fragment, "the end of a transfer that had not begun");
+        } else {
+            rendezvous.fail(new BtlException("rank " + fragment.source() + " could not read the rest of its message"));
+        }
+    }
+
+    private void credit(Fragment fragment) {
+        channel(fragment).addCredit(fragment.getLong(0));
+    }
+
+    private void region(Fragment fragment) {
+        long id = fragment.header();
+        if (id < 0 || id >= RdmaRegions.MAX_REGIONS) {
+            violation(fragment, "a region with the id " + id);
+        } else if (engine.isOpen()) {
+            channel(fragment).announced((int) id, fragment.toByteArray());
+        }
+    }
+
+    private void drop(Fragment fragment, int cost) {
+        engine.counters.add(Counter.DROPPED_MESSAGES, 1);
+        if (engine.isOpen()) {
+            channel(fragment).release(cost);
+        }
+    }
+
+    private void violation(Fragment fragment, String what) {
+        if (channel(fragment).ending() == null) {
+            context.declareFailed(fragment.source(), "it sent " + what + "; tags 220 to 255 belong to the MPI core");
+        }
+    }
+}

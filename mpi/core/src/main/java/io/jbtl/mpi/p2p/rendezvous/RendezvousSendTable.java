@@ -1,0 +1,56 @@
+package io.jbtl.mpi.p2p.rendezvous;
+
+import io.jbtl.mpi.datatype.TypedBuffer;
+import io.jbtl.mpi.p2p.SendRequest;
+import io.jbtl.mpi.p2p.protocol.EagerChannel;
+import io.jbtl.spi.BtlException;
+import java.util.Arrays;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** The sends whose offers await an answer, by the id that the answer names. */
+public final class RendezvousSendTable {
+    private @Nullable SendRequest[] sends = new SendRequest[16];
+    private int[] free = new int[16];
+    private int freeCount;
+    private int used;
+
+    /** Returns the id that the next {@link #add} gives. */
+    public int nextId() {
+        return freeCount > 0 ? free[freeCount - 1] : used;
+    }
+
+    public void add(SendRequest send) {
+        int id = freeCount > 0 ? free[--freeCount] : used++;
+        if (id == sends.length) {
+            sends = Arrays.copyOf(sends, id * 2);
+            free = Arrays.copyOf(free, id * 2);
+        }
+        sends[id] = send;
+    }
+
+    /** Removes a send that was offered through {@code channel}, or returns null if the id names none. */
+    public @Nullable SendRequest take(long id, EagerChannel channel) {
+        SendRequest send = id >= 0 && id < used ? sends[(int) id] : null;
+        if (send == null || !send.uses(channel)) {
+            return null;
+        }
+        sends[(int) id] = null;
+        free[freeCount++] = (int) id;
+        return send;
+    }
+
+    /** Returns whether the data of any offer passes a test. */
+    public boolean anyMatch(Predicate<TypedBuffer> test) {
+        return Arrays.stream(sends, 0, used).anyMatch(send -> send != null && test.test(send.data()));
+    }
+
+    public void failAll(EagerChannel channel, BtlException cause) {
+        for (int id = 0; id < used; id++) {
+            SendRequest send = take(id, channel);
+            if (send != null) {
+                send.fail(cause);
+            }
+        }
+    }
+}
