@@ -2,6 +2,7 @@ import org.jspecify.annotations.NullMarked;
 
 /** The byte-transfer layer: what MPI libraries call, and what providers implement. */
 @NullMarked
+@SuppressWarnings("module") // The modules that it exports to are built after it.
 module io.jbtl.spi {
     requires transitive io.jbtl.params;
     requires jdk.jfr;
@@ -9,6 +10,10 @@ module io.jbtl.spi {
 
     exports io.jbtl.spi;
     exports io.jbtl.spi.provider;
+    exports io.jbtl.spi.frame to
+            io.jbtl.bootstrap,
+            io.jbtl.btl.uct,
+            io.jbtl.conn;
 
     uses io.jbtl.spi.provider.BootstrapFactory;
     uses io.jbtl.spi.provider.Component;

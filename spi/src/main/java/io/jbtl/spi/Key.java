@@ -1,7 +1,7 @@
 package io.jbtl.spi;
 
-import java.nio.ByteBuffer;
-import java.util.zip.CRC32;
+import io.jbtl.spi.frame.FrameFormat;
+import io.jbtl.spi.frame.FrameReader;
 
 /**
  * Names a region. It holds no address: the owner tells that to each holder that it has taken note of, so no key,
@@ -17,45 +17,27 @@ import java.util.zip.CRC32;
 record Key(int job, int rank, long generation, long size) {
     static final int BYTES = 32;
 
-    private static final short MAGIC = 0x4A4B;
-    private static final short VERSION = 1;
+    private static final FrameFormat FORMAT =
+            new FrameFormat("JK", 1, "the key", "Pass on the bytes of Region.key() unchanged");
 
     byte[] encode() {
-        ByteBuffer out = ByteBuffer.allocate(BYTES).putShort(MAGIC).putShort(VERSION);
-        out.putInt(job).putInt(rank).putLong(generation).putLong(size);
-        return out.putInt(checksum(out.array())).array();
+        return FORMAT.writer()
+                .number(job)
+                .number(rank)
+                .word(generation)
+                .word(size)
+                .finish();
     }
 
     static Key decode(byte[] bytes) {
         if (bytes.length != BYTES) {
-            throw damaged("it has " + bytes.length + " bytes, not " + BYTES);
+            throw FORMAT.damaged("it has " + bytes.length + " bytes, not " + BYTES);
         }
-        ByteBuffer in = ByteBuffer.wrap(bytes);
-        if (in.getShort() != MAGIC) {
-            throw damaged("it is not one of jbtl's");
-        }
-        if (in.getInt(BYTES - Integer.BYTES) != checksum(bytes)) {
-            throw damaged("its checksum is wrong");
-        }
-        short version = in.getShort();
-        if (version != VERSION) {
-            throw new BtlException("the key is of version " + version + ", and this rank reads " + VERSION
-                    + ": run the same jbtl on every rank");
-        }
-        Key key = new Key(in.getInt(), in.getInt(), in.getLong(), in.getLong());
+        FrameReader in = FORMAT.reader(bytes);
+        Key key = new Key(in.number(), in.number(), in.word(), in.word());
         if (key.rank < 0 || key.size <= 0 || key.size > Wire.MAX_REGION) {
-            throw damaged("it claims " + key.size + " bytes at rank " + key.rank);
+            throw in.damaged("it claims " + key.size + " bytes at rank " + key.rank);
         }
         return key;
-    }
-
-    private static int checksum(byte[] bytes) {
-        CRC32 crc = new CRC32();
-        crc.update(bytes, 0, BYTES - Integer.BYTES);
-        return (int) crc.getValue();
-    }
-
-    private static BtlException damaged(String why) {
-        return new BtlException("the key is damaged: " + why + ". Pass on the bytes of Region.key() unchanged");
     }
 }

@@ -27,9 +27,9 @@ class CardTest {
     }
 
     @Test
-    void versionOneStaysReadable() {
+    void theLayoutIsAsDocumented() {
         byte[] bytes = sealed(HexFormat.of()
-                .parseHex("4a42544c" + "00000001" + "00000003" + "00000002" + "00000007" + "ffffffff" + "00000002"
+                .parseHex("4a42" + "0002" + "00000003" + "00000002" + "00000007" + "ffffffff" + "00000002"
                         + "00000003" + "756374" + "00000003" + "010203" + "00000002" + "c3a9" + "00000000"
                         + "00000000"));
         Card card = Card.decode(1, bytes);
@@ -52,8 +52,9 @@ class CardTest {
 
     @Test
     void anotherVersionIsNamed() {
-        byte[] bytes = sealed(ByteBuffer.wrap(SOUND.clone()).putInt(4, 2).array());
-        assertThatThrownBy(() -> Card.decode(5, bytes)).hasMessageContainingAll("rank 5", "version 2");
+        byte[] bytes =
+                sealed(ByteBuffer.wrap(SOUND.clone()).putShort(2, (short) 3).array());
+        assertThatThrownBy(() -> Card.decode(5, bytes)).hasMessageContainingAll("rank 5", "version 3");
     }
 
     @Test
@@ -66,7 +67,7 @@ class CardTest {
             byte[] bytes = Arrays.copyOf(SOUND, random.nextBoolean() ? SOUND.length : random.nextInt(16, 100));
             for (int edits = random.nextInt(3); edits >= 0; edits--) {
                 int value = random.nextBoolean() ? edges[random.nextInt(edges.length)] : random.nextInt();
-                ByteBuffer.wrap(bytes).putInt(random.nextInt(8, bytes.length - 4), value);
+                ByteBuffer.wrap(bytes).putInt(random.nextInt(4, bytes.length - 4), value);
             }
             try {
                 Card card = Card.decode(5, sealed(bytes));
