@@ -1,25 +1,39 @@
 package io.jbtl.mpi.datatype;
 
 import java.lang.foreign.ValueLayout;
+import java.lang.reflect.Array;
+import java.nio.Buffer;
+import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.CharBuffer;
+import java.nio.DoubleBuffer;
+import java.nio.FloatBuffer;
+import java.nio.IntBuffer;
+import java.nio.LongBuffer;
+import java.nio.ShortBuffer;
+import org.jspecify.annotations.Nullable;
 
-/** The primitive types. */
+/** Java's primitive types. */
 public enum ElementType {
-    BYTE(byte.class, 1),
-    BOOLEAN(boolean.class, 1),
-    SHORT(short.class, 2),
-    CHAR(char.class, 2),
-    INT(int.class, 4),
-    FLOAT(float.class, 4),
-    LONG(long.class, 8),
-    DOUBLE(double.class, 8);
+    BYTE(byte.class, 0),
+    BOOLEAN(boolean.class, 0),
+    SHORT(short.class, 1),
+    CHAR(char.class, 1),
+    INT(int.class, 2),
+    FLOAT(float.class, 2),
+    LONG(long.class, 3),
+    DOUBLE(double.class, 3);
 
+    /** The logarithm of the size in bytes. */
+    final int shift;
+
+    final Class<?> arrayClass;
     private final Class<?> carrier;
-    private final int bytes;
 
-    ElementType(Class<?> carrier, int bytes) {
+    ElementType(Class<?> carrier, int shift) {
         this.carrier = carrier;
-        this.bytes = bytes;
+        this.arrayClass = carrier.arrayType();
+        this.shift = shift;
     }
 
     static ElementType of(ValueLayout layout) {
@@ -31,12 +45,58 @@ public enum ElementType {
         throw new IllegalArgumentException(layout + " is not a primitive type in the machine's byte order");
     }
 
+    /** Refuses a buffer of numbers in the other byte order, since a peer would read them as different numbers. */
+    static ElementType of(Buffer buffer) {
+        if (buffer instanceof ByteBuffer) {
+            return BYTE;
+        } else if (buffer instanceof DoubleBuffer b) {
+            return DOUBLE.inNativeOrder(b.order());
+        } else if (buffer instanceof IntBuffer b) {
+            return INT.inNativeOrder(b.order());
+        } else if (buffer instanceof LongBuffer b) {
+            return LONG.inNativeOrder(b.order());
+        } else if (buffer instanceof FloatBuffer b) {
+            return FLOAT.inNativeOrder(b.order());
+        } else if (buffer instanceof ShortBuffer b) {
+            return SHORT.inNativeOrder(b.order());
+        }
+        return CHAR.inNativeOrder(((CharBuffer) buffer).order());
+    }
+
+    private ElementType inNativeOrder(ByteOrder order) {
+        if (order != ByteOrder.nativeOrder()) {
+            throw new IllegalArgumentException("this buffer of " + this + "s is " + order
+                    + ": call order(ByteOrder.nativeOrder()) on its ByteBuffer before you make the view");
+        }
+        return this;
+    }
+
+    /** Returns the type of a primitive array's elements, or null for any other object. */
+    static @Nullable ElementType ofArray(Object array) {
+        if (array instanceof double[]) {
+            return DOUBLE;
+        } else if (array instanceof int[]) {
+            return INT;
+        } else if (array instanceof byte[]) {
+            return BYTE;
+        } else if (array instanceof long[]) {
+            return LONG;
+        } else if (array instanceof float[]) {
+            return FLOAT;
+        } else if (array instanceof char[]) {
+            return CHAR;
+        } else if (array instanceof short[]) {
+            return SHORT;
+        }
+        return array instanceof boolean[] ? BOOLEAN : null;
+    }
+
     public int bytes() {
-        return bytes;
+        return 1 << shift;
     }
 
     public Object newArray(int length) {
-        return java.lang.reflect.Array.newInstance(carrier, length);
+        return Array.newInstance(carrier, length);
     }
 
     @Override

@@ -9,65 +9,68 @@ import io.jbtl.spi.Outcome;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
-import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
+import java.lang.reflect.Array;
+import java.nio.Buffer;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** The one kind of {@link Span}, and the copies into and out of it. Offsets are in bytes from its start. */
-public final class TypedBuffer implements Span, DataSink {
-    public static final TypedBuffer EMPTY = of(new byte[0]);
+/**
+ * The one kind of {@link Span}: MPI's buffer, count and datatype, and the copies into and out of them. Every offset that
+ * its methods take is a byte offset in the packed data, so callers need not know whether the datatype has gaps.
+ *
+ * <p>Only a {@link io.jbtl.mpi.SpanView} changes one after it is made.
+ */
+public final class TypedBuffer extends BufferStorage implements Span, DataSink {
+    private static final byte[] NO_BYTES = {};
+    public static final TypedBuffer EMPTY = new TypedBuffer();
 
-    private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.nativeOrder());
-    private static final VarHandle INTS = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.nativeOrder());
-    private static final Thread STRANGER = Thread.ofPlatform().unstarted(() -> {});
+    private ElementType type = ElementType.BYTE;
 
-    /** The array that was given, or null. No segment can view a {@code boolean[]}, which is copied by element. */
-    private final @Nullable Object array;
+    /** The datatype, or null if the data is contiguous. */
+    private @Nullable TypeMap gaps;
 
-    private final MemorySegment segment;
-    private final ElementType type;
-    private final long start;
-    private final long bytes;
+    /** The position in the storage of the first byte, or with gaps of the first item's origin. */
+    private long start;
 
-    private TypedBuffer(@Nullable Object array, MemorySegment segment, ElementType type, long start, long bytes) {
-        this.array = array;
-        this.segment = segment;
-        this.type = type;
-        this.start = start;
-        this.bytes = bytes;
+    private long count;
+    private long itemBytes = 1;
+    private long bytes;
+
+    /** Makes an empty one. */
+    public TypedBuffer() {
+        array = NO_BYTES;
     }
 
     public static TypedBuffer of(Object memory) {
-        return switch (memory) {
-            case byte[] a -> whole(a, MemorySegment.ofArray(a), ElementType.BYTE);
-            case double[] a -> whole(a, MemorySegment.ofArray(a), ElementType.DOUBLE);
-            case int[] a -> whole(a, MemorySegment.ofArray(a), ElementType.INT);
-            case long[] a -> whole(a, MemorySegment.ofArray(a), ElementType.LONG);
-            case float[] a -> whole(a, MemorySegment.ofArray(a), ElementType.FLOAT);
-            case short[] a -> whole(a, MemorySegment.ofArray(a), ElementType.SHORT);
-            case char[] a -> whole(a, MemorySegment.ofArray(a), ElementType.CHAR);
-            case boolean[] a -> new TypedBuffer(a, MemorySegment.NULL, ElementType.BOOLEAN, 0, a.length);
-            case ByteBuffer b -> whole(null, MemorySegment.ofBuffer(b), ElementType.BYTE);
-            case MemorySegment s -> whole(null, s, ElementType.BYTE);
-            default ->
-                throw new IllegalArgumentException("a " + memory.getClass().getSimpleName()
-                        + " is no span: use a primitive array of one dimension, a ByteBuffer or a MemorySegment");
-        };
+        TypedBuffer whole = new TypedBuffer();
+        ElementType element = ElementType.ofArray(memory);
+        if (element != null) {
+            whole.array = memory;
+            return whole.cover(element, Array.getLength(memory));
+        }
+        MemorySegment segment = segmentOf(memory);
+        return of(segment, elementOf(memory));
     }
 
     public static TypedBuffer of(MemorySegment segment, ValueLayout element) {
-        ElementType type = ElementType.of(element);
-        if (segment.byteSize() % type.bytes() != 0) {
-            throw new IllegalArgumentException(segment.byteSize() + " bytes are no whole number of " + type + "s");
-        }
-        return whole(null, segment, type);
+        return of(segment, ElementType.of(element));
     }
 
-    private static TypedBuffer whole(@Nullable Object array, MemorySegment segment, ElementType type) {
-        return new TypedBuffer(array, segment, type, 0, segment.byteSize());
+    private static TypedBuffer of(MemorySegment segment, ElementType element) {
+        if (segment.byteSize() % element.bytes() != 0) {
+            throw new IllegalArgumentException(segment.byteSize() + " bytes are no whole number of " + element + "s");
+        }
+        TypedBuffer whole = new TypedBuffer();
+        whole.array = null;
+        whole.segment = segment;
+        return whole.cover(element, segment.byteSize() >> element.shift);
+    }
+
+    public static TypedBuffer of(Object memory, long index, long count, TypeMap datatype) {
+        TypedBuffer items = new TypedBuffer();
+        items.wrap(memory, index, count, datatype);
+        return items.published();
     }
 
     /** Returns fresh memory of at least {@code bytes}, which the collector frees. */
@@ -76,9 +79,92 @@ public final class TypedBuffer implements Span, DataSink {
         return words < 1 << 27 ? of(new long[(int) words]) : of(Arena.ofAuto().allocate(bytes, Long.BYTES));
     }
 
+    private static MemorySegment segmentOf(Object memory) {
+        if (memory instanceof Buffer buffer) {
+            return MemorySegment.ofBuffer(buffer);
+        } else if (memory instanceof MemorySegment segment) {
+            return segment;
+        }
+        throw new IllegalArgumentException("a " + memory.getClass().getSimpleName()
+                + " is no span: use a primitive array of one dimension, an NIO buffer or a MemorySegment");
+    }
+
+    private static ElementType elementOf(Object bufferOrSegment) {
+        return bufferOrSegment instanceof Buffer buffer ? ElementType.of(buffer) : ElementType.BYTE;
+    }
+
+    private TypedBuffer cover(ElementType element, long elements) {
+        type = element;
+        count = elements;
+        itemBytes = element.bytes();
+        bytes = elements << element.shift;
+        return published();
+    }
+
+    /** The fields are not final, so this fence lets any thread use a span however it came by it. */
+    private TypedBuffer published() {
+        VarHandle.storeStoreFence();
+        return this;
+    }
+
+    /** Aims this buffer at other memory. If it throws, nothing has changed. */
+    @SuppressWarnings("ReferenceEquality") // It only saves a store.
+    public void wrap(Object memory, long index, long items, TypeMap datatype) {
+        ElementType element = datatype.primitive;
+        // Nearly every call is for plain elements of an array, which needs little checking.
+        if (element != null
+                && memory.getClass() == element.arrayClass
+                && datatype.plain
+                && (index | items) >= 0
+                && items <= Array.getLength(memory) - index) {
+            if (array != memory) {
+                array = memory;
+                segment = null;
+            }
+            if (type != element) {
+                type = element;
+            }
+            gaps = null;
+            start = index << element.shift;
+            count = items;
+            itemBytes = datatype.size;
+            bytes = items << element.shift;
+        } else {
+            wrapAny(memory, index, items, datatype);
+        }
+    }
+
+    private void wrapAny(Object memory, long index, long items, TypeMap datatype) {
+        ElementType ofArray = ElementType.ofArray(memory);
+        MemorySegment view = ofArray == null ? segmentOf(memory) : null;
+        ElementType element = ofArray == null ? elementOf(memory) : ofArray;
+        if (element != ElementType.BYTE && element != datatype.primitive && datatype.size != 0) {
+            throw new IllegalArgumentException("memory of " + element + "s cannot hold a " + datatype);
+        }
+        long capacity = view == null ? (long) Array.getLength(memory) << element.shift : view.byteSize();
+        long origin = datatype.checkedOrigin(index, element.bytes(), items, capacity);
+        array = view == null ? memory : null;
+        segment = view;
+        type = datatype.primitive == null ? element : datatype.primitive;
+        count = items;
+        itemBytes = datatype.size;
+        bytes = items * datatype.size;
+        gaps = bytes == 0 || datatype.isOneRun(items) ? null : datatype;
+        start = gaps != null ? origin : bytes == 0 ? 0 : origin + datatype.trueLower;
+    }
+
+    public void clear() {
+        array = NO_BYTES;
+        segment = null;
+        gaps = null;
+        start = 0;
+        count = 0;
+        bytes = 0;
+    }
+
     @Override
     public long count() {
-        return bytes / type.bytes();
+        return count;
     }
 
     @Override
@@ -88,70 +174,78 @@ public final class TypedBuffer implements Span, DataSink {
 
     /** Returns the packed size of one of the items that {@link #count} counts. */
     public long itemBytes() {
-        return type.bytes();
+        return itemBytes;
     }
 
+    /** Returns the type of the primitive elements, which is {@code BYTE} if they differ. */
     public ElementType type() {
         return type;
     }
 
+    /** Returns the array, if the data is contiguous elements of an array of {@link #type}, and otherwise null. */
+    public @Nullable Object array() {
+        Object own = array;
+        return own != null && gaps == null && own.getClass() == type.arrayClass && (start & (type.bytes() - 1)) == 0
+                ? own
+                : null;
+    }
+
+    /** Returns the index in {@link #array()} of the first element. */
+    public int arrayIndex() {
+        return (int) (start >> type.shift);
+    }
+
     @Override
-    public TypedBuffer slice(long index, long count) {
-        Objects.checkFromIndexSize(index, count, count());
-        return new TypedBuffer(array, segment, type, start + index * type.bytes(), count * type.bytes());
+    public TypedBuffer slice(long index, long items) {
+        Objects.checkFromIndexSize(index, items, count);
+        TypedBuffer part = new TypedBuffer();
+        part.array = array;
+        part.segment = segment;
+        part.type = type;
+        part.gaps = items == 0 ? null : gaps;
+        part.start = gaps == null ? start + index * itemBytes : items == 0 ? 0 : start + index * gaps.extent;
+        part.count = items;
+        part.itemBytes = itemBytes;
+        part.bytes = items * itemBytes;
+        return part.published();
     }
 
     /** Refuses memory that an operation could not use, while the caller can still be told directly. */
     public void check(boolean written, boolean anyThread) {
         if (array == null) {
-            checkSegment(written, anyThread);
+            SegmentAccess.check(segment(), written, anyThread);
         }
     }
 
-    private void checkSegment(boolean written, boolean anyThread) {
-        if (written && segment.isReadOnly()) {
-            throw new IllegalArgumentException("cannot receive into read-only memory");
-        }
-        if (!segment.scope().isAlive()) {
-            throw new IllegalStateException("the arena of this span is closed");
-        }
-        if (!segment.isAccessibleBy(anyThread ? STRANGER : Thread.currentThread())) {
-            throw new IllegalArgumentException(
-                    "this span is confined to one thread, and another may have to copy it: use Arena.ofShared()");
-        }
-    }
-
+    /** Returns whether the data is one run of native memory, which RDMA could reach. */
     public boolean isNative() {
-        return array == null && segment.isNative();
+        return array == null && gaps == null && segment().isNative();
     }
 
-    /** Returns where it starts: in native memory, or else in its array. */
+    /** Returns where contiguous data starts: in native memory, or else in its array. */
     public long address() {
-        return segment.address() + start;
+        return address(start);
     }
 
-    /** Returns whether the two share a byte. */
+    /** Returns whether the two may share a byte. Gaps count as data. */
     public boolean overlaps(TypedBuffer other) {
-        long from = address();
-        long otherFrom = other.address();
-        return from < otherFrom + other.bytes && otherFrom < from + bytes && hasBaseOf(other);
+        return hasBaseOf(other) && lowest() < other.highest() && other.lowest() < highest();
     }
 
-    @SuppressWarnings("ReferenceEquality") // Arrays are compared by identity.
-    private boolean hasBaseOf(TypedBuffer other) {
-        return base() == other.base();
+    private long lowest() {
+        return address(gaps == null ? start : start + gaps.lowestByte(count));
     }
 
-    private @Nullable Object base() {
-        return array != null || segment.isNative() ? array : segment.heapBase().orElse(segment);
+    private long highest() {
+        return address(gaps == null ? start + bytes : start + gaps.highestByte(count));
     }
 
     /** Sends bytes as the whole of one message, and returns whether it was accepted. */
     public boolean trySend(Endpoint endpoint, int tag, long header, long offset, int length) {
-        if (!(array instanceof boolean[])) {
+        if (!needsClaims()) {
             Outcome outcome = length == Long.BYTES
-                    ? endpoint.trySend(tag, header, getWord(offset))
-                    : endpoint.trySend(tag, header, segment, start + offset, length);
+                    ? endpoint.trySend(tag, header, getWord(start + offset))
+                    : endpoint.trySend(tag, header, segment(), start + offset, length);
             return !outcome.shouldRetry();
         }
         Claim claim = endpoint.tryClaim(tag, header, length);
@@ -162,25 +256,24 @@ public final class TypedBuffer implements Span, DataSink {
         return true;
     }
 
-    /** Sends more bytes than a claim holds. */
+    /** Sends more bytes than a claim holds, unless the buffer {@link #needsClaims}. */
     public boolean trySend(Endpoint endpoint, int tag, long offset, int length, Completion completion) {
-        return !endpoint.trySend(tag, 0, segment, start + offset, length, completion)
+        return !endpoint.trySend(tag, 0, segment(), start + offset, length, completion)
                 .shouldRetry();
     }
 
+    /** Returns whether the data must be packed into claims, so that no fragment can exceed the eager limit. */
     public boolean needsClaims() {
-        return array instanceof boolean[];
+        return gaps != null || array instanceof boolean[];
     }
 
     /** Fills the rest of a claim, from {@code at}, and ends it. */
     public void commit(Claim claim, int at, long offset, int length) {
         try {
-            if (array instanceof boolean[]) {
-                for (int i = 0; i < length; i++) {
-                    claim.putByte(at + i, getByte(offset + i));
-                }
+            if (gaps == null) {
+                writeTo(claim, at, start + offset, length);
             } else {
-                claim.put(at, segment, start + offset, length);
+                Convertor.TO_CLAIM.copy(this, gaps, start, offset, length, claim, at);
             }
         } catch (RuntimeException e) {
             claim.close();
@@ -191,112 +284,55 @@ public final class TypedBuffer implements Span, DataSink {
 
     @Override
     public void take(long offset, Fragment from, int at, int length) {
-        if (array instanceof boolean[]) {
-            for (int i = 0; i < length; i++) {
-                setByte(offset + i, from.getByte(at + i));
-            }
-        } else if (length == Long.BYTES) {
-            setWord(offset, from.getLong(at));
-        } else if (length == Integer.BYTES) {
-            setInt(offset, from.getInt(at));
-        } else if (length > Long.BYTES && array instanceof byte[] a) {
-            from.getArray(at, a, (int) (start + offset), length);
-        } else if (length != 0) {
-            from.get(at, segment, start + offset, length);
+        if (gaps == null) {
+            readFrom(from, at, start + offset, length);
+        } else {
+            Convertor.FROM_FRAGMENT.copy(this, gaps, start, offset, length, from, at);
         }
     }
 
     @Override
     public void take(long offset, TypedBuffer from, long at, long length) {
-        if (array instanceof boolean[] || from.array instanceof boolean[]) {
-            takeBooleans(offset, from, at, length);
-        } else if (length == Long.BYTES) {
-            setWord(offset, from.getWord(at));
-        } else if (length != 0 && !isSamePlace(offset, from, at)) {
-            MemorySegment.copy(from.segment, from.start + at, segment, start + offset, length);
-        }
-    }
-
-    private boolean isSamePlace(long offset, TypedBuffer from, long at) {
-        return address() + offset == from.address() + at && hasBaseOf(from);
-    }
-
-    private void takeBooleans(long offset, TypedBuffer from, long at, long length) {
-        if (array instanceof boolean[] target && from.array instanceof boolean[] source) {
-            System.arraycopy(source, (int) (from.start + at), target, (int) (start + offset), (int) length);
-            return;
-        }
-        for (long i = 0; i < length; i++) {
-            setByte(offset + i, from.getByte(at + i));
-        }
-    }
-
-    private byte getByte(long offset) {
-        if (array instanceof boolean[] flags) {
-            return (byte) (flags[(int) (start + offset)] ? 1 : 0);
-        }
-        return segment.get(ValueLayout.JAVA_BYTE, start + offset);
-    }
-
-    private void setByte(long offset, byte value) {
-        if (array instanceof boolean[] flags) {
-            flags[(int) (start + offset)] = value != 0;
+        if (gaps == null) {
+            from.packInto(this, start + offset, at, length);
         } else {
-            segment.set(ValueLayout.JAVA_BYTE, start + offset, value);
+            Convertor.FROM_BUFFER.copy(this, gaps, start, offset, length, from, at);
         }
     }
 
-    /** Returns the word at {@code offset}, of whatever type the elements are. */
+    /** Copies the packed data from {@code offset} to one run of {@code target}. */
+    void packInto(BufferStorage target, long targetAt, long offset, long length) {
+        if (gaps == null) {
+            target.copyFrom(this, start + offset, targetAt, length);
+        } else {
+            Convertor.TO_STORAGE.copy(this, gaps, start, offset, length, target, targetAt);
+        }
+    }
+
+    /** Copies all of {@code source} to the start of this buffer. */
+    public void fillFrom(TypedBuffer source) {
+        if (source.bytes > bytes) {
+            throw new IllegalArgumentException(
+                    "the " + source.bytes + " bytes of a " + source + " do not fit a " + this);
+        }
+        source.check(false, false);
+        check(true, false);
+        take(0, source, 0, source.bytes);
+    }
+
+    /** Returns the eight bytes at {@code offset}, of whatever type the elements are. */
     public long wordAt(long offset) {
-        if (!(array instanceof boolean[])) {
-            return getWord(offset);
+        if (!needsClaims()) {
+            return getWord(start + offset);
         }
-        byte[] word = new byte[Long.BYTES];
-        for (int i = 0; i < word.length; i++) {
-            word[i] = getByte(offset + i);
-        }
-        return (long) WORDS.get(word, 0);
-    }
-
-    // One word is the commonest small message, and going through a segment of unknown kind costs several times as much.
-    private long getWord(long offset) {
-        long at = start + offset;
-        if (array instanceof byte[] a) {
-            return (long) WORDS.get(a, (int) at);
-        } else if (array instanceof double[] a && (at & 7) == 0) {
-            return Double.doubleToRawLongBits(a[(int) (at >> 3)]);
-        } else if (array instanceof long[] a && (at & 7) == 0) {
-            return a[(int) (at >> 3)];
-        }
-        return segment.get(ValueLayout.JAVA_LONG_UNALIGNED, at);
-    }
-
-    private void setWord(long offset, long word) {
-        long at = start + offset;
-        if (array instanceof byte[] a) {
-            WORDS.set(a, (int) at, word);
-        } else if (array instanceof double[] a && (at & 7) == 0) {
-            a[(int) (at >> 3)] = Double.longBitsToDouble(word);
-        } else if (array instanceof long[] a && (at & 7) == 0) {
-            a[(int) (at >> 3)] = word;
-        } else {
-            segment.set(ValueLayout.JAVA_LONG_UNALIGNED, at, word);
-        }
-    }
-
-    private void setInt(long offset, int value) {
-        long at = start + offset;
-        if (array instanceof byte[] a) {
-            INTS.set(a, (int) at, value);
-        } else if (array instanceof int[] a && (at & 3) == 0) {
-            a[(int) (at >> 2)] = value;
-        } else {
-            segment.set(ValueLayout.JAVA_INT_UNALIGNED, at, value);
-        }
+        long[] word = new long[1];
+        of(word).take(0, this, offset, Long.BYTES);
+        return word[0];
     }
 
     @Override
     public String toString() {
-        return "span of " + count() + " " + type + "s";
+        return "span of " + count
+                + (gaps == null && itemBytes == type.bytes() ? " " + type + "s" : " items of " + itemBytes + " bytes");
     }
 }
