@@ -256,6 +256,8 @@
                 <include>src/*/java/**/*.java</include>
                 <!-- The module examples compiles these, but Spotless looks only below a module's own folder. -->
                 <include>scripts/**/*.java</include>
+                <include>src/peers/*.java</include>
+                <include>src/main/resources/**/*.java</include>
               </includes>
               <palantirJavaFormat>
                 <version>2.103.0</version>

@@ -9,13 +9,13 @@
   </parent>
 
   <artifactId>jbtl-examples</artifactId>
-  <description>Compiles, lints and tests the programs that run from source: the examples, and the scripts' own</description>
+  <description>Compiles, lints and tests the programs that run from source: the examples, and those of the scripts and benchmarks</description>
 
   <properties>
     <!-- A program that runs from its source file needs no package. -->
     <errorprone.module>-Xep:DefaultPackage:OFF</errorprone.module>
     <mpj.jar>/usr/share/java/mpj.jar</mpj.jar>
-    <uncompiled>MpjPi.java</uncompiled>
+    <uncompiled>Mpj*.java</uncompiled>
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
   </properties>
@@ -29,6 +29,11 @@
     <dependency>
       <groupId>io.jbtl</groupId>
       <artifactId>jbtl-mpi-core</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.jbtl</groupId>
+      <artifactId>jbtl-bench</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -59,9 +64,9 @@
             <configuration>
               <compileSourceRoots>
                 <root>${project.basedir}</root>
-                <root>${project.basedir}/../scripts/comparison</root>
                 <root>${project.basedir}/../scripts/lib</root>
-                <root>${project.basedir}/../scripts/peers</root>
+                <root>${project.basedir}/../tools/bench/src/main/resources/io/jbtl/bench/mpj</root>
+                <root>${project.basedir}/../tools/bench/src/peers</root>
               </compileSourceRoots>
               <testIncludes>
                 <include>*.java</include>
@@ -100,6 +105,11 @@
         <uncompiled>nothing</uncompiled>
       </properties>
       <dependencies>
+        <dependency>
+          <groupId>io.jbtl</groupId>
+          <artifactId>jbtl-mpj-device</artifactId>
+          <scope>test</scope>
+        </dependency>
         <dependency>
           <groupId>org.mpjexpress</groupId>
           <artifactId>mpj</artifactId>

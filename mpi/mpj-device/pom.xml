@@ -23,9 +23,12 @@
     </dependency>
     <dependency>
       <groupId>io.jbtl</groupId>
+      <artifactId>jbtl-bootstrap</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.jbtl</groupId>
       <artifactId>jbtl-cli</artifactId>
-      <!-- Only the classes that the command starts need it. -->
-      <optional>true</optional>
+      <scope>test</scope>
     </dependency>
   </dependencies>
 

@@ -21,5 +21,9 @@
       <groupId>io.jbtl</groupId>
       <artifactId>jbtl-proxy</artifactId>
     </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.jr</groupId>
+      <artifactId>jackson-jr-objects</artifactId>
+    </dependency>
   </dependencies>
 </project>

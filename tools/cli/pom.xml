@@ -23,7 +23,7 @@
     </dependency>
     <dependency>
       <groupId>io.jbtl</groupId>
-      <artifactId>jbtl-proxy</artifactId>
+      <artifactId>jbtl-bench</artifactId>
     </dependency>
     <dependency>
       <groupId>io.jbtl</groupId>

@@ -10,6 +10,8 @@ module io.jbtl.bootstrap {
     exports io.jbtl.bootstrap.directory to
             io.jbtl.cli,
             io.jbtl.containers;
+    exports io.jbtl.bootstrap.launch to
+            io.jbtl.cli;
     exports io.jbtl.bootstrap.pmix to
             io.jbtl.cli;
 

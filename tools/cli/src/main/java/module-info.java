@@ -6,12 +6,13 @@ module io.jbtl.cli {
     requires static org.jspecify;
     requires com.fasterxml.jackson.jr.ob;
     requires info.picocli;
+    requires io.jbtl.bench;
     requires io.jbtl.bootstrap;
     requires io.jbtl.discovery;
     requires io.jbtl.mpi;
-    requires io.jbtl.proxy;
     requires io.jbtl.spi;
     requires io.jbtl.uct;
     requires jdk.compiler;
-    requires jdk.management;
+
+    uses io.jbtl.bootstrap.launch.RankInitializer;
 }

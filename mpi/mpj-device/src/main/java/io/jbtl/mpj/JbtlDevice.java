@@ -18,7 +18,10 @@ import xdev.XDevException;
  * <p>Any number of threads may call it. A buffer is the device's until its call returns, or its request has ended.
  */
 public class JbtlDevice implements Device {
-    private volatile @Nullable Station station;
+    /** Tells the launcher whether a rank that ends has called {@code MPI.Init} and {@code MPI.Finalize}. */
+    private static final String STATE_PROPERTY = "jbtl.mpi.state";
+
+    private volatile @Nullable DeviceEngine engine;
 
     /** Makes a device that is not open yet. */
     public JbtlDevice() {}
@@ -26,21 +29,19 @@ public class JbtlDevice implements Device {
     /** Opens the layer, unless it is open. The launcher says who this rank is, so the arguments are not used. */
     @Override
     public final synchronized ProcessID[] init(String[] args) {
-        if (station == null) {
-            station = Station.open();
+        if (engine == null) {
+            engine = DeviceEngine.open();
+            System.setProperty(STATE_PROPERTY, "initialized");
         }
-        return IntStream.range(0, open().size()).mapToObj(Names::process).toArray(ProcessID[]::new);
+        return IntStream.range(0, open().size()).mapToObj(MpjIds::process).toArray(ProcessID[]::new);
     }
 
     @Override
     public final synchronized void finish() {
-        Station closing = open();
-        station = null;
+        DeviceEngine closing = open();
+        engine = null;
+        System.setProperty(STATE_PROPERTY, "finalized");
         closing.close();
-    }
-
-    final boolean isOpen() {
-        return station != null;
     }
 
     /** Returns what carries the messages to a rank of the world. */
@@ -48,8 +49,8 @@ public class JbtlDevice implements Device {
         return open().route(rank);
     }
 
-    private Station open() {
-        Station open = station;
+    private DeviceEngine open() {
+        DeviceEngine open = engine;
         if (open == null) {
             throw new XDevException("MPI is used after MPI.Finalize. After another MPI.Init, make new communicators.");
         }
@@ -58,7 +59,7 @@ public class JbtlDevice implements Device {
 
     @Override
     public final ProcessID id() {
-        return Names.process(open().rank());
+        return MpjIds.process(open().rank());
     }
 
     @Override
@@ -73,7 +74,7 @@ public class JbtlDevice implements Device {
 
     @Override
     public final Request isend(Buffer buffer, ProcessID destination, int tag, int context) {
-        return open().send(buffer, Names.rank(destination), tag, context, false);
+        return open().send(buffer, MpjIds.rank(destination), tag, context, false);
     }
 
     @Override
@@ -83,7 +84,7 @@ public class JbtlDevice implements Device {
 
     @Override
     public final Request issend(Buffer buffer, ProcessID destination, int tag, int context) {
-        return open().send(buffer, Names.rank(destination), tag, context, true);
+        return open().send(buffer, MpjIds.rank(destination), tag, context, true);
     }
 
     @Override
@@ -94,7 +95,7 @@ public class JbtlDevice implements Device {
     @Override
     public final Request irecv(Buffer buffer, ProcessID source, int tag, int context, @Nullable Status status) {
         Status filled = status != null ? status : new Status(-1, tag, -1);
-        return open().receive(buffer, Names.rank(source), tag, context, filled);
+        return open().receive(buffer, MpjIds.rank(source), tag, context, filled);
     }
 
     @Override
@@ -104,12 +105,12 @@ public class JbtlDevice implements Device {
 
     @Override
     public final Status probe(ProcessID source, int tag, int context) {
-        return open().probe(Names.rank(source), tag, context);
+        return open().probe(MpjIds.rank(source), tag, context);
     }
 
     @Override
     public final @Nullable Status iprobe(ProcessID source, int tag, int context) {
-        return open().iprobe(Names.rank(source), tag, context);
+        return open().iprobe(MpjIds.rank(source), tag, context);
     }
 
     /** The destination is always this process; it matters only to MPJ Express's hybrid device. */
@@ -126,6 +127,6 @@ public class JbtlDevice implements Device {
 
     @Override
     public final Request peek() {
-        return open().waits().awaitTested();
+        return open().progress().awaitTested();
     }
 }

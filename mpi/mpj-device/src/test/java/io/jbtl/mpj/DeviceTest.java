@@ -10,7 +10,7 @@ import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Runs {@link Scenarios} in real processes, on the stock jar. */
+/** Runs {@link DeviceScenarios} in real processes, on the stock jar. */
 @Timeout(120)
 class DeviceTest {
     @TempDir
@@ -27,8 +27,8 @@ class DeviceTest {
     }
 
     private Stream<DynamicTest> over(String domain) throws Exception {
-        Run run = Run.of(3, domain, Scenarios.class.getName(), folder.toString());
-        Stream<DynamicTest> cases = Scenarios.cases().stream()
+        MpjJob run = MpjJob.of(3, domain, DeviceScenarios.class.getName(), folder.toString());
+        Stream<DynamicTest> cases = DeviceScenarios.cases().stream()
                 .map(method -> dynamicTest(
                         method.getName(),
                         () -> assertThat(run.out().lines())

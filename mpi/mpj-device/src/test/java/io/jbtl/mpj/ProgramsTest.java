@@ -2,7 +2,7 @@ package io.jbtl.mpj;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.jbtl.cli.bench.BenchRank;
+import io.jbtl.bench.mpj.MpjBenchmarks;
 import java.nio.file.Path;
 import java.util.List;
 import mpi.MPI;
@@ -45,7 +45,7 @@ class ProgramsTest {
         "skip, 1, never called MPI.Init"
     })
     void aRankThatLeavesEarlyEndsTheJob(String how, int status, String cause) throws Exception {
-        Run run = Run.of(2, "posix", Leaver.class.getName(), how);
+        MpjJob run = MpjJob.of(2, "posix", Leaver.class.getName(), how);
         assertThat(run.status()).isEqualTo(status);
         assertThat(run.err().lines().toList().getLast()).contains("rank 1", cause);
     }
@@ -65,7 +65,7 @@ class ProgramsTest {
 
     @Test
     void initReturnsTheArgumentsUnchangedAndNeedsNoConfiguration() throws Exception {
-        Run run = Run.of(2, "posix", Echo.class.getName(), "a b", "", "\"it's\"", "-n");
+        MpjJob run = MpjJob.of(2, "posix", Echo.class.getName(), "a b", "", "\"it's\"", "-n");
         assertThat(run.err()).isEmpty();
         assertThat(run.out().lines())
                 .containsExactlyInAnyOrder("0 of 2 got a b||\"it's\"|-n", "1 of 2 got a b||\"it's\"|-n");
@@ -75,14 +75,25 @@ class ProgramsTest {
     @Test
     void theExampleRuns() throws Exception {
         Path example = Path.of(System.getProperty("jbtl.root"), "examples", "MpjPi.java");
-        Run run = Run.of(2, "posix", example.toString(), "100000");
+        MpjJob run = MpjJob.of(2, "posix", example.toString(), "100000");
         assertThat(run.out()).as(run.err()).contains("pi is about 3.14159265", "from 2 ranks");
     }
 
     @ParameterizedTest
     @CsvSource({"latency, 8", "bandwidth, 200000"})
     void theBenchmarkRuns(String test, String size) throws Exception {
-        Run run = Run.of(2, "posix", BenchRank.class.getName(), test, "mpj", size, "0", "true", "PT0S", "PT0S", "");
+        MpjJob run = MpjJob.of(
+                2,
+                "posix",
+                MpjBenchmarks.extractProgram().toString(),
+                test,
+                "mpj",
+                size,
+                "0",
+                "true",
+                "PT0S",
+                "PT0S",
+                "");
         assertThat(run.out()).as(run.err()).contains("\"level\":\"mpj\"", "\"domain\":\"posix\"", "\"median\":");
     }
 }

@@ -1,6 +1,5 @@
 package io.jbtl.cli;
 
-import io.jbtl.cli.bench.BenchCommand;
 import io.jbtl.cli.info.InfoCommand;
 import io.jbtl.cli.launch.RankCommand;
 import io.jbtl.cli.launch.RunCommand;
@@ -16,7 +15,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
 @Command(
         name = "jbtl",
         description = "Runs, inspects and measures jobs on jbtl, a byte-transfer layer for Java.",
-        versionProvider = Version.class,
+        versionProvider = VersionProvider.class,
         synopsisSubcommandLabel = "COMMAND",
         subcommands = {
             InfoCommand.class,
@@ -73,11 +72,11 @@ public final class Main {
         } else {
             command.usage(err);
         }
-        return Failure.USAGE;
+        return CommandFailure.USAGE;
     }
 
     private static int report(Exception e, PrintWriter err) {
-        Failure failure = Failure.of(e);
+        CommandFailure failure = CommandFailure.of(e);
         if (!failure.selfExplaining()) {
             e.printStackTrace(err);
         }

@@ -1,7 +1,9 @@
 package io.jbtl.cli.launch;
 
 import io.jbtl.bootstrap.directory.JobDirectory;
-import io.jbtl.cli.Failure;
+import io.jbtl.cli.CommandFailure;
+import io.jbtl.cli.program.RankJvm;
+import io.jbtl.cli.rank.RankMain;
 import java.io.Console;
 import java.io.File;
 import java.io.FileDescriptor;
@@ -25,7 +27,7 @@ import java.util.stream.Collectors;
 
 /** Runs one job on this machine, from start to clean-up. */
 public final class Launcher {
-    private static final Duration LAST_WORDS = Duration.ofSeconds(1);
+    private static final Duration FINAL_OUTPUT_WAIT = Duration.ofSeconds(1);
     private static final int MAX_CAUSES = 4;
     private static final int SIGNALLED = 128;
     private static final Map<Integer, String> SIGNALS = Map.of(
@@ -40,34 +42,34 @@ public final class Launcher {
 
     private record Signalled() implements Event {}
 
-    private final Job job;
-    private final Output out;
-    private final Output err;
+    private final JobSpec job;
+    private final JobOutput out;
+    private final JobOutput err;
     private final boolean atTerminal;
-    private final Workspace workspace;
+    private final SessionDirectory session;
     private final JobDirectory directory;
-    private final Ranks ranks;
-    private final SharedMemory sharedMemory = new SharedMemory();
+    private final RankProcesses ranks;
+    private final OrphanedSegments orphanedSegments = new OrphanedSegments();
     private final BlockingQueue<Event> events = new LinkedBlockingQueue<>();
-    private final List<LinePump> pumps = new ArrayList<>();
-    private final List<String> closingWords = new ArrayList<>();
-    private final Set<String> toldCauses = new HashSet<>();
+    private final List<LineForwarder> forwarders = new ArrayList<>();
+    private final List<String> finalMessages = new ArrayList<>();
+    private final Set<String> reportedCauses = new HashSet<>();
     private final CountDownLatch finished = new CountDownLatch(1);
 
-    private Launcher(Job job, OutputStream out, OutputStream err, boolean atTerminal) throws IOException {
+    private Launcher(JobSpec job, OutputStream out, OutputStream err, boolean atTerminal) throws IOException {
         var lock = new Object();
         this.job = job;
-        this.out = new Output(out, lock);
-        this.err = new Output(err, lock);
+        this.out = new JobOutput(out, lock);
+        this.err = new JobOutput(err, lock);
         this.atTerminal = atTerminal;
-        this.workspace = Workspace.create();
-        this.directory = new JobDirectory(workspace.path());
-        this.ranks = new Ranks(directory);
+        this.session = SessionDirectory.create();
+        this.directory = new JobDirectory(session.path());
+        this.ranks = new RankProcesses(directory);
     }
 
     /** Runs {@code job} on this process's own streams, and returns 0 or the status of the first rank to fail. */
     @SuppressWarnings("SystemConsoleNull") // From JDK 25 it is null again without a terminal.
-    public static int run(Job job) throws IOException, InterruptedException {
+    public static int run(JobSpec job) throws IOException, InterruptedException {
         Console console = System.console();
         return new Launcher(
                         job,
@@ -78,7 +80,7 @@ public final class Launcher {
     }
 
     /** Likewise, but the ranks' lines go to the given streams, which stay open. */
-    public static int run(Job job, OutputStream out, OutputStream err) throws IOException, InterruptedException {
+    public static int run(JobSpec job, OutputStream out, OutputStream err) throws IOException, InterruptedException {
         return new Launcher(job, out, err, false).run();
     }
 
@@ -86,19 +88,19 @@ public final class Launcher {
         var hook = new Thread(this::onSignal, "jbtl-end-job");
         Runtime.getRuntime().addShutdownHook(hook);
         try {
-            int status = Failure.FAILED;
+            int status = CommandFailure.FAILED;
             try {
                 startRanks();
                 status = supervise();
                 if (status != 0) {
                     ranks.end();
-                    addUntoldCauses();
+                    addUnreportedCauses();
                 }
             } finally {
                 cleanUp(status != 0);
             }
-            for (LinePump pump : pumps) {
-                pump.drain();
+            for (LineForwarder forwarder : forwarders) {
+                forwarder.drain();
             }
             return conclude(status);
         } finally {
@@ -112,9 +114,9 @@ public final class Launcher {
     }
 
     private void startRanks() throws IOException {
-        List<String> java = RankJvm.prepare(job.program(), workspace.path(), RankMain.WORKSPACE);
+        List<String> java = RankJvm.prepare(job.program(), session.path(), RankMain.SESSION_DIRECTORY);
         List<List<Integer>> shares =
-                job.bind() && job.ranks() > 1 ? CoreShares.divide(CoreShares.allowedCpus(), job.ranks()) : List.of();
+                job.bind() && job.ranks() > 1 ? CpuBinding.divide(CpuBinding.allowedCpus(), job.ranks()) : List.of();
         for (int rank = 0; rank < job.ranks(); rank++) {
             List<String> command = new ArrayList<>();
             if (!shares.isEmpty()) {
@@ -133,8 +135,8 @@ public final class Launcher {
         builder.environment().remove(JobDirectory.NODES_VARIABLE);
         builder.environment().putAll(directory.environment(rank, job.ranks()));
         Process process = ranks.start(builder);
-        pump(rank, process.getInputStream(), out);
-        pump(rank, process.getErrorStream(), err);
+        forward(rank, process.getInputStream(), out);
+        forward(rank, process.getErrorStream(), err);
         Thread.ofPlatform().daemon().name("jbtl-exit").start(() -> events.add(new Exited(rank, statusOf(process))));
     }
 
@@ -144,14 +146,14 @@ public final class Launcher {
             return process.waitFor();
         } catch (InterruptedException _) {
             Thread.currentThread().interrupt();
-            return Failure.FAILED;
+            return CommandFailure.FAILED;
         }
     }
 
-    private void pump(int rank, InputStream from, Output to) {
-        var pump = new LinePump(from, to, atTerminal && rank == 0, e -> events.add(new OutputLost(e)));
-        pumps.add(pump);
-        pump.start();
+    private void forward(int rank, InputStream from, JobOutput to) {
+        var forwarder = new LineForwarder(from, to, atTerminal && rank == 0, e -> events.add(new OutputLost(e)));
+        forwarders.add(forwarder);
+        forwarder.start();
     }
 
     /** Returns when all ranks have ended, or the rest must be ended. */
@@ -162,22 +164,22 @@ public final class Launcher {
             Event event = events.take();
             if (!(event instanceof Exited(int rank, int status))) {
                 events.add(event);
-                return firstFailure == 0 ? Failure.FAILED : firstFailure;
+                return firstFailure == 0 ? CommandFailure.FAILED : firstFailure;
             }
             running--;
             boolean skippedInit = status == 0 && job.program().mpj() && !directory.hasPublished(rank);
             Optional<String> cause = directory.cause(rank);
             if (status != 0 || skippedInit || cause.isPresent()) {
-                firstFailure = firstFailure == 0 ? Math.max(status, Failure.FAILED) : firstFailure;
-                cause.ifPresent(toldCauses::add);
-                String sentence = "rank " + rank + " " + describe(status)
+                firstFailure = firstFailure == 0 ? Math.max(status, CommandFailure.FAILED) : firstFailure;
+                cause.ifPresent(reportedCauses::add);
+                String message = "rank " + rank + " " + describe(status)
                         + (skippedInit ? " but never called MPI.Init" : "")
                         + cause.map(text -> ": " + text).orElse("");
                 if (running == 0 || !job.keepGoing() || directory.aborted().isPresent()) {
-                    closingWords.add(sentence);
+                    finalMessages.add(message);
                     return firstFailure;
                 }
-                err.say(sentence);
+                err.report(message);
             }
             directory.markExited(rank, describe(status));
         }
@@ -185,11 +187,11 @@ public final class Launcher {
     }
 
     /** The first rank to exit may only be the victim of one that threw earlier, and was slower to end. */
-    private void addUntoldCauses() {
-        for (int rank = 0; rank < job.ranks() && closingWords.size() < MAX_CAUSES; rank++) {
+    private void addUnreportedCauses() {
+        for (int rank = 0; rank < job.ranks() && finalMessages.size() < MAX_CAUSES; rank++) {
             Optional<String> cause = directory.cause(rank);
-            if (cause.isPresent() && toldCauses.add(cause.get())) {
-                closingWords.add("rank " + rank + " failed too: " + cause.get());
+            if (cause.isPresent() && reportedCauses.add(cause.get())) {
+                finalMessages.add("rank " + rank + " failed too: " + cause.get());
             }
         }
     }
@@ -200,27 +202,27 @@ public final class Launcher {
         return "exited with status " + status + (signal == null ? "" : " (" + signal + ")");
     }
 
-    /** Our own words come last, where a reader looks first. */
+    /** Prints the launcher's own messages after all output of the ranks. */
     private int conclude(int status) throws IOException {
         for (Event event : events) {
             if (event instanceof OutputLost(IOException cause)) {
-                closingWords.add("cannot pass on the job's output: " + cause.getMessage());
+                finalMessages.add("cannot pass on the job's output: " + cause.getMessage());
                 break;
             }
         }
-        for (String sentence : closingWords) {
-            err.say(sentence);
+        for (String message : finalMessages) {
+            err.report(message);
         }
-        return status == 0 && !closingWords.isEmpty() ? Failure.FAILED : status;
+        return status == 0 && !finalMessages.isEmpty() ? CommandFailure.FAILED : status;
     }
 
     private void cleanUp(boolean endRanks) throws IOException, InterruptedException {
-        try (workspace) {
+        try (session) {
             if (endRanks) {
                 ranks.end();
             }
         }
-        sharedMemory.removeOrphans();
+        orphanedSegments.removeOrphans();
     }
 
     /** Does the work itself, because the main thread may be compiling, or stuck behind a full pipe. */
@@ -228,9 +230,9 @@ public final class Launcher {
         events.add(new Signalled());
         try {
             cleanUp(true);
-            var _ = finished.await(LAST_WORDS.toMillis(), TimeUnit.MILLISECONDS);
+            var _ = finished.await(FINAL_OUTPUT_WAIT.toMillis(), TimeUnit.MILLISECONDS);
             // The compiler makes its output folder again.
-            workspace.close();
+            session.close();
         } catch (IOException | InterruptedException e) {
             System.err.println("jbtl: cannot clean up after the job: " + e);
         }

@@ -2,6 +2,10 @@ package io.jbtl.cli.launch;
 
 import io.jbtl.bootstrap.directory.JobDirectory;
 import io.jbtl.cli.UsageException;
+import io.jbtl.cli.program.Program;
+import io.jbtl.cli.program.ProgramOptions;
+import io.jbtl.cli.program.RankJvm;
+import io.jbtl.cli.rank.RankMain;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -23,9 +27,9 @@ public final class RankCommand implements Callable<Integer> {
         Program program = options.program();
         Path folder = Files.createTempDirectory(temporaryFolder(), "jbtl-rank-");
         try {
-            throw Libc.exec(RankJvm.prepare(program, folder, RankMain.OWN_FOLDER));
+            throw LauncherLibc.exec(RankJvm.prepare(program, folder, RankMain.OWN_FOLDER));
         } finally {
-            Workspace.delete(folder);
+            SessionDirectory.delete(folder);
         }
     }
 
@@ -48,6 +52,6 @@ public final class RankCommand implements Callable<Integer> {
         String launchers = System.getenv("PMIX_SERVER_TMPDIR");
         return launchers != null && Files.isWritable(Path.of(launchers))
                 ? Path.of(launchers)
-                : Workspace.temporaryFolder();
+                : SessionDirectory.temporaryFolder();
     }
 }

@@ -1,6 +1,7 @@
 package io.jbtl.cli.launch;
 
 import io.jbtl.cli.Main;
+import io.jbtl.cli.program.Program;
 import io.jbtl.mpi.Mpi;
 import io.jbtl.mpi.Threading;
 import io.jbtl.params.Params;
@@ -26,7 +27,7 @@ final class Rehearsal {
                 "void main() { Runnable r = () -> IO.println(\"\" + List.of(1)); for (var _ : List.of(r)) {} }");
         Main.commandLine().parseArgs("run", "-n", "1", "--mca", "btl", "uct", source.toString());
         var program = new Program(source.toString(), List.of(), "", false, List.of(), Params.load());
-        Launcher.run(new Job(program, 1, true, false));
+        Launcher.run(new JobSpec(program, 1, true, false));
         try (Btl btl = Btl.open()) {
             System.out.printf("%s %d%n", btl.context(0).endpoint(0).route(), btl.size());
         }

@@ -1,5 +1,6 @@
 package io.jbtl.cli.launch;
 
+import io.jbtl.cli.program.ProgramOptions;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -35,6 +36,6 @@ public final class RunCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        return Launcher.run(new Job(options.program(), ranks, binding != Binding.NONE, keepGoing));
+        return Launcher.run(new JobSpec(options.program(), ranks, binding != Binding.NONE, keepGoing));
     }
 }

@@ -1,0 +1,113 @@
+package io.jbtl.bench.compare;
+
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** What is compared with what, and the goals. */
+final class Rows {
+    static final String JBTL = "jbtl";
+
+    private static final Row.Metric TIME = Row.Metric.TIME;
+    private static final Row.Metric RATE = Row.Metric.RATE;
+    private static final Row.Metric BANDWIDTH = Row.Metric.BANDWIDTH;
+    private static final double NO_GOAL = Double.NaN;
+    private static final String POSIX = " --mca btl_uct_memory_domains posix";
+    private static final String TCP = " --mca btl_uct_memory_domains tcp";
+    private static final String MPI = " --level mpi";
+    private static final String MPJ = " --level mpj";
+    private static final List<Integer> WORD = List.of(8);
+    private static final List<Integer> MEBIBYTE = List.of(1 << 20);
+
+    static final List<Row> ALL = List.of(
+            new Row("btl-latency-posix", TIME, WORD, 0.9, jbtl("latency" + POSIX), overPosix("am_lat")),
+            new Row("btl-rate-posix", RATE, WORD, 3, jbtl("rate" + POSIX), overPosix("am_bw")),
+            new Row("btl-latency-tcp", TIME, WORD, 1.15, jbtl("latency" + TCP), overTcp("am_lat")),
+            new Row("btl-rate-tcp", RATE, WORD, 10, jbtl("rate" + TCP), overTcp("am_bw")),
+            new Row("rma-put", TIME, WORD, 1, jbtl("put" + POSIX), overPosix("put_lat")),
+            new Row("rma-fence", TIME, WORD, 1.1, jbtl("fence" + POSIX), List.of(unfenced())),
+            new Row("rma-atomic", TIME, WORD, 1, jbtl("atomic" + POSIX), overPosix("fadd")),
+            new Row("proxy-rate-tcp", RATE, WORD, 1, jbtl("rate --virtual-threads 1000" + TCP), overTcp("am_bw")),
+            new Row("mpi-latency-shm", TIME, WORD, 0.95, jbtl("latency" + MPI), openMpi("latency", 2)),
+            new Row("mpi-rate", RATE, WORD, 1.5, jbtl("rate" + MPI), with(openMpi("rate", 2), jucx("rate"))),
+            new Row("mpi-bandwidth", BANDWIDTH, MEBIBYTE, 1.1, jbtl("bandwidth" + MPI), openMpi("bandwidth", 2)),
+            new Row(
+                    "mpi-latency-tcp",
+                    TIME,
+                    WORD,
+                    1,
+                    jbtl("latency" + MPI + TCP),
+                    openMpi("latency", 2, "tcp", "ucx-tcp")),
+            new Row("mpi-barrier", TIME, List.of(0), 1, jbtl("barrier"), openMpi("barrier", 2)),
+            new Row("mpi-allreduce-small", TIME, WORD, 1, jbtl("allreduce"), openMpi("allreduce", 2)),
+            new Row("mpi-allreduce-large", TIME, MEBIBYTE, 1, jbtl("allreduce"), openMpi("allreduce", 2)),
+            new Row("mpi-alltoall-8", TIME, List.of(1024), 1, jbtl("alltoall", 8), openMpi("alltoall", 8)),
+            new Row("mpj-latency", TIME, WORD, 0.1, jbtl("latency" + MPJ), List.of(niodev("latency"))),
+            new Row("mpj-bandwidth", BANDWIDTH, MEBIBYTE, 3, jbtl("bandwidth" + MPJ), List.of(niodev("bandwidth"))),
+            new Row("sweep-latency", TIME, powers(1), 1.15, jbtl("latency" + MPI), everyPeer("latency")),
+            new Row("sweep-bandwidth", BANDWIDTH, powers(2), NO_GOAL, jbtl("bandwidth" + MPI), everyPeer("bandwidth")));
+
+    private Rows() {}
+
+    /** Up to 4 MiB. */
+    private static List<Integer> powers(int step) {
+        return IntStream.iterate(1, size -> size <= 4 << 20, size -> size << step)
+                .boxed()
+                .toList();
+    }
+
+    private static Side jbtl(String arguments) {
+        return jbtl(arguments, 2);
+    }
+
+    private static Side jbtl(String arguments, int ranks) {
+        return new Side(JBTL, "", Side.Kind.JVM, ranks, words("jbtl bench " + arguments + " -n " + ranks + " --turns"));
+    }
+
+    private static Side unfenced() {
+        return new Side("no fence", "", Side.Kind.JVM, 2, jbtl("put" + POSIX).words());
+    }
+
+    private static List<Side> overPosix(String test) {
+        return perftest(test, "posix memory");
+    }
+
+    private static List<Side> overTcp(String test) {
+        return perftest(test, "tcp lo");
+    }
+
+    private static List<Side> perftest(String test, String device) {
+        return List.of(new Side("ucx_perftest", test, Side.Kind.PERFTEST, 2, words("perftest " + test + " " + device)));
+    }
+
+    private static List<Side> openMpi(String test, int ranks) {
+        return openMpi(test, ranks, "sm", "ucx", "uct");
+    }
+
+    private static List<Side> openMpi(String test, int ranks, String... paths) {
+        return Stream.of(paths)
+                .map(path ->
+                        new Side("Open MPI", path, Side.Kind.NATIVE, ranks, List.of("openmpi", path, "" + ranks, test)))
+                .toList();
+    }
+
+    private static Side jucx(String test) {
+        return new Side("JUCX", "", Side.Kind.JVM, 2, List.of("jucx", test));
+    }
+
+    private static Side niodev(String test) {
+        return new Side("MPJ Express", "niodev", Side.Kind.JVM, 2, List.of("niodev", test));
+    }
+
+    private static List<Side> everyPeer(String test) {
+        return with(openMpi(test, 2), jucx(test));
+    }
+
+    private static List<Side> with(List<Side> sides, Side... more) {
+        return Stream.concat(sides.stream(), Stream.of(more)).toList();
+    }
+
+    private static List<String> words(String line) {
+        return List.of(line.split(" "));
+    }
+}

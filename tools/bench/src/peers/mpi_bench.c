@@ -1,0 +1,170 @@
+/*
+ * The work of "jbtl bench --level mpi", in C.
+ *
+ * mpi_bench TEST FOLDER     takes turns, as io.jbtl.bench.harness.TurnServer describes
+ * mpi_bench probe MICROS    prints the facts that StartupProbe.java prints; MICROS is the time of launch
+ */
+#include <mpi.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+enum { DATA = 1, ACKNOWLEDGEMENT = 2, WINDOW = 64, COLD_TRIPS = 1000, PROBE_BYTES = 1024, PROBE_ROUNDS = 100 };
+
+static int rank, ranks, size;
+static unsigned char *outgoing, *incoming;
+
+static _Noreturn void fail(const char *why) {
+    fprintf(stderr, "mpi_bench: rank %d: %s\n", rank, why);
+    MPI_Abort(MPI_COMM_WORLD, 1);
+    exit(1);
+}
+
+static long long nanos(clockid_t clock) {
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return now.tv_sec * 1000000000LL + now.tv_nsec;
+}
+
+static long long max_of_all(long long value) {
+    MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_LONG_LONG, MPI_MAX, MPI_COMM_WORLD);
+    return value;
+}
+
+static void ping_pong(int count) {
+    for (int i = 0; i < count; i++) {
+        if (rank == 0) MPI_Send(outgoing, size, MPI_BYTE, 1, DATA, MPI_COMM_WORLD);
+        MPI_Recv(incoming, size, MPI_BYTE, 1 - rank, DATA, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        if (rank == 1) MPI_Send(outgoing, size, MPI_BYTE, 0, DATA, MPI_COMM_WORLD);
+    }
+}
+
+static void windows(int count) {
+    MPI_Request requests[WINDOW];
+    for (int i = 0; i < count; i++) {
+        for (int j = 0; j < WINDOW; j++) {
+            if (rank == 0) MPI_Isend(outgoing, size, MPI_BYTE, 1, DATA, MPI_COMM_WORLD, &requests[j]);
+            else MPI_Irecv(incoming, size, MPI_BYTE, 0, DATA, MPI_COMM_WORLD, &requests[j]);
+        }
+        MPI_Waitall(WINDOW, requests, MPI_STATUSES_IGNORE);
+        if (rank == 0) MPI_Recv(NULL, 0, MPI_BYTE, 1, ACKNOWLEDGEMENT, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        else MPI_Send(NULL, 0, MPI_BYTE, 0, ACKNOWLEDGEMENT, MPI_COMM_WORLD);
+    }
+}
+
+static void barrier(int count) {
+    for (int i = 0; i < count; i++) MPI_Barrier(MPI_COMM_WORLD);
+}
+
+static void allreduce(int count) {
+    for (int i = 0; i < count; i++) MPI_Allreduce(outgoing, incoming, size / 8, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
+}
+
+static void alltoall(int count) {
+    for (int i = 0; i < count; i++) MPI_Alltoall(outgoing, size, MPI_BYTE, incoming, size, MPI_BYTE, MPI_COMM_WORLD);
+}
+
+static const struct test {
+    const char *name;
+    void (*run)(int count);
+    int messages;
+} TESTS[] = {
+    {"latency", ping_pong, 2}, {"rate", windows, WINDOW},   {"bandwidth", windows, WINDOW},
+    {"barrier", barrier, 1},   {"allreduce", allreduce, 1}, {"alltoall", alltoall, 1},
+};
+
+static int blocks(void (*run)(int)) {
+    return run == alltoall ? ranks : 1;
+}
+
+/* The buffers begin on a page, as those of the OSU benchmarks do. */
+static void allocate(void (*run)(int), int new_size) {
+    size = new_size;
+    size_t bytes = (size_t)size * blocks(run), room = (bytes / 4096 + 1) * 4096;
+    free(outgoing);
+    free(incoming);
+    outgoing = aligned_alloc(4096, room);
+    incoming = aligned_alloc(4096, room);
+    if (!outgoing || !incoming) fail("out of memory");
+    memset(incoming, 0, bytes);
+    for (size_t i = 0; i < bytes; i++) outgoing[i] = i % size % 251 + 1;
+    for (int i = 0; run == allreduce && i < size / 8; i++) ((double *)outgoing)[i] = i + 1;
+}
+
+static void verify(void (*run)(int)) {
+    size_t bytes = (size_t)size * blocks(run);
+    if (run == allreduce) {
+        for (int i = 0; i < size / 8; i++) {
+            if (((double *)incoming)[i] != (i + 1.0) * ranks) fail("a sum is wrong");
+        }
+    } else if (run != barrier && !(run == windows && rank == 0) && memcmp(outgoing, incoming, bytes) != 0) {
+        fail("a message arrived wrong");
+    }
+    memset(incoming, 0, bytes);
+}
+
+static long long slice(void (*run)(int), int count) {
+    max_of_all(0);
+    long long start = nanos(CLOCK_MONOTONIC);
+    run(count);
+    long long elapsed = max_of_all(nanos(CLOCK_MONOTONIC) - start);
+    verify(run);
+    return elapsed;
+}
+
+static void take_turns(const struct test *test, const char *folder) {
+    char path[4096];
+    snprintf(path, sizeof path, "%s/%d", folder, rank);
+    FILE *orders = fopen(path, "r");
+    if (!orders) fail("cannot open its pipe");
+    for (int wanted, count; fscanf(orders, "%d %d", &wanted, &count) == 2;) {
+        if (!outgoing || wanted != size) allocate(test->run, wanted);
+        slice(test->run, count / 8 + 1);
+        long long elapsed = slice(test->run, count);
+        if (rank == 0) printf("turn %lld %lld null\n", elapsed, (long long)count * test->messages);
+        fflush(stdout);
+    }
+    fclose(orders);
+}
+
+static long long proportional_kibibytes(void) {
+    char line[256];
+    long long value = -1;
+    FILE *file = fopen("/proc/self/smaps_rollup", "r");
+    while (file && fgets(line, sizeof line, file) && sscanf(line, "Pss: %lld", &value) != 1) {}
+    if (value < 0) fail("cannot read /proc/self/smaps_rollup");
+    fclose(file);
+    return value;
+}
+
+static void probe(long long launch_micros) {
+    allocate(ping_pong, 8);
+    if (rank < 2) {
+        ping_pong(1);
+        long long first = nanos(CLOCK_REALTIME), start = nanos(CLOCK_MONOTONIC);
+        ping_pong(COLD_TRIPS);
+        double cold = (nanos(CLOCK_MONOTONIC) - start) / 2e3 / COLD_TRIPS;
+        if (rank == 0) printf("first-message %f\ncold-latency %f\n", (first / 1000 - launch_micros) / 1e3, cold);
+    }
+    allocate(alltoall, PROBE_BYTES);
+    slice(alltoall, PROBE_ROUNDS);
+    long long memory = proportional_kibibytes();
+    MPI_Barrier(MPI_COMM_WORLD);
+    printf("memory %f\n", memory / 1024.0);
+}
+
+int main(int argc, char **argv) {
+    MPI_Init(&argc, &argv);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+    if (argc != 3) fail("usage: mpi_bench TEST FOLDER");
+    const struct test *test = NULL;
+    for (size_t i = 0; i < sizeof TESTS / sizeof *TESTS; i++) {
+        if (strcmp(argv[1], TESTS[i].name) == 0) test = &TESTS[i];
+    }
+    if (test) take_turns(test, argv[2]);
+    else if (strcmp(argv[1], "probe") == 0) probe(atoll(argv[2]));
+    else fail("there is no such test");
+    return MPI_Finalize();
+}

@@ -1,0 +1,31 @@
+package io.jbtl.cli;
+
+import io.jbtl.bench.harness.BadBenchmarkException;
+import io.jbtl.params.ParamException;
+import io.jbtl.spi.BtlException;
+import io.jbtl.uct.UctException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+
+/**
+ * What an exception means to the person at the command line.
+ *
+ * @param status the exit status
+ * @param selfExplaining whether the message is meant for a person, so that a stack trace would be noise
+ */
+public record CommandFailure(int status, String message, boolean selfExplaining) {
+    public static final int FAILED = 1;
+    public static final int USAGE = 2;
+
+    public static CommandFailure of(Throwable thrown) {
+        String message = thrown.getMessage() == null ? thrown.toString() : thrown.getMessage();
+        return switch (thrown) {
+            case UsageException _, BadBenchmarkException _, ParamException _ ->
+                new CommandFailure(USAGE, message, true);
+            case BtlException _, UctException _ -> new CommandFailure(FAILED, message, true);
+            case IOException _, UncheckedIOException _ -> new CommandFailure(FAILED, thrown.toString(), true);
+            case ExceptionInInitializerError e when e.getCause() != null -> of(e.getCause());
+            default -> new CommandFailure(FAILED, thrown.toString(), false);
+        };
+    }
+}

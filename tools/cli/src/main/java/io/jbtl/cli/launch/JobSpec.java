@@ -1,0 +1,20 @@
+package io.jbtl.cli.launch;
+
+import io.jbtl.cli.UsageException;
+import io.jbtl.cli.program.Program;
+
+/**
+ * Ranks to start on this machine.
+ *
+ * @param bind whether each rank gets its own share of the cores, where they fit
+ * @param keepGoing whether the others run on when a rank fails
+ */
+public record JobSpec(Program program, int ranks, boolean bind, boolean keepGoing) {
+    static final int MAX_RANKS = 1024;
+
+    public JobSpec {
+        if (ranks < 1 || ranks > MAX_RANKS) {
+            throw new UsageException("the number of ranks must be from 1 to " + MAX_RANKS + ", not " + ranks + ".");
+        }
+    }
+}

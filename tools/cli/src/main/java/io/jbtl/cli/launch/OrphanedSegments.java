@@ -1,0 +1,61 @@
+package io.jbtl.cli.launch;
+
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.Set;
+
+/**
+ * Removes the shared memory that killed ranks leave. UCX unlinks a posix segment only once it has filled it, and with
+ * {@code UCX_POSIX_USE_PROC_LINK=n} only when it frees it.
+ */
+public final class OrphanedSegments {
+    private static final Path FOLDER = Path.of("/dev/shm");
+    private static final String PREFIX = "ucx_shm_posix_";
+
+    private final Set<Path> older = segments();
+
+    /** Removes the segments that have appeared since this was made and that no process has open or mapped. */
+    void removeOrphans() {
+        for (Path segment : segments()) {
+            if (!older.contains(segment) && LauncherLibc.isUnused(segment)) {
+                unlink(segment);
+            }
+        }
+    }
+
+    /** For a rank whose launcher is dead, so that nobody will clean up after it. */
+    public static void unlinkMapped() {
+        try {
+            String maps = Files.readString(Path.of("/proc/self/maps"), StandardCharsets.ISO_8859_1);
+            for (Path segment : segments()) {
+                if (maps.contains(segment + "\n")) {
+                    unlink(segment);
+                }
+            }
+        } catch (IOException e) {
+            System.err.println("jbtl: cannot look for shared memory to remove: " + e);
+        }
+    }
+
+    private static Set<Path> segments() {
+        Set<Path> segments = new HashSet<>();
+        try (DirectoryStream<Path> files = Files.newDirectoryStream(FOLDER, PREFIX + "*")) {
+            files.forEach(segments::add);
+        } catch (IOException _) {
+            // Where there is no such folder, nothing is left in it.
+        }
+        return segments;
+    }
+
+    private static void unlink(Path segment) {
+        try {
+            Files.deleteIfExists(segment);
+        } catch (IOException e) {
+            System.err.println("jbtl: cannot remove " + segment + ": " + e);
+        }
+    }
+}
