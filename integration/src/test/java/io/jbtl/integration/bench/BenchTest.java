@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.jr.ob.JSON;
 import io.jbtl.cli.Main;
-import io.jbtl.integration.harness.Launch;
-import io.jbtl.integration.harness.Result;
-import io.jbtl.integration.harness.Transport;
+import io.jbtl.integration.harness.ForcedTransport;
+import io.jbtl.integration.harness.JobLaunch;
+import io.jbtl.integration.harness.JobResult;
 import io.jbtl.integration.harness.UcxVersion;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -41,7 +41,7 @@ class BenchTest {
     @Tag("slow")
     @Test
     void bandwidthSplitsALargeMessageAndNamesTheConnectionDomain() throws IOException {
-        Launch launch = bench("bandwidth --size 1m").over(Transport.TCP_WIRED_BY_POSIX);
+        JobLaunch launch = bench("bandwidth --size 1m").over(ForcedTransport.TCP_WIRED_BY_POSIX);
 
         assertThat(json(launch.mca("btl_uct_max_send_size", 50_000).ucx(UcxVersion.RECENT)))
                 .containsEntry("size", 1 << 20)
@@ -63,7 +63,7 @@ class BenchTest {
     @Tag("slow")
     @Test
     void aTableOfRatesEndsAtTheLimit() {
-        Result result = bench("rate").mca("btl_uct_max_send_size", 100).run().assertSuccess();
+        JobResult result = bench("rate").mca("btl_uct_max_send_size", 100).run().assertSuccess();
 
         assertThat(result.out()).contains("rate at level btl over posix", "median");
         assertThat(result.lines()).filteredOn(line -> line.matches(" +\\d+ .*")).hasSize(2);
@@ -111,12 +111,12 @@ class BenchTest {
         assertThat(err.toString()).contains(words);
     }
 
-    private static Launch bench(String arguments) {
-        return Launch.jbtl(("bench " + arguments + " --warm-up 0 --time 0.15 -J-XX:TieredStopAtLevel=1").split(" "));
+    private static JobLaunch bench(String arguments) {
+        return JobLaunch.jbtl(("bench " + arguments + " --warm-up 0 --time 0.15 -J-XX:TieredStopAtLevel=1").split(" "));
     }
 
-    private static Map<String, Object> json(Launch launch) throws IOException {
-        Result result = launch.options("--json").run().assertSuccess();
+    private static Map<String, Object> json(JobLaunch launch) throws IOException {
+        JobResult result = launch.options("--json").run().assertSuccess();
         assertThat(result.lines()).hasSize(1);
         assertThat(result.err()).contains("measuring");
         Map<String, Object> object = JSON.std.mapFrom(result.out());

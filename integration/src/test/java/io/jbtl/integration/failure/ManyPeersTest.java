@@ -2,9 +2,9 @@ package io.jbtl.integration.failure;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.jbtl.integration.harness.Launch;
-import io.jbtl.integration.harness.Transport;
-import io.jbtl.integration.harness.Verdicts;
+import io.jbtl.integration.harness.ForcedTransport;
+import io.jbtl.integration.harness.JobLaunch;
+import io.jbtl.integration.harness.RankChecks;
 import io.jbtl.params.Params;
 import io.jbtl.spi.Btl;
 import io.jbtl.spi.Context;
@@ -39,7 +39,7 @@ public class ManyPeersTest {
     private static final long HEAP_NOISE = 100_000;
 
     /** What rank 0's job holds, and what 10,000 idle calls of progress allocate and ask the bootstrap. */
-    private record Cost(Footprint held, long idleBytes, long idleCalls, long strangersFetched) {}
+    private record Cost(ProcessFootprint held, long idleBytes, long idleCalls, long strangersFetched) {}
 
     /** A rank of a job in which every rank beyond the real ones publishes what rank 1 does. */
     private record Padded(Bootstrap real, int size, AtomicLong calls, AtomicLong strangers) implements Bootstrap {
@@ -86,23 +86,23 @@ public class ManyPeersTest {
     private static Map<String, Supplier<Params.Builder>> paths() {
         Map<String, Supplier<Params.Builder>> paths = new TreeMap<>();
         paths.put("memory", () -> Params.builder().isolated().set("btl", "memory"));
-        for (Transport transport : List.of(Transport.POSIX_RINGS, Transport.TCP_WIRED_BY_TCP)) {
-            paths.put(transport.name(), () -> Scene.params(transport, Duration.ofMinutes(1)));
+        for (ForcedTransport transport : List.of(ForcedTransport.POSIX_RINGS, ForcedTransport.TCP_WIRED_BY_TCP)) {
+            paths.put(transport.name(), () -> FailureScenario.params(transport, Duration.ofMinutes(1)));
         }
         return paths;
     }
 
     @TestFactory
     Stream<DynamicTest> unusedPeersCostNothing() {
-        return Verdicts.tests(
+        return RankChecks.tests(
                 List.copyOf(paths().keySet()),
-                ucx -> Launch.of(1, ManyPeersTest.class)
-                        .options(Footprint.JVM_OPTIONS)
+                ucx -> JobLaunch.of(1, ManyPeersTest.class)
+                        .options(ProcessFootprint.JVM_OPTIONS)
                         .ucx(ucx));
     }
 
     public static void main(String[] args) {
-        paths().forEach((name, params) -> Verdicts.check(name, () -> {
+        paths().forEach((name, params) -> RankChecks.check(name, () -> {
             cost(REAL, params); // Loads what is loaded once.
             Cost few = cost(REAL, params);
             Cost many = cost(MANY, params);
@@ -137,7 +137,7 @@ public class ManyPeersTest {
                 context.progress();
             }
             long allocated = thread.getCurrentThreadAllocatedBytes() - before;
-            return new Cost(Footprint.now(), allocated, calls.get() - callsBefore, strangers.get());
+            return new Cost(ProcessFootprint.now(), allocated, calls.get() - callsBefore, strangers.get());
         } finally {
             onEachRank(rank -> ranks.get(rank).close());
         }

@@ -1,14 +1,14 @@
 package io.jbtl.integration.failure;
 
-import static io.jbtl.integration.failure.Scene.BYSTANDER;
-import static io.jbtl.integration.failure.Scene.KILLED;
-import static io.jbtl.integration.failure.Scene.STOPPED;
-import static io.jbtl.integration.failure.Scene.TIMEOUT;
+import static io.jbtl.integration.failure.FailureScenario.BYSTANDER;
+import static io.jbtl.integration.failure.FailureScenario.KILLED;
+import static io.jbtl.integration.failure.FailureScenario.STOPPED;
+import static io.jbtl.integration.failure.FailureScenario.TIMEOUT;
 
-import io.jbtl.integration.failure.Scene.Kind;
-import io.jbtl.integration.harness.Launch;
-import io.jbtl.integration.harness.Ranks;
-import io.jbtl.integration.harness.Verdicts;
+import io.jbtl.integration.failure.FailureScenario.Kind;
+import io.jbtl.integration.harness.JobLaunch;
+import io.jbtl.integration.harness.RankChecks;
+import io.jbtl.integration.harness.RankSupport;
 import io.jbtl.spi.Btl;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -28,7 +28,7 @@ import org.junit.jupiter.api.TestFactory;
 
 /**
  * Peers that compute, die, fall silent and close, in real processes that nobody tells. Processes and timeouts are what
- * cost, so every rank opens a layer for each {@link Scene}, and all of them go through the story together.
+ * cost, so every rank opens a layer for each {@link FailureScenario}, and all of them go through the story together.
  */
 @Tag("slow")
 public class PeerFailureTest {
@@ -50,7 +50,7 @@ public class PeerFailureTest {
             this.holdsUnwatched = holdsUnwatched;
         }
 
-        boolean holdsIn(Scene scene) {
+        boolean holdsIn(FailureScenario scene) {
             return holdsUnwatched || scene.kind() != Kind.UNWATCHED;
         }
     }
@@ -58,58 +58,59 @@ public class PeerFailureTest {
     @TestFactory
     Stream<DynamicTest> story() {
         List<String> names = Stream.of(Claim.values())
-                .flatMap(claim -> Scene.ALL.stream().filter(claim::holdsIn).map(scene -> scene.name(claim.text)))
+                .flatMap(claim ->
+                        FailureScenario.ALL.stream().filter(claim::holdsIn).map(scene -> scene.name(claim.text)))
                 .toList();
-        return Verdicts.tests(
+        return RankChecks.tests(
                 names,
-                ucx -> Launch.of(Scene.RANKS, PeerFailureTest.class)
+                ucx -> JobLaunch.of(FailureScenario.RANKS, PeerFailureTest.class)
                         .options("--keep-going")
                         .ucx(ucx)
                         .deadline(Duration.ofMinutes(2)));
     }
 
     public static void main(String[] args) throws Exception {
-        Board.postProcess();
-        Map<Scene, Btl> layers = new LinkedHashMap<>();
-        Scene.ALL.forEach(scene -> layers.put(scene, scene.open()));
-        switch (Ranks.rank()) {
-            case Scene.SURVIVOR -> survive(layers);
-            case BYSTANDER -> Extras.standBy(layers);
-            default -> Extras.awaitDeath(layers);
+        FileNotes.postProcess();
+        Map<FailureScenario, Btl> layers = new LinkedHashMap<>();
+        FailureScenario.ALL.forEach(scene -> layers.put(scene, scene.open()));
+        switch (RankSupport.rank()) {
+            case FailureScenario.SURVIVOR -> survive(layers);
+            case BYSTANDER -> SurvivorPeers.standBy(layers);
+            default -> SurvivorPeers.awaitDeath(layers);
         }
     }
 
-    private static void survive(Map<Scene, Btl> layers) throws Exception {
-        Ranks.barrier();
-        List<Watch> watches = new ArrayList<>();
+    private static void survive(Map<FailureScenario, Btl> layers) throws Exception {
+        RankSupport.barrier();
+        List<SurvivorChecks> watches = new ArrayList<>();
         try {
-            layers.forEach((scene, btl) -> watches.add(new Watch(scene, btl)));
-            stepUntil(watches, PATIENCE, watch -> watch.isWarm() && Board.has("back from computing"));
-            watches.forEach(Watch::markBystander);
-            stepUntil(watches, PATIENCE, Watch::bystanderCarriedOn);
-            check(watches, Claim.COMPUTING, Watch::checkNobodyFailed);
+            layers.forEach((scene, btl) -> watches.add(new SurvivorChecks(scene, btl)));
+            stepUntil(watches, PATIENCE, watch -> watch.isWarm() && FileNotes.has("back from computing"));
+            watches.forEach(SurvivorChecks::markBystander);
+            stepUntil(watches, PATIENCE, SurvivorChecks::bystanderCarriedOn);
+            check(watches, Claim.COMPUTING, SurvivorChecks::checkNobodyFailed);
 
-            Board.signal(STOPPED, "STOP");
-            Board.signal(KILLED, "KILL");
-            watches.forEach(Watch::leaveOperationsOutstanding);
-            stepUntil(watches, PATIENCE, Watch::hasNoticedBoth);
+            FileNotes.signal(STOPPED, "STOP");
+            FileNotes.signal(KILLED, "KILL");
+            watches.forEach(SurvivorChecks::leaveOperationsOutstanding);
+            stepUntil(watches, PATIENCE, SurvivorChecks::hasNoticedBoth);
             // One that was given up may come back, and write to whatever it still has mapped.
-            Board.signal(STOPPED, "CONT");
+            FileNotes.signal(STOPPED, "CONT");
             stepUntil(watches, TIMEOUT.dividedBy(4), _ -> false);
         } finally {
             Stream.of(KILLED, STOPPED)
-                    .flatMap(victim -> ProcessHandle.of(Board.pid(victim)).stream())
+                    .flatMap(victim -> ProcessHandle.of(FileNotes.pid(victim)).stream())
                     .forEach(ProcessHandle::destroyForcibly);
         }
-        watches.forEach(Watch::markBystander);
-        stepUntil(watches, PATIENCE, Watch::bystanderCarriedOn);
-        check(watches, Claim.OTHERS, Watch::checkBystander);
+        watches.forEach(SurvivorChecks::markBystander);
+        stepUntil(watches, PATIENCE, SurvivorChecks::bystanderCarriedOn);
+        check(watches, Claim.OTHERS, SurvivorChecks::checkBystander);
 
-        watches.forEach(Watch::dismissBystander);
-        Board.post("dismissed", 0);
-        stepUntil(watches, PATIENCE, watch -> watch.bystanderHasClosed() && Board.has("closed"));
+        watches.forEach(SurvivorChecks::dismissBystander);
+        FileNotes.post("dismissed", 0);
+        stepUntil(watches, PATIENCE, watch -> watch.bystanderHasClosed() && FileNotes.has("closed"));
         stepUntil(watches, TIMEOUT.multipliedBy(5).dividedBy(4), _ -> false);
-        check(watches, Claim.CLOSING, Watch::checkLastMessages);
+        check(watches, Claim.CLOSING, SurvivorChecks::checkLastMessages);
         check(watches, Claim.KILLED, watch -> watch.checkReported(KILLED));
         check(watches, Claim.SILENT, watch -> watch.checkReported(STOPPED));
 
@@ -117,7 +118,8 @@ public class PeerFailureTest {
                 watches.stream().<Future<?>>map(watch -> fork(watch::close)).toList();
         for (int i = 0; i < closes.size(); i++) {
             Future<?> close = closes.get(i);
-            Verdicts.check(Scene.ALL.get(i).name(Claim.SURVIVING.text), () -> close.get(1, TimeUnit.MINUTES));
+            RankChecks.check(
+                    FailureScenario.ALL.get(i).name(Claim.SURVIVING.text), () -> close.get(1, TimeUnit.MINUTES));
         }
     }
 
@@ -128,10 +130,10 @@ public class PeerFailureTest {
     }
 
     /** It does not fail when the time is up: the checks that follow say which scene fell short. */
-    private static void stepUntil(List<Watch> watches, Duration limit, Predicate<Watch> done) {
+    private static void stepUntil(List<SurvivorChecks> watches, Duration limit, Predicate<SurvivorChecks> done) {
         long start = System.nanoTime();
         while (!watches.stream().allMatch(done) && System.nanoTime() - start < limit.toNanos()) {
-            watches.forEach(Watch::step);
+            watches.forEach(SurvivorChecks::step);
             nap();
         }
     }
@@ -140,10 +142,10 @@ public class PeerFailureTest {
         LockSupport.parkNanos(10_000_000);
     }
 
-    private static void check(List<Watch> watches, Claim claim, Consumer<Watch> check) {
-        for (Watch watch : watches) {
+    private static void check(List<SurvivorChecks> watches, Claim claim, Consumer<SurvivorChecks> check) {
+        for (SurvivorChecks watch : watches) {
             if (claim.holdsIn(watch.scene)) {
-                Verdicts.check(watch.scene.name(claim.text), () -> check.accept(watch));
+                RankChecks.check(watch.scene.name(claim.text), () -> check.accept(watch));
             }
         }
     }

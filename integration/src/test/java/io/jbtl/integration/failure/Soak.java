@@ -2,9 +2,9 @@ package io.jbtl.integration.failure;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.jbtl.integration.harness.Launch;
-import io.jbtl.integration.harness.Result;
-import io.jbtl.integration.harness.Transport;
+import io.jbtl.integration.harness.ForcedTransport;
+import io.jbtl.integration.harness.JobLaunch;
+import io.jbtl.integration.harness.JobResult;
 import io.jbtl.integration.harness.UcxVersion;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -30,7 +30,7 @@ class Soak {
     }
 
     /** Shares the messages out so that each path takes a similar time. */
-    static long messagesOver(Transport transport, long all) {
+    static long messagesOver(ForcedTransport transport, long all) {
         int perMille = transport.hasRings() ? 470 : transport.domain().equals("tcp") ? 6 : 21;
         return Math.ceilDiv(all * perMille, 1000);
     }
@@ -47,22 +47,22 @@ class Soak {
 
     private static void runPair(String part, long count, boolean optimized) {
         for (UcxVersion ucx : VERSIONS) {
-            Launch launch = Launch.of(2, SoakRanks.class, part, String.valueOf(count))
-                    .options(Footprint.JVM_OPTIONS)
+            JobLaunch launch = JobLaunch.of(2, SoakRanks.class, part, String.valueOf(count))
+                    .options(ProcessFootprint.JVM_OPTIONS)
                     .ucx(ucx)
                     .deadline(DEADLINE);
-            Result result = (optimized ? launch.optimized() : launch).run().assertSuccess();
+            JobResult result = (optimized ? launch.optimized() : launch).run().assertSuccess();
             result.lines().forEach(line -> System.out.println(ucx + " UCX, " + line));
         }
     }
 
     @Test
     void kills() throws IOException {
-        int jobs = VERSIONS.length * Transport.ALL.size();
+        int jobs = VERSIONS.length * ForcedTransport.ALL.size();
         long victims = shareOf(200, jobs);
         List<Long> all = new ArrayList<>();
         for (UcxVersion ucx : VERSIONS) {
-            for (Transport transport : Transport.ALL) {
+            for (ForcedTransport transport : ForcedTransport.ALL) {
                 for (long left = victims; left > 0; left -= MOST_VICTIMS) {
                     all.addAll(kill(ucx, transport, (int) Math.min(left, MOST_VICTIMS), SEED << 32 | all.size()));
                 }
@@ -74,9 +74,10 @@ class Soak {
                 all.size(), all.get(all.size() / 2) / 1000, all.getLast() / 1000, SoakKills.PEER_TIMEOUT.toMillis());
     }
 
-    private static List<Long> kill(UcxVersion ucx, Transport transport, int victims, long seed) throws IOException {
+    private static List<Long> kill(UcxVersion ucx, ForcedTransport transport, int victims, long seed)
+            throws IOException {
         List<Path> files = sharedFiles();
-        Result result = Launch.of(
+        JobResult result = JobLaunch.of(
                         victims + SoakKills.FIRST_VICTIM, SoakKills.class, transport.name(), String.valueOf(seed))
                 .options("--keep-going")
                 .ucx(ucx)
@@ -97,7 +98,7 @@ class Soak {
         return delays;
     }
 
-    private static List<Long> numbersAfter(String prefix, Result result) {
+    private static List<Long> numbersAfter(String prefix, JobResult result) {
         return result.lines().stream()
                 .filter(line -> line.startsWith(prefix))
                 .map(line -> Long.parseLong(line.substring(prefix.length())))

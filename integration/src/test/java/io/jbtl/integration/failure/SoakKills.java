@@ -2,8 +2,8 @@ package io.jbtl.integration.failure;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.jbtl.integration.harness.Ranks;
-import io.jbtl.integration.harness.Transport;
+import io.jbtl.integration.harness.ForcedTransport;
+import io.jbtl.integration.harness.RankSupport;
 import io.jbtl.params.Params;
 import io.jbtl.spi.Btl;
 import io.jbtl.spi.Context;
@@ -45,7 +45,7 @@ public final class SoakKills {
         this.context = context;
         this.local = local;
         context.onPeerFailure(failures::add);
-        context.onReceive(Accessor.TAG, _ -> {});
+        context.onReceive(InFlightOperations.TAG, _ -> {});
         context.onReceive(ECHO, fragment -> echoes.add(fragment.endpoint()));
         context.onReceive(CheckedStream.TAG, fragment -> {
             caller = fragment.endpoint();
@@ -54,35 +54,36 @@ public final class SoakKills {
     }
 
     public static void main(String[] args) {
-        Board.postProcess();
-        Params.Builder params = Scene.params(Transport.valueOf(args[0]), PEER_TIMEOUT)
-                .set("btl_uct_num_contexts_per_module", Ranks.rank() == 0 ? Ranks.size() : 1);
-        if (Ranks.rank() == BYSTANDER) {
+        FileNotes.postProcess();
+        Params.Builder params = FailureScenario.params(ForcedTransport.valueOf(args[0]), PEER_TIMEOUT)
+                .set("btl_uct_num_contexts_per_module", RankSupport.rank() == 0 ? RankSupport.size() : 1);
+        if (RankSupport.rank() == BYSTANDER) {
             params.set("btl_uct_rings", false); // So that its answers come through the queue that the victims write to.
         }
         try (Btl btl = Btl.builder().params(params.build()).open()) {
-            SoakKills rank = new SoakKills(btl.context(0), btl.context(0).allocate(Accessor.BYTES));
-            Board.post("key " + btl.rank(), rank.local.key());
-            Ranks.barrier();
+            SoakKills rank = new SoakKills(btl.context(0), btl.context(0).allocate(InFlightOperations.BYTES));
+            FileNotes.post("key " + btl.rank(), rank.local.key());
+            RankSupport.barrier();
             if (btl.rank() == 0) {
                 killAll(btl, rank, new SplittableRandom(Long.parseLong(args[1])));
             } else {
                 rank.serve();
             }
         }
-        System.out.println("rank " + Ranks.rank() + " closed");
+        System.out.println("rank " + RankSupport.rank() + " closed");
     }
 
     /** Echoes, and floods whoever sends a stream, until it is killed or rank 0 is done. */
     private void serve() {
-        Accessor accessor = null;
+        InFlightOperations accessor = null;
         long start = System.nanoTime();
-        while (caller != null || !Board.has("done")) {
+        while (caller != null || !FileNotes.has("done")) {
             assertThat(System.nanoTime() - start).as("this rank's life").isLessThan(PEER_TIMEOUT.toNanos() * 60);
             context.progressOrIdle();
             echoes.removeIf(asker -> !asker.trySend(ECHO, 0, NOTHING, 0, 0).shouldRetry());
             if (caller != null) {
-                accessor = accessor == null ? new Accessor(caller, Board.bytes("key 0"), local) : accessor;
+                accessor =
+                        accessor == null ? new InFlightOperations(caller, FileNotes.bytes("key 0"), local) : accessor;
                 stream.send(caller, 100);
                 accessor.keepBusy();
             }
@@ -90,7 +91,7 @@ public final class SoakKills {
     }
 
     private static void killAll(Btl btl, SoakKills first, SplittableRandom random) {
-        IntStream.range(0, btl.size()).forEach(rank -> System.out.println(PROCESS + Board.pid(rank)));
+        IntStream.range(0, btl.size()).forEach(rank -> System.out.println(PROCESS + FileNotes.pid(rank)));
         SoakKills survivor = first;
         try {
             for (int victim = FIRST_VICTIM; victim < btl.size(); victim++) {
@@ -106,23 +107,23 @@ public final class SoakKills {
                 }
             }
         } finally {
-            Board.post("done", 0);
+            FileNotes.post("done", 0);
         }
     }
 
     private boolean bystanderAnswers() {
         echoes.clear();
         context.endpoint(BYSTANDER).send(ECHO, 0, NOTHING, 0, 0);
-        Ranks.await(context, "the bystander's answer", () -> !echoes.isEmpty() || !failures.isEmpty());
+        RankSupport.await(context, "the bystander's answer", () -> !echoes.isEmpty() || !failures.isEmpty());
         return failures.isEmpty();
     }
 
     private void kill(int victim, double moment) {
-        ProcessHandle process = ProcessHandle.of(Board.pid(victim)).orElseThrow();
+        ProcessHandle process = ProcessHandle.of(FileNotes.pid(victim)).orElseThrow();
         stream = new CheckedStream();
         long start = System.nanoTime();
         Endpoint endpoint = context.endpoint(victim);
-        Accessor accessor = new Accessor(endpoint, Board.bytes("key " + victim), local);
+        InFlightOperations accessor = new InFlightOperations(endpoint, FileNotes.bytes("key " + victim), local);
         while (System.nanoTime() - start < moment) {
             step(endpoint, accessor);
         }
@@ -136,11 +137,11 @@ public final class SoakKills {
         assertThat(failures).as(what).singleElement().returns(victim, PeerException::rank);
         System.out.println(NOTICED + (System.nanoTime() - killed) / 1000);
         PeerException failure = failures.removeFirst();
-        Ranks.await(context, "the operations of " + what, () -> accessor.owed() == 0);
+        RankSupport.await(context, "the operations of " + what, () -> accessor.owed() == 0);
         assertThat(accessor.errors()).as(what).isSubsetOf(List.of(failure));
     }
 
-    private void step(Endpoint endpoint, Accessor accessor) {
+    private void step(Endpoint endpoint, InFlightOperations accessor) {
         try {
             stream.send(endpoint, 100);
             accessor.keepBusy();

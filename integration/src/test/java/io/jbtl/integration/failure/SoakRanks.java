@@ -1,7 +1,7 @@
 package io.jbtl.integration.failure;
 
-import io.jbtl.integration.harness.Ranks;
-import io.jbtl.integration.harness.Transport;
+import io.jbtl.integration.harness.ForcedTransport;
+import io.jbtl.integration.harness.RankSupport;
 import io.jbtl.spi.Btl;
 import io.jbtl.spi.Context;
 import io.jbtl.spi.Endpoint;
@@ -20,37 +20,38 @@ public final class SoakRanks {
     public static void main(String[] args) {
         long count = Long.parseLong(args[1]);
         if (args[0].equals("messages")) {
-            Transport.ALL.forEach(transport -> stream(transport, Soak.messagesOver(transport, count)));
+            ForcedTransport.ALL.forEach(transport -> stream(transport, Soak.messagesOver(transport, count)));
         } else {
             reopen(count);
         }
     }
 
-    private static Btl open(Transport transport) {
+    private static Btl open(ForcedTransport transport) {
         return Btl.builder()
-                .params(Scene.params(transport, Duration.ofSeconds(30)).build())
+                .params(FailureScenario.params(transport, Duration.ofSeconds(30))
+                        .build())
                 .open();
     }
 
     /** Half of the messages go each way. */
-    private static void stream(Transport transport, long messages) {
+    private static void stream(ForcedTransport transport, long messages) {
         try (Btl btl = open(transport)) {
             Context context = btl.context(0);
             Endpoint peer = context.endpoint(1 - btl.rank());
             CheckedStream stream = new CheckedStream();
             context.onReceive(CheckedStream.TAG, stream);
-            Footprint warm = null;
+            ProcessFootprint warm = null;
             for (int stretch = 1; stretch <= STRETCHES; stretch++) {
                 exchange(context, peer, stream, Math.ceilDiv(messages, 2 * STRETCHES) * stretch);
                 if (stretch == STRETCHES / 4) {
-                    warm = Footprint.now();
+                    warm = ProcessFootprint.now();
                 }
             }
-            Footprint.now()
+            ProcessFootprint.now()
                     .assertFlatSince(
                             warm, "rank " + btl.rank() + " checked " + stream.received() + " over " + peer.route());
             transport.assertCarried(peer.route());
-            Ranks.barrier(context);
+            RankSupport.barrier(context);
         }
     }
 
@@ -63,31 +64,33 @@ public final class SoakRanks {
 
     private static void reopen(long count) {
         // What loads once, such as classes and UCX's modules, is not a leak.
-        for (int i = 0; i < 10 * Transport.ALL.size(); i++) {
-            use(Transport.ALL.get(i % Transport.ALL.size()));
+        for (int i = 0; i < 10 * ForcedTransport.ALL.size(); i++) {
+            use(ForcedTransport.ALL.get(i % ForcedTransport.ALL.size()));
         }
-        Footprint warm = Footprint.now();
+        ProcessFootprint warm = ProcessFootprint.now();
         for (int i = 0; i < count; i++) {
-            use(Transport.ALL.get(i % Transport.ALL.size()));
+            use(ForcedTransport.ALL.get(i % ForcedTransport.ALL.size()));
         }
-        Footprint.now().assertFlatSince(warm, "rank " + Ranks.rank() + " opened and closed " + count + " times");
+        ProcessFootprint.now()
+                .assertFlatSince(warm, "rank " + RankSupport.rank() + " opened and closed " + count + " times");
     }
 
     /** Opens, wires up, moves onto rings and uses a region, and leaves all of it for close to release. */
-    private static void use(Transport transport) {
+    private static void use(ForcedTransport transport) {
         try (Btl btl = open(transport)) {
             Context context = btl.context(0);
             Endpoint peer = context.endpoint(1 - btl.rank());
             CheckedStream stream = new CheckedStream();
             List<byte[]> keys = new ArrayList<>();
             context.onReceive(CheckedStream.TAG, stream);
-            context.onReceive(Accessor.TAG, _ -> {});
+            context.onReceive(InFlightOperations.TAG, _ -> {});
             context.onReceive(KEY_TAG, fragment -> keys.add(fragment.toByteArray()));
-            peer.send(KEY_TAG, 0, context.allocate(Accessor.BYTES).key(), 0, Region.KEY_BYTES);
+            peer.send(KEY_TAG, 0, context.allocate(InFlightOperations.BYTES).key(), 0, Region.KEY_BYTES);
             exchange(context, peer, stream, 50);
-            Accessor accessor = new Accessor(peer, keys.getFirst(), context.allocate(Accessor.BYTES));
+            InFlightOperations accessor =
+                    new InFlightOperations(peer, keys.getFirst(), context.allocate(InFlightOperations.BYTES));
             accessor.start();
-            Ranks.await(context, "one-sided operations", () -> accessor.owed() == 0);
+            RankSupport.await(context, "one-sided operations", () -> accessor.owed() == 0);
             exchange(context, peer, stream, 100);
             if (!accessor.errors().isEmpty()) {
                 throw accessor.errors().iterator().next();

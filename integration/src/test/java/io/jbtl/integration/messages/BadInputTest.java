@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import io.jbtl.integration.harness.Launch;
-import io.jbtl.integration.harness.Matrix;
-import io.jbtl.integration.harness.Ranks;
-import io.jbtl.integration.harness.Transport;
-import io.jbtl.integration.messages.Mail.Form;
+import io.jbtl.integration.harness.CaseMatrix;
+import io.jbtl.integration.harness.ForcedTransport;
+import io.jbtl.integration.harness.JobLaunch;
+import io.jbtl.integration.harness.RankSupport;
+import io.jbtl.integration.messages.CheckedMessages.Form;
 import io.jbtl.params.ParamException;
 import io.jbtl.params.Params;
 import io.jbtl.spi.Btl;
@@ -46,7 +46,7 @@ class BadInputTest {
 
     @Test
     void noUcx(@TempDir Path empty) {
-        Launch.jbtl("bench", "latency", "-n", "1", "--size", "8")
+        JobLaunch.jbtl("bench", "latency", "-n", "1", "--size", "8")
                 .env("JBTL_UCX_HOME", empty.toString())
                 .run()
                 .assertFailure("JBTL_UCX_HOME is " + empty, "libucx0");
@@ -54,7 +54,7 @@ class BadInputTest {
 
     @TestFactory
     Stream<DynamicTest> refused() {
-        return new Matrix(2)
+        return new CaseMatrix(2)
                 .addUnopened(
                         "no usable domain",
                         params -> assertThatThrownBy(() -> open(params.set("btl_uct_memory_domains", "mlx5_77")))
@@ -64,9 +64,9 @@ class BadInputTest {
                 .addUnopened("an unreachable peer", BadInputTest::unreachable)
                 .addUnopened("a modex with a wrong byte", BadInputTest::damagedModex)
                 .addUnopened("a modex whose UCT part is cut short", BadInputTest::shortAddress)
-                .add("an unregistered tag", Transport.MAIN, (btl, _) -> unregisteredTag(btl))
-                .add("a handler that throws", Transport.MAIN, (btl, _) -> throwingHandler(btl))
-                .add("use after close", Transport.MAIN, (btl, _) -> useAfterClose(btl))
+                .add("an unregistered tag", ForcedTransport.MAIN, (btl, _) -> unregisteredTag(btl))
+                .add("a handler that throws", ForcedTransport.MAIN, (btl, _) -> throwingHandler(btl))
+                .add("use after close", ForcedTransport.MAIN, (btl, _) -> useAfterClose(btl))
                 .tests();
     }
 
@@ -82,12 +82,12 @@ class BadInputTest {
     }
 
     private static void unreachable(Params.Builder params) {
-        String domain = Ranks.rank() == 0 ? "posix" : "sysv";
+        String domain = RankSupport.rank() == 0 ? "posix" : "sysv";
         try (Btl btl = open(params.set("btl_uct_memory_domains", domain))) {
-            assertThatThrownBy(() -> Mail.next(btl))
+            assertThatThrownBy(() -> CheckedMessages.next(btl))
                     .isInstanceOf(BtlException.class)
                     .hasMessageContainingAll("no module reaches rank " + (1 - btl.rank()), domain);
-            Ranks.barrier();
+            RankSupport.barrier();
         }
     }
 
@@ -124,7 +124,7 @@ class BadInputTest {
     private static void assertReachingFails(Btl.Builder builder) {
         assertThatThrownBy(() -> {
                     try (Btl btl = builder.open()) {
-                        Mail.next(btl);
+                        CheckedMessages.next(btl);
                     }
                 })
                 .isInstanceOf(BtlException.class)
@@ -162,34 +162,34 @@ class BadInputTest {
 
     /** Returns what progress throws for a message with {@link #TAG}, and checks that its neighbours arrive. */
     private static Throwable errorOfOneMessage(Btl btl) {
-        Mail mail = new Mail(btl);
-        Endpoint peer = Mail.next(btl);
+        CheckedMessages mail = new CheckedMessages(btl);
+        Endpoint peer = CheckedMessages.next(btl);
         for (int i = 0; i < 50; i++) {
             mail.send(peer, Form.ARRAY, i);
         }
         mail.finish(peer);
-        Ranks.barrier();
+        RankSupport.barrier();
         assertThat(peer.trySend(TAG, 0, WORD, 0, WORD.length).shouldRetry()).isFalse();
         assertThat(mail.trySend(peer, Form.ARRAY, 8)).isTrue();
-        Throwable thrown = catchThrowable(() -> Ranks.await(mail.context, "an error", () -> false));
+        Throwable thrown = catchThrowable(() -> RankSupport.await(mail.context, "an error", () -> false));
         mail.finish(peer);
         return thrown;
     }
 
     private static void useAfterClose(Btl btl) {
-        Mail mail = new Mail(btl);
+        CheckedMessages mail = new CheckedMessages(btl);
         Context context = mail.context;
-        Endpoint peer = Mail.next(btl);
+        Endpoint peer = CheckedMessages.next(btl);
         AtomicReference<Fragment> kept = new AtomicReference<>();
         context.onReceive(TAG, kept::set);
         for (int i = 0; i < 50; i++) {
-            mail.send(peer, Mail.FORMS[i % Mail.FORMS.length], i);
+            mail.send(peer, CheckedMessages.FORMS[i % CheckedMessages.FORMS.length], i);
         }
         peer.send(TAG, 0, WORD, 0, WORD.length);
         mail.finish(peer);
         btl.close();
 
-        for (Form form : Mail.FORMS) {
+        for (Form form : CheckedMessages.FORMS) {
             assertThatIllegalStateException()
                     .isThrownBy(() -> mail.trySend(peer, form, 8))
                     .withMessageContaining("closed");

@@ -1,14 +1,14 @@
 package io.jbtl.integration.messages;
 
-import static io.jbtl.integration.harness.Transport.POSIX_RINGS;
-import static io.jbtl.integration.harness.Transport.SYSV_RINGS;
+import static io.jbtl.integration.harness.ForcedTransport.POSIX_RINGS;
+import static io.jbtl.integration.harness.ForcedTransport.SYSV_RINGS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
-import io.jbtl.integration.harness.Matrix;
-import io.jbtl.integration.harness.Ranks;
-import io.jbtl.integration.harness.Transport;
-import io.jbtl.integration.messages.Mail.Form;
+import io.jbtl.integration.harness.CaseMatrix;
+import io.jbtl.integration.harness.ForcedTransport;
+import io.jbtl.integration.harness.RankSupport;
+import io.jbtl.integration.messages.CheckedMessages.Form;
 import io.jbtl.params.Params;
 import io.jbtl.spi.Btl;
 import io.jbtl.spi.Endpoint;
@@ -22,7 +22,7 @@ import org.junit.jupiter.api.TestFactory;
 
 /** Between two processes, every byte arrives once and in order. */
 class DeliveryTest {
-    private static final List<Transport> RINGS = List.of(POSIX_RINGS, SYSV_RINGS);
+    private static final List<ForcedTransport> RINGS = List.of(POSIX_RINGS, SYSV_RINGS);
     private static final int RING_THRESHOLD = 500;
 
     /** More than any queue between two ranks holds, a tcp socket's included. */
@@ -30,18 +30,18 @@ class DeliveryTest {
 
     @TestFactory
     Stream<DynamicTest> delivers() {
-        return new Matrix(2)
-                .add("each form and size at the limits", Transport.ALL, DeliveryTest::atTheLimits)
+        return new CaseMatrix(2)
+                .add("each form and size at the limits", ForcedTransport.ALL, DeliveryTest::atTheLimits)
                 .add(
                         "each form and size at lowered limits",
-                        Transport.MAIN,
+                        ForcedTransport.MAIN,
                         Map.of("btl_uct_eager_limit", 32, "btl_uct_max_send_size", 1000),
                         (btl, transport) -> {
-                            assertThat(Mail.next(btl).eagerLimit()).isEqualTo(32);
-                            assertThat(Mail.next(btl).maxSendSize()).isEqualTo(1000);
+                            assertThat(CheckedMessages.next(btl).eagerLimit()).isEqualTo(32);
+                            assertThat(CheckedMessages.next(btl).maxSendSize()).isEqualTo(1000);
                             atTheLimits(btl, transport);
                         })
-                .add("back-pressure", Transport.ALL, DeliveryTest::backPressure)
+                .add("back-pressure", ForcedTransport.ALL, DeliveryTest::backPressure)
                 .add("tiny rings", RINGS, Map.of("btl_uct_ring_size", 256), DeliveryTest::mixed)
                 .add("rings smaller than a message", RINGS, Map.of("btl_uct_ring_size", 4096), DeliveryTest::mixed)
                 .add(
@@ -54,14 +54,14 @@ class DeliveryTest {
                         RINGS,
                         Map.of("btl_uct_ring_threshold", RING_THRESHOLD),
                         (btl, _) -> ontoARing(btl))
-                .add("a rank reaches itself", Transport.MAIN, (btl, _) -> toItself(btl))
+                .add("a rank reaches itself", ForcedTransport.MAIN, (btl, _) -> toItself(btl))
                 .addUnopened("one rank has no rings", DeliveryTest::ringsOnOneSide)
                 .tests();
     }
 
-    private static void atTheLimits(Btl btl, Transport transport) {
-        Mail mail = new Mail(btl);
-        Endpoint peer = Mail.next(btl);
+    private static void atTheLimits(Btl btl, ForcedTransport transport) {
+        CheckedMessages mail = new CheckedMessages(btl);
+        Endpoint peer = CheckedMessages.next(btl);
         sendAtTheLimits(mail, peer);
         mail.settle(peer, transport);
         sendAtTheLimits(mail, peer);
@@ -69,14 +69,14 @@ class DeliveryTest {
     }
 
     /** UCT's own limit on short messages lies below 140 bytes on shared memory, and near the eager limit on tcp. */
-    private static void sendAtTheLimits(Mail mail, Endpoint peer) {
+    private static void sendAtTheLimits(CheckedMessages mail, Endpoint peer) {
         int[] sizes = IntStream.concat(
                         IntStream.range(0, 140),
                         IntStream.of(peer.eagerLimit() / 2, peer.eagerLimit(), peer.maxSendSize())
                                 .flatMap(limit -> IntStream.rangeClosed(Math.max(0, limit - 9), limit + 9)))
                 .toArray();
         for (int size : sizes) {
-            for (Form form : Mail.FORMS) {
+            for (Form form : CheckedMessages.FORMS) {
                 if (size <= form.limit(peer)) {
                     mail.send(peer, form, size);
                 } else {
@@ -90,24 +90,25 @@ class DeliveryTest {
     }
 
     /** Rank 1 makes no progress while rank 0 fills the way to it. */
-    private static void backPressure(Btl btl, Transport transport) {
-        Mail mail = new Mail(btl);
-        Endpoint peer = Mail.next(btl);
+    private static void backPressure(Btl btl, ForcedTransport transport) {
+        CheckedMessages mail = new CheckedMessages(btl);
+        Endpoint peer = CheckedMessages.next(btl);
         for (int size : new int[] {40, peer.eagerLimit()}) {
             mail.settle(peer, transport);
-            Ranks.barrier();
+            RankSupport.barrier();
             if (btl.rank() == 0) {
                 fill(mail, peer, size);
             }
-            Ranks.barrier();
+            RankSupport.barrier();
             mail.finish(peer);
         }
     }
 
-    private static void fill(Mail mail, Endpoint peer, int size) {
+    private static void fill(CheckedMessages mail, Endpoint peer, int size) {
         long accepted = 0;
-        for (int refusals = 0; refusals < 20 * Mail.FORMS.length; ) {
-            if (mail.trySend(peer, Mail.FORMS[(int) ((accepted + refusals) % Mail.FORMS.length)], size)) {
+        for (int refusals = 0; refusals < 20 * CheckedMessages.FORMS.length; ) {
+            if (mail.trySend(
+                    peer, CheckedMessages.FORMS[(int) ((accepted + refusals) % CheckedMessages.FORMS.length)], size)) {
                 accepted++;
                 refusals = 0;
             } else {
@@ -121,9 +122,9 @@ class DeliveryTest {
         assertThat(accepted).isPositive();
     }
 
-    private static void mixed(Btl btl, Transport transport) {
-        Mail mail = new Mail(btl);
-        Endpoint peer = Mail.next(btl);
+    private static void mixed(Btl btl, ForcedTransport transport) {
+        CheckedMessages mail = new CheckedMessages(btl);
+        Endpoint peer = CheckedMessages.next(btl);
         SplittableRandom random = new SplittableRandom(btl.rank());
         mail.settle(peer, transport);
         for (int i = 0; i < 2000; i++) {
@@ -134,8 +135,8 @@ class DeliveryTest {
 
     /** The stream never pauses, so the ring opens while earlier messages are still in UCT's queue. */
     private static void ontoARing(Btl btl) {
-        Mail mail = new Mail(btl);
-        Endpoint peer = Mail.next(btl);
+        CheckedMessages mail = new CheckedMessages(btl);
+        Endpoint peer = CheckedMessages.next(btl);
         SplittableRandom random = new SplittableRandom(btl.rank());
         int beforeRing = 0;
         for (int onRing = 0; onRing < RING_THRESHOLD; ) {
@@ -151,16 +152,16 @@ class DeliveryTest {
     }
 
     private static void toItself(Btl btl) {
-        Mail mail = new Mail(btl);
+        CheckedMessages mail = new CheckedMessages(btl);
         Endpoint self = mail.context.endpoint(btl.rank());
         sendAtTheLimits(mail, self);
         mail.finish(self);
     }
 
     private static void ringsOnOneSide(Params.Builder params) {
-        params.set("btl_uct_memory_domains", "posix").set("btl_uct_rings", Ranks.rank() == 0);
+        params.set("btl_uct_memory_domains", "posix").set("btl_uct_rings", RankSupport.rank() == 0);
         try (Btl btl = Btl.builder().params(params.build()).open()) {
-            mixed(btl, Transport.POSIX);
+            mixed(btl, ForcedTransport.POSIX);
         }
     }
 }

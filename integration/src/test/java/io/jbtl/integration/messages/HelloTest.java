@@ -3,10 +3,10 @@ package io.jbtl.integration.messages;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.jbtl.integration.harness.Launch;
-import io.jbtl.integration.harness.Matrix;
-import io.jbtl.integration.harness.Ranks;
-import io.jbtl.integration.harness.Transport;
+import io.jbtl.integration.harness.CaseMatrix;
+import io.jbtl.integration.harness.ForcedTransport;
+import io.jbtl.integration.harness.JobLaunch;
+import io.jbtl.integration.harness.RankSupport;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
 import java.nio.file.Path;
@@ -21,7 +21,7 @@ import org.junit.jupiter.api.io.TempDir;
 class HelloTest {
     @Test
     void runsAsASourceFileOnOneRank() {
-        assertThat(Launch.of(1, source()).run().assertSuccess().lines())
+        assertThat(JobLaunch.of(1, source()).run().assertSuccess().lines())
                 .singleElement()
                 .asString()
                 .startsWith("Hello from rank 0 of 1");
@@ -33,18 +33,18 @@ class HelloTest {
         assertThat(ToolProvider.getSystemJavaCompiler()
                         .run(null, null, null, "-proc:none", "-cp", classPath, "-d", classes.toString(), source()))
                 .isZero();
-        Matrix matrix = new Matrix(3).launch(launch -> launch.options("-cp", classes.toString()));
-        for (Transport transport : Transport.ALL) {
+        CaseMatrix matrix = new CaseMatrix(3).launch(launch -> launch.options("-cp", classes.toString()));
+        for (ForcedTransport transport : ForcedTransport.ALL) {
             matrix.addUnopened("Hello over " + transport, _ -> hello(transport));
         }
         return matrix.tests();
     }
 
     private static String source() {
-        return Launch.ROOT.resolve("examples/Hello.java").toString();
+        return JobLaunch.ROOT.resolve("examples/Hello.java").toString();
     }
 
-    private static void hello(Transport transport) throws ReflectiveOperationException {
+    private static void hello(ForcedTransport transport) throws ReflectiveOperationException {
         PrintStream out = System.out;
         ByteArrayOutputStream printed = new ByteArrayOutputStream();
         transport.params().forEach(System::setProperty);
@@ -56,7 +56,7 @@ class HelloTest {
             transport.params().keySet().forEach(System::clearProperty);
         }
         assertThat(printed.toString(UTF_8))
-                .startsWith("Hello from rank " + Ranks.rank() + " of 3")
+                .startsWith("Hello from rank " + RankSupport.rank() + " of 3")
                 .contains("over " + transport.domain() + " (")
                 .endsWith(
                         transport.connectionDomain() == null

@@ -2,9 +2,9 @@ package io.jbtl.integration.messages;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.jbtl.integration.harness.Matrix;
-import io.jbtl.integration.harness.Ranks;
-import io.jbtl.integration.harness.Transport;
+import io.jbtl.integration.harness.CaseMatrix;
+import io.jbtl.integration.harness.ForcedTransport;
+import io.jbtl.integration.harness.RankSupport;
 import io.jbtl.integration.harness.UcxVersion;
 import io.jbtl.params.Params;
 import io.jbtl.spi.Btl;
@@ -31,19 +31,19 @@ class ManyRanksTest {
     @Tag("slow")
     @TestFactory
     Stream<DynamicTest> eightRanks() {
-        return new Matrix(8)
+        return new CaseMatrix(8)
                 .add(
                         "all-to-all",
-                        List.of(Transport.POSIX_RINGS, Transport.TCP_WIRED_BY_POSIX),
+                        List.of(ForcedTransport.POSIX_RINGS, ForcedTransport.TCP_WIRED_BY_POSIX),
                         (btl, _) -> allToAll(btl))
                 .add(
                         "more peers than rings",
-                        List.of(Transport.POSIX_RINGS),
+                        List.of(ForcedTransport.POSIX_RINGS),
                         Map.of("btl_uct_max_rings", MAX_RINGS, "btl_uct_ring_size", 1024),
                         (btl, _) -> {
                             allToAll(btl);
-                            long opened = Mail.counter(btl, Mail.next(btl), "rings_opened");
-                            long retired = Mail.counter(btl, Mail.next(btl), "rings_retired");
+                            long opened = CheckedMessages.counter(btl, CheckedMessages.next(btl), "rings_opened");
+                            long retired = CheckedMessages.counter(btl, CheckedMessages.next(btl), "rings_retired");
                             assertThat(opened).isPositive();
                             assertThat(opened - retired).isLessThanOrEqualTo(MAX_RINGS);
                         })
@@ -52,22 +52,23 @@ class ManyRanksTest {
 
     @TestFactory
     Stream<DynamicTest> unequalContextCounts() {
-        Matrix matrix = new Matrix(3);
-        for (Transport transport : List.of(Transport.POSIX_RINGS, Transport.TCP, Transport.TCP_WIRED_BY_TCP)) {
+        CaseMatrix matrix = new CaseMatrix(3);
+        for (ForcedTransport transport :
+                List.of(ForcedTransport.POSIX_RINGS, ForcedTransport.TCP, ForcedTransport.TCP_WIRED_BY_TCP)) {
             matrix.addUnopened("all connect at once over " + transport, params -> allContexts(params, transport));
         }
         return matrix.tests(UcxVersion.SYSTEM);
     }
 
     private static void allToAll(Btl btl) {
-        Mail mail = new Mail(btl);
+        CheckedMessages mail = new CheckedMessages(btl);
         sendToAll(btl, mail);
         mail.awaitEnds(btl.size());
         assertThat(mail.received).isEqualTo((long) ROUNDS * btl.size());
-        Ranks.barrier(mail.context);
+        RankSupport.barrier(mail.context);
     }
 
-    private static void sendToAll(Btl btl, Mail mail) {
+    private static void sendToAll(Btl btl, CheckedMessages mail) {
         SplittableRandom random = new SplittableRandom(btl.rank());
         for (int round = 0; round < ROUNDS; round++) {
             for (int rank = 0; rank < btl.size(); rank++) {
@@ -83,9 +84,9 @@ class ManyRanksTest {
         return 1 << rank;
     }
 
-    private static void allContexts(Params.Builder params, Transport transport) throws Exception {
+    private static void allContexts(Params.Builder params, ForcedTransport transport) throws Exception {
         transport.params().forEach(params::set);
-        params.set("btl_uct_num_contexts_per_module", contextsOf(Ranks.rank()));
+        params.set("btl_uct_num_contexts_per_module", contextsOf(RankSupport.rank()));
         try (Btl btl = Btl.builder().params(params.build()).open();
                 ExecutorService threads = Executors.newCachedThreadPool()) {
             assertThat(btl.contextCount()).isEqualTo(contextsOf(btl.rank()));
@@ -95,7 +96,7 @@ class ManyRanksTest {
             for (Future<Context> task : threads.invokeAll(tasks)) {
                 contexts.add(task.get());
             }
-            Ranks.barrier(contexts.toArray(Context[]::new));
+            RankSupport.barrier(contexts.toArray(Context[]::new));
         }
     }
 
@@ -104,7 +105,7 @@ class ManyRanksTest {
                 .flatMap(rank -> IntStream.range(0, contextsOf(rank)))
                 .filter(theirs -> theirs % btl.contextCount() == index)
                 .count();
-        Mail mail = new Mail(btl, index);
+        CheckedMessages mail = new CheckedMessages(btl, index);
         sendToAll(btl, mail);
         mail.awaitEnds((int) senders);
         assertThat(mail.received).isEqualTo(ROUNDS * senders);

@@ -3,10 +3,10 @@ package io.jbtl.integration.messages;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.jbtl.integration.harness.Matrix;
-import io.jbtl.integration.harness.Ranks;
-import io.jbtl.integration.harness.Transport;
-import io.jbtl.integration.messages.Mail.Form;
+import io.jbtl.integration.harness.CaseMatrix;
+import io.jbtl.integration.harness.ForcedTransport;
+import io.jbtl.integration.harness.RankSupport;
+import io.jbtl.integration.messages.CheckedMessages.Form;
 import io.jbtl.spi.Btl;
 import io.jbtl.spi.Endpoint;
 import java.io.IOException;
@@ -36,28 +36,28 @@ class PromptnessTest {
 
     @TestFactory
     Stream<DynamicTest> prompt() {
-        return new Matrix(2)
-                .add("a lone message leaves at once", List.of(Transport.TCP), (btl, _) -> loneMessage(btl))
-                .add("a burst arrives while its sender computes", Transport.MAIN, PromptnessTest::burst)
-                .add("a message ends its receiver's sleep", Transport.ALL, PromptnessTest::wakes)
+        return new CaseMatrix(2)
+                .add("a lone message leaves at once", List.of(ForcedTransport.TCP), (btl, _) -> loneMessage(btl))
+                .add("a burst arrives while its sender computes", ForcedTransport.MAIN, PromptnessTest::burst)
+                .add("a message ends its receiver's sleep", ForcedTransport.ALL, PromptnessTest::wakes)
                 .tests();
     }
 
     /** The sender's whole process stops after the send, so that no timer of its can help. */
     private static void loneMessage(Btl btl) throws Exception {
-        Mail mail = new Mail(btl);
-        Endpoint peer = Mail.next(btl);
+        CheckedMessages mail = new CheckedMessages(btl);
+        Endpoint peer = CheckedMessages.next(btl);
         int mine = (int) ProcessHandle.current().pid();
-        int theirs = (int) new Swap(btl).swap(mine);
+        int theirs = (int) new NumberExchange(btl).swap(mine);
         mail.finish(peer);
         signal(mine, 0);
-        Ranks.barrier();
+        RankSupport.barrier();
         if (btl.rank() == 0) {
             assertThat(mail.trySend(peer, Form.ARRAY, 8)).isTrue();
             signal(mine, SIGSTOP);
         } else {
             try {
-                Ranks.await(
+                RankSupport.await(
                         mail.context, "the message of a stopped rank", () -> mail.received == 1 && isStopped(theirs));
             } finally {
                 signal(theirs, SIGCONT);
@@ -66,9 +66,9 @@ class PromptnessTest {
         mail.finish(peer);
     }
 
-    private static void burst(Btl btl, Transport transport) {
-        Mail mail = new Mail(btl);
-        Endpoint peer = Mail.next(btl);
+    private static void burst(Btl btl, ForcedTransport transport) {
+        CheckedMessages mail = new CheckedMessages(btl);
+        Endpoint peer = CheckedMessages.next(btl);
         for (int burst = 1; burst <= 3; burst++) {
             long due = (long) burst * BURST;
             if (btl.rank() == 0) {
@@ -76,12 +76,12 @@ class PromptnessTest {
                     mail.send(peer, Form.ARRAY, 8);
                 }
             } else {
-                Ranks.await(mail.context, "the end of a burst", () -> mail.received == due);
+                RankSupport.await(mail.context, "the end of a burst", () -> mail.received == due);
             }
-            Ranks.barrier();
+            RankSupport.barrier();
         }
-        if (transport == Transport.TCP && btl.rank() == 0) {
-            assertThat(Mail.counter(btl, peer, "batches")).isPositive();
+        if (transport == ForcedTransport.TCP && btl.rank() == 0) {
+            assertThat(CheckedMessages.counter(btl, peer, "batches")).isPositive();
         }
         mail.finish(peer);
     }
@@ -90,10 +90,10 @@ class PromptnessTest {
      * A long wait sleeps 10 ms at a time, and load can only lengthen a sleep. So a shorter one after a full one, with
      * the message behind it, was ended by the message. Load can spoil an attempt, but cannot make one pass.
      */
-    private static void wakes(Btl btl, Transport transport) throws InterruptedException {
-        Mail mail = new Mail(btl);
-        Swap swap = new Swap(btl);
-        Endpoint peer = Mail.next(btl);
+    private static void wakes(Btl btl, ForcedTransport transport) throws InterruptedException {
+        CheckedMessages mail = new CheckedMessages(btl);
+        NumberExchange swap = new NumberExchange(btl);
+        Endpoint peer = CheckedMessages.next(btl);
         mail.settle(peer, transport);
         for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
             boolean woken = false;
@@ -111,7 +111,7 @@ class PromptnessTest {
         throw new AssertionError("in " + ATTEMPTS + " attempts, no message ended a sleep");
     }
 
-    private static boolean isWoken(Mail mail) {
+    private static boolean isWoken(CheckedMessages mail) {
         long before = 0;
         long last = 0;
         for (long had = mail.received; mail.received == had; ) {

@@ -3,11 +3,11 @@ package io.jbtl.integration.messages;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.management.ThreadMXBean;
-import io.jbtl.integration.harness.Launch;
-import io.jbtl.integration.harness.Matrix;
-import io.jbtl.integration.harness.Transport;
+import io.jbtl.integration.harness.CaseMatrix;
+import io.jbtl.integration.harness.ForcedTransport;
+import io.jbtl.integration.harness.JobLaunch;
 import io.jbtl.integration.harness.UcxVersion;
-import io.jbtl.integration.messages.Mail.Form;
+import io.jbtl.integration.messages.CheckedMessages.Form;
 import io.jbtl.params.Params;
 import io.jbtl.spi.Btl;
 import io.jbtl.spi.Endpoint;
@@ -30,8 +30,9 @@ class ResourcesTest {
 
     @TestFactory
     Stream<DynamicTest> reopens() {
-        Matrix matrix = new Matrix(2);
-        for (Transport transport : List.of(Transport.POSIX_RINGS, Transport.SYSV_RINGS, Transport.TCP_WIRED_BY_POSIX)) {
+        CaseMatrix matrix = new CaseMatrix(2);
+        for (ForcedTransport transport :
+                List.of(ForcedTransport.POSIX_RINGS, ForcedTransport.SYSV_RINGS, ForcedTransport.TCP_WIRED_BY_POSIX)) {
             matrix.addUnopened("open and close leave nothing over " + transport, params -> reopen(params, transport));
         }
         return matrix.tests();
@@ -40,13 +41,13 @@ class ResourcesTest {
     @Tag("slow")
     @TestFactory
     Stream<DynamicTest> allocatesNothing() {
-        return new Matrix(2)
-                .add("the steady state allocates nothing", Transport.MAIN, (btl, _) -> steadyState(btl))
-                .launch(Launch::optimized)
+        return new CaseMatrix(2)
+                .add("the steady state allocates nothing", ForcedTransport.MAIN, (btl, _) -> steadyState(btl))
+                .launch(JobLaunch::optimized)
                 .tests(UcxVersion.RECENT);
     }
 
-    private static void reopen(Params.Builder builder, Transport transport) throws IOException {
+    private static void reopen(Params.Builder builder, ForcedTransport transport) throws IOException {
         transport.params().forEach(builder::set);
         use(builder.build());
         Map<String, Long> after = held();
@@ -59,10 +60,10 @@ class ResourcesTest {
 
     private static void use(Params params) {
         try (Btl btl = Btl.builder().params(params).open()) {
-            Mail mail = new Mail(btl);
-            Endpoint peer = Mail.next(btl);
+            CheckedMessages mail = new CheckedMessages(btl);
+            Endpoint peer = CheckedMessages.next(btl);
             for (int i = 0; i < 100; i++) {
-                mail.send(peer, Mail.FORMS[i % Mail.FORMS.length], i);
+                mail.send(peer, CheckedMessages.FORMS[i % CheckedMessages.FORMS.length], i);
             }
             mail.finish(peer);
         }
@@ -83,14 +84,14 @@ class ResourcesTest {
     /** The JIT removes some allocation, so it is enough that a whole round comes in which neither rank has any. */
     private static void steadyState(Btl btl) {
         ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
-        Mail mail = new Mail(btl);
-        Swap swap = new Swap(btl);
-        Endpoint peer = Mail.next(btl);
+        CheckedMessages mail = new CheckedMessages(btl);
+        NumberExchange swap = new NumberExchange(btl);
+        Endpoint peer = CheckedMessages.next(btl);
         long allocated = 0;
         for (int round = 1; round <= MAX_ROUNDS; round++) {
             long before = threads.getCurrentThreadAllocatedBytes();
             for (int i = 0; i < MESSAGES; i++) {
-                Form form = Mail.FORMS[i % Mail.FORMS.length];
+                Form form = CheckedMessages.FORMS[i % CheckedMessages.FORMS.length];
                 mail.send(peer, form, i % 101 == 0 ? form.limit(peer) : i % 2 == 0 ? 8 : 200);
             }
             while (mail.received < (long) round * MESSAGES) {

@@ -3,10 +3,10 @@ package io.jbtl.integration.mpi;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.jbtl.integration.harness.Launch;
-import io.jbtl.integration.harness.Matrix;
-import io.jbtl.integration.harness.Ranks;
-import io.jbtl.integration.harness.Transport;
+import io.jbtl.integration.harness.CaseMatrix;
+import io.jbtl.integration.harness.ForcedTransport;
+import io.jbtl.integration.harness.JobLaunch;
+import io.jbtl.integration.harness.RankSupport;
 import io.jbtl.mpi.Mpi;
 import io.jbtl.mpi.Op;
 import io.jbtl.mpi.Request;
@@ -33,17 +33,17 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** The MPI core between real processes. */
 @Tag("slow")
 class ProcessesTest {
-    private static final List<Transport> TWO = List.of(Transport.POSIX_RINGS, Transport.TCP);
+    private static final List<ForcedTransport> TWO = List.of(ForcedTransport.POSIX_RINGS, ForcedTransport.TCP);
     private static final Map<String, ?> TINY = Map.of(
             "btl_uct_eager_limit", 32, "btl_uct_max_send_size", 128, "mpi_eager_credit", 500, "mpi_team_cache", true);
 
     @TestFactory
     Stream<DynamicTest> threeRanks() {
-        return new Matrix(3)
-                .add("messages", Transport.MAIN, (btl, transport) -> messages(btl, transport, 3_000_000))
+        return new CaseMatrix(3)
+                .add("messages", ForcedTransport.MAIN, (btl, transport) -> messages(btl, transport, 3_000_000))
                 .add(
                         "messages with tiny limits",
-                        Transport.MAIN,
+                        ForcedTransport.MAIN,
                         TINY,
                         (btl, transport) -> messages(btl, transport, 20_000))
                 .add("allocated memory", TWO, ProcessesTest::allocatedMemory)
@@ -60,7 +60,7 @@ class ProcessesTest {
     }
 
     /** All sizes go round a ring at once, at a priority level, and are received last first. */
-    private static void messages(Btl btl, Transport transport, int largest) {
+    private static void messages(Btl btl, ForcedTransport transport, int largest) {
         int[] sizes = {0, 1, 8, 31, 32, 33, 129, 8000, 8192, 8193, 16_385, largest};
         try (Mpi mpi = Mpi.open(btl, Threading.MULTIPLE);
                 Team team = mpi.world().iduplicate(3).team()) {
@@ -82,7 +82,7 @@ class ProcessesTest {
         }
     }
 
-    private static void allocatedMemory(Btl btl, Transport transport) {
+    private static void allocatedMemory(Btl btl, ForcedTransport transport) {
         try (Mpi mpi = Mpi.open(btl, Threading.SINGLE)) {
             Team world = mpi.world();
             MemorySegment memory = mpi.allocate(400_000);
@@ -100,7 +100,7 @@ class ProcessesTest {
                     assertThat(Arrays.mismatch(got, heap)).isEqualTo(-1);
                 }
             }
-            boolean reads = world.rank() == 1 || (world.rank() == 2 && transport != Transport.TCP);
+            boolean reads = world.rank() == 1 || (world.rank() == 2 && transport != ForcedTransport.TCP);
             assertThat(mpi.counters().get("rdma_receives") > 0).isEqualTo(reads);
             mpi.free(memory);
             assertThat(memory.scope().isAlive()).isFalse();
@@ -131,8 +131,8 @@ class ProcessesTest {
 
     @ParameterizedTest
     @EnumSource(names = {"POSIX_RINGS", "TCP"})
-    void survivorsOfAKilledRankGetErrorsAndMakeANewTeam(Transport transport) {
-        var result = Launch.of(3, Survivors.class)
+    void survivorsOfAKilledRankGetErrorsAndMakeANewTeam(ForcedTransport transport) {
+        var result = JobLaunch.of(3, Survivors.class)
                 .options("--keep-going")
                 .over(transport)
                 .run();
@@ -148,7 +148,7 @@ class ProcessesTest {
                 long[] sum = {1};
                 assertThatThrownBy(() -> {
                             for (int round = 0; round < 1000; round++) {
-                                if (Ranks.rank() == 1 && round == 100) {
+                                if (RankSupport.rank() == 1 && round == 100) {
                                     Runtime.getRuntime().halt(9);
                                 }
                                 world.allreduce(Span.of(new long[1]), Span.of(new long[1]), Op.SUM);
@@ -166,7 +166,8 @@ class ProcessesTest {
 
     @Test
     void theSolverAgreesWithItsSerialResult() {
-        var result = Launch.of(3, Launch.ROOT.resolve("examples/Poisson.java").toString(), "50")
+        var result = JobLaunch.of(
+                        3, JobLaunch.ROOT.resolve("examples/Poisson.java").toString(), "50")
                 .run()
                 .assertSuccess();
         assertThat(result.out()).contains("3 ranks solved a 50 x 50 grid", "agrees with the serial solution");

@@ -5,11 +5,11 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.management.ThreadMXBean;
-import io.jbtl.integration.harness.Launch;
-import io.jbtl.integration.harness.Matrix;
-import io.jbtl.integration.harness.Ranks;
+import io.jbtl.integration.harness.CaseMatrix;
+import io.jbtl.integration.harness.JobLaunch;
+import io.jbtl.integration.harness.RankSupport;
 import io.jbtl.integration.harness.UcxVersion;
-import io.jbtl.integration.onesided.Setup.Way;
+import io.jbtl.integration.onesided.OneSidedPath.Way;
 import io.jbtl.params.Params;
 import io.jbtl.spi.AtomicOp;
 import io.jbtl.spi.Btl;
@@ -39,30 +39,30 @@ class GuaranteesTest {
 
     @TestFactory
     Stream<DynamicTest> atomicity() {
-        return new Matrix(4)
+        return new CaseMatrix(4)
                 .addUnopened("four ranks add to one word over mixed paths", GuaranteesTest::addOverMixedPaths)
                 .tests();
     }
 
     /** Each adds until the emulated rank has done its share, so that all paths contend throughout. */
     private static void addOverMixedPaths(Params.Builder params) throws Exception {
-        int rank = Ranks.rank();
+        int rank = RankSupport.rank();
         params.set("btl", "uct").set("btl_uct_memory_domains", rank == 3 ? "tcp" : "posix,tcp");
         params.set("btl_uct_rings", rank != 2);
         try (Btl btl = Btl.builder().params(params.build()).open()) {
-            Party party = new Party(btl, 0);
+            OneSidedRank party = new OneSidedRank(btl, 0);
             Region region = party.context.allocate(128);
-            Path key = Ranks.folder().resolve("key");
+            Path key = RankSupport.folder().resolve("key");
             if (rank == 0) {
                 Files.write(key, region.key());
             }
-            Ranks.barrier(party.context);
+            RankSupport.barrier(party.context);
             RemoteRegion word = party.peer.unpack(Files.readAllBytes(key));
             party.await("the grant", word::isReady);
-            Ranks.barrier(party.context);
+            RankSupport.barrier(party.context);
             Way way = List.of(Way.DIRECT, Way.DIRECT, Way.NATIVE, Way.EMULATED).get(rank);
             way.carries(party, () -> add(party, word, rank == 3));
-            Ranks.barrier(party.context);
+            RankSupport.barrier(party.context);
             if (rank == 0) {
                 long claimed = region.segment().get(JAVA_LONG, 16);
                 assertThat(claimed).isGreaterThan(20_000);
@@ -72,7 +72,7 @@ class GuaranteesTest {
         }
     }
 
-    private static void add(Party party, RemoteRegion word, boolean setsThePace) {
+    private static void add(OneSidedRank party, RemoteRegion word, boolean setsThePace) {
         long added = 0;
         do {
             for (int i = 0; i < 500; i++, added++) {
@@ -92,22 +92,26 @@ class GuaranteesTest {
 
     @TestFactory
     Stream<DynamicTest> orderingAndAllocation() {
-        Matrix matrix = new Matrix(2).launch(Launch::optimized);
+        CaseMatrix matrix = new CaseMatrix(2).launch(JobLaunch::optimized);
         matrix.addUnopened("emulated data, then a direct flag", params -> {
-            try (Btl btl = Setup.POSIX.open(params.set("btl_uct_posix_flags", "send,put-am,atomics"))) {
-                Party party = Setup.POSIX.party(btl);
-                dataThenFlag(party, Setup.POSIX, 1_000_000);
+            try (Btl btl = OneSidedPath.POSIX.open(params.set("btl_uct_posix_flags", "send,put-am,atomics"))) {
+                OneSidedRank party = OneSidedPath.POSIX.party(btl);
+                dataThenFlag(party, OneSidedPath.POSIX, 1_000_000);
                 assertThat(party.count("rma_direct")).isGreaterThan(1_000_000);
                 assertThat(party.count("rma_emulated") > 1_000_000).isEqualTo(btl.rank() == 0);
             }
         });
         matrix.addUnopened("data through cma, then an emulated flag", params -> {
-            Setup setup = Setup.CMA_BESIDE_POSIX_REGISTERED;
+            OneSidedPath setup = OneSidedPath.CMA_BESIDE_POSIX_REGISTERED;
             try (Btl btl = setup.open(params)) {
                 assertThat(stale(setup.party(btl), setup, 50_000, true)).isZero();
             }
         });
-        for (Setup setup : List.of(Setup.POSIX, Setup.POSIX_THROUGH_UCT, Setup.POSIX_EMULATED, Setup.CMA_BESIDE_TCP)) {
+        for (OneSidedPath setup : List.of(
+                OneSidedPath.POSIX,
+                OneSidedPath.POSIX_THROUGH_UCT,
+                OneSidedPath.POSIX_EMULATED,
+                OneSidedPath.CMA_BESIDE_TCP)) {
             matrix.addUnopened("nothing is allocated for an operation, " + setup, params -> {
                 try (Btl btl = setup.open(params)) {
                     allocatesNothing(setup.party(btl), setup);
@@ -117,7 +121,7 @@ class GuaranteesTest {
         return matrix.tests(UcxVersion.RECENT);
     }
 
-    private static void dataThenFlag(Party party, Setup setup, int rounds) {
+    private static void dataThenFlag(OneSidedRank party, OneSidedPath setup, int rounds) {
         assertThat(stale(party, setup, rounds, true)).isZero();
         assertThat(stale(party, setup, 10_000, false) > 0)
                 .as("the receiver sees stale data once the fence is removed")
@@ -125,7 +129,7 @@ class GuaranteesTest {
     }
 
     /** Rank 1 looks at the data of each round as soon as it sees the flag, and answers with its own flag. */
-    private static int stale(Party party, Setup setup, int rounds, boolean fence) {
+    private static int stale(OneSidedRank party, OneSidedPath setup, int rounds, boolean fence) {
         int stale = 0;
         try (Region mine = setup.region(party.context, 128);
                 RemoteRegion theirs = party.share(mine)) {
@@ -154,7 +158,7 @@ class GuaranteesTest {
     }
 
     /** Pools fill and code is compiled in the first batches, so the least counts. */
-    private static void allocatesNothing(Party party, Setup setup) {
+    private static void allocatesNothing(OneSidedRank party, OneSidedPath setup) {
         ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
         try (Region mine = setup.region(party.context, 256);
                 RemoteRegion theirs = party.share(mine)) {

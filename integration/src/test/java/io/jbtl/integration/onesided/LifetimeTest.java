@@ -4,11 +4,11 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.jbtl.integration.harness.Launch;
-import io.jbtl.integration.harness.Matrix;
-import io.jbtl.integration.harness.Ranks;
-import io.jbtl.integration.harness.Transport;
-import io.jbtl.integration.onesided.Setup.Way;
+import io.jbtl.integration.harness.CaseMatrix;
+import io.jbtl.integration.harness.ForcedTransport;
+import io.jbtl.integration.harness.JobLaunch;
+import io.jbtl.integration.harness.RankSupport;
+import io.jbtl.integration.onesided.OneSidedPath.Way;
 import io.jbtl.params.Params;
 import io.jbtl.spi.AtomicOp;
 import io.jbtl.spi.Btl;
@@ -30,32 +30,37 @@ import org.junit.jupiter.api.TestFactory;
 class LifetimeTest {
     @TestFactory
     Stream<DynamicTest> onUct() {
-        Matrix matrix = new Matrix(2);
-        for (Setup setup : List.of(Setup.POSIX, Setup.POSIX_EMULATED, Setup.CMA_BESIDE_TCP, Setup.TCP)) {
+        CaseMatrix matrix = new CaseMatrix(2);
+        for (OneSidedPath setup : List.of(
+                OneSidedPath.POSIX, OneSidedPath.POSIX_EMULATED, OneSidedPath.CMA_BESIDE_TCP, OneSidedPath.TCP)) {
             matrix.addUnopened("a busy holder, " + setup, params -> busyHolder(params, setup));
             matrix.addUnopened("closing with all left open, " + setup, params -> leftOpen(params, setup));
             matrix.addUnopened("another context and level, " + setup, params -> elsewhere(params, setup));
         }
-        for (Setup setup : List.of(Setup.POSIX_THROUGH_UCT, Setup.CMA_BESIDE_TCP, Setup.TCP, Setup.TCP_EMULATED)) {
+        for (OneSidedPath setup : List.of(
+                OneSidedPath.POSIX_THROUGH_UCT,
+                OneSidedPath.CMA_BESIDE_TCP,
+                OneSidedPath.TCP,
+                OneSidedPath.TCP_EMULATED)) {
             matrix.addUnopened("put_limit and get_limit, " + setup, params -> limits(params, setup));
         }
         return matrix.addUnopened("masked operations", LifetimeTest::masked).tests();
     }
 
     /** The holder writes after the owner has given up on it, and before it has heard so. */
-    private static void busyHolder(Params.Builder params, Setup setup) {
-        try (Btl btl = setup.open(params.set("btl_base_release_timeout", Ranks.rank() == 0 ? "100ms" : "10s"))) {
-            Party party = setup.party(btl);
+    private static void busyHolder(Params.Builder params, OneSidedPath setup) {
+        try (Btl btl = setup.open(params.set("btl_base_release_timeout", RankSupport.rank() == 0 ? "100ms" : "10s"))) {
+            OneSidedRank party = setup.party(btl);
             Region mine = setup.region(party.context, 4096);
             RemoteRegion theirs = party.share(mine);
             party.await("the grant", theirs::isReady);
-            Ranks.barrier(party.context);
-            Ranks.barrier();
+            RankSupport.barrier(party.context);
+            RankSupport.barrier();
             if (btl.rank() == 0) {
                 assertThatThrownBy(mine::close).hasMessageContainingAll("set aside", "rank 1", "release_timeout");
                 mine.close();
             }
-            Ranks.barrier();
+            RankSupport.barrier();
             if (btl.rank() == 1) {
                 party.post(() -> theirs.tryPut(0, new byte[] {7}, 0, 1));
                 BtlException error = party.result(party.peer::tryFlush);
@@ -69,17 +74,17 @@ class LifetimeTest {
         }
     }
 
-    private static void leftOpen(Params.Builder params, Setup setup) {
+    private static void leftOpen(Params.Builder params, OneSidedPath setup) {
         List<BtlException> results = new ArrayList<>();
         Region mine;
         RemoteRegion theirs;
         try (Btl btl = setup.open(params)) {
-            Party party = setup.party(btl);
+            OneSidedRank party = setup.party(btl);
             mine = setup.region(party.context, 1 << 20);
             theirs = party.share(mine);
             party.await("the grant", theirs::isReady);
-            Ranks.barrier(party.context);
-            Ranks.barrier();
+            RankSupport.barrier(party.context);
+            RankSupport.barrier();
             party.post(() -> theirs.tryPut(0, mine, 0, 1 << 20, results::add));
             party.peer.fence();
             party.post(() -> theirs.tryGetArray(0, new long[1000], 0, 1000, results::add));
@@ -91,26 +96,26 @@ class LifetimeTest {
         mine.close();
     }
 
-    private static void elsewhere(Params.Builder params, Setup setup) {
+    private static void elsewhere(Params.Builder params, OneSidedPath setup) {
         try (Btl btl = setup.open(params.set("btl_uct_num_contexts_per_module", 2))) {
-            Party party = setup.party(btl);
+            OneSidedRank party = setup.party(btl);
             Context other = btl.context(1);
             Region mine = setup.region(party.context, 8);
             RemoteRegion theirs = other.endpoint(party.peer.rank(), 3).unpack(party.swap(mine.key()));
-            Ranks.await(
+            RankSupport.await(
                     other, "room", () -> !theirs.tryPut(0, new byte[] {7}, 0, 1).shouldRetry());
-            Ranks.await(other, "the put", () -> mine.segment().get(JAVA_LONG, 0) != 0);
-            Ranks.barrier(other, party.context);
-            Ranks.await(other, "the release", mine::tryClose);
-            Ranks.barrier(other, party.context);
+            RankSupport.await(other, "the put", () -> mine.segment().get(JAVA_LONG, 0) != 0);
+            RankSupport.barrier(other, party.context);
+            RankSupport.await(other, "the release", mine::tryClose);
+            RankSupport.barrier(other, party.context);
             assertThatThrownBy(theirs::isReady).hasMessageContaining("revoked");
-            Ranks.barrier();
+            RankSupport.barrier();
         }
     }
 
-    private static void limits(Params.Builder params, Setup setup) {
+    private static void limits(Params.Builder params, OneSidedPath setup) {
         try (Btl btl = setup.open(params.set("btl_uct_put_limit", 64).set("btl_uct_get_limit", 128))) {
-            Party party = setup.party(btl);
+            OneSidedRank party = setup.party(btl);
             Region mine = setup.region(party.context, 4096);
             RemoteRegion theirs = party.share(mine);
             party.complete(done -> theirs.tryPut(0, mine, 2048, 64, done));
@@ -126,8 +131,8 @@ class LifetimeTest {
 
     private static void masked(Params.Builder params) {
         params.set("btl_uct_posix_flags", "send,put,atomics,fetching-atomics,atomic-am");
-        try (Btl btl = Setup.POSIX.open(params.set("btl_uct_posix_atomic_flags", "add,global"))) {
-            Party party = Setup.POSIX.party(btl);
+        try (Btl btl = OneSidedPath.POSIX.open(params.set("btl_uct_posix_atomic_flags", "add,global"))) {
+            OneSidedRank party = OneSidedPath.POSIX.party(btl);
             Region mine = party.context.allocate(8);
             RemoteRegion theirs = party.share(mine);
             assertThat(party.result(done -> theirs.tryGet(0, mine, 0, 8, done))).hasMessageContaining("flags");
@@ -140,10 +145,10 @@ class LifetimeTest {
 
     @TestFactory
     Stream<DynamicTest> aDeadPeerBlocksNoReleaseAndEndsEachOperationOnce() {
-        return Stream.of(Setup.POSIX_EMULATED, Setup.CMA_BESIDE_POSIX_REGISTERED, Setup.TCP)
+        return Stream.of(OneSidedPath.POSIX_EMULATED, OneSidedPath.CMA_BESIDE_POSIX_REGISTERED, OneSidedPath.TCP)
                 .map(setup -> DynamicTest.dynamicTest(
                         setup.name(),
-                        () -> assertThat(Launch.of(2, Survivor.class, setup.name())
+                        () -> assertThat(JobLaunch.of(2, Survivor.class, setup.name())
                                         .options("--keep-going")
                                         .run()
                                         .toString())
@@ -154,16 +159,16 @@ class LifetimeTest {
         private Survivor() {}
 
         public static void main(String[] args) {
-            Setup setup = Setup.valueOf(args[0]);
+            OneSidedPath setup = OneSidedPath.valueOf(args[0]);
             List<BtlException> results = new ArrayList<>();
             try (Btl btl = setup.open(Params.builder().isolated().set("btl_uct_tcp_devices", "lo"))) {
-                Party party = setup.party(btl);
+                OneSidedRank party = setup.party(btl);
                 party.context.onPeerFailure(_ -> {});
                 Region mine = setup.region(party.context, 1 << 20);
                 RemoteRegion theirs = party.share(mine);
                 party.await("the grant", theirs::isReady);
-                Ranks.barrier(party.context);
-                Ranks.barrier();
+                RankSupport.barrier(party.context);
+                RankSupport.barrier();
                 if (btl.rank() == 1) {
                     Runtime.getRuntime().halt(9);
                 }
@@ -188,9 +193,9 @@ class LifetimeTest {
 
     @Test
     void theExampleRuns() {
-        String example = Launch.ROOT.resolve("examples/OneSided.java").toString();
-        for (Transport transport : List.of(Transport.POSIX_RINGS, Transport.TCP)) {
-            assertThat(Launch.of(3, example)
+        String example = JobLaunch.ROOT.resolve("examples/OneSided.java").toString();
+        for (ForcedTransport transport : List.of(ForcedTransport.POSIX_RINGS, ForcedTransport.TCP)) {
+            assertThat(JobLaunch.of(3, example)
                             .over(transport)
                             .run()
                             .assertSuccess()

@@ -3,10 +3,10 @@ package io.jbtl.integration.provider;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import io.jbtl.integration.harness.Launch;
-import io.jbtl.integration.harness.Ranks;
-import io.jbtl.integration.harness.Transport;
-import io.jbtl.integration.harness.Verdicts;
+import io.jbtl.integration.harness.ForcedTransport;
+import io.jbtl.integration.harness.JobLaunch;
+import io.jbtl.integration.harness.RankChecks;
+import io.jbtl.integration.harness.RankSupport;
 import io.jbtl.params.Params;
 import io.jbtl.spi.Btl;
 import io.jbtl.spi.Context;
@@ -38,11 +38,11 @@ public class ExposureTest {
 
     private static final List<Case> CASES = List.of(
             new Case("by default nothing listens", Map.of(), Set.of()),
-            new Case("over posix without rings nothing listens", Transport.POSIX.params(), Set.of()),
-            new Case("over sysv nothing listens", Transport.SYSV_RINGS.params(), Set.of()),
-            new Case("tcp listens on loopback only", Transport.TCP.params(), Set.of(LOOPBACK)),
-            new Case("so does tcp wired by tcp", Transport.TCP_WIRED_BY_TCP.params(), Set.of(LOOPBACK)),
-            new Case("so does tcp wired by posix", Transport.TCP_WIRED_BY_POSIX.params(), Set.of(LOOPBACK)),
+            new Case("over posix without rings nothing listens", ForcedTransport.POSIX.params(), Set.of()),
+            new Case("over sysv nothing listens", ForcedTransport.SYSV_RINGS.params(), Set.of()),
+            new Case("tcp listens on loopback only", ForcedTransport.TCP.params(), Set.of(LOOPBACK)),
+            new Case("so does tcp wired by tcp", ForcedTransport.TCP_WIRED_BY_TCP.params(), Set.of(LOOPBACK)),
+            new Case("so does tcp wired by posix", ForcedTransport.TCP_WIRED_BY_POSIX.params(), Set.of(LOOPBACK)),
             new Case(
                     "tcp listens on a card that is named",
                     Map.of("btl_uct_memory_domains", "tcp", "btl_uct_tcp_devices", "card"),
@@ -51,9 +51,9 @@ public class ExposureTest {
     @TestFactory
     Stream<DynamicTest> listeners() throws Exception {
         assumeTrue(inNamespace("true").start().waitFor() == 0, "this user cannot make a network namespace with a veth");
-        return Verdicts.tests(
+        return RankChecks.tests(
                 CASES.stream().map(Case::name).toList(),
-                ucx -> Launch.of(1, ExposureTest.class).ucx(ucx));
+                ucx -> JobLaunch.of(1, ExposureTest.class).ucx(ucx));
     }
 
     private static ProcessBuilder inNamespace(String... command) {
@@ -73,8 +73,8 @@ public class ExposureTest {
         }
         for (Case each : CASES) {
             Set<String> found = listenersOfAJob(each.params());
-            if (Ranks.rank() == 0) {
-                Verdicts.check(each.name(), () -> assertThat(found).isEqualTo(each.addresses()));
+            if (RankSupport.rank() == 0) {
+                RankChecks.check(each.name(), () -> assertThat(found).isEqualTo(each.addresses()));
             }
         }
     }
@@ -89,7 +89,7 @@ public class ExposureTest {
             context.onReceive(0, _ -> arrived[0]++);
             context.endpoint(1 - btl.rank()).send(0, 0, new byte[0], 0, 0);
             context.endpoint(1 - btl.rank(), 3).send(0, 0, new byte[0], 0, 0);
-            Ranks.await(context, "the peer's messages", () -> arrived[0] == 2);
+            RankSupport.await(context, "the peer's messages", () -> arrived[0] == 2);
             Set<String> addresses = new TreeSet<>();
             for (Path table : List.of(Path.of("/proc/net/tcp"), Path.of("/proc/net/tcp6"))) {
                 for (String line : Files.exists(table) ? Files.readAllLines(table) : List.<String>of()) {
@@ -99,7 +99,7 @@ public class ExposureTest {
                     }
                 }
             }
-            Ranks.barrier(context);
+            RankSupport.barrier(context);
             return addresses;
         }
     }

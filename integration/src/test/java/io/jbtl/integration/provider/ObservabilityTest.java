@@ -3,9 +3,9 @@ package io.jbtl.integration.provider;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.jbtl.integration.harness.Launch;
-import io.jbtl.integration.harness.Transport;
-import io.jbtl.integration.harness.Verdicts;
+import io.jbtl.integration.harness.ForcedTransport;
+import io.jbtl.integration.harness.JobLaunch;
+import io.jbtl.integration.harness.RankChecks;
 import io.jbtl.params.Params;
 import io.jbtl.spi.BtlException;
 import io.jbtl.spi.Context;
@@ -45,7 +45,7 @@ public class ObservabilityTest {
 
     private static Map<String, Executable> checks() {
         Map<String, Executable> checks = new LinkedHashMap<>();
-        for (Transport transport : List.of(Transport.POSIX_RINGS, Transport.TCP_WIRED_BY_TCP)) {
+        for (ForcedTransport transport : List.of(ForcedTransport.POSIX_RINGS, ForcedTransport.TCP_WIRED_BY_TCP)) {
             checks.put("counters over " + transport, () -> counters(transport));
             checks.put("a timeout prints the endpoint's state over " + transport, () -> timeout(transport));
             checks.put("another job's wire-up is refused over " + transport, () -> refused(transport, false));
@@ -57,13 +57,13 @@ public class ObservabilityTest {
 
     @TestFactory
     Stream<DynamicTest> tests() {
-        return Verdicts.tests(
+        return RankChecks.tests(
                 List.copyOf(checks().keySet()),
-                ucx -> Launch.of(1, ObservabilityTest.class).ucx(ucx));
+                ucx -> JobLaunch.of(1, ObservabilityTest.class).ucx(ucx));
     }
 
     public static void main(String[] args) {
-        checks().forEach(Verdicts::check);
+        checks().forEach(RankChecks::check);
     }
 
     private static void stepUntil(Ranks ranks, BooleanSupplier done) {
@@ -89,8 +89,8 @@ public class ObservabilityTest {
         return sentArrivedRefused[2];
     }
 
-    private static void counters(Transport transport) {
-        try (Ranks ranks = new UctFactory(transport).job(2).open()) {
+    private static void counters(ForcedTransport transport) {
+        try (Ranks ranks = new UctProviderFactory(transport).job(2).open()) {
             long refusals = carry(ranks, 50);
             Context receiver = ranks.get(1).context(0);
             ranks.get(0).context(0).endpoint(1).send(9, 0, BYTES, 0, 1);
@@ -118,7 +118,7 @@ public class ObservabilityTest {
         Logger logger = Logger.getLogger("io.jbtl");
         logger.setFilter(record -> !log.add(record.getMessage()));
         Path file = Path.of("events.jfr");
-        LocalJob job = new UctFactory(Transport.POSIX).job(2).set("btl_base_verbose", 20);
+        LocalJob job = new UctProviderFactory(ForcedTransport.POSIX).job(2).set("btl_base_verbose", 20);
         try (Recording recording = new Recording()) {
             recording.start();
             try (Ranks ranks = job.open()) {
@@ -152,7 +152,7 @@ public class ObservabilityTest {
         return failures.getFirst();
     }
 
-    private static void timeout(Transport transport) {
+    private static void timeout(ForcedTransport transport) {
         try (Ranks ranks = withStranger(transport, false)
                 .set("btl_uct_peer_timeout", "200ms")
                 .open()) {
@@ -163,7 +163,7 @@ public class ObservabilityTest {
         }
     }
 
-    private static void refused(Transport transport, boolean badIndex) {
+    private static void refused(ForcedTransport transport, boolean badIndex) {
         try (Ranks ranks = withStranger(transport, badIndex).open()) {
             Endpoint endpoint = ranks.get(0).context(0).endpoint(1);
             stepUntil(
@@ -174,13 +174,13 @@ public class ObservabilityTest {
     }
 
     /** Rank 0 has rank 1's real address, but a wrong token as another job would, or a rank that the job lacks. */
-    private static LocalJob withStranger(Transport transport, boolean badIndex) {
+    private static LocalJob withStranger(ForcedTransport transport, boolean badIndex) {
         Component uct = ServiceLoader.load(Component.class).stream()
                 .map(ServiceLoader.Provider::get)
                 .filter(component -> component.name().equals("uct"))
                 .findFirst()
                 .orElseThrow();
-        return new UctFactory(transport).job(2).component(new Swapped("uct", (params, job) -> {
+        return new UctProviderFactory(transport).job(2).component(new Swapped("uct", (params, job) -> {
             if (job.rank() == 1) {
                 return uct.discover(params, job);
             }

@@ -1,8 +1,8 @@
 package io.jbtl.integration.provider;
 
-import io.jbtl.integration.harness.Launch;
-import io.jbtl.integration.harness.Transport;
-import io.jbtl.integration.harness.Verdicts;
+import io.jbtl.integration.harness.ForcedTransport;
+import io.jbtl.integration.harness.JobLaunch;
+import io.jbtl.integration.harness.RankChecks;
 import io.jbtl.tck.ProviderKit;
 import java.time.Duration;
 import java.util.stream.Stream;
@@ -15,14 +15,14 @@ import org.junit.jupiter.api.TestFactory;
 public class UctKitTest {
     @TestFactory
     Stream<DynamicTest> rules() {
-        return Verdicts.tests(
+        return RankChecks.tests(
                 all().map(DynamicTest::getDisplayName).toList(),
-                ucx -> Launch.of(1, UctKitTest.class).ucx(ucx).deadline(Duration.ofMinutes(4)));
+                ucx -> JobLaunch.of(1, UctKitTest.class).ucx(ucx).deadline(Duration.ofMinutes(4)));
     }
 
     private static Stream<DynamicTest> all() {
-        return Transport.ALL.stream()
-                .flatMap(transport -> new ProviderKit(new UctFactory(transport)) {}.rules()
+        return ForcedTransport.ALL.stream()
+                .flatMap(transport -> new ProviderKit(new UctProviderFactory(transport)) {}.rules()
                         .map(rule -> DynamicTest.dynamicTest(
                                 rule.getDisplayName() + ", over " + transport, rule.getExecutable())));
     }
@@ -30,6 +30,6 @@ public class UctKitTest {
     /** Runs the rules whose names match the argument, or all. */
     public static void main(String[] args) {
         all().filter(rule -> args.length == 0 || rule.getDisplayName().matches(args[0]))
-                .forEach(rule -> Verdicts.check(rule.getDisplayName(), rule.getExecutable()));
+                .forEach(rule -> RankChecks.check(rule.getDisplayName(), rule.getExecutable()));
     }
 }

@@ -3,9 +3,9 @@ package io.jbtl.integration.proxy;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.jbtl.integration.harness.Matrix;
-import io.jbtl.integration.harness.Ranks;
-import io.jbtl.integration.harness.Transport;
+import io.jbtl.integration.harness.CaseMatrix;
+import io.jbtl.integration.harness.ForcedTransport;
+import io.jbtl.integration.harness.RankSupport;
 import io.jbtl.integration.harness.UcxVersion;
 import io.jbtl.proxy.Channel;
 import io.jbtl.proxy.Message;
@@ -36,22 +36,22 @@ class ProxyTest {
 
     @TestFactory
     Stream<DynamicTest> manyThreads() {
-        return new Matrix(2)
+        return new CaseMatrix(2)
                 .add(
                         "8 platform threads",
-                        Transport.MAIN,
+                        ForcedTransport.MAIN,
                         TWO_THREADS,
                         (btl, transport) -> exchange(btl, transport, Executors.newCachedThreadPool(), 8, 2_000))
                 .add(
                         "10,000 virtual threads",
-                        Transport.MAIN,
+                        ForcedTransport.MAIN,
                         (btl, transport) ->
                                 exchange(btl, transport, Executors.newVirtualThreadPerTaskExecutor(), 10_000, 3))
-                .add("one-sided commands keep their order", Transport.MAIN, (btl, _) -> oneSided(btl))
+                .add("one-sided commands keep their order", ForcedTransport.MAIN, (btl, _) -> oneSided(btl))
                 .tests(UcxVersion.RECENT);
     }
 
-    private static void exchange(Btl btl, Transport transport, ExecutorService pool, int senders, int each)
+    private static void exchange(Btl btl, ForcedTransport transport, ExecutorService pool, int senders, int each)
             throws Exception {
         try (Proxy proxy = Proxy.start(btl);
                 pool) {
@@ -72,7 +72,7 @@ class ProxyTest {
             }
             assertThat(next).containsOnly(each);
             transport.assertCarried(proxy.channel(0).endpoint(peer).route());
-            Ranks.barrier();
+            RankSupport.barrier();
         }
     }
 
@@ -124,7 +124,7 @@ class ProxyTest {
                 channel.receive();
                 assertThat(mine.segment().get(JAVA_LONG, 0)).isEqualTo(2L * threads);
             }
-            Ranks.barrier();
+            RankSupport.barrier();
         }
     }
 

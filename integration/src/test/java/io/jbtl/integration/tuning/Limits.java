@@ -3,7 +3,7 @@ package io.jbtl.integration.tuning;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
-import io.jbtl.integration.harness.Ranks;
+import io.jbtl.integration.harness.RankSupport;
 import io.jbtl.params.Params;
 import io.jbtl.spi.Btl;
 import io.jbtl.spi.BtlException;
@@ -35,7 +35,7 @@ record Limits(int eager, int maxSend) {
             List<BtlException> completions = new ArrayList<>();
             peer.send(TAG, limits.eager, pattern(limits.eager), 0, limits.eager);
             MemorySegment large = MemorySegment.ofArray(pattern(limits.maxSend + 1));
-            Ranks.await(
+            RankSupport.await(
                     context,
                     "room to send",
                     () -> !peer.trySend(TAG, limits.maxSend, large, 0, limits.maxSend, completions::add)
@@ -45,10 +45,10 @@ record Limits(int eager, int maxSend) {
             assertThatIllegalArgumentException()
                     .isThrownBy(() -> peer.trySend(TAG, 0, large, 0, limits.maxSend + 1, completions::add));
 
-            Ranks.await(context, "three messages", () -> received.size() == 3 && completions.size() == 1);
+            RankSupport.await(context, "three messages", () -> received.size() == 3 && completions.size() == 1);
             assertThat(completions).containsOnlyNulls();
             assertThat(peer.route().domain()).isEqualTo(domain);
-            Ranks.barrier(context);
+            RankSupport.barrier(context);
             return limits;
         }
     }

@@ -2,9 +2,9 @@ package io.jbtl.integration.tuning;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.jbtl.integration.harness.Launch;
-import io.jbtl.integration.harness.Ranks;
-import io.jbtl.integration.harness.Result;
+import io.jbtl.integration.harness.JobLaunch;
+import io.jbtl.integration.harness.JobResult;
+import io.jbtl.integration.harness.RankSupport;
 import io.jbtl.integration.harness.UcxVersion;
 import io.jbtl.params.Params;
 import io.jbtl.spi.Btl;
@@ -30,7 +30,7 @@ class SourcesTest {
     @Test
     void theCommandLineSystemPropertiesTheEnvironmentAndTuneFilesReachTheDataPath() throws IOException {
         Path tune = write("job.properties", "btl_uct_self_eager_limit = 1004");
-        Result result = Launch.of(2, Reporter.class)
+        JobResult result = JobLaunch.of(2, Reporter.class)
                 .mca("btl_uct_posix_eager_limit", 1001)
                 .options("-J-Dbtl_uct_tcp_eager_limit=1002", "--tune", tune.toString())
                 .env("JBTL_MCA_btl_uct_tcp_max_send_size", "2003")
@@ -44,7 +44,7 @@ class SourcesTest {
         write("home/.jbtl/mca-params.conf", "btl_uct_tcp_eager_limit = 1006");
         write("app/application.conf", "btl.uct.tcp.max_send_size = 2007");
         write("site/mca-params.properties", "btl_uct_self_eager_limit: 1008");
-        Result result = Launch.of(2, Reporter.class, "btl_uct_sysv_max_send_size", "2009")
+        JobResult result = JobLaunch.of(2, Reporter.class, "btl_uct_sysv_max_send_size", "2009")
                 .ucx(UcxVersion.RECENT)
                 .env("OMPI_MCA_btl_uct_sysv_eager_limit", "1005")
                 .env("HOME", directory.resolve("home").toString())
@@ -56,7 +56,7 @@ class SourcesTest {
                 result, "sysv eager 1005", "tcp eager 1006", "tcp max 2007", "self eager 1008", "sysv max 2009");
     }
 
-    private static void assertOnBothRanks(Result result, String... changes) {
+    private static void assertOnBothRanks(JobResult result, String... changes) {
         for (String rank : List.of("0: ", "1: ")) {
             assertThat(result.lines().stream().filter(line -> line.startsWith(rank)))
                     .as(result.toString())
@@ -68,7 +68,7 @@ class SourcesTest {
     @Test
     void aClampAndAnUnknownNameWarnOncePerJob() throws IOException {
         Path tune = write("job.conf", "btl_uct_posix_eager_limit = 1m\nbtl_uct_posix_ringz = no\n");
-        Result result = Launch.of(3, Opener.class, tune.toString())
+        JobResult result = JobLaunch.of(3, Opener.class, tune.toString())
                 .options("--tune", tune.toString())
                 .run()
                 .assertSuccess();
@@ -80,8 +80,9 @@ class SourcesTest {
     @Test
     void aBadValueEndsTheJobBeforeAnyRankStarts() throws IOException {
         Path tune = write("job.conf", "btl_uct_posix_eager_limit = 4kx\n");
-        Result result =
-                Launch.of(2, Reporter.class).options("--tune", tune.toString()).run();
+        JobResult result = JobLaunch.of(2, Reporter.class)
+                .options("--tune", tune.toString())
+                .run();
         assertThat(result.status()).isEqualTo(2);
         assertThat(result.err()).containsOnlyOnce("btl_uct_posix_eager_limit = \"4kx\" (tune file " + tune + ":1)");
     }
@@ -96,10 +97,10 @@ class SourcesTest {
                 Limits tuned = Limits.shownBy(params, domain);
                 Limits untuned = Limits.shownBy(Params.builder().isolated().set("btl_uct_tcp_devices", "lo"), domain);
                 if (tuned.eager() != untuned.eager()) {
-                    System.out.println(Ranks.rank() + ": " + domain + " eager " + tuned.eager());
+                    System.out.println(RankSupport.rank() + ": " + domain + " eager " + tuned.eager());
                 }
                 if (tuned.maxSend() != untuned.maxSend()) {
-                    System.out.println(Ranks.rank() + ": " + domain + " max " + tuned.maxSend());
+                    System.out.println(RankSupport.rank() + ": " + domain + " max " + tuned.maxSend());
                 }
             }
         }

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import io.jbtl.integration.harness.Launch;
+import io.jbtl.integration.harness.JobLaunch;
 import io.jbtl.integration.harness.UcxVersion;
 import java.io.File;
 import java.io.IOException;
@@ -36,7 +36,7 @@ class UcxInfoTest {
     void limitsFollowUct(UcxVersion ucx, boolean moved) throws Exception {
         Map<String, String> settings = moved ? MOVED : Map.of();
         String oracle = ucxInfo(ucx, settings);
-        Launch launch = Launch.jbtl("info", "--parsable").ucx(ucx);
+        JobLaunch launch = JobLaunch.jbtl("info", "--parsable").ucx(ucx);
         settings.forEach(launch::env);
         List<String> ours = launch.run().assertSuccess().lines();
 

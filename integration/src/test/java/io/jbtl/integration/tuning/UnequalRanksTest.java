@@ -4,9 +4,9 @@ import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.jbtl.integration.harness.Matrix;
-import io.jbtl.integration.harness.Ranks;
-import io.jbtl.integration.harness.Transport;
+import io.jbtl.integration.harness.CaseMatrix;
+import io.jbtl.integration.harness.ForcedTransport;
+import io.jbtl.integration.harness.RankSupport;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
@@ -20,12 +20,12 @@ import org.junit.jupiter.api.TestFactory;
 class UnequalRanksTest {
     @TestFactory
     Stream<DynamicTest> nobodySendsMoreThanTheReceiverCanTake() {
-        Matrix matrix = new Matrix(2);
-        for (Transport transport : Transport.MAIN) {
+        CaseMatrix matrix = new CaseMatrix(2);
+        for (ForcedTransport transport : ForcedTransport.MAIN) {
             matrix.addUnopened("lower limits and a tiny ring on one rank over " + transport, params -> {
                 transport.params().forEach(params::set);
                 params.set("btl_uct_ring_threshold", 0);
-                if (Ranks.rank() == 1) {
+                if (RankSupport.rank() == 1) {
                     params.set("btl_uct_eager_limit", 100)
                             .set("btl_uct_max_send_size", 300)
                             .set("btl_uct_ring_size", 256);
@@ -34,10 +34,10 @@ class UnequalRanksTest {
             });
         }
         // Last, because the environment stays changed.
-        for (Transport transport : Transport.MAIN) {
+        for (ForcedTransport transport : ForcedTransport.MAIN) {
             matrix.addUnopened("smaller UCX buffers on one rank over " + transport, params -> {
                 transport.params().forEach(params::set);
-                if (Ranks.rank() == 1) {
+                if (RankSupport.rank() == 1) {
                     Stream.of("UCX_POSIX_SEG_SIZE", "UCX_TCP_TX_SEG_SIZE", "UCX_TCP_RX_SEG_SIZE")
                             .forEach(variable -> setenv(variable, "2048"));
                 }

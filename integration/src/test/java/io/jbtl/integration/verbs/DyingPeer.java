@@ -42,7 +42,7 @@ final class DyingPeer {
     public static void main(String[] arguments) {
         Btl btl = open();
         Context context = btl.context(0);
-        new Messages(btl).exchange(context.endpoint(0), 2, 8, 5000);
+        new VerbsMessageChecks(btl).exchange(context.endpoint(0), 2, 8, 5000);
         context.endpoint(0).send(KEY, 0, context.allocate(SIZE).key(), 0, Region.KEY_BYTES);
         for (long start = System.nanoTime(); System.nanoTime() - start < PATIENCE_NANOS; ) {
             context.progressOrIdle();
@@ -58,7 +58,7 @@ final class DyingPeer {
             context.onReceive(KEY, fragment -> keys.add(fragment.toByteArray()));
             context.onPeerFailure(reports::add);
             Endpoint peer = context.endpoint(1);
-            new Messages(btl).exchange(peer, 2, 8, 5000);
+            new VerbsMessageChecks(btl).exchange(peer, 2, 8, 5000);
             assertThat(peer.route().transport()).isEqualTo("rc_verbs");
             while (keys.isEmpty()) {
                 context.progressOrIdle();

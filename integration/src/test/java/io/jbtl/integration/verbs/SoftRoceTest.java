@@ -88,7 +88,7 @@ class SoftRoceTest {
 
     /** One jar of what the cases need: the guest pays dearly for each file that it looks for on this machine. */
     private static Path copyClassPath() throws IOException {
-        return OneJar.write(
+        return MergedJar.write(
                 out.resolve("cases.jar"),
                 Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
                         .map(Path::of)

@@ -98,8 +98,8 @@ final class VerbsCases {
     }
 
     private static Endpoint exercise(Btl btl, Route expected, boolean deviceAtomics) {
-        Messages messages = new Messages(btl);
-        Queue<byte[]> notes = OneSided.listen(btl);
+        VerbsMessageChecks messages = new VerbsMessageChecks(btl);
+        Queue<byte[]> notes = VerbsOneSidedChecks.listen(btl);
         Endpoint peer = btl.context(0).endpoint(1 - btl.rank());
         int eager = peer.eagerLimit();
         // Both sides of the short form's limit, and enough in all to use up the sender's credits.
@@ -107,7 +107,7 @@ final class VerbsCases {
         assertThatIllegalArgumentException().isThrownBy(() -> peer.trySend(0, 0, new byte[eager + 1], 0, eager + 1));
         assertThat(peer.route()).isEqualTo(expected);
 
-        OneSided oneSided = new OneSided(btl, peer, notes);
+        VerbsOneSidedChecks oneSided = new VerbsOneSidedChecks(btl, peer, notes);
         boolean rdma = expected.transport().equals("rc_verbs");
         assertCarried(btl, rdma, "puts and gets", oneSided::putAndGet);
         assertCarried(btl, deviceAtomics, "atomics", oneSided::addAndCompareAndSwap);
@@ -137,7 +137,7 @@ final class VerbsCases {
                 .set(1, "btl_uct_memory_domains", "rxe2")
                 .set("btl_uct_rxe1_traffic_class", "0:" + URGENT_CLASS + ",8-31:" + BULK_CLASS)
                 .run(btl -> {
-                    Messages messages = new Messages(btl);
+                    VerbsMessageChecks messages = new VerbsMessageChecks(btl);
                     int[] levels = {0, 20, Endpoint.NO_LEVEL};
                     // Twice over, so that each level also sends after the others have opened.
                     for (int i = 0; i < 2 * levels.length; i++) {

@@ -19,19 +19,19 @@ import java.util.Random;
 import java.util.SplittableRandom;
 
 /** Every operation, with every kind of buffer, done by both parties to each other and checked byte by byte. */
-final class Operations {
+final class OneSidedOperationChecks {
     private static final int SIZE = 600_000;
     private static final int[] LENGTHS = {0, 1, 8, 65, 101, 8191, 65_537, SIZE - 64};
     private static final VarHandle WORD = JAVA_LONG.varHandle();
 
-    private final Party party;
-    private final Setup setup;
+    private final OneSidedRank party;
+    private final OneSidedPath setup;
     private final Region mine;
     private final Region local;
     private final RemoteRegion theirs;
     private long seed;
 
-    private Operations(Party party, Setup setup) {
+    private OneSidedOperationChecks(OneSidedRank party, OneSidedPath setup) {
         this.party = party;
         this.setup = setup;
         mine = setup.region(party.context, SIZE);
@@ -41,8 +41,8 @@ final class Operations {
         theirs = party.share(mine);
     }
 
-    static void run(Party party, Setup setup) {
-        Operations all = new Operations(party, setup);
+    static void run(OneSidedRank party, OneSidedPath setup) {
+        OneSidedOperationChecks all = new OneSidedOperationChecks(party, setup);
         all.signals(); // First, so that it meets a region that is not yet granted.
         setup.put.carries(party, all::puts);
         setup.get.carries(party, all::gets);
@@ -222,7 +222,7 @@ final class Operations {
     }
 
     private void mapping() {
-        assertThat(theirs.mapping().isPresent()).isEqualTo(setup.put == Setup.Way.DIRECT);
+        assertThat(theirs.mapping().isPresent()).isEqualTo(setup.put == OneSidedPath.Way.DIRECT);
         theirs.mapping().ifPresent(mapping -> {
             assertThat(mapping.byteSize()).isEqualTo(SIZE);
             mapping.set(JAVA_LONG, SIZE - 8, 42);

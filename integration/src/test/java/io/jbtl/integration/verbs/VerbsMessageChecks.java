@@ -13,7 +13,7 @@ import java.util.Map;
 import java.util.Queue;
 
 /** One of two ranks that send each other the same lengths at once, and check every byte and the order. */
-final class Messages {
+final class VerbsMessageChecks {
     private static final int TAG = 1;
 
     @SuppressWarnings("ArrayRecordComponent") // It is never compared.
@@ -24,7 +24,7 @@ final class Messages {
     private final Map<Integer, Queue<Message>> arrived = new HashMap<>();
     private int incomplete;
 
-    Messages(Btl btl) {
+    VerbsMessageChecks(Btl btl) {
         rank = btl.rank();
         context = btl.context(0);
         context.onReceive(

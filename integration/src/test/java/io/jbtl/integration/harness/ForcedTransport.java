@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Map;
 
 /** Each way that two processes on one machine can reach each other, and the parameters that force it. */
-public enum Transport {
+public enum ForcedTransport {
     POSIX_RINGS("posix", true, null),
     POSIX("posix", false, null),
     SYSV_RINGS("sysv", true, null),
@@ -17,16 +17,16 @@ public enum Transport {
     TCP_WIRED_BY_POSIX("tcp", false, "posix"),
     TCP_WIRED_BY_TCP("tcp", false, "tcp");
 
-    public static final List<Transport> ALL = List.of(values());
+    public static final List<ForcedTransport> ALL = List.of(values());
 
     /** One of each kind of data path. */
-    public static final List<Transport> MAIN = List.of(POSIX_RINGS, POSIX, TCP);
+    public static final List<ForcedTransport> MAIN = List.of(POSIX_RINGS, POSIX, TCP);
 
     private final String domain;
     private final boolean rings;
     private final String connectionDomain;
 
-    Transport(String domain, boolean rings, String connectionDomain) {
+    ForcedTransport(String domain, boolean rings, String connectionDomain) {
         this.domain = domain;
         this.rings = rings;
         this.connectionDomain = connectionDomain;

@@ -1,6 +1,6 @@
 package io.jbtl.integration.failure;
 
-import io.jbtl.integration.harness.Transport;
+import io.jbtl.integration.harness.ForcedTransport;
 import io.jbtl.params.Params;
 import io.jbtl.spi.Btl;
 import java.time.Duration;
@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** One of the layers that each rank of {@link PeerFailureTest} has open: a path, and what rank 0 is doing on it. */
-record Scene(Transport transport, Kind kind) {
+record FailureScenario(ForcedTransport transport, Kind kind) {
     static final int SURVIVOR = 0;
     static final int BYSTANDER = 1;
     static final int KILLED = 2;
@@ -16,8 +16,8 @@ record Scene(Transport transport, Kind kind) {
     static final int RANKS = 4;
     static final Duration TIMEOUT = Duration.ofSeconds(2);
 
-    static final List<Scene> ALL = Transport.ALL.stream()
-            .flatMap(transport -> Stream.of(Kind.values()).map(kind -> new Scene(transport, kind)))
+    static final List<FailureScenario> ALL = ForcedTransport.ALL.stream()
+            .flatMap(transport -> Stream.of(Kind.values()).map(kind -> new FailureScenario(transport, kind)))
             .toList();
 
     enum Kind {
@@ -35,7 +35,7 @@ record Scene(Transport transport, Kind kind) {
         }
     }
 
-    static Params.Builder params(Transport transport, Duration peerTimeout) {
+    static Params.Builder params(ForcedTransport transport, Duration peerTimeout) {
         Params.Builder params = Params.builder()
                 .isolated()
                 .set("btl", "uct")

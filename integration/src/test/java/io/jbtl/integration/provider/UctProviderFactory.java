@@ -1,6 +1,6 @@
 package io.jbtl.integration.provider;
 
-import io.jbtl.integration.harness.Transport;
+import io.jbtl.integration.harness.ForcedTransport;
 import io.jbtl.spi.Route;
 import io.jbtl.tck.LocalJob;
 import io.jbtl.tck.ProviderFactory;
@@ -8,7 +8,7 @@ import java.time.Duration;
 import java.util.Objects;
 
 /** Ranks of this JVM that reach each other over one path of real UCX. */
-record UctFactory(Transport transport) implements ProviderFactory {
+record UctProviderFactory(ForcedTransport transport) implements ProviderFactory {
     @Override
     public LocalJob job(int ranks) {
         LocalJob job = LocalJob.of(ranks)

@@ -17,20 +17,20 @@ import java.util.Optional;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 
 /** Mistakes and bad timing, each of which must give an error or a clean completion. */
-final class Faults {
+final class OneSidedFaultChecks {
     private static final Completion NEVER = _ -> {
         throw new AssertionError("a refused operation completed");
     };
 
-    private Faults() {}
+    private OneSidedFaultChecks() {}
 
-    static void run(Party party, Setup setup) {
+    static void run(OneSidedRank party, OneSidedPath setup) {
         misuse(party, setup);
         releaseInMidFlight(party, setup);
         party.swap();
     }
 
-    private static void misuse(Party party, Setup setup) {
+    private static void misuse(OneSidedRank party, OneSidedPath setup) {
         Region mine = setup.region(party.context, 64);
         byte[] key = party.swap(mine.key());
         RemoteRegion theirs = party.peer.unpack(key);
@@ -76,7 +76,7 @@ final class Faults {
     }
 
     /** Both close their region, and the buffer of their own operations, while those are in flight. */
-    private static void releaseInMidFlight(Party party, Setup setup) {
+    private static void releaseInMidFlight(OneSidedRank party, OneSidedPath setup) {
         int size = 1 << 20;
         Region mine = setup.region(party.context, size);
         Region local = setup.region(party.context, size);

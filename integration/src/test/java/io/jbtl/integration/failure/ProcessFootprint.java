@@ -17,7 +17,7 @@ import java.util.stream.Stream;
  * @param resident resident bytes that are the process's own, which includes every native allocation in use
  * @param shared the bytes of shared mappings
  */
-record Footprint(long heap, long resident, long shared, long descriptors, long threads) {
+record ProcessFootprint(long heap, long resident, long shared, long descriptors, long threads) {
     static final String[] JVM_OPTIONS = {
         "-J-Xms64m", "-J-Xmx64m", "-J-XX:+AlwaysPreTouch", "-J-XX:+UseSerialGC", "-J-XX:MarkSweepDeadRatio=0"
     };
@@ -27,7 +27,7 @@ record Footprint(long heap, long resident, long shared, long descriptors, long t
     /** The compiler's own memory, and what malloc keeps for reuse. */
     private static final long RESIDENT_NOISE = 8 << 20;
 
-    static Footprint now() {
+    static ProcessFootprint now() {
         System.gc();
         long heap = ManagementFactory.getMemoryPoolMXBeans().stream()
                 .filter(pool -> pool.getCollectionUsage() != null)
@@ -40,7 +40,7 @@ record Footprint(long heap, long resident, long shared, long descriptors, long t
                     .filter(fields -> fields[2].charAt(3) == 's')
                     .mapToLong(fields -> Long.parseLong(fields[1], 16) - Long.parseLong(fields[0], 16))
                     .sum();
-            return new Footprint(
+            return new ProcessFootprint(
                     heap, field(status, "RssAnon:") << 10, shared, descriptors.count(), field(status, "Threads:"));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
@@ -53,7 +53,7 @@ record Footprint(long heap, long resident, long shared, long descriptors, long t
         return Long.parseLong(line.replaceAll("\\D", ""));
     }
 
-    void assertFlatSince(Footprint before, String what) {
+    void assertFlatSince(ProcessFootprint before, String what) {
         String change = what + ": " + before + " -> " + this;
         System.out.println(change);
         assertThat(heap - before.heap).as(change).isLessThan(HEAP_NOISE);

@@ -11,8 +11,8 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /** Merges a class path into one jar, uncompressed because the guest inflates slowly. */
-final class OneJar {
-    private OneJar() {}
+final class MergedJar {
+    private MergedJar() {}
 
     static Path write(Path jar, List<Path> classPath) throws IOException {
         try (FileSystem target =

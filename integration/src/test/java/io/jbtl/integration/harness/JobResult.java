@@ -4,19 +4,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
 
-/** How a {@link Launch} ended, and all that it printed. */
-public record Result(int status, String out, String err) {
+/** How a {@link JobLaunch} ended, and all that it printed. */
+public record JobResult(int status, String out, String err) {
     public List<String> lines() {
         return out.lines().toList();
     }
 
-    public Result assertSuccess() {
+    public JobResult assertSuccess() {
         assertThat(status).withFailMessage(this::toString).isZero();
         return this;
     }
 
     /** Checks that the status is not 0, and that standard error has each of {@code words}. */
-    public Result assertFailure(String... words) {
+    public JobResult assertFailure(String... words) {
         assertThat(status).withFailMessage(this::toString).isNotZero();
         assertThat(err).contains(words);
         return this;

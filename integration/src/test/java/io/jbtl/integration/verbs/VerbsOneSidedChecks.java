@@ -1,7 +1,7 @@
 package io.jbtl.integration.verbs;
 
-import static io.jbtl.integration.verbs.Messages.assertSame;
-import static io.jbtl.integration.verbs.Messages.pattern;
+import static io.jbtl.integration.verbs.VerbsMessageChecks.assertSame;
+import static io.jbtl.integration.verbs.VerbsMessageChecks.pattern;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -23,7 +23,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** One of two ranks that work on each other's region at once. */
-final class OneSided {
+final class VerbsOneSidedChecks {
     private static final int TAG = 2;
     private static final int WORD = 0;
     private static final int FLAG = 8;
@@ -44,7 +44,7 @@ final class OneSided {
         return notes;
     }
 
-    OneSided(Btl btl, Endpoint peer, Queue<byte[]> notes) {
+    VerbsOneSidedChecks(Btl btl, Endpoint peer, Queue<byte[]> notes) {
         this.context = btl.context(0);
         this.peer = peer;
         this.notes = notes;

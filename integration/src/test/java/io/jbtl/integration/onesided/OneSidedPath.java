@@ -1,8 +1,8 @@
 package io.jbtl.integration.onesided;
 
-import static io.jbtl.integration.onesided.Setup.Way.DIRECT;
-import static io.jbtl.integration.onesided.Setup.Way.EMULATED;
-import static io.jbtl.integration.onesided.Setup.Way.NATIVE;
+import static io.jbtl.integration.onesided.OneSidedPath.Way.DIRECT;
+import static io.jbtl.integration.onesided.OneSidedPath.Way.EMULATED;
+import static io.jbtl.integration.onesided.OneSidedPath.Way.NATIVE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jbtl.params.Params;
@@ -13,12 +13,12 @@ import java.lang.foreign.Arena;
 import java.util.Locale;
 
 /** Each way of reaching a region on one machine, and the path that each kind of operation must then take. */
-enum Setup {
+enum OneSidedPath {
     SELF("self", DIRECT, DIRECT, DIRECT, "memory_domains=posix"),
-    SELF_EMULATED("self", EMULATED, EMULATED, EMULATED, "memory_domains=posix", "self_flags=" + Setup.ONLY_AM),
+    SELF_EMULATED("self", EMULATED, EMULATED, EMULATED, "memory_domains=posix", "self_flags=" + OneSidedPath.ONLY_AM),
     POSIX("posix", DIRECT, DIRECT, DIRECT, "memory_domains=posix"),
     POSIX_THROUGH_UCT("posix", NATIVE, NATIVE, NATIVE, "memory_domains=posix", "rings=false"),
-    POSIX_EMULATED("posix", EMULATED, EMULATED, EMULATED, "memory_domains=posix", "flags=" + Setup.ONLY_AM),
+    POSIX_EMULATED("posix", EMULATED, EMULATED, EMULATED, "memory_domains=posix", "flags=" + OneSidedPath.ONLY_AM),
     POSIX_REGISTERED("posix", EMULATED, EMULATED, EMULATED, "memory_domains=posix", "ring_size=1k"),
     POSIX_WITH_DEVICE_ATOMICS(
             "posix",
@@ -30,14 +30,27 @@ enum Setup {
             "posix_atomic_flags=add,and,or,xor,swap,compare-and-swap"),
     SYSV("sysv", DIRECT, DIRECT, DIRECT, "memory_domains=sysv"),
     SYSV_THROUGH_UCT("sysv", NATIVE, NATIVE, NATIVE, "memory_domains=sysv", "rings=false"),
-    SYSV_EMULATED("sysv", EMULATED, EMULATED, EMULATED, "memory_domains=sysv", "rings=false", "flags=" + Setup.ONLY_AM),
+    SYSV_EMULATED(
+            "sysv",
+            EMULATED,
+            EMULATED,
+            EMULATED,
+            "memory_domains=sysv",
+            "rings=false",
+            "flags=" + OneSidedPath.ONLY_AM),
     CMA_BESIDE_POSIX_REGISTERED("cma", NATIVE, NATIVE, EMULATED, "memory_domains=posix,cma"),
     CMA_BESIDE_TCP("cma", NATIVE, NATIVE, EMULATED, "memory_domains=tcp,cma"),
     CMA_GET_MASKED(
-            "cma", NATIVE, EMULATED, EMULATED, "memory_domains=tcp,cma", "cma_flags=put", "tcp_flags=" + Setup.ONLY_AM),
+            "cma",
+            NATIVE,
+            EMULATED,
+            EMULATED,
+            "memory_domains=tcp,cma",
+            "cma_flags=put",
+            "tcp_flags=" + OneSidedPath.ONLY_AM),
     TCP("tcp", NATIVE, EMULATED, EMULATED, "memory_domains=tcp"),
     TCP_WIRED_UP("tcp", NATIVE, EMULATED, EMULATED, "memory_domains=tcp", "tcp_connect_mode=endpoint"),
-    TCP_EMULATED("tcp", EMULATED, EMULATED, EMULATED, "memory_domains=tcp", "flags=" + Setup.ONLY_AM),
+    TCP_EMULATED("tcp", EMULATED, EMULATED, EMULATED, "memory_domains=tcp", "flags=" + OneSidedPath.ONLY_AM),
     /** Not UCT: the provider of the kit, which has only messages. */
     MEMORY("memory", EMULATED, EMULATED, EMULATED);
 
@@ -53,7 +66,7 @@ enum Setup {
         }
 
         /** Checks that what {@code operations} does goes this way, and no other. */
-        void carries(Party party, Runnable operations) {
+        void carries(OneSidedRank party, Runnable operations) {
             long[] before = new long[values().length];
             int index = 0;
             for (Way way : values()) {
@@ -77,7 +90,7 @@ enum Setup {
     @SuppressWarnings("ImmutableEnumChecker") // Nothing writes to it.
     private final String[] settings;
 
-    Setup(String domain, Way put, Way get, Way atomics, String... settings) {
+    OneSidedPath(String domain, Way put, Way get, Way atomics, String... settings) {
         this.domain = domain;
         this.put = put;
         this.get = get;
@@ -94,8 +107,8 @@ enum Setup {
         return Btl.builder().params(params.build()).open();
     }
 
-    Party party(Btl btl) {
-        return new Party(btl, domain.equals("self") ? btl.rank() : 1 - btl.rank());
+    OneSidedRank party(Btl btl) {
+        return new OneSidedRank(btl, domain.equals("self") ? btl.rank() : 1 - btl.rank());
     }
 
     Region region(Context context, long size) {

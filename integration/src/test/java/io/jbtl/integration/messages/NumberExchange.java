@@ -1,6 +1,6 @@
 package io.jbtl.integration.messages;
 
-import io.jbtl.integration.harness.Ranks;
+import io.jbtl.integration.harness.RankSupport;
 import io.jbtl.spi.Btl;
 import io.jbtl.spi.Context;
 import io.jbtl.spi.Endpoint;
@@ -8,22 +8,22 @@ import java.util.ArrayDeque;
 import java.util.Queue;
 
 /** Lets two ranks tell each other a number. */
-final class Swap {
+final class NumberExchange {
     private static final int TAG = 9;
 
     private final Queue<Long> heard = new ArrayDeque<>();
     private final Context context;
     private final Endpoint peer;
 
-    Swap(Btl btl) {
+    NumberExchange(Btl btl) {
         context = btl.context(0);
         context.onReceive(TAG, fragment -> heard.add(fragment.header()));
-        peer = Mail.next(btl);
+        peer = CheckedMessages.next(btl);
     }
 
     long swap(long mine) {
         peer.send(TAG, mine, new byte[0], 0, 0);
-        Ranks.await(context, "the other rank's number", () -> !heard.isEmpty());
+        RankSupport.await(context, "the other rank's number", () -> !heard.isEmpty());
         return heard.remove();
     }
 }

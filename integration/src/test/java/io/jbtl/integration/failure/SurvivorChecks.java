@@ -1,12 +1,12 @@
 package io.jbtl.integration.failure;
 
-import static io.jbtl.integration.failure.Scene.BYSTANDER;
-import static io.jbtl.integration.failure.Scene.KILLED;
-import static io.jbtl.integration.failure.Scene.STOPPED;
+import static io.jbtl.integration.failure.FailureScenario.BYSTANDER;
+import static io.jbtl.integration.failure.FailureScenario.KILLED;
+import static io.jbtl.integration.failure.FailureScenario.STOPPED;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.jbtl.integration.failure.Scene.Kind;
+import io.jbtl.integration.failure.FailureScenario.Kind;
 import io.jbtl.spi.Btl;
 import io.jbtl.spi.BtlException;
 import io.jbtl.spi.Context;
@@ -19,24 +19,24 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /** What the survivor does and sees in one scene. */
-final class Watch {
+final class SurvivorChecks {
     private static final List<Integer> VICTIMS = List.of(KILLED, STOPPED);
     private static final int WARM = 100;
 
-    final Scene scene;
+    final FailureScenario scene;
     final Btl btl;
 
     private final Context context;
     private final List<CheckedStream> streams =
-            Stream.generate(CheckedStream::new).limit(Scene.RANKS).toList();
-    private final Map<Integer, Accessor> accessors = new HashMap<>();
+            Stream.generate(CheckedStream::new).limit(FailureScenario.RANKS).toList();
+    private final Map<Integer, InFlightOperations> accessors = new HashMap<>();
     private final Map<Integer, Long> receivedAtFailure = new HashMap<>();
     private final List<PeerException> failures = new ArrayList<>();
     private final List<BtlException> surprises = new ArrayList<>();
     private boolean feedsBystander = true;
     private long bystanderMark;
 
-    Watch(Scene scene, Btl btl) {
+    SurvivorChecks(FailureScenario scene, Btl btl) {
         this.scene = scene;
         this.btl = btl;
         context = btl.context(0);
@@ -48,8 +48,11 @@ final class Watch {
         });
         if (scene.kind().isTwoWay()) {
             for (int victim : VICTIMS) {
-                byte[] key = Board.bytes("key " + victim + " " + scene);
-                accessors.put(victim, new Accessor(context.endpoint(victim), key, context.allocate(Accessor.BYTES)));
+                byte[] key = FileNotes.bytes("key " + victim + " " + scene);
+                accessors.put(
+                        victim,
+                        new InFlightOperations(
+                                context.endpoint(victim), key, context.allocate(InFlightOperations.BYTES)));
             }
         }
     }
@@ -100,7 +103,7 @@ final class Watch {
     /** Starts operations after the victims are gone, and before this rank can know. */
     void leaveOperationsOutstanding() {
         accessors.forEach((victim, accessor) -> {
-            attempt(() -> accessor.getThrough(Board.bytes("spare key " + victim + " " + scene)));
+            attempt(() -> accessor.getThrough(FileNotes.bytes("spare key " + victim + " " + scene)));
             attempt(accessor::start);
         });
     }
@@ -112,7 +115,7 @@ final class Watch {
     /** Sends no more to the bystander, and tells it how much to expect. */
     void dismissBystander() {
         feedsBystander = false;
-        Board.post("sent to the bystander " + scene, streams.get(BYSTANDER).sent());
+        FileNotes.post("sent to the bystander " + scene, streams.get(BYSTANDER).sent());
     }
 
     boolean bystanderHasClosed() {
@@ -144,7 +147,7 @@ final class Watch {
         Endpoint endpoint = context.endpoint(victim);
         assertThat(endpoint.state()).isEqualTo(Endpoint.State.FAILED);
         assertThatThrownBy(() -> streams.get(victim).send(endpoint, 1)).isSameAs(report);
-        Accessor accessor = accessors.get(victim);
+        InFlightOperations accessor = accessors.get(victim);
         if (accessor != null) {
             assertThat(accessor.owed()).as("outstanding operations").isZero();
             assertThat(accessor.errors()).containsExactly(report);
@@ -154,7 +157,7 @@ final class Watch {
 
     void checkLastMessages() {
         assertThat(context.endpoint(BYSTANDER).state()).isEqualTo(Endpoint.State.CLOSED);
-        assertThat(streams.get(BYSTANDER).received()).isEqualTo(Board.number("sent by the bystander " + scene));
+        assertThat(streams.get(BYSTANDER).received()).isEqualTo(FileNotes.number("sent by the bystander " + scene));
         checkBystander();
     }
 

@@ -1,6 +1,6 @@
 package io.jbtl.integration.failure;
 
-import io.jbtl.integration.harness.Ranks;
+import io.jbtl.integration.harness.RankSupport;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
@@ -9,13 +9,13 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 
 /** Notes that ranks leave each other in files, so that nothing under test carries them. */
-final class Board {
-    private Board() {}
+final class FileNotes {
+    private FileNotes() {}
 
     static void post(String name, byte[] bytes) {
         try {
-            Path draft = Files.write(Ranks.folder().resolve(name + ".draft"), bytes);
-            Files.move(draft, Ranks.folder().resolve(name), StandardCopyOption.ATOMIC_MOVE);
+            Path draft = Files.write(RankSupport.folder().resolve(name + ".draft"), bytes);
+            Files.move(draft, RankSupport.folder().resolve(name), StandardCopyOption.ATOMIC_MOVE);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -26,12 +26,12 @@ final class Board {
     }
 
     static boolean has(String name) {
-        return Files.exists(Ranks.folder().resolve(name));
+        return Files.exists(RankSupport.folder().resolve(name));
     }
 
     static byte[] bytes(String name) {
         try {
-            return Files.readAllBytes(Ranks.folder().resolve(name));
+            return Files.readAllBytes(RankSupport.folder().resolve(name));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -42,7 +42,7 @@ final class Board {
     }
 
     static void postProcess() {
-        post("pid " + Ranks.rank(), ProcessHandle.current().pid());
+        post("pid " + RankSupport.rank(), ProcessHandle.current().pid());
     }
 
     static long pid(int rank) {

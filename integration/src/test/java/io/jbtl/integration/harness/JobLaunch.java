@@ -19,9 +19,9 @@ import java.util.stream.Stream;
 /**
  * One run of the real {@code jbtl} command on the test class path, in a folder of its own, with tcp on loopback. A
  * crashed JVM or a missed deadline fails the test. A launch costs about half a second of CPU for each JVM, so use a
- * {@link Matrix} for many cases.
+ * {@link CaseMatrix} for many cases.
  */
-public final class Launch {
+public final class JobLaunch {
     /** The checkout. */
     public static final Path ROOT =
             Path.of(System.getProperty("jbtl.root", "..")).toAbsolutePath();
@@ -37,63 +37,63 @@ public final class Launch {
     private UcxVersion ucx = UcxVersion.SYSTEM;
     private Duration deadline = Duration.ofSeconds(60);
 
-    private Launch() {}
+    private JobLaunch() {}
 
     /** {@code jbtl run} of a class with a main method. */
-    public static Launch of(int ranks, Class<?> main, String... arguments) {
+    public static JobLaunch of(int ranks, Class<?> main, String... arguments) {
         return of(ranks, main.getName(), arguments);
     }
 
     /** {@code jbtl run} of a class by name, or of a source file. */
-    public static Launch of(int ranks, String main, String... arguments) {
-        Launch launch = jbtl("run", "-n", String.valueOf(ranks), "-J" + QUICK_COMPILER);
+    public static JobLaunch of(int ranks, String main, String... arguments) {
+        JobLaunch launch = jbtl("run", "-n", String.valueOf(ranks), "-J" + QUICK_COMPILER);
         launch.program.add(main);
         launch.program.addAll(List.of(arguments));
         return launch;
     }
 
     /** Any other command line, such as {@code jbtl("info", "--json")}. */
-    public static Launch jbtl(String... words) {
-        return new Launch().options(words);
+    public static JobLaunch jbtl(String... words) {
+        return new JobLaunch().options(words);
     }
 
     /** Adds options before the program, such as {@code --keep-going} or {@code -J-Xmx64m}. */
-    public Launch options(String... words) {
+    public JobLaunch options(String... words) {
         options.addAll(List.of(words));
         return this;
     }
 
-    public Launch mca(String name, Object value) {
+    public JobLaunch mca(String name, Object value) {
         return options("--mca", name, value.toString());
     }
 
-    public Launch over(Transport transport) {
+    public JobLaunch over(ForcedTransport transport) {
         transport.params().forEach(this::mca);
         return this;
     }
 
-    public Launch ucx(UcxVersion version) {
+    public JobLaunch ucx(UcxVersion version) {
         ucx = version;
         return this;
     }
 
-    public Launch env(String name, String value) {
+    public JobLaunch env(String name, String value) {
         environment.put(name, value);
         return this;
     }
 
-    public Launch deadline(Duration limit) {
+    public JobLaunch deadline(Duration limit) {
         deadline = limit;
         return this;
     }
 
     /** Lets the ranks use C2, which costs seconds of CPU: for tests of allocation, or of long streams. */
-    public Launch optimized() {
+    public JobLaunch optimized() {
         options.remove("-J" + QUICK_COMPILER);
         return this;
     }
 
-    public Result run() {
+    public JobResult run() {
         try {
             Path folder = Files.createTempDirectory("jbtl-test");
             try {
@@ -109,7 +109,7 @@ public final class Launch {
         }
     }
 
-    private Result runIn(Path folder) throws IOException, InterruptedException {
+    private JobResult runIn(Path folder) throws IOException, InterruptedException {
         Path out = folder.resolve("stdout");
         Path err = folder.resolve("stderr");
         Process process = describe(folder)
@@ -125,7 +125,7 @@ public final class Launch {
                 end(process);
             }
         }
-        Result result = new Result(process.waitFor(), read(out), read(err));
+        JobResult result = new JobResult(process.waitFor(), read(out), read(err));
         try (var crashes = Files.newDirectoryStream(folder, "hs_err_pid*.log")) {
             for (Path crash : crashes) {
                 List<String> head = read(crash).lines().limit(70).toList();

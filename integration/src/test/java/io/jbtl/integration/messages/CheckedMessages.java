@@ -2,8 +2,8 @@ package io.jbtl.integration.messages;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.jbtl.integration.harness.Ranks;
-import io.jbtl.integration.harness.Transport;
+import io.jbtl.integration.harness.ForcedTransport;
+import io.jbtl.integration.harness.RankSupport;
 import io.jbtl.spi.Btl;
 import io.jbtl.spi.Claim;
 import io.jbtl.spi.Completion;
@@ -20,7 +20,7 @@ import java.util.SplittableRandom;
  * One context's numbered messages. Each has bytes that depend on its sender and number, and the receiver checks the
  * order, the length and every byte. Sending and receiving allocate nothing.
  */
-final class Mail {
+final class CheckedMessages {
     enum Form {
         ARRAY,
         SEGMENT,
@@ -71,11 +71,11 @@ final class Mail {
         uncompleted--;
     };
 
-    Mail(Btl btl) {
+    CheckedMessages(Btl btl) {
         this(btl, 0);
     }
 
-    Mail(Btl btl, int index) {
+    CheckedMessages(Btl btl, int index) {
         rank = btl.rank();
         context = btl.context(index);
         context.onReceive(DATA, this::check);
@@ -169,11 +169,11 @@ final class Mail {
     }
 
     /** Two ranks talk until they are connected and, if the transport has rings, on them. */
-    void settle(Endpoint peer, Transport transport) {
+    void settle(Endpoint peer, ForcedTransport transport) {
         for (int i = 0; i < 100; i++) {
             send(peer, FORMS[i % FORMS.length], 8);
         }
-        Ranks.await(context, "a ring", () -> peer.route().ring() == transport.hasRings());
+        RankSupport.await(context, "a ring", () -> peer.route().ring() == transport.hasRings());
         finish(peer);
         transport.assertCarried(peer.route());
     }
@@ -185,8 +185,8 @@ final class Mail {
 
     /** Waits until this many senders have ended, and every completion has fired. */
     void awaitEnds(int senders) {
-        Ranks.await(context, "the end of " + senders + " streams", () -> ended >= senders);
-        Ranks.await(context, "completions", () -> uncompleted <= 0);
+        RankSupport.await(context, "the end of " + senders + " streams", () -> ended >= senders);
+        RankSupport.await(context, "completions", () -> uncompleted <= 0);
         assertThat(uncompleted).isZero();
         ended -= senders;
     }
@@ -195,6 +195,6 @@ final class Mail {
     void finish(Endpoint peer) {
         end(peer);
         awaitEnds(1);
-        Ranks.barrier(context);
+        RankSupport.barrier(context);
     }
 }

@@ -10,13 +10,13 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 
-/** What the ranks of a {@link Launch} call. Every wait is bounded, and names what it waited for. */
-public final class Ranks {
+/** What the ranks of a {@link JobLaunch} call. Every wait is bounded, and names what it waited for. */
+public final class RankSupport {
     private static final Duration PATIENCE = Duration.ofSeconds(20);
     private static final long NAP_NANOS = 200_000;
     private static final AtomicInteger BARRIERS = new AtomicInteger();
 
-    private Ranks() {}
+    private RankSupport() {}
 
     /** This process's rank, before any layer is open. */
     public static int rank() {
@@ -29,7 +29,7 @@ public final class Ranks {
 
     /** A folder that the ranks share, and that goes when the launch ends. */
     public static Path folder() {
-        return Path.of(System.getenv(Launch.FOLDER));
+        return Path.of(System.getenv(JobLaunch.FOLDER));
     }
 
     /** Makes progress until {@code done}. */

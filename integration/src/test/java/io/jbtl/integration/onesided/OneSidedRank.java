@@ -20,7 +20,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** One rank of a pair that do the same to each other, or a rank that is its own peer. Every wait is bounded. */
-final class Party {
+final class OneSidedRank {
     private static final int SWAP = 100;
     private static final long PATIENCE_NANOS = 20_000_000_000L;
 
@@ -30,7 +30,7 @@ final class Party {
 
     private final Queue<byte[]> inbox = new ArrayDeque<>();
 
-    Party(Btl btl, int peerRank) {
+    OneSidedRank(Btl btl, int peerRank) {
         this.btl = btl;
         context = btl.context(0);
         context.onReceive(SWAP, fragment -> inbox.add(fragment.toByteArray()));

@@ -28,10 +28,10 @@ import org.junit.jupiter.api.DynamicTest;
  * return new Matrix(2).add("greets", Transport.ALL, (btl, transport) -> greet(btl)).tests(); // from a TestFactory
  * }
  */
-public final class Matrix {
+public final class CaseMatrix {
     /** What every rank does with an open layer. It must not return while a peer still needs this rank. */
     public interface Scenario extends Serializable {
-        void run(Btl btl, Transport transport) throws Exception;
+        void run(Btl btl, ForcedTransport transport) throws Exception;
     }
 
     /** What every rank does when it opens the layer itself. The builder is isolated: UCT, tcp on loopback. */
@@ -43,20 +43,20 @@ public final class Matrix {
 
     private final int ranks;
     private final List<Case> cases = new ArrayList<>();
-    private UnaryOperator<Launch> adjust = UnaryOperator.identity();
+    private UnaryOperator<JobLaunch> adjust = UnaryOperator.identity();
 
-    public Matrix(int ranks) {
+    public CaseMatrix(int ranks) {
         this.ranks = ranks;
     }
 
-    public Matrix add(String name, List<Transport> transports, Scenario scenario) {
+    public CaseMatrix add(String name, List<ForcedTransport> transports, Scenario scenario) {
         return add(name, transports, Map.of(), scenario);
     }
 
     /** Adds a case for each transport, with further parameters. */
-    public Matrix add(String name, List<Transport> transports, Map<String, ?> more, Scenario scenario) {
+    public CaseMatrix add(String name, List<ForcedTransport> transports, Map<String, ?> more, Scenario scenario) {
         Map<String, Object> values = new HashMap<>(more);
-        for (Transport transport : transports) {
+        for (ForcedTransport transport : transports) {
             addUnopened(name + " over " + transport, params -> {
                 transport.params().forEach(params::set);
                 values.forEach(params::set);
@@ -69,13 +69,13 @@ public final class Matrix {
     }
 
     /** Adds a case whose ranks differ in their parameters, open several times, or expect opening to fail. */
-    public Matrix addUnopened(String name, Unopened body) {
+    public CaseMatrix addUnopened(String name, Unopened body) {
         cases.add(new Case(name, body));
         return this;
     }
 
-    /** Adjusts each launch, as {@code Launch::optimized} does. */
-    public Matrix launch(UnaryOperator<Launch> adjustment) {
+    /** Adjusts each launch, as {@code JobLaunch::optimized} does. */
+    public CaseMatrix launch(UnaryOperator<JobLaunch> adjustment) {
         adjust = adjustment;
         return this;
     }
@@ -108,7 +108,7 @@ public final class Matrix {
             }
             AssertionError failure = null;
             try {
-                Launch launch = Launch.of(ranks, Matrix.class, file.toString(), passed.toString());
+                JobLaunch launch = JobLaunch.of(ranks, CaseMatrix.class, file.toString(), passed.toString());
                 adjust.apply(launch.ucx(ucx)).run().assertSuccess();
             } catch (AssertionError e) {
                 failure = e;
@@ -134,12 +134,12 @@ public final class Matrix {
         }
         for (int i = 0; i < cases.length; i++) {
             cases[i].body().run(Params.builder().isolated().set("btl", "uct").set("btl_uct_tcp_devices", "lo"));
-            Ranks.barrier();
-            if (Ranks.rank() == 0) {
+            RankSupport.barrier();
+            if (RankSupport.rank() == 0) {
                 Files.write(Path.of(args[1]), new byte[i + 1]);
             }
             // A rank that fails the next case at once ends the job, so the count must be written first.
-            Ranks.barrier();
+            RankSupport.barrier();
         }
     }
 }

@@ -10,11 +10,11 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.function.Executable;
 
-/** Named checks that one rank makes and JUnit reports. Unlike in a {@link Matrix}, a failed one ends nothing. */
-public final class Verdicts {
+/** Named checks that one rank makes and JUnit reports. Unlike in a {@link CaseMatrix}, a failed one ends nothing. */
+public final class RankChecks {
     private static final String PASSED = "passed: ";
 
-    private Verdicts() {}
+    private RankChecks() {}
 
     /** Makes a check, in a rank. */
     @SuppressWarnings("CatchAndPrintStackTrace") // The test reads it from there.
@@ -28,28 +28,28 @@ public final class Verdicts {
     }
 
     /** A test for each name on each version of UCX, from one launch for each version. */
-    public static Stream<DynamicTest> tests(List<String> names, Function<UcxVersion, Launch> launch) {
-        Map<UcxVersion, Result> results = new HashMap<>();
+    public static Stream<DynamicTest> tests(List<String> names, Function<UcxVersion, JobLaunch> launch) {
+        Map<UcxVersion, JobResult> results = new HashMap<>();
         return Stream.of(UcxVersion.values())
                 .flatMap(ucx -> names.stream()
                         .map(name -> dynamicTest(name + ", " + ucx + " UCX", () -> {
                             boolean first = !results.containsKey(ucx);
-                            Result result = results.computeIfAbsent(ucx, _ -> run(launch.apply(ucx)));
+                            JobResult result = results.computeIfAbsent(ucx, _ -> run(launch.apply(ucx)));
                             if (!result.lines().contains(PASSED + name)) {
                                 throw new AssertionError(name + ", " + ucx + " UCX: " + why(name, result, first));
                             }
                         })));
     }
 
-    private static Result run(Launch launch) {
+    private static JobResult run(JobLaunch launch) {
         try {
             return launch.run();
         } catch (AssertionError crashedOrHung) {
-            return new Result(-1, "", crashedOrHung.getMessage());
+            return new JobResult(-1, "", crashedOrHung.getMessage());
         }
     }
 
-    private static String why(String name, Result result, boolean first) {
+    private static String why(String name, JobResult result, boolean first) {
         int at = result.err().indexOf("failed: " + name + "\n");
         if (at < 0) {
             return "it never ran. " + (first || result.status() != -1 ? result.err() : "See the first test.");

@@ -1,9 +1,9 @@
 package io.jbtl.integration.failure;
 
-import static io.jbtl.integration.failure.Scene.SURVIVOR;
+import static io.jbtl.integration.failure.FailureScenario.SURVIVOR;
 
-import io.jbtl.integration.failure.Scene.Kind;
-import io.jbtl.integration.harness.Ranks;
+import io.jbtl.integration.failure.FailureScenario.Kind;
+import io.jbtl.integration.harness.RankSupport;
 import io.jbtl.spi.Btl;
 import io.jbtl.spi.BtlException;
 import io.jbtl.spi.Context;
@@ -15,14 +15,14 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 
 /** The ranks around the survivor of {@link PeerFailureTest}. */
-final class Extras {
+final class SurvivorPeers {
     private static final long LIFE_NANOS = TimeUnit.SECONDS.toNanos(100);
 
-    private record Part(Scene scene, Btl btl, Context context, CheckedStream stream) {
-        Part(Scene scene, Btl btl) {
+    private record Part(FailureScenario scene, Btl btl, Context context, CheckedStream stream) {
+        Part(FailureScenario scene, Btl btl) {
             this(scene, btl, btl.context(0), new CheckedStream());
             context.onReceive(CheckedStream.TAG, stream);
-            context.onReceive(Accessor.TAG, _ -> {});
+            context.onReceive(InFlightOperations.TAG, _ -> {});
         }
 
         void step() {
@@ -31,59 +31,59 @@ final class Extras {
         }
     }
 
-    private Extras() {}
+    private SurvivorPeers() {}
 
     private static void stepUntil(Runnable step, BooleanSupplier done) {
         for (long start = System.nanoTime(); !done.getAsBoolean(); PeerFailureTest.nap()) {
             if (System.nanoTime() - start > LIFE_NANOS) {
-                throw new AssertionError("rank " + Ranks.rank() + " has been forgotten");
+                throw new AssertionError("rank " + RankSupport.rank() + " has been forgotten");
             }
             step.run();
         }
     }
 
     /** Computes while connected, halfway through wire-up or with its context unopened; then talks, and closes. */
-    static void standBy(Map<Scene, Btl> layers) throws Exception {
+    static void standBy(Map<FailureScenario, Btl> layers) throws Exception {
         List<Part> parts = new ArrayList<>();
-        Ranks.barrier();
+        RankSupport.barrier();
         open(layers, parts, Kind.BUSY, Kind.UNWATCHED);
         stepUntil(() -> parts.forEach(Part::step), () -> parts.stream().allMatch(p -> p.stream.received() > 100));
         open(layers, parts, Kind.ONLY_RECEIVING);
         parts.forEach(part -> part.context.endpoint(SURVIVOR));
-        Thread.sleep(Scene.TIMEOUT.multipliedBy(3).dividedBy(2));
+        Thread.sleep(FailureScenario.TIMEOUT.multipliedBy(3).dividedBy(2));
         open(layers, parts, Kind.WIRING_UP);
-        Board.post("back from computing", 0);
-        stepUntil(() -> parts.forEach(Part::step), () -> Board.has("dismissed"));
+        FileNotes.post("back from computing", 0);
+        stepUntil(() -> parts.forEach(Part::step), () -> FileNotes.has("dismissed"));
         for (Part part : parts) {
-            long expected = Board.number("sent to the bystander " + part.scene);
+            long expected = FileNotes.number("sent to the bystander " + part.scene);
             stepUntil(() -> parts.forEach(p -> p.context.progress()), () -> part.stream.received() == expected);
         }
         List<Future<?>> closes = new ArrayList<>();
         for (Part part : parts) {
             closes.add(PeerFailureTest.fork(() -> {
                 part.stream.send(part.context.endpoint(SURVIVOR), 500);
-                Board.post("sent by the bystander " + part.scene, part.stream.sent());
+                FileNotes.post("sent by the bystander " + part.scene, part.stream.sent());
                 part.btl.close();
             }));
         }
         for (Future<?> close : closes) {
             close.get();
         }
-        Board.post("closed", 0);
+        FileNotes.post("closed", 0);
     }
 
-    static void awaitDeath(Map<Scene, Btl> layers) {
+    static void awaitDeath(Map<FailureScenario, Btl> layers) {
         List<Part> parts = new ArrayList<>();
         open(layers, parts, Kind.BUSY, Kind.UNWATCHED, Kind.ONLY_RECEIVING);
         for (Part part : parts) {
             for (String key : List.of("key ", "spare key ")) {
-                Board.post(
-                        key + Ranks.rank() + " " + part.scene,
-                        part.context.allocate(Accessor.BYTES).key());
+                FileNotes.post(
+                        key + RankSupport.rank() + " " + part.scene,
+                        part.context.allocate(InFlightOperations.BYTES).key());
             }
         }
-        Ranks.barrier();
-        stepUntil(() -> parts.forEach(Extras::stepWhateverHappens), () -> false);
+        RankSupport.barrier();
+        stepUntil(() -> parts.forEach(SurvivorPeers::stepWhateverHappens), () -> false);
     }
 
     private static void stepWhateverHappens(Part part) {
@@ -94,7 +94,7 @@ final class Extras {
         }
     }
 
-    private static void open(Map<Scene, Btl> layers, List<Part> parts, Kind... kinds) {
+    private static void open(Map<FailureScenario, Btl> layers, List<Part> parts, Kind... kinds) {
         layers.forEach((scene, btl) -> {
             if (List.of(kinds).contains(scene.kind())) {
                 parts.add(new Part(scene, btl));

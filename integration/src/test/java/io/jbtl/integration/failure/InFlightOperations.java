@@ -12,7 +12,7 @@ import java.util.HashSet;
 import java.util.Set;
 
 /** Keeps puts, gets, atomics, sends in place and flushes in flight to one peer's region, and counts how they end. */
-final class Accessor implements Completion {
+final class InFlightOperations implements Completion {
     static final int BYTES = 1 << 16;
     static final int TAG = 2;
 
@@ -23,7 +23,7 @@ final class Accessor implements Completion {
     private long owed;
     private long succeeded;
 
-    Accessor(Endpoint endpoint, byte[] key, Region local) {
+    InFlightOperations(Endpoint endpoint, byte[] key, Region local) {
         this.endpoint = endpoint;
         this.remote = endpoint.unpack(key);
         this.local = local;

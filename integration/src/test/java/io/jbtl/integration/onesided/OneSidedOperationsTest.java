@@ -1,6 +1,6 @@
 package io.jbtl.integration.onesided;
 
-import io.jbtl.integration.harness.Matrix;
+import io.jbtl.integration.harness.CaseMatrix;
 import io.jbtl.spi.Btl;
 import io.jbtl.tck.LocalJob;
 import io.jbtl.tck.memory.MemoryComponent;
@@ -13,11 +13,11 @@ import org.junit.jupiter.api.TestFactory;
 
 /** One suite of operations and faults, over every path. */
 @Tag("slow")
-class OneSidedTest {
+class OneSidedOperationsTest {
     @TestFactory
     Stream<DynamicTest> onUct() {
-        Matrix matrix = new Matrix(2);
-        for (Setup setup : EnumSet.complementOf(EnumSet.of(Setup.MEMORY))) {
+        CaseMatrix matrix = new CaseMatrix(2);
+        for (OneSidedPath setup : EnumSet.complementOf(EnumSet.of(OneSidedPath.MEMORY))) {
             matrix.addUnopened("every operation, " + setup, params -> {
                 try (Btl btl = setup.open(params)) {
                     suite(btl, setup);
@@ -33,12 +33,12 @@ class OneSidedTest {
                 .component(new MemoryComponent())
                 .set("btl_memory_retry_percent", 30)
                 .set("btl_memory_queue_depth", 4)
-                .run(btl -> suite(btl, Setup.MEMORY));
+                .run(btl -> suite(btl, OneSidedPath.MEMORY));
     }
 
-    private static void suite(Btl btl, Setup setup) {
-        Party party = setup.party(btl);
-        Operations.run(party, setup);
-        Faults.run(party, setup);
+    private static void suite(Btl btl, OneSidedPath setup) {
+        OneSidedRank party = setup.party(btl);
+        OneSidedOperationChecks.run(party, setup);
+        OneSidedFaultChecks.run(party, setup);
     }
 }
