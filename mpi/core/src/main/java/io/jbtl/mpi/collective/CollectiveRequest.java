@@ -40,7 +40,7 @@ public final class CollectiveRequest extends AbstractRequest {
     private @Nullable IntUnaryOperator tagByPeer;
     private @Nullable BtlException problem;
     private int tag;
-    private int next;
+    private int nextStep;
     private int sendCount;
     private int receiveCount;
     private int pending;
@@ -58,7 +58,7 @@ public final class CollectiveRequest extends AbstractRequest {
     }
 
     boolean isRunning() {
-        return next < steps.length;
+        return nextStep < steps.length;
     }
 
     /** Starts a plan. The caller is inside the gate. */
@@ -75,7 +75,7 @@ public final class CollectiveRequest extends AbstractRequest {
         this.in = in;
         this.out = out;
         blocks = tag == CollectiveTags.BLOCKING;
-        next = 0;
+        nextStep = 0;
         problem = group.queues.refusal(tag);
         group.queues.retain();
         advance();
@@ -91,8 +91,8 @@ public final class CollectiveRequest extends AbstractRequest {
     }
 
     private void advance() {
-        for (; next < steps.length; next++) {
-            CollectiveSchedule.Step step = steps[next];
+        for (; nextStep < steps.length; nextStep++) {
+            CollectiveSchedule.Step step = steps[nextStep];
             if (step.kind() != CollectiveSchedule.Kind.AWAIT) {
                 attempt(step);
             } else if (pending == 0) {
@@ -170,7 +170,7 @@ public final class CollectiveRequest extends AbstractRequest {
         if (blocks
                 && pending == 0
                 && problem == null
-                && steps[next + 1].kind() == CollectiveSchedule.Kind.AWAIT
+                && steps[nextStep + 1].kind() == CollectiveSchedule.Kind.AWAIT
                 && receiveSoon(peer, sink, offset, bytes)) {
             return;
         }
