@@ -4,23 +4,66 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** The settings that an iface is about to be opened with: UCX's defaults, then the environment, then overrides. */
 final class IfaceConfig implements AutoCloseable {
+    private static final String BUFFERS = "RX_BUFS_GROW";
+    private static final int SPARE_BUFFERS = 8;
+
     final long handle;
-    private final Scratch scratch;
+    private final CallArena arena;
     private final String tl;
 
-    IfaceConfig(Scratch scratch, UctMd md, String tl, String step) {
-        long out = scratch.struct();
-        Ucx.check(step, "uct_md_iface_config_read", md.handle(), scratch.string(tl), 0, 0, out);
+    IfaceConfig(CallArena arena, UctMd md, String tl, String step) {
+        long out = arena.struct();
+        Ucx.check(step, "uct_md_iface_config_read", md.handle(), arena.string(tl), 0, 0, out);
         this.handle = RawMemory.getLong(out);
-        this.scratch = scratch;
+        this.arena = arena;
         this.tl = tl;
     }
 
+    /** Applies the caller's settings, and on shared memory our own defaults for those that it leaves out. */
+    void apply(Map<String, String> settings) {
+        boolean sharedMemory = tl.equals("posix") || tl.equals("sysv");
+        if (sharedMemory) {
+            // When shared memory runs out, UCX would go on with private memory, which peers crash on.
+            set("MM_ALLOC", "md");
+        }
+        boolean buffersChosen = false;
+        for (Map.Entry<String, String> setting : settings.entrySet()) {
+            set(setting.getKey(), setting.getValue());
+            buffersChosen |= setting.getKey().endsWith(BUFFERS);
+        }
+        if (sharedMemory && !buffersChosen && !environmentSets(BUFFERS)) {
+            // Each place in the queue needs one buffer. UCX allocates 512 at once, 4 MB, for callers that keep some.
+            String places = Objects.requireNonNull(get("MM_FIFO_SIZE"));
+            if (!places.equals("inf")) {
+                set("MM_" + BUFFERS, Long.toString(Long.parseLong(places) + SPARE_BUFFERS));
+            }
+        }
+    }
+
+    private boolean environmentSets(String key) {
+        for (String prefix : List.of("UCX_", "UCX_MM_", tl.equals("posix") ? "UCX_POSIX_" : "UCX_SYSV_")) {
+            if (System.getenv(prefix.concat(key)) != null) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Returns null if this transport has no such setting. */
+    private @Nullable String get(String key) {
+        long value = arena.struct();
+        int status = (byte) Ucx.call("uct_config_get", handle, arena.string(key), value, CallArena.STRUCT_ROOM);
+        return status == Ucs.OK ? RawMemory.string(value) : null;
+    }
+
     /** From 1.17 UCT wants the transport's own prefix on a key, and before that it wants none. */
-    void set(String key, String value) {
+    private void set(String key, String value) {
         String prefix = tl.toUpperCase(Locale.ROOT) + "_";
         int status = modify(key, value);
         if (status == Ucs.ERR_NO_ELEM) {
@@ -32,7 +75,7 @@ final class IfaceConfig implements AutoCloseable {
     }
 
     private int modify(String key, String value) {
-        return (byte) Ucx.call("uct_config_modify", handle, scratch.string(key), scratch.string(value));
+        return (byte) Ucx.call("uct_config_modify", handle, arena.string(key), arena.string(value));
     }
 
     /**
@@ -41,10 +84,10 @@ final class IfaceConfig implements AutoCloseable {
      */
     byte[] queueShape() {
         StringBuilder shape = new StringBuilder();
-        long value = scratch.struct();
         for (String key : List.of("MM_FIFO_SIZE", "MM_FIFO_ELEM_SIZE")) {
-            if ((byte) Ucx.call("uct_config_get", handle, scratch.string(key), value, Scratch.STRUCT_ROOM) == Ucs.OK) {
-                shape.append('/').append(RawMemory.string(value));
+            String value = get(key);
+            if (value != null) {
+                shape.append('/').append(value);
             }
         }
         return shape.toString().getBytes(US_ASCII);

@@ -20,18 +20,18 @@ public final class Sleeper implements AutoCloseable {
     private static final int CLOSED = Integer.MIN_VALUE;
 
     private final Arena arena = Arena.ofAuto();
-    private final MemorySegment timeout = arena.allocate(Abi.TIMESPEC_SIZE, Long.BYTES);
+    private final MemorySegment timeout = arena.allocate(UctAbi.TIMESPEC_SIZE, Long.BYTES);
     private final MemorySegment drained = arena.allocate(JAVA_LONG);
     private final int eventFd;
 
     /** The wakers at work, plus {@link #CLOSED}. The descriptor's number must not be reused under one of them. */
     private final AtomicInteger users = new AtomicInteger();
 
-    private MemorySegment pollFds = arena.allocate(8L * Abi.POLLFD_SIZE, Long.BYTES);
+    private MemorySegment pollFds = arena.allocate(8L * UctAbi.POLLFD_SIZE, Long.BYTES);
     private long count;
 
     public Sleeper() {
-        eventFd = (int) Native.call(Native.libc("eventfd"), 0, Abi.EVENTFD_FLAGS, 0);
+        eventFd = (int) Native.call(Native.libc("eventfd"), 0, UctAbi.EVENTFD_FLAGS, 0);
         if (eventFd < 0) {
             throw new UctException(
                     "Cannot create an eventfd: raise the limit on open files (ulimit -n)", Ucs.ERR_IO_ERROR, null);
@@ -41,20 +41,21 @@ public final class Sleeper implements AutoCloseable {
 
     /** Also wakes when {@code fd} is readable. The caller keeps it, and removes it before closing it. */
     public void add(int fd) {
-        long offset = count * Abi.POLLFD_SIZE;
+        long offset = count * UctAbi.POLLFD_SIZE;
         if (offset == pollFds.byteSize()) {
             pollFds = arena.allocate(2 * offset, Long.BYTES).copyFrom(pollFds);
         }
-        pollFds.set(JAVA_INT, offset + Abi.POLLFD_FD, fd);
-        pollFds.set(JAVA_SHORT, offset + Abi.POLLFD_EVENTS, Abi.POLLIN);
+        pollFds.set(JAVA_INT, offset + UctAbi.POLLFD_FD, fd);
+        pollFds.set(JAVA_SHORT, offset + UctAbi.POLLFD_EVENTS, UctAbi.POLLIN);
         count++;
     }
 
     public void remove(int fd) {
         for (long i = count - 1; i > 0; i--) {
-            if (pollFds.get(JAVA_INT, i * Abi.POLLFD_SIZE + Abi.POLLFD_FD) == fd) {
+            if (pollFds.get(JAVA_INT, i * UctAbi.POLLFD_SIZE + UctAbi.POLLFD_FD) == fd) {
                 count--;
-                MemorySegment.copy(pollFds, count * Abi.POLLFD_SIZE, pollFds, i * Abi.POLLFD_SIZE, Abi.POLLFD_SIZE);
+                MemorySegment.copy(
+                        pollFds, count * UctAbi.POLLFD_SIZE, pollFds, i * UctAbi.POLLFD_SIZE, UctAbi.POLLFD_SIZE);
             }
         }
     }
@@ -70,10 +71,10 @@ public final class Sleeper implements AutoCloseable {
             throw new IllegalStateException("The sleeper is closed");
         }
         long wait = Math.max(0, nanos);
-        timeout.set(JAVA_LONG, Abi.TIMESPEC_SEC, wait / NANOS_PER_SECOND);
-        timeout.set(JAVA_LONG, Abi.TIMESPEC_NSEC, wait % NANOS_PER_SECOND);
+        timeout.set(JAVA_LONG, UctAbi.TIMESPEC_SEC, wait / NANOS_PER_SECOND);
+        timeout.set(JAVA_LONG, UctAbi.TIMESPEC_NSEC, wait % NANOS_PER_SECOND);
         int ready = (int) Native.call(PPOLL, pollFds.address(), count, timeout.address());
-        if (ready > 0 && pollFds.get(JAVA_SHORT, Abi.POLLFD_REVENTS) != 0) {
+        if (ready > 0 && pollFds.get(JAVA_SHORT, UctAbi.POLLFD_REVENTS) != 0) {
             Native.call(EVENTFD_READ, eventFd, drained.address(), 0);
         }
         return ready > 0;

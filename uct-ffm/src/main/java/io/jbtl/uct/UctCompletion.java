@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * {@link UctWorker#newCompletion()}, serves that worker's thread and endpoints, and is meant to be reused.
  */
 public final class UctCompletion {
-    private static final int RESULT = Abi.COMPLETION_SIZE;
+    private static final int RESULT = UctAbi.COMPLETION_SIZE;
     static final int SIZE = RESULT + Long.BYTES;
 
     /** Held so that the memory outlives this object, even after the worker has gone. */
@@ -24,7 +24,7 @@ public final class UctCompletion {
     UctCompletion(MemorySegment memory, long callback) {
         this.memory = memory;
         this.address = memory.address();
-        RawMemory.putLong(address + Abi.COMPLETION_FUNC, callback);
+        RawMemory.putLong(address + UctAbi.COMPLETION_FUNC, callback);
     }
 
     /** Whether none of its operations is in flight. */
@@ -34,12 +34,12 @@ public final class UctCompletion {
 
     /** {@link Ucs#OK}, or the first error that an operation in flight ended with since {@link #reset()}. */
     public int status() {
-        return memory.get(JAVA_BYTE, Abi.COMPLETION_STATUS);
+        return memory.get(JAVA_BYTE, UctAbi.COMPLETION_STATUS);
     }
 
     /** Forgets an error. */
     public void reset() {
-        memory.set(JAVA_BYTE, Abi.COMPLETION_STATUS, (byte) Ucs.OK);
+        memory.set(JAVA_BYTE, UctAbi.COMPLETION_STATUS, (byte) Ucs.OK);
     }
 
     /** The value that the last 64-bit fetching atomic found, once that returned OK or is done. */
@@ -74,10 +74,10 @@ public final class UctCompletion {
     }
 
     private int count() {
-        return RawMemory.getInt(address + Abi.COMPLETION_COUNT);
+        return RawMemory.getInt(address + UctAbi.COMPLETION_COUNT);
     }
 
     private void setCount(int count) {
-        RawMemory.putInt(address + Abi.COMPLETION_COUNT, count);
+        RawMemory.putInt(address + UctAbi.COMPLETION_COUNT, count);
     }
 }

@@ -12,25 +12,25 @@ public final class UctComponent {
     private final String name;
     private final long flags;
 
-    private UctComponent(long handle, Scratch scratch) {
-        long attr = scratch.struct();
-        RawMemory.putLong(attr + Abi.COMPONENT_FIELD_MASK, Abi.COMPONENT_FIELDS_IDENTITY);
+    private UctComponent(long handle, CallArena arena) {
+        long attr = arena.struct();
+        RawMemory.putLong(attr + UctAbi.COMPONENT_FIELD_MASK, UctAbi.COMPONENT_FIELDS_IDENTITY);
         Ucx.check("Querying a UCT component", "uct_component_query", handle, attr);
         this.handle = handle;
-        this.name = RawMemory.string(attr + Abi.COMPONENT_NAME);
-        this.flags = RawMemory.getLong(attr + Abi.COMPONENT_FLAGS);
+        this.name = RawMemory.string(attr + UctAbi.COMPONENT_NAME);
+        this.flags = RawMemory.getLong(attr + UctAbi.COMPONENT_FLAGS);
     }
 
     /** Every component, loading UCX if need be. Synchronized because UCT's loading of its modules is not. */
     public static synchronized List<UctComponent> list() {
-        try (Scratch scratch = new Scratch()) {
-            long out = scratch.struct();
+        try (CallArena arena = new CallArena()) {
+            long out = arena.struct();
             Ucx.check("Listing UCT's components", "uct_query_components", out, out + Long.BYTES);
             long array = RawMemory.getLong(out);
             try {
                 List<UctComponent> components = new ArrayList<>();
                 for (long i = 0; i < RawMemory.getInt(out + Long.BYTES); i++) {
-                    components.add(new UctComponent(RawMemory.getLong(array + i * Long.BYTES), scratch));
+                    components.add(new UctComponent(RawMemory.getLong(array + i * Long.BYTES), arena));
                 }
                 return List.copyOf(components);
             } finally {
@@ -47,20 +47,21 @@ public final class UctComponent {
     /** Asks for the names of its memory domains on this machine. */
     public List<String> mdNames() {
         String step = "Listing the memory domains of " + name;
-        try (Scratch scratch = new Scratch()) {
-            long attr = scratch.struct();
-            RawMemory.putLong(attr + Abi.COMPONENT_FIELD_MASK, Abi.COMPONENT_FIELD_MD_COUNT);
+        try (CallArena arena = new CallArena()) {
+            long attr = arena.struct();
+            RawMemory.putLong(attr + UctAbi.COMPONENT_FIELD_MASK, UctAbi.COMPONENT_FIELD_MD_COUNT);
             Ucx.check(step, "uct_component_query", handle, attr);
             // The second query counts again and takes no capacity, so leave room for devices that appear meanwhile.
-            long array = scratch.allocate(
-                    (long) RawMemory.getInt(attr + Abi.COMPONENT_MD_RESOURCE_COUNT) * Abi.MD_RESOURCE_SIZE
-                            + Scratch.STRUCT_ROOM);
-            RawMemory.putLong(attr + Abi.COMPONENT_FIELD_MASK, Abi.COMPONENT_FIELD_MD_COUNT | Abi.COMPONENT_FIELD_MDS);
-            RawMemory.putLong(attr + Abi.COMPONENT_MD_RESOURCES, array);
+            long array = arena.allocate(
+                    (long) RawMemory.getInt(attr + UctAbi.COMPONENT_MD_RESOURCE_COUNT) * UctAbi.MD_RESOURCE_SIZE
+                            + CallArena.STRUCT_ROOM);
+            RawMemory.putLong(
+                    attr + UctAbi.COMPONENT_FIELD_MASK, UctAbi.COMPONENT_FIELD_MD_COUNT | UctAbi.COMPONENT_FIELD_MDS);
+            RawMemory.putLong(attr + UctAbi.COMPONENT_MD_RESOURCES, array);
             Ucx.check(step, "uct_component_query", handle, attr);
             List<String> names = new ArrayList<>();
-            for (long i = 0; i < RawMemory.getInt(attr + Abi.COMPONENT_MD_RESOURCE_COUNT); i++) {
-                names.add(RawMemory.string(array + i * Abi.MD_RESOURCE_SIZE + Abi.MD_RESOURCE_NAME));
+            for (long i = 0; i < RawMemory.getInt(attr + UctAbi.COMPONENT_MD_RESOURCE_COUNT); i++) {
+                names.add(RawMemory.string(array + i * UctAbi.MD_RESOURCE_SIZE + UctAbi.MD_RESOURCE_NAME));
             }
             return List.copyOf(names);
         }
@@ -69,22 +70,22 @@ public final class UctComponent {
     /** Opens one of {@link #mdNames()}. The caller closes it. */
     public UctMd openMd(String mdName) {
         String step = "Opening memory domain " + mdName;
-        try (Scratch scratch = new Scratch()) {
-            long out = scratch.struct();
+        try (CallArena arena = new CallArena()) {
+            long out = arena.struct();
             Ucx.check(step, "uct_md_config_read", handle, 0, 0, out);
             long config = RawMemory.getLong(out);
             try {
                 if (name.equals("ib")) {
                     // With no memory hooks, UCX 1.13 would register the whole address space under one key. Later
                     // versions lack the setting, and refuse it.
-                    Ucx.call("uct_config_modify", config, scratch.string("REG_METHODS"), scratch.string("direct"));
+                    Ucx.call("uct_config_modify", config, arena.string("REG_METHODS"), arena.string("direct"));
                 }
-                Ucx.check(step, "uct_md_open", handle, scratch.string(mdName), config, out);
+                Ucx.check(step, "uct_md_open", handle, arena.string(mdName), config, out);
             } finally {
                 Ucx.call("uct_config_release", config);
             }
             long md = RawMemory.getLong(out);
-            long attr = scratch.struct();
+            long attr = arena.struct();
             int status = (byte) Ucx.call("uct_md_query", md, attr);
             if (status < 0) {
                 Ucx.call("uct_md_close", md);

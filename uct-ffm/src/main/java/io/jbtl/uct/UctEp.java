@@ -15,7 +15,7 @@ public final class UctEp implements AutoCloseable {
     private final UctIface iface;
     private final UctWorker worker;
     private final UctIfaceAttr attr;
-    private final Ops ops;
+    private final UctIfaceOps ops;
     private final long handle;
     private int state;
     private boolean connected;
@@ -52,7 +52,7 @@ public final class UctEp implements AutoCloseable {
         if (closed) {
             throw new IllegalStateException("This endpoint on " + iface + " is closed");
         }
-        return Scratch.fetch("uct_ep_get_address", handle, attr.epAddressLength());
+        return CallArena.fetch("uct_ep_get_address", handle, attr.epAddressLength());
     }
 
     /** Connects an endpoint from {@link UctIface#createEp()}, once. Send nothing until the peer has done the same. */
@@ -60,13 +60,13 @@ public final class UctEp implements AutoCloseable {
         if (connected || closed) {
             throw new IllegalStateException("This endpoint on " + iface + " is " + (closed ? "closed" : "connected"));
         }
-        try (Scratch scratch = new Scratch()) {
+        try (CallArena arena = new CallArena()) {
             Ucx.check(
                     "Connecting an endpoint on " + iface,
                     "uct_ep_connect_to_ep",
                     handle,
-                    scratch.padded(deviceAddress),
-                    scratch.padded(epAddress));
+                    arena.padded(deviceAddress),
+                    arena.padded(epAddress));
         }
         connected = true;
         if (state == Ucs.ERR_NOT_CONNECTED) {
@@ -91,7 +91,7 @@ public final class UctEp implements AutoCloseable {
                 || beyond(Uct.IFACE_FLAG_AM_BCOPY, length, attr.am().maxBcopy())) {
             return refusal();
         }
-        return packed(Native.call(ops.amBcopy, handle, id, Upcalls.PACK, source(address, length), 0, 0), length);
+        return packed(Native.call(ops.amBcopy, handle, id, Upcalls.Pack.STUB, source(address, length), 0, 0), length);
     }
 
     /** The handler sees the header, which is read during the call, then the payload. */
@@ -138,7 +138,7 @@ public final class UctEp implements AutoCloseable {
             return refusal();
         }
         return packed(
-                Native.call(ops.putBcopy, handle, Upcalls.PACK, source(address, length), remoteAddress, rkey, 0),
+                Native.call(ops.putBcopy, handle, Upcalls.Pack.STUB, source(address, length), remoteAddress, rkey, 0),
                 length);
     }
 
@@ -171,7 +171,8 @@ public final class UctEp implements AutoCloseable {
         }
         long pointer = UctCompletion.begin(completion);
         return status(
-                Native.call(ops.getBcopy, handle, Upcalls.UNPACK, address, length, remoteAddress, rkey, pointer, 0),
+                Native.call(
+                        ops.getBcopy, handle, Upcalls.Unpack.STUB, address, length, remoteAddress, rkey, pointer, 0),
                 completion);
     }
 
@@ -368,9 +369,9 @@ public final class UctEp implements AutoCloseable {
     }
 
     private long iov(long address, long length, long memh) {
-        RawMemory.putLong(worker.iov + Abi.IOV_BUFFER, address);
-        RawMemory.putLong(worker.iov + Abi.IOV_LENGTH, length);
-        RawMemory.putLong(worker.iov + Abi.IOV_MEMH, memh);
+        RawMemory.putLong(worker.iov + UctAbi.IOV_BUFFER, address);
+        RawMemory.putLong(worker.iov + UctAbi.IOV_LENGTH, length);
+        RawMemory.putLong(worker.iov + UctAbi.IOV_MEMH, memh);
         return worker.iov;
     }
 

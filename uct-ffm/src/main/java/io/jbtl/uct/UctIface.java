@@ -9,14 +9,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * A transport opened on a device, for the thread of its worker. Closing it closes the endpoints that are still open.
  */
-public final class UctIface implements Children.Child {
+public final class UctIface implements OwnedResources.Resource {
     private static final long CANCEL_NANOS = 1_000_000_000;
 
     final UctWorker worker;
-    final Ops ops;
+    final UctIfaceOps ops;
     private final UctMd md;
     private final String name;
-    private final ErrorHandler errorHandler;
+    private final @Nullable ErrorHandler errorHandler;
     private final @Nullable AmHandler[] amHandlers = new AmHandler[Uct.AM_ID_MAX];
     private final Map<Long, UctEp> eps = new HashMap<>();
     private final long upcallArgument;
@@ -34,45 +34,60 @@ public final class UctIface implements Children.Child {
      *
      * @param config UCX settings that override the environment, named as its variables are less the {@code UCX_}:
      *     {@code TCP_TX_SEG_SIZE}, {@code IB_TRAFFIC_CLASS}. One that this transport lacks is an error
+     * @param onError null saves linking a callback, for an iface that is only queried or whose transport reports no
+     *     failures
      */
     public static UctIface open(
-            UctWorker worker, UctMd md, String tl, String device, Map<String, String> config, ErrorHandler onError) {
+            UctWorker worker,
+            UctMd md,
+            String tl,
+            String device,
+            Map<String, String> config,
+            @Nullable ErrorHandler onError) {
         return md.ifaces.add(worker.ifaces.add(new UctIface(worker, md, tl, device, config, onError)));
     }
 
     private UctIface(
-            UctWorker worker, UctMd md, String tl, String device, Map<String, String> config, ErrorHandler onError) {
+            UctWorker worker,
+            UctMd md,
+            String tl,
+            String device,
+            Map<String, String> config,
+            @Nullable ErrorHandler onError) {
         this.worker = worker;
         this.md = md;
         this.name = tl + "/" + device;
         this.errorHandler = onError;
-        this.upcallArgument = Upcalls.register(this);
-        try (Scratch scratch = new Scratch();
-                IfaceConfig settings = new IfaceConfig(scratch, md, tl, "Opening " + name)) {
-            config.forEach(settings::set);
+        this.upcallArgument = IfaceTable.add(this);
+        try (CallArena arena = new CallArena();
+                IfaceConfig settings = new IfaceConfig(arena, md, tl, "Opening " + name)) {
+            settings.apply(config);
             this.queueShape = settings.queueShape();
-            handle = openNative(scratch, tl, device, settings);
-            long struct = scratch.struct();
+            handle = openNative(arena, tl, device, settings);
+            long struct = arena.struct();
             Ucx.check("Querying " + name, "uct_iface_query", handle, struct);
             this.attr = UctIfaceAttr.read(struct);
-            this.ops = new Ops(handle);
+            this.ops = new UctIfaceOps(handle);
         } catch (RuntimeException e) {
             release();
             throw e;
         }
     }
 
-    private long openNative(Scratch scratch, String tl, String device, IfaceConfig config) {
-        long params = scratch.struct();
-        RawMemory.putLong(
-                params + Abi.IFACE_PARAM_FIELD_MASK, Abi.IFACE_PARAM_FIELDS_DEVICE | Abi.IFACE_PARAM_FIELDS_ERRORS);
-        RawMemory.putLong(params + Abi.IFACE_PARAM_OPEN_MODE, Abi.OPEN_MODE_DEVICE);
-        RawMemory.putLong(params + Abi.IFACE_PARAM_TL_NAME, scratch.string(tl));
-        RawMemory.putLong(params + Abi.IFACE_PARAM_DEV_NAME, scratch.string(device));
-        RawMemory.putLong(params + Abi.IFACE_PARAM_ERR_HANDLER_ARG, upcallArgument);
-        RawMemory.putLong(params + Abi.IFACE_PARAM_ERR_HANDLER, Upcalls.ERROR);
+    private long openNative(CallArena arena, String tl, String device, IfaceConfig config) {
+        long params = arena.struct();
+        long fields = UctAbi.IFACE_PARAM_FIELDS_DEVICE;
+        RawMemory.putLong(params + UctAbi.IFACE_PARAM_OPEN_MODE, UctAbi.OPEN_MODE_DEVICE);
+        RawMemory.putLong(params + UctAbi.IFACE_PARAM_TL_NAME, arena.string(tl));
+        RawMemory.putLong(params + UctAbi.IFACE_PARAM_DEV_NAME, arena.string(device));
+        if (errorHandler != null) {
+            fields |= UctAbi.IFACE_PARAM_FIELDS_ERRORS;
+            RawMemory.putLong(params + UctAbi.IFACE_PARAM_ERR_HANDLER_ARG, upcallArgument);
+            RawMemory.putLong(params + UctAbi.IFACE_PARAM_ERR_HANDLER, Upcalls.EpError.STUB);
+        }
+        RawMemory.putLong(params + UctAbi.IFACE_PARAM_FIELD_MASK, fields);
 
-        long out = scratch.struct();
+        long out = arena.struct();
         Ucx.check("Opening " + name, "uct_iface_open", md.handle(), worker.handle(), params, config.handle, out);
         return RawMemory.getLong(out);
     }
@@ -90,7 +105,7 @@ public final class UctIface implements Children.Child {
     }
 
     public byte[] deviceAddress() {
-        return Scratch.fetch("uct_iface_get_device_address", handle(), attr.deviceAddressLength());
+        return CallArena.fetch("uct_iface_get_device_address", handle(), attr.deviceAddressLength());
     }
 
     /**
@@ -98,7 +113,8 @@ public final class UctIface implements Children.Child {
      * UCT's own bytes, and an iface with another shape is unreachable.
      */
     public byte[] address() {
-        byte[] own = ProcLink.seal(md, Scratch.fetch("uct_iface_get_address", handle(), attr.ifaceAddressLength()));
+        byte[] own = PosixProcLink.appendFileId(
+                md, CallArena.fetch("uct_iface_get_address", handle(), attr.ifaceAddressLength()));
         byte[] address = Arrays.copyOf(own, own.length + queueShape.length);
         System.arraycopy(queueShape, 0, address, own.length, queueShape.length);
         return address;
@@ -106,7 +122,7 @@ public final class UctIface implements Children.Child {
 
     /** Returns whether the iface of a peer in this PID namespace is known to have closed. Only posix can tell. */
     public boolean isGone(byte[] ifaceAddress) {
-        return hasOurQueueShape(ifaceAddress) && ProcLink.isStale(md, withoutQueueShape(ifaceAddress));
+        return hasOurQueueShape(ifaceAddress) && PosixProcLink.isStale(md, withoutQueueShape(ifaceAddress));
     }
 
     private byte[] withoutQueueShape(byte[] address) {
@@ -123,9 +139,9 @@ public final class UctIface implements Children.Child {
         if (!hasOurQueueShape(ifaceAddress)) {
             return false;
         }
-        try (Scratch scratch = new Scratch()) {
-            long iface = scratch.padded(ProcLink.unseal(md, withoutQueueShape(ifaceAddress)));
-            return (int) Ucx.call("uct_iface_is_reachable", handle(), scratch.padded(deviceAddress), iface) != 0;
+        try (CallArena arena = new CallArena()) {
+            long iface = arena.padded(PosixProcLink.stripFileId(md, withoutQueueShape(ifaceAddress)));
+            return (int) Ucx.call("uct_iface_is_reachable", handle(), arena.padded(deviceAddress), iface) != 0;
         }
     }
 
@@ -138,14 +154,14 @@ public final class UctIface implements Children.Child {
                 "uct_iface_set_am_handler",
                 handle(),
                 id,
-                Upcalls.ACTIVE_MESSAGE,
+                Upcalls.ActiveMessage.STUB,
                 upcallArgument + id,
                 0);
     }
 
     /** Makes the worker's progress poll this iface for sends and receives. Set the handlers first. */
     public void enableProgress() {
-        Native.call(ops.ifaceProgressEnable, handle(), Abi.PROGRESS_SEND_RECV, 0);
+        Native.call(ops.ifaceProgressEnable, handle(), UctAbi.PROGRESS_SEND_RECV, 0);
     }
 
     /** The descriptor that becomes readable after {@link #arm}, or -1 if the transport has none. UCT owns it. */
@@ -153,8 +169,8 @@ public final class UctIface implements Children.Child {
         if ((attr.eventFlags() & Uct.IFACE_FLAG_EVENT_FD) == 0) {
             return -1;
         }
-        try (Scratch scratch = new Scratch()) {
-            long out = scratch.struct();
+        try (CallArena arena = new CallArena()) {
+            long out = arena.struct();
             Ucx.check("Getting the descriptor of " + name, "uct_iface_event_fd_get", handle(), out);
             return RawMemory.getInt(out);
         }
@@ -189,34 +205,35 @@ public final class UctIface implements Children.Child {
                     Ucs.ERR_UNREACHABLE,
                     null);
         }
-        try (Scratch scratch = new Scratch()) {
-            long params = scratch.struct();
+        try (CallArena arena = new CallArena()) {
+            long params = arena.struct();
             RawMemory.putLong(
-                    params + Abi.EP_PARAM_FIELD_MASK, Abi.EP_PARAM_FIELD_IFACE | Abi.EP_PARAM_FIELDS_ADDRESSES);
-            RawMemory.putLong(params + Abi.EP_PARAM_DEV_ADDR, scratch.padded(deviceAddress));
+                    params + UctAbi.EP_PARAM_FIELD_MASK,
+                    UctAbi.EP_PARAM_FIELD_IFACE | UctAbi.EP_PARAM_FIELDS_ADDRESSES);
+            RawMemory.putLong(params + UctAbi.EP_PARAM_DEV_ADDR, arena.padded(deviceAddress));
             RawMemory.putLong(
-                    params + Abi.EP_PARAM_IFACE_ADDR,
-                    scratch.padded(ProcLink.unseal(md, withoutQueueShape(ifaceAddress))));
-            return create(scratch, params, Uct.IFACE_FLAG_CONNECT_TO_IFACE, Ucs.OK);
+                    params + UctAbi.EP_PARAM_IFACE_ADDR,
+                    arena.padded(PosixProcLink.stripFileId(md, withoutQueueShape(ifaceAddress))));
+            return create(arena, params, Uct.IFACE_FLAG_CONNECT_TO_IFACE, Ucs.OK);
         }
     }
 
     /** An endpoint that awaits {@link UctEp#connectToEp}. Needs {@link Uct#IFACE_FLAG_CONNECT_TO_EP}. */
     public UctEp createEp() {
-        try (Scratch scratch = new Scratch()) {
-            long params = scratch.struct();
-            RawMemory.putLong(params + Abi.EP_PARAM_FIELD_MASK, Abi.EP_PARAM_FIELD_IFACE);
-            return create(scratch, params, Uct.IFACE_FLAG_CONNECT_TO_EP, Ucs.ERR_NOT_CONNECTED);
+        try (CallArena arena = new CallArena()) {
+            long params = arena.struct();
+            RawMemory.putLong(params + UctAbi.EP_PARAM_FIELD_MASK, UctAbi.EP_PARAM_FIELD_IFACE);
+            return create(arena, params, Uct.IFACE_FLAG_CONNECT_TO_EP, Ucs.ERR_NOT_CONNECTED);
         }
     }
 
-    private UctEp create(Scratch scratch, long params, long neededFlag, int state) {
+    private UctEp create(CallArena arena, long params, long neededFlag, int state) {
         String step = "Creating an endpoint on " + name;
         if (!attr.has(neededFlag)) {
             throw new UctException(step, Ucs.ERR_UNSUPPORTED);
         }
-        RawMemory.putLong(params + Abi.EP_PARAM_IFACE, handle());
-        long out = scratch.struct();
+        RawMemory.putLong(params + UctAbi.EP_PARAM_IFACE, handle());
+        long out = arena.struct();
         earlyFailureEp = 0;
         Ucx.check(step, "uct_ep_create", params, out);
         long created = RawMemory.getLong(out);
@@ -241,7 +258,9 @@ public final class UctIface implements Children.Child {
             earlyFailureEp = epHandle;
             earlyFailure = status;
         }
-        errorHandler.onError(epHandle, status);
+        if (errorHandler != null) {
+            errorHandler.onError(epHandle, status);
+        }
     }
 
     void destroy(UctEp ep) {
@@ -288,7 +307,7 @@ public final class UctIface implements Children.Child {
             Ucx.call("uct_iface_close", handle);
             handle = 0;
         }
-        Upcalls.unregister(upcallArgument);
+        IfaceTable.remove(upcallArgument);
     }
 
     @Override

@@ -42,31 +42,33 @@ public record UctIfaceAttr(
 
     static UctIfaceAttr read(long attr) {
         return new UctIfaceAttr(
-                getLong(attr + Abi.ATTR_FLAGS),
-                getLong(attr + Abi.ATTR_EVENT_FLAGS),
+                getLong(attr + UctAbi.ATTR_FLAGS),
+                getLong(attr + UctAbi.ATTR_EVENT_FLAGS),
                 new Limits(
-                        getSize(attr + Abi.ATTR_AM_MAX_SHORT),
-                        getSize(attr + Abi.ATTR_AM_MAX_BCOPY),
-                        getSize(attr + Abi.ATTR_AM_MIN_ZCOPY),
-                        getSize(attr + Abi.ATTR_AM_MAX_ZCOPY)),
-                getSize(attr + Abi.ATTR_AM_MAX_HDR),
+                        getSize(attr + UctAbi.ATTR_AM_MAX_SHORT),
+                        getSize(attr + UctAbi.ATTR_AM_MAX_BCOPY),
+                        getSize(attr + UctAbi.ATTR_AM_MIN_ZCOPY),
+                        getSize(attr + UctAbi.ATTR_AM_MAX_ZCOPY)),
+                getSize(attr + UctAbi.ATTR_AM_MAX_HDR),
                 new Limits(
-                        getSize(attr + Abi.ATTR_PUT_MAX_SHORT),
-                        getSize(attr + Abi.ATTR_PUT_MAX_BCOPY),
-                        getSize(attr + Abi.ATTR_PUT_MIN_ZCOPY),
-                        getSize(attr + Abi.ATTR_PUT_MAX_ZCOPY)),
+                        getSize(attr + UctAbi.ATTR_PUT_MAX_SHORT),
+                        getSize(attr + UctAbi.ATTR_PUT_MAX_BCOPY),
+                        getSize(attr + UctAbi.ATTR_PUT_MIN_ZCOPY),
+                        getSize(attr + UctAbi.ATTR_PUT_MAX_ZCOPY)),
                 new Limits(
-                        getSize(attr + Abi.ATTR_GET_MAX_SHORT),
-                        getSize(attr + Abi.ATTR_GET_MAX_BCOPY),
-                        getSize(attr + Abi.ATTR_GET_MIN_ZCOPY),
-                        getSize(attr + Abi.ATTR_GET_MAX_ZCOPY)),
-                new Atomics(getLong(attr + Abi.ATTR_ATOMIC32_OP_FLAGS), getLong(attr + Abi.ATTR_ATOMIC32_FOP_FLAGS)),
-                new Atomics(getLong(attr + Abi.ATTR_ATOMIC64_OP_FLAGS), getLong(attr + Abi.ATTR_ATOMIC64_FOP_FLAGS)),
-                (int) getLong(attr + Abi.ATTR_DEVICE_ADDR_LEN),
-                (int) getLong(attr + Abi.ATTR_IFACE_ADDR_LEN),
-                (int) getLong(attr + Abi.ATTR_EP_ADDR_LEN),
-                getDouble(attr + Abi.ATTR_LATENCY),
-                getDouble(attr + Abi.ATTR_BANDWIDTH_DEDICATED) + getDouble(attr + Abi.ATTR_BANDWIDTH_SHARED),
-                RawMemory.getInt(attr + Abi.ATTR_PRIORITY) & 0xff);
+                        getSize(attr + UctAbi.ATTR_GET_MAX_SHORT),
+                        getSize(attr + UctAbi.ATTR_GET_MAX_BCOPY),
+                        getSize(attr + UctAbi.ATTR_GET_MIN_ZCOPY),
+                        getSize(attr + UctAbi.ATTR_GET_MAX_ZCOPY)),
+                new Atomics(
+                        getLong(attr + UctAbi.ATTR_ATOMIC32_OP_FLAGS), getLong(attr + UctAbi.ATTR_ATOMIC32_FOP_FLAGS)),
+                new Atomics(
+                        getLong(attr + UctAbi.ATTR_ATOMIC64_OP_FLAGS), getLong(attr + UctAbi.ATTR_ATOMIC64_FOP_FLAGS)),
+                (int) getLong(attr + UctAbi.ATTR_DEVICE_ADDR_LEN),
+                (int) getLong(attr + UctAbi.ATTR_IFACE_ADDR_LEN),
+                (int) getLong(attr + UctAbi.ATTR_EP_ADDR_LEN),
+                getDouble(attr + UctAbi.ATTR_LATENCY),
+                getDouble(attr + UctAbi.ATTR_BANDWIDTH_DEDICATED) + getDouble(attr + UctAbi.ATTR_BANDWIDTH_SHARED),
+                RawMemory.getInt(attr + UctAbi.ATTR_PRIORITY) & 0xff);
     }
 }

@@ -8,8 +8,8 @@ import java.util.List;
  * and keys that are still open on it.
  */
 public final class UctMd implements AutoCloseable {
-    final Children ifaces = new Children();
-    final Children memory = new Children();
+    final OwnedResources ifaces = new OwnedResources();
+    final OwnedResources memory = new OwnedResources();
     private final UctComponent component;
     private final String name;
     private final UctMdAttr attr;
@@ -36,18 +36,18 @@ public final class UctMd implements AutoCloseable {
 
     /** Asks for its transports, one for each device. This opens nothing. */
     public List<UctTl> tls() {
-        try (Scratch scratch = new Scratch()) {
-            long out = scratch.struct();
+        try (CallArena arena = new CallArena()) {
+            long out = arena.struct();
             Ucx.check(
                     "Listing the transports of " + name, "uct_md_query_tl_resources", handle(), out, out + Long.BYTES);
             long array = RawMemory.getLong(out);
             List<UctTl> tls = new ArrayList<>();
             for (long i = 0; i < RawMemory.getInt(out + Long.BYTES); i++) {
-                long tl = array + i * Abi.TL_SIZE;
+                long tl = array + i * UctAbi.TL_SIZE;
                 tls.add(new UctTl(
-                        RawMemory.string(tl + Abi.TL_NAME),
-                        RawMemory.string(tl + Abi.TL_DEV_NAME),
-                        RawMemory.getInt(tl + Abi.TL_DEV_TYPE)));
+                        RawMemory.string(tl + UctAbi.TL_NAME),
+                        RawMemory.string(tl + UctAbi.TL_DEV_NAME),
+                        RawMemory.getInt(tl + UctAbi.TL_DEV_TYPE)));
             }
             Ucx.call("uct_release_tl_resource_list", array);
             return List.copyOf(tls);
@@ -60,18 +60,18 @@ public final class UctMd implements AutoCloseable {
         if (length <= 0 || !attr.has(Uct.MD_FLAG_ALLOC)) {
             throw new UctException(step, length <= 0 ? Ucs.ERR_INVALID_PARAM : Ucs.ERR_UNSUPPORTED);
         }
-        try (Scratch scratch = new Scratch()) {
-            long mds = scratch.allocate(Long.BYTES);
+        try (CallArena arena = new CallArena()) {
+            long mds = arena.allocate(Long.BYTES);
             RawMemory.putLong(mds, handle());
-            long methods = scratch.allocate(Integer.BYTES);
-            RawMemory.putInt(methods, Abi.ALLOC_METHOD_MD);
-            long params = scratch.struct();
-            RawMemory.putLong(params + Abi.ALLOC_FIELD_MASK, Abi.ALLOC_FIELDS);
-            RawMemory.putInt(params + Abi.ALLOC_FLAGS, Abi.MEM_ACCESS_ALL);
-            RawMemory.putLong(params + Abi.ALLOC_MDS, mds);
-            RawMemory.putInt(params + Abi.ALLOC_MD_COUNT, 1);
-            RawMemory.putLong(params + Abi.ALLOC_NAME, scratch.string("jbtl"));
-            long allocated = scratch.struct();
+            long methods = arena.allocate(Integer.BYTES);
+            RawMemory.putInt(methods, UctAbi.ALLOC_METHOD_MD);
+            long params = arena.struct();
+            RawMemory.putLong(params + UctAbi.ALLOC_FIELD_MASK, UctAbi.ALLOC_FIELDS);
+            RawMemory.putInt(params + UctAbi.ALLOC_FLAGS, UctAbi.MEM_ACCESS_ALL);
+            RawMemory.putLong(params + UctAbi.ALLOC_MDS, mds);
+            RawMemory.putInt(params + UctAbi.ALLOC_MD_COUNT, 1);
+            RawMemory.putLong(params + UctAbi.ALLOC_NAME, arena.string("jbtl"));
+            long allocated = arena.struct();
             Ucx.check(step, "uct_mem_alloc", length, methods, 1, params, allocated);
             return memory.add(UctMemory.allocated(this, allocated));
         }
@@ -93,9 +93,9 @@ public final class UctMd implements AutoCloseable {
             }
             return memory.add(UctMemory.registered(this, address, length, 0));
         }
-        try (Scratch scratch = new Scratch()) {
-            long out = scratch.struct();
-            Ucx.check(step, "uct_md_mem_reg", md, address, length, Abi.MEM_ACCESS_ALL, out);
+        try (CallArena arena = new CallArena()) {
+            long out = arena.struct();
+            Ucx.check(step, "uct_md_mem_reg", md, address, length, UctAbi.MEM_ACCESS_ALL, out);
             return memory.add(UctMemory.registered(this, address, length, RawMemory.getLong(out)));
         }
     }
@@ -117,16 +117,16 @@ public final class UctMd implements AutoCloseable {
                             + attr.rkeyPackedSize(),
                     Ucs.ERR_INVALID_PARAM);
         }
-        if (ProcLink.isStale(this, packedKey)) {
+        if (PosixProcLink.isStale(this, packedKey)) {
             throw new UctException("Unpacking a key of " + name + " whose memory has been freed", Ucs.ERR_UNREACHABLE);
         }
-        try (Scratch scratch = new Scratch()) {
-            long bundle = scratch.struct();
+        try (CallArena arena = new CallArena()) {
+            long bundle = arena.struct();
             Ucx.check(
                     "Unpacking a key of " + name,
                     "uct_rkey_unpack",
                     component.handle,
-                    scratch.padded(ProcLink.unseal(this, packedKey)),
+                    arena.padded(PosixProcLink.stripFileId(this, packedKey)),
                     bundle);
             return memory.add(new UctRkey(this, bundle));
         }

@@ -14,25 +14,25 @@ public record UctMdAttr(long flags, long maxAlloc, long maxReg, int rkeyPackedSi
     }
 
     static UctMdAttr read(long attr, long componentFlags) {
-        long flags = RawMemory.getLong(attr + Abi.MD_FLAGS);
-        if (!includesHost(attr + Abi.MD_ALLOC_MEM_TYPES)) {
+        long flags = RawMemory.getLong(attr + UctAbi.MD_FLAGS);
+        if (!includesHost(attr + UctAbi.MD_ALLOC_MEM_TYPES)) {
             flags &= ~Uct.MD_FLAG_ALLOC;
         }
-        if (!includesHost(attr + Abi.MD_REG_MEM_TYPES)) {
+        if (!includesHost(attr + UctAbi.MD_REG_MEM_TYPES)) {
             flags &= ~Uct.MD_FLAG_REG;
         }
-        if ((componentFlags & Abi.COMPONENT_FLAG_RKEY_PTR) != 0) {
+        if ((componentFlags & UctAbi.COMPONENT_FLAG_RKEY_PTR) != 0) {
             flags |= Uct.MD_FLAG_RKEY_PTR;
         }
         return new UctMdAttr(
                 flags,
-                RawMemory.getSize(attr + Abi.MD_MAX_ALLOC),
-                RawMemory.getSize(attr + Abi.MD_MAX_REG),
-                (int) RawMemory.getLong(attr + Abi.MD_RKEY_PACKED_SIZE),
-                includesHost(attr + Abi.MD_ACCESS_MEM_TYPES));
+                RawMemory.getSize(attr + UctAbi.MD_MAX_ALLOC),
+                RawMemory.getSize(attr + UctAbi.MD_MAX_REG),
+                (int) RawMemory.getLong(attr + UctAbi.MD_RKEY_PACKED_SIZE),
+                includesHost(attr + UctAbi.MD_ACCESS_MEM_TYPES));
     }
 
     private static boolean includesHost(long memoryTypes) {
-        return (RawMemory.getLong(memoryTypes) & Abi.HOST_MEMORY) != 0;
+        return (RawMemory.getLong(memoryTypes) & UctAbi.HOST_MEMORY) != 0;
     }
 }

@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
  * Memory that a domain allocated or registered. Any thread may call. The owner closes it once no operation and no peer
  * uses it; that frees allocated memory, and only deregisters the other kind.
  */
-public final class UctMemory implements Children.Child {
+public final class UctMemory implements OwnedResources.Resource {
     private final UctMd md;
     private final long address;
     private final long length;
@@ -28,10 +28,10 @@ public final class UctMemory implements Children.Child {
     static UctMemory allocated(UctMd md, long struct) {
         return new UctMemory(
                 md,
-                RawMemory.getLong(struct + Abi.ALLOCATED_ADDRESS),
-                RawMemory.getLong(struct + Abi.ALLOCATED_LENGTH),
-                RawMemory.getLong(struct + Abi.ALLOCATED_MEMH),
-                RawMemory.bytes(struct, Scratch.STRUCT_ROOM));
+                RawMemory.getLong(struct + UctAbi.ALLOCATED_ADDRESS),
+                RawMemory.getLong(struct + UctAbi.ALLOCATED_LENGTH),
+                RawMemory.getLong(struct + UctAbi.ALLOCATED_MEMH),
+                RawMemory.bytes(struct, CallArena.STRUCT_ROOM));
     }
 
     static UctMemory registered(UctMd md, long address, long length, long memh) {
@@ -61,10 +61,10 @@ public final class UctMemory implements Children.Child {
         if (size == 0) {
             return new byte[0];
         }
-        try (Scratch scratch = new Scratch()) {
-            long buffer = scratch.allocate((long) size + Scratch.STRUCT_ROOM);
+        try (CallArena arena = new CallArena()) {
+            long buffer = arena.allocate((long) size + CallArena.STRUCT_ROOM);
             Ucx.check("Packing a key of " + md, "uct_md_mkey_pack", md.handle(), memh, buffer);
-            return ProcLink.seal(md, RawMemory.bytes(buffer, size));
+            return PosixProcLink.appendFileId(md, RawMemory.bytes(buffer, size));
         }
     }
 
@@ -85,8 +85,8 @@ public final class UctMemory implements Children.Child {
         }
         closed = true;
         if (allocation != null) {
-            try (Scratch scratch = new Scratch()) {
-                Ucx.check("Freeing memory of " + md, "uct_mem_free", scratch.padded(allocation));
+            try (CallArena arena = new CallArena()) {
+                Ucx.check("Freeing memory of " + md, "uct_mem_free", arena.padded(allocation));
             }
         } else if (memh != 0) {
             Ucx.check("Deregistering memory of " + md, "uct_md_mem_dereg", md.handle(), memh);

@@ -1,7 +1,7 @@
 package io.jbtl.uct;
 
 /** A peer's key, unpacked. Any thread may call. Closing it unmaps what {@link #ptr} pointed to. */
-public final class UctRkey implements Children.Child {
+public final class UctRkey implements OwnedResources.Resource {
     private final UctMd md;
     private final long rkey;
     private final byte[] bundle;
@@ -9,8 +9,8 @@ public final class UctRkey implements Children.Child {
 
     UctRkey(UctMd md, long bundle) {
         this.md = md;
-        this.rkey = RawMemory.getLong(bundle + Abi.BUNDLE_RKEY);
-        this.bundle = RawMemory.bytes(bundle, Scratch.STRUCT_ROOM);
+        this.rkey = RawMemory.getLong(bundle + UctAbi.BUNDLE_RKEY);
+        this.bundle = RawMemory.bytes(bundle, CallArena.STRUCT_ROOM);
     }
 
     /** The key of a domain that needs none. */
@@ -33,10 +33,10 @@ public final class UctRkey implements Children.Child {
         if (bundle.length == 0 || !md.attr().has(Uct.MD_FLAG_RKEY_PTR)) {
             return 0;
         }
-        try (Scratch scratch = new Scratch()) {
-            long out = scratch.allocate(Long.BYTES);
+        try (CallArena arena = new CallArena()) {
+            long out = arena.allocate(Long.BYTES);
             int status =
-                    (byte) Ucx.call("uct_rkey_ptr", md.component().handle, scratch.padded(bundle), remoteAddress, out);
+                    (byte) Ucx.call("uct_rkey_ptr", md.component().handle, arena.padded(bundle), remoteAddress, out);
             return status == Ucs.OK ? RawMemory.getLong(out) : 0;
         }
     }
@@ -48,9 +48,8 @@ public final class UctRkey implements Children.Child {
             if (bundle.length == 0) {
                 return;
             }
-            try (Scratch scratch = new Scratch()) {
-                Ucx.check(
-                        "Releasing a key of " + md, "uct_rkey_release", md.component().handle, scratch.padded(bundle));
+            try (CallArena arena = new CallArena()) {
+                Ucx.check("Releasing a key of " + md, "uct_rkey_release", md.component().handle, arena.padded(bundle));
             }
         }
     }

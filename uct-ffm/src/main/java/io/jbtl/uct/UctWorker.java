@@ -11,19 +11,19 @@ import org.jspecify.annotations.Nullable;
  * completions. Closing it closes the ifaces that are still open.
  */
 public final class UctWorker implements AutoCloseable {
-    final Children ifaces = new Children();
+    final OwnedResources ifaces = new OwnedResources();
 
     /** Freed by the collector, which cannot happen while an iface is open or a completion is held. */
     private final Arena arena = Arena.ofAuto();
 
     /** Arguments that UCT reads during a call and not after, so that all endpoints can share them. */
-    final long iov = arena.allocate(Abi.IOV_SIZE, Long.BYTES).address();
+    final long iov = arena.allocate(UctAbi.IOV_SIZE, Long.BYTES).address();
 
     final long packArgument = arena.allocate(Upcalls.PACK_SIZE, Long.BYTES).address();
 
     int callbackDepth;
 
-    private final int slotSize = Ucx.has("ucs_callbackq_add_oneshot") ? Abi.SLOT_SIZE : Abi.SLOT_SIZE_OLD;
+    private final int slotSize = Ucx.has("ucs_callbackq_add_oneshot") ? UctAbi.SLOT_SIZE : UctAbi.SLOT_SIZE_OLD;
     private final long emptyFunction = Ucx.symbol("ucs_empty_function").address();
     private final long async;
     private long handle;
@@ -31,13 +31,13 @@ public final class UctWorker implements AutoCloseable {
     private @Nullable Throwable thrown;
 
     public UctWorker() {
-        RawMemory.putInt(iov + Abi.IOV_COUNT, 1);
-        try (Scratch scratch = new Scratch()) {
-            long out = scratch.struct();
+        RawMemory.putInt(iov + UctAbi.IOV_COUNT, 1);
+        try (CallArena call = new CallArena()) {
+            long out = call.struct();
             // A spin lock would burn a time slice whenever ranks outnumber cores.
-            Ucx.check("Creating an async context", "ucs_async_context_create", Abi.ASYNC_MODE_THREAD_MUTEX, out);
+            Ucx.check("Creating an async context", "ucs_async_context_create", UctAbi.ASYNC_MODE_THREAD_MUTEX, out);
             async = RawMemory.getLong(out);
-            int status = (byte) Ucx.call("uct_worker_create", async, Abi.THREAD_MODE_SERIALIZED, out);
+            int status = (byte) Ucx.call("uct_worker_create", async, UctAbi.THREAD_MODE_SERIALIZED, out);
             if (status < 0) {
                 Ucx.call("ucs_async_context_destroy", async);
                 throw new UctException("Creating a worker", status);
@@ -54,14 +54,14 @@ public final class UctWorker implements AutoCloseable {
         requireOutsideCallback();
         int events = 0;
         // uct_worker_progress, which is inline. A callback may change the slots, so each is read afresh.
-        for (long slot = handle() + Abi.WORKER_SLOTS; ; slot += slotSize) {
-            long callback = RawMemory.getLong(slot + Abi.SLOT_CB);
+        for (long slot = handle() + UctAbi.WORKER_SLOTS; ; slot += slotSize) {
+            long callback = RawMemory.getLong(slot + UctAbi.SLOT_CB);
             if (callback == 0) {
                 break;
             }
             // UCX's own thread may fill a slot, argument first.
             VarHandle.acquireFence();
-            events += (int) Native.call(function(callback), RawMemory.getLong(slot + Abi.SLOT_ARG), 0, 0);
+            events += (int) Native.call(function(callback), RawMemory.getLong(slot + UctAbi.SLOT_ARG), 0, 0);
         }
         rethrow();
         return events;

@@ -96,8 +96,8 @@ public final class Ucx {
     }
 
     private static void setenv(String name, String value, boolean overwrite) {
-        try (Scratch scratch = new Scratch()) {
-            Native.call(Native.libc("setenv"), scratch.string(name), scratch.string(value), overwrite ? 1 : 0);
+        try (CallArena arena = new CallArena()) {
+            Native.call(Native.libc("setenv"), arena.string(name), arena.string(value), overwrite ? 1 : 0);
         }
     }
 

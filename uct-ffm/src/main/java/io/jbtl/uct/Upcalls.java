@@ -5,56 +5,41 @@ import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
-import java.util.Arrays;
-import java.util.Objects;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The callbacks that UCT is given. Stubs are slow to make, so the process has one of each, all of one signature (see
  * {@link Native}), and the callback's argument says which iface is meant. An exception that escaped would end the JVM.
  */
 final class Upcalls {
-    /** What {@link #PACK}'s argument points to: an address and a length. */
+    /** What {@link Pack}'s argument points to: an address and a length. */
     static final int PACK_SOURCE = 0;
 
     static final int PACK_LENGTH = 8;
     static final int PACK_SIZE = 16;
 
-    static final long ACTIVE_MESSAGE = stub("activeMessage");
-    static final long ERROR = stub("error");
-    static final long PACK = stub("pack");
+    // Each stub has a class of its own, so that it is made on first use and is a constant afterwards.
+
+    static final class ActiveMessage {
+        static final long STUB = stub("activeMessage");
+    }
+
+    static final class EpError {
+        static final long STUB = stub("error");
+    }
+
+    static final class Pack {
+        static final long STUB = stub("pack");
+    }
 
     /** An unpack callback takes (argument, data, length), and our argument is the destination. */
-    static final long UNPACK = Native.libc("memcpy").address();
-
-    private static volatile @Nullable UctIface[] ifaces = new UctIface[16];
+    static final class Unpack {
+        static final long STUB = Native.libc("memcpy").address();
+    }
 
     private Upcalls() {}
 
-    /** Returns the argument for {@link #ERROR}; adding an AM id gives the one for {@link #ACTIVE_MESSAGE}. */
-    static synchronized long register(UctIface iface) {
-        int index = Arrays.asList(ifaces).indexOf(null);
-        @Nullable UctIface[] table = ifaces;
-        if (index < 0) {
-            index = table.length;
-            table = Arrays.copyOf(table, 2 * index);
-        }
-        table[index] = iface;
-        ifaces = table;
-        return (long) index * Uct.AM_ID_MAX;
-    }
-
-    static synchronized void unregister(long argument) {
-        ifaces[(int) (argument / Uct.AM_ID_MAX)] = null;
-    }
-
-    private static UctIface iface(long argument) {
-        // An iface is registered from before it is opened until after it is closed.
-        return Objects.requireNonNull(ifaces[(int) (argument / Uct.AM_ID_MAX)]);
-    }
-
     static long activeMessage(long argument, long data, long length) {
-        UctIface iface = iface(argument);
+        UctIface iface = IfaceTable.get(argument);
         UctWorker worker = iface.worker;
         worker.callbackDepth++;
         try {
@@ -67,7 +52,7 @@ final class Upcalls {
     }
 
     static long error(long argument, long ep, long status) {
-        UctIface iface = iface(argument);
+        UctIface iface = IfaceTable.get(argument);
         UctWorker worker = iface.worker;
         worker.callbackDepth++;
         try {

@@ -22,16 +22,17 @@ class RealUcxTest {
 
     @TestFactory
     Stream<DynamicTest> system() throws Exception {
-        return run(Installation.SYSTEM);
+        return run(UcxInstallation.SYSTEM);
     }
 
     @TestFactory
     Stream<DynamicTest> recent() throws Exception {
-        return run(Installation.RECENT);
+        return run(UcxInstallation.RECENT);
     }
 
-    private Stream<DynamicTest> run(Installation ucx) throws Exception {
-        Installation.Output output = Installation.java(directory, Map.of("JBTL_UCX_HOME", ucx.home()), Main.class);
+    private Stream<DynamicTest> run(UcxInstallation ucx) throws Exception {
+        UcxInstallation.Output output =
+                UcxInstallation.java(directory, Map.of("JBTL_UCX_HOME", ucx.home()), Main.class);
         assertThat(output.status()).as("%s", output).isZero();
         return Main.checks().stream()
                 .map(check -> dynamicTest(
@@ -41,7 +42,7 @@ class RealUcxTest {
 
     static final class Main {
         static List<Method> checks() {
-            return Stream.of(OperationChecks.class, FaultChecks.class)
+            return Stream.of(UctOperationChecks.class, UctFaultChecks.class)
                     .flatMap(holder -> Stream.of(holder.getDeclaredMethods()))
                     .filter(method -> Modifier.isPublic(method.getModifiers()))
                     .sorted(Comparator.comparing(Method::getName))

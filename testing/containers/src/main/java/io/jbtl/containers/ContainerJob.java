@@ -24,7 +24,7 @@ import org.testcontainers.DockerClientFactory;
  * <p>Each rank is a container. The ranks of a node share its namespaces, and so its memory; nodes share a network that
  * leads nowhere else. Where there is no Docker, starting aborts the test, which JUnit reports as skipped.
  *
- * <p>One thread at a time may use it, and may start it again; it holds no buffer.
+ * <p>One thread at a time may use it, and may start it again.
  */
 public final class ContainerJob {
     private static final int MAX_RANKS = 256;

@@ -1,8 +1,7 @@
 package io.jbtl.containers;
 
 /**
- * What the ranks of a node may share besides its network. Shared memory needs both. Any thread may use it; it holds no
- * buffer.
+ * What the ranks of a node may share besides its network. Shared memory needs both. Any thread may use it.
  */
 public enum Namespace {
     /** System V segments and {@code /dev/shm}. */

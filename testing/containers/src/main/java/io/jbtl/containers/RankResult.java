@@ -1,7 +1,7 @@
 package io.jbtl.containers;
 
 /**
- * How a rank ended. Any thread may use it; it holds no buffer.
+ * How a rank ended. Any thread may use it.
  *
  * @param status the exit status, which is 128 plus the signal's number for a rank that was killed
  * @param out all of its standard output

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * How one rank is started. It inherits neither the test's environment nor this machine's parameter files. Only the
- * callback that it is passed to may use it; it holds no buffer.
+ * callback that it is passed to may use it.
  */
 public final class RankSetup {
     final Params.Builder params = Params.builder().isolated();

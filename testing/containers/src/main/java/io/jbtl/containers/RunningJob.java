@@ -23,21 +23,21 @@ import org.testcontainers.containers.Network;
  * A job whose containers have started. One rank's end does not end the others. A wait that fails throws an
  * {@link AssertionError} with every rank's state and output.
  *
- * <p>One thread at a time may use it; it holds no buffer.
+ * <p>One thread at a time may use it.
  */
 public final class RunningJob implements AutoCloseable {
     private static final Duration POLL = Duration.ofMillis(20);
 
     private final Duration timeout;
-    private final Network network = Node.closedNetwork();
-    private final List<Node> nodes = new ArrayList<>();
-    private final List<Rank> ranks = new ArrayList<>();
+    private final Network network = NodeContainer.closedNetwork();
+    private final List<NodeContainer> nodes = new ArrayList<>();
+    private final List<RankContainer> ranks = new ArrayList<>();
     private final Path directory;
     private boolean closed;
 
     RunningJob(ContainerJob job) {
         timeout = job.timeout;
-        Image image = job.image == null ? Image.ofThisMachine() : Image.named(job.image);
+        ContainerImage image = job.image == null ? ContainerImage.ofThisMachine() : ContainerImage.named(job.image);
         try {
             directory = Files.createTempDirectory("jbtl-containers");
         } catch (IOException e) {
@@ -45,13 +45,14 @@ public final class RunningJob implements AutoCloseable {
         }
         try {
             for (int node = 0; node < job.nodes; node++) {
-                nodes.add(new Node(node, image, network, job.nodesWithSideNetwork.contains(node)));
+                nodes.add(new NodeContainer(node, image, network, job.nodesWithSideNetwork.contains(node)));
             }
             for (int rank = 0; rank < job.ranks; rank++) {
-                ranks.add(new Rank(rank, job, image, nodes.get(job.nodeOf(rank)), new JobDirectory(directory)));
+                ranks.add(
+                        new RankContainer(rank, job, image, nodes.get(job.nodeOf(rank)), new JobDirectory(directory)));
             }
-            inParallel(nodes, Node::start);
-            inParallel(ranks, Rank::start);
+            inParallel(nodes, NodeContainer::start);
+            inParallel(ranks, RankContainer::start);
         } catch (RuntimeException | Error e) {
             try {
                 close();
@@ -67,7 +68,7 @@ public final class RunningJob implements AutoCloseable {
      * first.
      */
     public void awaitOutput(int rank, String text) {
-        Rank watched = rank(rank);
+        RankContainer watched = rank(rank);
         var _ = await("rank " + rank + " to print \"" + text + "\"", () -> {
             boolean ended = watched.result().isPresent();
             if (watched.out().contains(text)) {
@@ -129,9 +130,9 @@ public final class RunningJob implements AutoCloseable {
         }
         closed = true;
         try {
-            inParallel(ranks, Rank::close);
+            inParallel(ranks, RankContainer::close);
         } finally {
-            inParallel(nodes, Node::close);
+            inParallel(nodes, NodeContainer::close);
             network.close();
             deleteDirectory();
         }
@@ -140,7 +141,7 @@ public final class RunningJob implements AutoCloseable {
     /** Gives every rank's state and output so far. */
     @Override
     public String toString() {
-        return ranks.stream().map(Rank::toString).collect(Collectors.joining());
+        return ranks.stream().map(RankContainer::toString).collect(Collectors.joining());
     }
 
     private <T> T await(String what, Supplier<Optional<T>> attempt) {
@@ -166,7 +167,7 @@ public final class RunningJob implements AutoCloseable {
         return new AssertionError(headline + "\n" + this);
     }
 
-    private Rank rank(int rank) {
+    private RankContainer rank(int rank) {
         checkOpen();
         return ranks.get(ContainerJob.inRange("the rank", rank, 0, ranks.size() - 1));
     }

@@ -8,7 +8,7 @@ import org.testcontainers.containers.GenericContainer;
 import org.testcontainers.containers.Network;
 
 /** An idle container that holds a node's namespaces. If a rank held them, its death would kill its neighbours. */
-final class Node implements AutoCloseable {
+final class NodeContainer implements AutoCloseable {
     /** Docker's 64 MiB is soon used up by shared-memory transports. Only what is touched takes memory. */
     static final long SHM_BYTES = 4L << 30;
 
@@ -16,7 +16,7 @@ final class Node implements AutoCloseable {
     private final Network jobNetwork;
     private final @Nullable Network sideNetwork;
 
-    Node(int number, Image image, Network jobNetwork, boolean withSideNetwork) {
+    NodeContainer(int number, ContainerImage image, Network jobNetwork, boolean withSideNetwork) {
         this.jobNetwork = jobNetwork;
         this.sideNetwork = withSideNetwork ? closedNetwork() : null;
         this.holder = image.container(

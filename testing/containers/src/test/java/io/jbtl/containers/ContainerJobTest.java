@@ -14,7 +14,7 @@ import org.junit.jupiter.api.Test;
 import org.testcontainers.DockerClientFactory;
 
 /** The fixture itself, with ranks that use no transport. */
-class FixtureTest {
+class ContainerJobTest {
     private static final String AWKWARD = "two words; $HOME 'é'";
 
     static final class Probe {

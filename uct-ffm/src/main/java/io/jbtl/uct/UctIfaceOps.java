@@ -5,7 +5,7 @@ import java.lang.foreign.MemorySegment;
 /**
  * An iface's table of functions. UCT's data path is inline in C and has no symbols, so we call through the table too.
  */
-final class Ops {
+final class UctIfaceOps {
     @C("offsetof(uct_iface_t, ops.ep_put_short)")
     private static final int EP_PUT_SHORT = 0;
 
@@ -95,7 +95,7 @@ final class Ops {
     final MemorySegment ifaceProgress;
     final MemorySegment ifaceEventArm;
 
-    Ops(long iface) {
+    UctIfaceOps(long iface) {
         putShort = function(iface + EP_PUT_SHORT);
         putBcopy = function(iface + EP_PUT_BCOPY);
         putZcopy = function(iface + EP_PUT_ZCOPY);

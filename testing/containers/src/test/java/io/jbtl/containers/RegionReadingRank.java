@@ -16,7 +16,7 @@ import java.util.Queue;
  * Gets an allocated and a registered region of every other rank. Mappings and cma go by process id, so between
  * namespaces a wrong choice of lane would read some other process.
  */
-final class Reader {
+final class RegionReadingRank {
     private static final int KEY = 2;
     private static final int FINISHED = 3;
     private static final int SIZE = 100_000;
@@ -30,7 +30,7 @@ final class Reader {
     private int finished;
     private boolean arrived;
 
-    Reader(Btl btl) {
+    RegionReadingRank(Btl btl) {
         this.btl = btl;
         this.context = btl.context(0);
         context.onReceive(KEY, offer -> offers.add(new Offer(offer.source(), offer.header(), offer.toByteArray())));

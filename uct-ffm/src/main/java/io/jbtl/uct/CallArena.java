@@ -6,7 +6,7 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 
 /** Zeroed native memory for the arguments of a call outside the data path. */
-final class Scratch implements AutoCloseable {
+final class CallArena implements AutoCloseable {
     /** More than any struct that we pass needs, because they grow from release to release. */
     static final int STRUCT_ROOM = 1024;
 
@@ -36,8 +36,8 @@ final class Scratch implements AutoCloseable {
         if (length == 0) {
             return new byte[0];
         }
-        try (Scratch scratch = new Scratch()) {
-            long buffer = scratch.allocate((long) length + STRUCT_ROOM);
+        try (CallArena call = new CallArena()) {
+            long buffer = call.allocate((long) length + STRUCT_ROOM);
             Ucx.check(function, function, owner, buffer);
             return RawMemory.bytes(buffer, length);
         }

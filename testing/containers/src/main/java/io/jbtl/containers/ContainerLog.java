@@ -9,7 +9,7 @@ import com.github.dockerjava.api.model.StreamType;
 import java.io.ByteArrayOutputStream;
 
 /** A container's two streams, as far as they have been read. Any thread may look. */
-final class Log {
+final class ContainerLog {
     private final ByteArrayOutputStream out = new ByteArrayOutputStream();
     private final ByteArrayOutputStream err = new ByteArrayOutputStream();
 

@@ -10,7 +10,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.IntSupplier;
 
 /** Two ifaces of one transport, each on its own worker, and an endpoint from the first to the second. */
-final class Pair implements AutoCloseable {
+final class IfacePair implements AutoCloseable {
     static final int ID = 7;
 
     final UctMd md;
@@ -24,11 +24,11 @@ final class Pair implements AutoCloseable {
     final UctEp ep;
     boolean peerProgresses = true;
 
-    Pair(String tl) {
+    IfacePair(String tl) {
         this(tl, false, Map.of());
     }
 
-    Pair(String tl, boolean toEp, Map<String, String> config) {
+    IfacePair(String tl, boolean toEp, Map<String, String> config) {
         md = openMd(tl);
         String device = tl.equals("tcp") ? "lo" : md.tls().getFirst().device();
         iface = UctIface.open(worker, md, tl, device, config, (handle, status) -> failedEps.add(handle));

@@ -15,14 +15,14 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-class LoadingTest {
+class UcxLoadingTest {
     @TempDir
     Path directory;
 
     @ParameterizedTest
     @EnumSource
-    void loadingLeavesTheJvmAloneWhateverTheSiteAsks(Installation ucx) throws Exception {
-        Installation.Output output = Installation.java(
+    void loadingLeavesTheJvmAloneWhateverTheSiteAsks(UcxInstallation ucx) throws Exception {
+        UcxInstallation.Output output = UcxInstallation.java(
                 directory,
                 Map.of(
                         "JBTL_UCX_HOME",
@@ -44,8 +44,8 @@ class LoadingTest {
 
     @Test
     void handlersTakenByAnEarlierLoadAreGivenBack() throws Exception {
-        Installation.Output output =
-                Installation.java(directory, Map.of("JBTL_UCX_HOME", ""), Main.class, "libucs.so.0");
+        UcxInstallation.Output output =
+                UcxInstallation.java(directory, Map.of("JBTL_UCX_HOME", ""), Main.class, "libucs.so.0");
         // The first line shows that the probe does see a handler being taken.
         assertThat(output.out().lines()).as(output.err()).startsWith("handlers changed", "handlers kept");
     }
@@ -53,11 +53,11 @@ class LoadingTest {
     @Test
     void aMissingUcxIsNamedWithItsPackages() throws Exception {
         Map<String, String> environment = Map.of("JBTL_UCX_HOME", directory.toString());
-        assertThat(Installation.java(directory, environment, Main.class).err())
+        assertThat(UcxInstallation.java(directory, environment, Main.class).err())
                 .contains("UctException: JBTL_UCX_HOME is " + directory, "libucx0", "conda-forge");
 
         Files.createFile(Files.createDirectory(directory.resolve("lib")).resolve("libucs.so.0"));
-        assertThat(Installation.java(directory, environment, Main.class).err())
+        assertThat(UcxInstallation.java(directory, environment, Main.class).err())
                 .contains("UctException: Cannot load " + directory + "/lib/libucs.so.0", "libucx0");
     }
 
@@ -69,7 +69,7 @@ class LoadingTest {
                 SymbolLookup.libraryLookup(library, Arena.global());
                 report("handlers", handlers.equals(handlers()));
             }
-            try (UctMd md = Pair.openMd("posix");
+            try (UctMd md = IfacePair.openMd("posix");
                     UctWorker worker = new UctWorker()) {
                 UctIface.open(worker, md, "posix", "memory", Map.of(), (ep, status) -> {});
                 report("handlers", handlers.equals(handlers()));
@@ -92,8 +92,8 @@ class LoadingTest {
 
         private static List<Long> handlers() {
             List<Long> handlers = new ArrayList<>();
-            try (Scratch scratch = new Scratch()) {
-                long action = scratch.struct();
+            try (CallArena arena = new CallArena()) {
+                long action = arena.struct();
                 for (int signal = 1; signal < 32; signal++) {
                     Native.call(Native.libc("sigaction"), signal, 0, action);
                     handlers.add(RawMemory.getLong(action));

@@ -1,23 +1,26 @@
 package io.jbtl.uct;
 
-import static io.jbtl.uct.Pair.ID;
+import static io.jbtl.uct.IfacePair.ID;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.File;
+import java.io.IOException;
 import java.lang.foreign.Arena;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 
 /** Misuse and failure give errors, never a crash. Run by {@link RealUcxTest}. */
-public final class FaultChecks {
+public final class UctFaultChecks {
     private static final int LARGE = 32 << 20;
 
     private final long buffer = Arena.global().allocate(LARGE).address();
 
     public void aHandlersExceptionComesOutOfTheCallThatRanIt() {
         for (String tl : List.of("self", "posix")) {
-            try (Pair p = new Pair(tl)) {
+            try (IfacePair p = new IfacePair(tl)) {
                 RuntimeException thrown = new RuntimeException("from the handler");
                 p.peer.setAmHandler(1, (address, length) -> {
                     throw thrown;
@@ -34,7 +37,7 @@ public final class FaultChecks {
     }
 
     public void aHandlerMayNotProgressOrClose() {
-        try (Pair p = new Pair("self")) {
+        try (IfacePair p = new IfacePair("self")) {
             for (Runnable misuse :
                     List.<Runnable>of(p.worker::progress, p.ep::close, p.iface::close, p.worker::close, p.md::close)) {
                 p.iface.setAmHandler(1, (address, length) -> misuse.run());
@@ -44,7 +47,7 @@ public final class FaultChecks {
     }
 
     public void useAfterCloseIsRefused() {
-        Pair p = new Pair("posix");
+        IfacePair p = new IfacePair("posix");
         UctMemory region = p.md.alloc(64);
         UctRkey key = p.md.unpack(region.packedKey());
         // Out of order, which would be fatal in C.
@@ -69,7 +72,7 @@ public final class FaultChecks {
 
     public void abandonedMemoryOutlivesItsDomain() {
         UctMemory region;
-        try (UctMd md = Pair.openMd("posix")) {
+        try (UctMd md = IfacePair.openMd("posix")) {
             region = md.alloc(64);
             RawMemory.putLong(region.address(), 42);
             region.abandon();
@@ -81,7 +84,7 @@ public final class FaultChecks {
     public void sharedMemoryWithAnotherQueueShapeIsUnreachable() {
         for (String tl : List.of("posix", "sysv")) {
             for (String key : List.of("MM_FIFO_SIZE", "MM_FIFO_ELEM_SIZE")) {
-                try (Pair p = new Pair(tl)) {
+                try (IfacePair p = new IfacePair(tl)) {
                     UctIface other =
                             UctIface.open(p.peerWorker, p.md, tl, "memory", Map.of(key, "512"), (ep, status) -> {});
                     assertThat(p.iface.isReachable(other.deviceAddress(), other.address()))
@@ -93,8 +96,28 @@ public final class FaultChecks {
         }
     }
 
+    public void aSharedMemoryIfaceTakesBuffersOnlyForItsQueue() throws IOException {
+        try (UctMd md = IfacePair.openMd("posix");
+                UctWorker worker = new UctWorker()) {
+            long before = mappedFromDevShm();
+            UctIface.open(worker, md, "posix", "memory", Map.of("MM_FIFO_SIZE", "16"), null);
+            long small = mappedFromDevShm() - before;
+            assertThat(small).isBetween(16L * 8192, 32L * 8192);
+            UctIface.open(worker, md, "posix", "memory", Map.of("MM_FIFO_SIZE", "16", "MM_RX_BUFS_GROW", "100"), null);
+            assertThat(mappedFromDevShm() - before - small).isGreaterThan(100L * 8192);
+        }
+    }
+
+    private static long mappedFromDevShm() throws IOException {
+        return Files.readAllLines(Path.of("/proc/self/maps")).stream()
+                .filter(line -> line.contains("/dev/shm/"))
+                .map(line -> line.split("[- ]"))
+                .mapToLong(range -> Long.parseLong(range[1], 16) - Long.parseLong(range[0], 16))
+                .sum();
+    }
+
     public void refusalsNameTheStep() {
-        try (Pair p = new Pair("posix")) {
+        try (IfacePair p = new IfacePair("posix")) {
             ErrorHandler none = (ep, status) -> {};
             assertThatThrownBy(() -> UctIface.open(p.worker, p.md, "pigeon", "loft", Map.of(), none))
                     .hasMessageContainingAll("pigeon/loft", "No such device");
@@ -109,7 +132,7 @@ public final class FaultChecks {
 
     public void aVanishedPeerIsReportedAndFailsWhatWasOutstanding() {
         for (boolean toEp : new boolean[] {false, true}) {
-            try (Pair p = new Pair("tcp", toEp, Map.of())) {
+            try (IfacePair p = new IfacePair("tcp", toEp, Map.of())) {
                 stall(p);
                 p.peer.close();
                 p.await(() -> !p.failedEps.isEmpty());
@@ -126,7 +149,7 @@ public final class FaultChecks {
 
     public void closingDoesNotWaitForAPeerThatHasStoppedReading() {
         for (String mode : List.of("one way", "both ways", "endpoint")) {
-            try (Pair p = new Pair("tcp", mode.equals("endpoint"), Map.of())) {
+            try (IfacePair p = new IfacePair("tcp", mode.equals("endpoint"), Map.of())) {
                 if (mode.equals("both ways")) {
                     // One socket then carries both directions, and outlives the endpoint.
                     p.iface.setAmHandler(ID, (address, length) -> p.received.add(new byte[0]));
@@ -143,7 +166,7 @@ public final class FaultChecks {
     }
 
     /** Leaves a put in flight that is larger than the sockets' buffers, with the peer no longer reading. */
-    private void stall(Pair p) {
+    private void stall(IfacePair p) {
         p.complete(() -> p.ep.amShort(ID, 0, 0, 0));
         p.next();
         assertThat(p.ep.check()).isEqualTo(Ucs.OK);
@@ -156,7 +179,7 @@ public final class FaultChecks {
     }
 
     public void closingFinishesQueuedCopies() {
-        try (Pair p = new Pair("cma")) {
+        try (IfacePair p = new IfacePair("cma")) {
             assertThat(p.ep.putZcopy(buffer, 4 << 20, 0, buffer + (4 << 20), 0, p.completion))
                     .isEqualTo(Ucs.INPROGRESS);
             p.ep.close();
@@ -168,7 +191,7 @@ public final class FaultChecks {
     public void reopeningLeaksNoDescriptor() {
         int before = 0;
         for (int i = 0; i <= 40; i++) {
-            try (Pair p = new Pair(i % 2 == 0 ? "posix" : "tcp")) {
+            try (IfacePair p = new IfacePair(i % 2 == 0 ? "posix" : "tcp")) {
                 p.complete(() -> p.ep.amShort(ID, 0, 0, 0));
                 p.next();
             }
@@ -180,7 +203,7 @@ public final class FaultChecks {
     }
 
     public void manyIfacesKeepTheirOwnHandlers() {
-        try (UctMd md = Pair.openMd("self");
+        try (UctMd md = IfacePair.openMd("self");
                 UctWorker worker = new UctWorker()) {
             int[] last = {-1};
             for (int i = 0; i < 40; i++) {

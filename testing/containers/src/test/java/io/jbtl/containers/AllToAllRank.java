@@ -13,7 +13,7 @@ import java.util.Arrays;
 import java.util.Random;
 
 /** A rank that sends to every other, checks every byte and the order, and prints what carried its messages. */
-final class AllToAll {
+final class AllToAllRank {
     static final int MESSAGES = 200;
 
     private static final int TAG = 1;
@@ -23,7 +23,7 @@ final class AllToAll {
     private final int[] received;
     private int incomplete;
 
-    private AllToAll(Btl btl) {
+    private AllToAllRank(Btl btl) {
         this.btl = btl;
         this.context = btl.context(0);
         this.received = new int[btl.size()];
@@ -31,7 +31,7 @@ final class AllToAll {
 
     public static void main(String[] arguments) throws IOException {
         try (Btl btl = Btl.open()) {
-            new AllToAll(btl).run();
+            new AllToAllRank(btl).run();
         }
         Files.readAllLines(Path.of("/proc/self/maps")).stream()
                 .filter(line -> line.contains("/libuct.so"))
@@ -41,7 +41,7 @@ final class AllToAll {
 
     private void run() {
         context.onReceive(TAG, this::check);
-        Reader reader = new Reader(btl);
+        RegionReadingRank reader = new RegionReadingRank(btl);
         for (int number = 0; number < MESSAGES; number++) {
             for (int peer = 0; peer < btl.size(); peer++) {
                 if (peer != btl.rank()) {

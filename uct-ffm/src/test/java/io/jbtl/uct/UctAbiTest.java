@@ -13,7 +13,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-class AbiTest {
+class UctAbiTest {
     private static final String PROLOGUE = """
             #include <poll.h>
             #include <stddef.h>
@@ -27,7 +27,7 @@ class AbiTest {
             int main(void) {
             """;
 
-    private static final List<String> STRUCTS_IN_SCRATCH = List.of(
+    private static final List<String> STRUCTS_IN_CALL_ARENA = List.of(
             "uct_component_attr_t",
             "uct_md_attr_t",
             "uct_iface_attr_t",
@@ -52,9 +52,9 @@ class AbiTest {
 
     @ParameterizedTest
     @EnumSource
-    void everyConstantIsWhatTheHeadersSay(Installation ucx, @TempDir Path directory) throws Exception {
+    void everyConstantIsWhatTheHeadersSay(UcxInstallation ucx, @TempDir Path directory) throws Exception {
         StringBuilder source = new StringBuilder(PROLOGUE);
-        for (Class<?> holder : List.of(Abi.class, Ops.class, Ucs.class, Uct.class)) {
+        for (Class<?> holder : List.of(UctAbi.class, UctIfaceOps.class, Ucs.class, Uct.class)) {
             for (Field field : holder.getDeclaredFields()) {
                 if (Modifier.isStatic(field.getModifiers())) {
                     C c = field.getAnnotation(C.class);
@@ -65,7 +65,8 @@ class AbiTest {
                 }
             }
         }
-        STRUCTS_IN_SCRATCH.forEach(type -> source.append(same("sizeof(" + type + ") <= " + Scratch.STRUCT_ROOM, 1)));
+        STRUCTS_IN_CALL_ARENA.forEach(
+                type -> source.append(same("sizeof(" + type + ") <= " + CallArena.STRUCT_ROOM, 1)));
         WIDTHS.forEach((expression, width) -> source.append(same(expression, width)));
         // A wrong value, to show that the program reports one.
         source.append(same("UCS_INPROGRESS", 7)).append("return 0;\n}\n");
@@ -75,10 +76,10 @@ class AbiTest {
         if (!ucx.home().isEmpty()) {
             compile.addAll(List.of("-isystem", ucx.home() + "/include"));
         }
-        Installation.Output compiled = Installation.run(directory, Map.of(), compile);
+        UcxInstallation.Output compiled = UcxInstallation.run(directory, Map.of(), compile);
         assertThat(compiled.status()).as(compiled.err()).isZero();
 
-        assertThat(Installation.run(directory, Map.of(), List.of(directory + "/abi"))
+        assertThat(UcxInstallation.run(directory, Map.of(), List.of(directory + "/abi"))
                         .out())
                 .isEqualTo("UCS_INPROGRESS is 1 in C and 7 in Java\n");
     }

@@ -1,8 +1,8 @@
 package io.jbtl.uct;
 
 /** Where things lie in the C structs of UCX and libc, and the constants that stay inside the binding. */
-final class Abi {
-    private Abi() {}
+final class UctAbi {
+    private UctAbi() {}
 
     @C("offsetof(uct_component_attr_t, field_mask)")
     static final int COMPONENT_FIELD_MASK = 0;

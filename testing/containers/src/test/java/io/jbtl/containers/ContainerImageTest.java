@@ -16,7 +16,7 @@ import org.testcontainers.images.builder.ImageFromDockerfile;
 
 /** Ranks in an image of the user's. It is built from this machine's files, so that no registry is needed. */
 @Tag("slow")
-class ImageTest {
+class ContainerImageTest {
     private static final Path JDK = Path.of(System.getProperty("java.home"));
     private static final Path SLEEP = Path.of("/bin/sleep");
     private static final Path UCX_INFO = Path.of("/usr/bin/ucx_info");
@@ -25,7 +25,7 @@ class ImageTest {
         public static void main(String[] arguments) throws IOException {
             System.out.println(Files.readString(Path.of("/marker")));
             System.out.println("ucx_info is here: " + Files.exists(Path.of("/usr/bin/ucx_info")));
-            AllToAll.main(arguments);
+            AllToAllRank.main(arguments);
         }
     }
 

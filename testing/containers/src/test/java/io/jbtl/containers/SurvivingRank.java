@@ -10,7 +10,7 @@ import java.util.BitSet;
  * A rank that streams numbered messages to every other until it has lost as many peers as its argument says. Then it
  * sends each peer that is left a hundred more, and ends when it has theirs.
  */
-final class Survivor {
+final class SurvivingRank {
     private static final int DATA = 1;
     private static final int LAST = 2;
     private static final int WARM_UP = 100;
@@ -24,7 +24,7 @@ final class Survivor {
     private final BitSet lost = new BitSet();
     private final BitSet awaited = new BitSet();
 
-    private Survivor(Btl btl) {
+    private SurvivingRank(Btl btl) {
         this.btl = btl;
         this.context = btl.context(0);
         this.sent = new long[btl.size()];
@@ -35,7 +35,7 @@ final class Survivor {
 
     public static void main(String[] arguments) throws InterruptedException {
         try (Btl btl = Btl.open()) {
-            new Survivor(btl).run(Integer.parseInt(arguments[0]));
+            new SurvivingRank(btl).run(Integer.parseInt(arguments[0]));
         }
     }
 

@@ -15,40 +15,40 @@ import java.util.Map;
  * next file that the owner opens, and UCX would map that file and write to it. So addresses and keys end with the
  * identity of the file that they were made for.
  */
-final class ProcLink {
+final class PosixProcLink {
     /** A segment's id, which leads both an address and a key: a flag in the sign, then the descriptor, then the pid. */
     private static final int FIELD_BITS = 30;
 
     private static final long FIELD_MASK = (1L << FIELD_BITS) - 1;
 
-    private ProcLink() {}
+    private PosixProcLink() {}
 
     /** Returns one of our own addresses or keys, as peers are to get it. */
-    static byte[] seal(UctMd md, byte[] bytes) {
+    static byte[] appendFileId(UctMd md, byte[] bytes) {
         if (!isLink(md, bytes)) {
             return bytes;
         }
         try {
-            byte[] sealed = Arrays.copyOf(bytes, bytes.length + Long.BYTES);
-            return view(sealed).putLong(bytes.length, identity("self", bytes)).array();
+            byte[] published = Arrays.copyOf(bytes, bytes.length + Long.BYTES);
+            return view(published).putLong(bytes.length, fileId("self", bytes)).array();
         } catch (IOException e) {
             throw new UncheckedIOException("UCX and jbtl need /proc: mount it", e);
         }
     }
 
     /** Returns UCT's own bytes. In a container UCX 1.13 reads four more than later versions write, and needs zeroes. */
-    static byte[] unseal(UctMd md, byte[] sealed) {
-        return isLink(md, sealed) ? Arrays.copyOf(sealed, sealed.length - Long.BYTES) : sealed;
+    static byte[] stripFileId(UctMd md, byte[] published) {
+        return isLink(md, published) ? Arrays.copyOf(published, published.length - Long.BYTES) : published;
     }
 
     /** Returns whether the segment that a peer's address or key names has been closed, or its process has ended. */
-    static boolean isStale(UctMd md, byte[] sealed) {
-        if (!isLink(md, sealed)) {
+    static boolean isStale(UctMd md, byte[] published) {
+        if (!isLink(md, published)) {
             return false;
         }
         try {
-            String pid = Long.toString(view(sealed).getLong(0) & FIELD_MASK);
-            return identity(pid, sealed) != view(sealed).getLong(sealed.length - Long.BYTES);
+            String pid = Long.toString(view(published).getLong(0) & FIELD_MASK);
+            return fileId(pid, published) != view(published).getLong(published.length - Long.BYTES);
         } catch (IOException e) {
             return e instanceof NoSuchFileException; // Whatever else keeps us out keeps UCX out too.
         }
@@ -60,7 +60,7 @@ final class ProcLink {
                 && view(bytes).getLong(0) < 0;
     }
 
-    private static long identity(String process, byte[] bytes) throws IOException {
+    private static long fileId(String process, byte[] bytes) throws IOException {
         long descriptor = (view(bytes).getLong(0) >>> FIELD_BITS) & FIELD_MASK;
         Map<String, Object> file =
                 Files.readAttributes(Path.of("/proc", process, "fd", Long.toString(descriptor)), "unix:dev,ino");

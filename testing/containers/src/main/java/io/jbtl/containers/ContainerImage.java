@@ -21,15 +21,15 @@ import org.testcontainers.containers.startupcheck.StartupCheckStrategy;
 import org.testcontainers.images.builder.ImageFromDockerfile;
 
 /**
- * What a container runs in.
+ * The image of a job's containers, and the path of {@code java} in it.
  *
- * @param hostPaths what it sees of this machine, read-only and at the same paths
+ * @param hostPaths the files of this machine that each container mounts, read-only and at the same paths
  */
-record Image(String name, String java, List<Path> hostPaths) {
+record ContainerImage(String name, String java, List<Path> hostPaths) {
     private static final String EMPTY = "localhost/jbtl-empty:1";
 
-    /** A rank may end at once, well or badly: that is a result to gather, not a failure to start. */
-    private static final class AnyStart extends StartupCheckStrategy {
+    /** Skips Testcontainers' start-up check: a rank that exits at once has a result, and has not failed to start. */
+    private static final class NoStartupCheck extends StartupCheckStrategy {
         @Override
         public StartupStatus checkStartupState(DockerClient docker, String id) {
             return StartupStatus.SUCCESSFUL;
@@ -41,12 +41,12 @@ record Image(String name, String java, List<Path> hostPaths) {
         }
     }
 
-    static Image named(String name) {
-        return new Image(name, "java", List.of());
+    static ContainerImage named(String name) {
+        return new ContainerImage(name, "java", List.of());
     }
 
     /** An empty image under this machine's own files: nothing to pull or copy, and never stale. */
-    static synchronized Image ofThisMachine() {
+    static synchronized ContainerImage ofThisMachine() {
         DockerClient docker = DockerClientFactory.instance().client();
         try {
             docker.inspectImageCmd(EMPTY).exec();
@@ -61,23 +61,23 @@ record Image(String name, String java, List<Path> hostPaths) {
                 .map(Path::of)
                 .filter(Files::exists)
                 .forEach(paths::add);
-        // Distributions keep the JDK's configuration in /etc. The rest of /etc is none of a rank's business.
+        // Distributions keep the JDK's configuration in /etc. The rest of /etc is not mounted.
         try (DirectoryStream<Path> etc =
                 Files.newDirectoryStream(Path.of("/etc"), "{ld.so.cache,alternatives,java*,crypto-policies}")) {
             etc.forEach(paths::add);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        return new Image(EMPTY, jdk.resolve("bin/java").toString(), List.copyOf(paths));
+        return new ContainerImage(EMPTY, jdk.resolve("bin/java").toString(), List.copyOf(paths));
     }
 
     /** Describes a container that runs {@code command} as it is, whatever entry point the image has. */
     GenericContainer<?> container(List<String> command, List<Mount> extraMounts, Consumer<HostConfig> host) {
-        List<Mount> mounts = Stream.concat(hostPaths.stream().map(Image::readOnly), extraMounts.stream())
+        List<Mount> mounts = Stream.concat(hostPaths.stream().map(ContainerImage::readOnly), extraMounts.stream())
                 .distinct()
                 .toList();
         GenericContainer<?> container = new GenericContainer<>(name);
-        container.setStartupCheckStrategy(new AnyStart());
+        container.setStartupCheckStrategy(new NoStartupCheck());
         container.withCreateContainerCmdModifier(create -> {
             // Root, because the job's directory is private to the user who runs the test.
             create.withEntrypoint(command).withUser("0").withWorkingDir("/tmp");

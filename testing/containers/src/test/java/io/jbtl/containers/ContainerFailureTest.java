@@ -11,7 +11,7 @@ import org.junit.jupiter.api.Test;
 
 /** Ranks 0 and 1 share a node, as do 2 and 3. The first node runs the system's UCX and the second the recent one. */
 @Tag("slow")
-class FailureTest {
+class ContainerFailureTest {
     @Test
     void aKilledRankIsReportedOverSharedMemoryAndTcpWithoutWaitingForTheTimeout() {
         try (RunningJob job = startStreaming(1, "1h")) {
@@ -47,8 +47,8 @@ class FailureTest {
     }
 
     private static RunningJob startStreaming(int losses, String peerTimeout) {
-        Path recent = TopologyTest.recentUcx();
-        RunningJob job = TopologyTest.fourOnTwo(Survivor.class, Integer.toString(losses))
+        Path recent = ContainerTopologyTest.recentUcx();
+        RunningJob job = ContainerTopologyTest.fourOnTwo(SurvivingRank.class, Integer.toString(losses))
                 .everyRank(rank -> rank.mca("btl_uct_peer_timeout", peerTimeout))
                 .rank(2, rank -> rank.ucxHome(recent))
                 .rank(3, rank -> rank.ucxHome(recent))

@@ -1,6 +1,6 @@
 package io.jbtl.uct;
 
-import static io.jbtl.uct.Pair.ID;
+import static io.jbtl.uct.IfacePair.ID;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -16,7 +16,7 @@ import java.util.function.IntSupplier;
 import java.util.function.LongBinaryOperator;
 
 /** Every operation, on each transport that has it. Run by {@link RealUcxTest}. */
-public final class OperationChecks {
+public final class UctOperationChecks {
     private static final int SIZE = 1 << 16;
     private static final long LOW_HALF = 0xffffffffL;
 
@@ -32,7 +32,7 @@ public final class OperationChecks {
 
     public void shortAndBcopyMessagesPassUpToTheLimit() {
         for (String tl : List.of("self", "posix", "sysv", "tcp", "tcp to an endpoint")) {
-            try (Pair p = new Pair(tl.split(" ", -1)[0], tl.contains(" "), Map.of())) {
+            try (IfacePair p = new IfacePair(tl.split(" ", -1)[0], tl.contains(" "), Map.of())) {
                 int maxShort = (int) p.iface.attr().am().maxShort() - Long.BYTES;
                 byte[] payload = fill(local, maxShort);
                 p.complete(() -> p.ep.amShort(ID, 0x0807060504030201L, local, maxShort));
@@ -59,7 +59,7 @@ public final class OperationChecks {
     }
 
     public void zeroCopyMessagesCarryHeaderAndPayload() {
-        try (Pair p = new Pair("tcp")) {
+        try (IfacePair p = new IfacePair("tcp")) {
             int total = (int) Math.min(SIZE, p.iface.attr().am().maxZcopy());
             byte[] sent = fill(local, total);
             long memh = p.md.register(local, SIZE).memh();
@@ -70,7 +70,7 @@ public final class OperationChecks {
 
     public void sharedMemoryPutsGetsAndMaps() {
         for (String tl : List.of("posix", "sysv")) {
-            try (Pair p = new Pair(tl)) {
+            try (IfacePair p = new IfacePair(tl)) {
                 UctMemory region = p.md.alloc(SIZE);
                 UctRkey key = p.md.unpack(region.packedKey());
                 long remote = region.address() + 40;
@@ -90,7 +90,7 @@ public final class OperationChecks {
     public void zeroCopyPutsAndGets() {
         long remote = Arena.global().allocate(SIZE).address();
         for (String tl : List.of("cma", "tcp")) {
-            try (Pair p = new Pair(tl)) {
+            try (IfacePair p = new IfacePair(tl)) {
                 long memh = p.md.register(local, SIZE).memh();
                 UctRkey key = p.md.unpack(p.md.register(remote, SIZE).packedKey());
                 assertThat(key.ptr(remote)).isZero();
@@ -110,7 +110,7 @@ public final class OperationChecks {
         }
     }
 
-    private void copies(Pair p, long from, long to, int length, IntSupplier operation) {
+    private void copies(IfacePair p, long from, long to, int length, IntSupplier operation) {
         byte[] sent = fill(from, length);
         p.complete(operation);
         p.flush();
@@ -124,7 +124,7 @@ public final class OperationChecks {
         List<LongBinaryOperator> models =
                 List.of(Long::sum, (a, b) -> a & b, (a, b) -> a | b, (a, b) -> a ^ b, (a, b) -> b);
         for (String tl : List.of("posix", "self")) {
-            try (Pair p = new Pair(tl)) {
+            try (IfacePair p = new IfacePair(tl)) {
                 UctMemory region = tl.equals("self") ? p.md.register(local, 64) : p.md.alloc(64);
                 long rkey = p.md.unpack(region.packedKey()).rkey();
                 long word = region.address();
@@ -155,7 +155,7 @@ public final class OperationChecks {
         }
     }
 
-    private static void changes(Pair p, long from, long to, long word, IntSupplier operation) {
+    private static void changes(IfacePair p, long from, long to, long word, IntSupplier operation) {
         RawMemory.putLong(word, from);
         p.complete(operation);
         assertThat(RawMemory.getLong(word)).isEqualTo(to);
@@ -163,7 +163,7 @@ public final class OperationChecks {
 
     public void oneCompletionCountsSeveralOperations() {
         long remote = Arena.global().allocate(SIZE).address();
-        try (Pair p = new Pair("cma")) {
+        try (IfacePair p = new IfacePair("cma")) {
             byte[] sent = fill(local, 3000);
             for (int offset = 0; offset < 3000; offset += 1000) {
                 assertThat(p.ep.putZcopy(local + offset, 1000, 0, remote + offset, 0, p.completion))
@@ -177,7 +177,7 @@ public final class OperationChecks {
 
     public void settingsOverrideUnderEitherName() {
         for (String key : List.of("TCP_TX_SEG_SIZE", "TX_SEG_SIZE")) {
-            try (Pair p = new Pair("tcp", false, Map.of(key, "2k"))) {
+            try (IfacePair p = new IfacePair("tcp", false, Map.of(key, "2k"))) {
                 assertThat(p.iface.attr().am().maxBcopy()).isEqualTo(2048);
             }
         }
@@ -185,7 +185,7 @@ public final class OperationChecks {
 
     public void anArmedIfaceWakesItsSleeper() {
         for (String tl : List.of("posix", "tcp")) {
-            try (Pair p = new Pair(tl);
+            try (IfacePair p = new IfacePair(tl);
                     Sleeper sleeper = new Sleeper()) {
                 p.complete(() -> p.ep.amShort(ID, 1, 0, 0));
                 p.next();
@@ -196,14 +196,14 @@ public final class OperationChecks {
                 assertThat(p.next()).startsWith(2);
             }
         }
-        try (Pair p = new Pair("self")) {
+        try (IfacePair p = new IfacePair("self")) {
             assertThat(p.iface.eventFd()).isEqualTo(-1);
         }
     }
 
     public void theDataPathAllocatesNothing() {
         ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
-        try (Pair p = new Pair("posix")) {
+        try (IfacePair p = new IfacePair("posix")) {
             int[] count = new int[1];
             p.peer.setAmHandler(ID, (address, length) -> count[0]++);
             int rounds = 20_000;

@@ -12,7 +12,7 @@ import java.util.Map;
 import java.util.concurrent.TimeUnit;
 
 /** The two installations of UCX under test. A process can load only one, so each gets JVMs of its own. */
-enum Installation {
+enum UcxInstallation {
     SYSTEM,
     RECENT;
 

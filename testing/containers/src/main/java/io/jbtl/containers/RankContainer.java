@@ -19,19 +19,19 @@ import org.jspecify.annotations.Nullable;
 import org.testcontainers.containers.GenericContainer;
 
 /** One rank's container, and what it has written so far. */
-final class Rank implements AutoCloseable {
+final class RankContainer implements AutoCloseable {
     private static final String UCX_HOME = "JBTL_UCX_HOME";
 
     private final int number;
     private final JobDirectory directory;
     private final GenericContainer<?> container;
-    private final Log live = new Log();
+    private final ContainerLog live = new ContainerLog();
     private volatile @Nullable RankResult result;
     private volatile @Nullable RuntimeException lost;
     private @Nullable Thread watcher;
     private boolean paused;
 
-    Rank(int number, ContainerJob job, Image image, Node node, JobDirectory directory) {
+    RankContainer(int number, ContainerJob job, ContainerImage image, NodeContainer node, JobDirectory directory) {
         this.number = number;
         this.directory = directory;
         RankSetup setup = new RankSetup();
@@ -56,12 +56,12 @@ final class Rank implements AutoCloseable {
         command.addAll(setup.jvmOptions);
         command.addAll(job.command);
 
-        List<Mount> mounts = new ArrayList<>(List.of(Image.writable(directory.path())));
+        List<Mount> mounts = new ArrayList<>(List.of(ContainerImage.writable(directory.path())));
         Stream.concat(classPath.stream(), setup.mounts.stream())
-                .map(Image::readOnly)
+                .map(ContainerImage::readOnly)
                 .forEach(mounts::add);
         Set<Namespace> shared = job.shared;
-        // cma copies between processes, which is a debugger's privilege.
+        // cma needs the right to trace the process that it copies from.
         container =
                 image.container(command, mounts, host -> node.admit(host.withCapAdd(Capability.SYS_PTRACE), shared));
         // Else the JVM reads its arguments and writes its output as ASCII.
@@ -98,7 +98,7 @@ final class Rank implements AutoCloseable {
             int status = docker.waitContainerCmd(id).start().awaitStatusCode();
             directory.markExited(number, "exited with status " + status);
             // Docker may stop following a log before its last lines.
-            Log whole = new Log();
+            ContainerLog whole = new ContainerLog();
             whole.read(docker, id, false);
             result = new RankResult(number, status, whole.out(), whole.err());
         } catch (InterruptedException _) {

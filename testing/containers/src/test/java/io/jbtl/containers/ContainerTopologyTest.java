@@ -17,7 +17,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Four ranks on two nodes, laid out in different ways, must each time find the best transport that works. */
 @Tag("slow")
-class TopologyTest {
+class ContainerTopologyTest {
     private static final String SHARED_MEMORY = "posix/memory wired up through null";
     private static final String TCP = "tcp/eth0 wired up through null";
     private static final String LOOPBACK = "tcp/lo wired up through null";
@@ -38,12 +38,12 @@ class TopologyTest {
 
     @Test
     void sharedMemoryWithinANodeAndTcpBetween() {
-        assertRoutes(fourOnTwo(AllToAll.class).run(), (from, to) -> neighbours(from, to) ? SHARED_MEMORY : TCP);
+        assertRoutes(fourOnTwo(AllToAllRank.class).run(), (from, to) -> neighbours(from, to) ? SHARED_MEMORY : TCP);
     }
 
     @Test
     void theSameInEndpointMode() {
-        List<RankResult> ranks = fourOnTwo(AllToAll.class)
+        List<RankResult> ranks = fourOnTwo(AllToAllRank.class)
                 .everyRank(rank -> rank.mca("btl_uct_connect_mode", "endpoint"))
                 .run();
         assertRoutes(ranks, (from, to) -> neighbours(from, to) ? SHARED_MEMORY : "tcp/eth0 wired up through tcp");
@@ -52,21 +52,21 @@ class TopologyTest {
     @Test
     void neighboursThatShareOnlyIpcFallBackToTcp() {
         assertRoutes(
-                fourOnTwo(AllToAll.class).sharing(Namespace.IPC).run(),
+                fourOnTwo(AllToAllRank.class).sharing(Namespace.IPC).run(),
                 (from, to) -> neighbours(from, to) ? LOOPBACK : TCP);
     }
 
     @Test
     void neighboursThatShareOnlyPidsFallBackToTcp() {
         assertRoutes(
-                fourOnTwo(AllToAll.class).sharing(Namespace.PID).run(),
+                fourOnTwo(AllToAllRank.class).sharing(Namespace.PID).run(),
                 (from, to) -> neighbours(from, to) ? LOOPBACK : TCP);
     }
 
     @Test
     void aNetworkThatDoesNotReachThePeerIsPassedOver() {
         assertRoutes(
-                fourOnTwo(AllToAll.class).sideNetwork(0).run(),
+                fourOnTwo(AllToAllRank.class).sideNetwork(0).run(),
                 (from, to) -> neighbours(from, to) ? SHARED_MEMORY : from < 2 ? "tcp/eth1 wired up through null" : TCP);
     }
 
@@ -76,7 +76,7 @@ class TopologyTest {
         Path first = Files.writeString(directory.resolve("first.properties"), "btl_uct_tcp_eager_limit = 1k\n");
         Path second = Files.writeString(
                 directory.resolve("second.conf"), "btl_uct_tcp_eager_limit = 2k\nbtl_uct_memory_domains = sysv,tcp\n");
-        ContainerJob job = fourOnTwo(AllToAll.class);
+        ContainerJob job = fourOnTwo(AllToAllRank.class);
         for (int rank = 0; rank < 2; rank++) {
             job.rank(rank, setup -> setup.env("JBTL_UCX_HOME", "").tune(first));
             job.rank(rank + 2, setup -> setup.ucxHome(recent).tune(second));
@@ -97,7 +97,7 @@ class TopologyTest {
     @Test
     void neighboursWithDifferentUcxVersionsShareMemoryOnlyIfTheirQueuesAgree() {
         Path recent = recentUcx();
-        List<RankResult> ranks = fourOnTwo(AllToAll.class)
+        List<RankResult> ranks = fourOnTwo(AllToAllRank.class)
                 .rank(0, setup -> setup.env("UCX_MM_FIFO_SIZE", "64"))
                 .rank(1, setup -> setup.ucxHome(recent))
                 .rank(2, setup -> setup.env("UCX_MM_FIFO_SIZE", "256"))
@@ -119,7 +119,7 @@ class TopologyTest {
                 if (peer != rank.rank()) {
                     String route = expected.apply(rank.rank(), peer);
                     assertThat(lines).as("rank %d", rank.rank()).contains("to " + peer + ": " + route);
-                    sent.merge(route.substring(0, route.indexOf('/')), AllToAll.MESSAGES, Integer::sum);
+                    sent.merge(route.substring(0, route.indexOf('/')), AllToAllRank.MESSAGES, Integer::sum);
                 }
             }
             sent.forEach((module, count) ->
