@@ -2,7 +2,7 @@ package io.jbtl.spi;
 
 import io.jbtl.spi.provider.Operation;
 
-/** What an atomic operation does to a word with its operand. Any thread may use it; it holds no buffer. */
+/** What an atomic operation does to a word with its operand. Any thread may use it. */
 public enum AtomicOp {
     /** Adds it, and wraps on overflow. */
     ADD(Operation.ADD),

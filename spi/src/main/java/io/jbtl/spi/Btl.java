@@ -1,12 +1,20 @@
 package io.jbtl.spi;
 
 import io.jbtl.params.Params;
+import io.jbtl.spi.endpoint.ModuleSelector;
+import io.jbtl.spi.endpoint.TrafficCounters;
 import io.jbtl.spi.internal.BaseParams;
+import io.jbtl.spi.lifecycle.CloseSequence;
+import io.jbtl.spi.lifecycle.OpenSequence;
+import io.jbtl.spi.modex.ModexEntry;
+import io.jbtl.spi.modex.SingletonBootstrap;
+import io.jbtl.spi.progress.ContextEngine;
 import io.jbtl.spi.provider.Bootstrap;
 import io.jbtl.spi.provider.BootstrapFactory;
 import io.jbtl.spi.provider.BtlModule;
 import io.jbtl.spi.provider.Component;
 import io.jbtl.spi.provider.Job;
+import io.jbtl.spi.region.RegionTable;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -31,15 +39,15 @@ import org.jspecify.annotations.Nullable;
  * }
  * }
  *
- * <p>Any thread may call it. It holds no buffer of the caller's.
+ * <p>Any thread may call it.
  */
 public final class Btl implements AutoCloseable {
     private final Params params;
     private final Bootstrap bootstrap;
     private final boolean ownsBootstrap;
     private final Job job;
-    private final Modules modules;
-    private final Regions regions;
+    private final ModuleSelector modules;
+    private final RegionTable regions;
     private final int contextCount;
     private final Map<Integer, Context> contexts = new ConcurrentSkipListMap<>();
     private boolean closed;
@@ -48,12 +56,12 @@ public final class Btl implements AutoCloseable {
         this.params = params;
         this.bootstrap = bootstrap;
         this.ownsBootstrap = ownsBootstrap;
-        Opening opening = new Opening(params, bootstrap);
-        job = opening.job();
-        modules = opening.open(components);
-        regions = new Regions(job, modules.providers(), params.get(BaseParams.RELEASE_TIMEOUT));
+        OpenSequence sequence = new OpenSequence(params, bootstrap);
+        job = sequence.job();
+        modules = sequence.open(components);
+        regions = new RegionTable(job, modules.providers(), params.get(BaseParams.RELEASE_TIMEOUT));
         contextCount = modules.providers().stream()
-                .mapToInt(provider -> Math.min(provider.contexts(), Card.MAX_CONTEXTS))
+                .mapToInt(provider -> Math.min(provider.contexts(), ModexEntry.MAX_CONTEXTS))
                 .min()
                 .orElseThrow();
     }
@@ -113,9 +121,7 @@ public final class Btl implements AutoCloseable {
     }
 
     private Context openContext(int index) {
-        Context context = new Context(index, job, modules, regions, params.get(BaseParams.IDLE_TIME));
-        context.openWorkers();
-        return context;
+        return new Context(index, job, modules, regions, params);
     }
 
     /** Returns each module's counters by name, best module first. Those of a busy context may be slightly stale. */
@@ -123,8 +129,8 @@ public final class Btl implements AutoCloseable {
         Map<String, Map<String, Long>> all = new LinkedHashMap<>();
         for (BtlModule module : modules.all()) {
             Map<String, Long> totals = new TreeMap<>(module.counters());
-            new Traffic().addTo(totals);
-            contexts.values().forEach(context -> context.traffic(module).addTo(totals));
+            new TrafficCounters().addTo(totals);
+            contexts.values().forEach(context -> context.engine.traffic(module).addTo(totals));
             all.put(module.name(), totals);
         }
         return all;
@@ -145,12 +151,16 @@ public final class Btl implements AutoCloseable {
      */
     @Override
     public void close() {
-        Closing closing;
+        CloseSequence closing;
         synchronized (contexts) {
             if (closed) {
                 return;
             }
-            closing = new Closing(List.copyOf(contexts.values()));
+            List<ContextEngine> engines = new ArrayList<>();
+            for (Context context : contexts.values()) {
+                engines.add(context.engine);
+            }
+            closing = new CloseSequence(engines);
             closed = true;
         }
         closing.closeContexts(regions, params.get(BaseParams.CLOSE_TIMEOUT));
@@ -161,7 +171,7 @@ public final class Btl implements AutoCloseable {
         closing.finish();
     }
 
-    /** Chooses what a layer opens with. One thread at a time may use it; it holds no buffer. */
+    /** Chooses what a layer opens with. One thread at a time may use it. */
     public static final class Builder {
         private final List<Component> components = new ArrayList<>();
         private @Nullable Params params;
@@ -198,7 +208,7 @@ public final class Btl implements AutoCloseable {
             if (bootstrap != null) {
                 return new Btl(chosen, bootstrap, false, found);
             }
-            Bootstrap launched = BootstrapFactory.openFirst().orElseGet(SoloBootstrap::new);
+            Bootstrap launched = BootstrapFactory.openFirst().orElseGet(SingletonBootstrap::new);
             try {
                 return new Btl(chosen, launched, true, found);
             } catch (RuntimeException | Error e) {

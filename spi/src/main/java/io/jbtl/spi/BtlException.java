@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A fault of the transport, the machine or a peer. Misuse of the API throws the JDK's usual exceptions instead.
  *
- * <p>Any thread may use it; it holds no buffer.
+ * <p>Any thread may use it.
  */
 public class BtlException extends RuntimeException {
     private static final long serialVersionUID = 1;

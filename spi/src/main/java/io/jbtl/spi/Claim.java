@@ -1,5 +1,7 @@
 package io.jbtl.spi;
 
+import io.jbtl.spi.onesided.ArrayCopies;
+import io.jbtl.spi.progress.ContextGuard;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 

@@ -1,20 +1,16 @@
 package io.jbtl.spi;
 
-import io.jbtl.spi.ContextGuard.Lease;
-import io.jbtl.spi.provider.BtlModule;
+import io.jbtl.params.Params;
+import io.jbtl.spi.endpoint.EndpointEngine;
+import io.jbtl.spi.endpoint.ModuleSelector;
+import io.jbtl.spi.progress.ContextEngine;
+import io.jbtl.spi.progress.ContextGuard;
+import io.jbtl.spi.progress.ContextGuard.Lease;
 import io.jbtl.spi.provider.Job;
-import io.jbtl.spi.provider.Link;
-import io.jbtl.spi.provider.Peer;
-import io.jbtl.spi.provider.Provider;
-import io.jbtl.spi.provider.Worker;
+import io.jbtl.spi.region.RegionTable;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -24,50 +20,26 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>One thread at a time may be in a context and its endpoints; a second gets an {@link IllegalStateException}. The
  * thread may change between calls. Any thread may call {@link #wakeUp}, {@link #index}, {@link #allocate} and
- * {@link #register}. It holds no buffer of the caller's.
+ * {@link #register}.
  */
 public final class Context {
     /** The highest tag. The proxy uses 200 to 219 and the MPI core 220 to 255, in the contexts that they take. */
     public static final int MAX_TAG = 255;
 
-    final ContextGuard guard;
-    final Callbacks callbacks = new Callbacks(this::discardForgottenClaim);
-    final Idler idler;
-    final Peers peers;
-    final OneSided oneSided;
+    final ContextEngine engine;
     final @Nullable ReceiveHandler[] handlers = new ReceiveHandler[MAX_TAG + 1];
 
-    private final int index;
-    private final Job job;
-    private final Modules modules;
-    private final Map<BtlModule, Traffic> traffic = new ConcurrentHashMap<>();
-    private Worker[] workers = {};
-    private boolean closing;
-    private boolean linksClosing;
+    private final ContextGuard guard;
 
-    Context(int index, Job job, Modules modules, Regions regions, Duration idleTime) {
-        this.index = index;
-        this.job = job;
-        this.modules = modules;
-        this.guard = new ContextGuard(toString(), this::discardClaim);
-        this.idler = new Idler(idleTime);
-        this.peers = new Peers(this, modules, job);
-        this.oneSided = new OneSided(this, regions);
-    }
-
-    void openWorkers() {
-        Lease lease = guard.enter();
-        try {
-            workers = modules.openWorkers(index, new ContextInbox(this));
-            idler.sleepOn(workers);
-        } finally {
-            lease.exit();
-        }
+    Context(int index, Job job, ModuleSelector modules, RegionTable regions, Params params) {
+        engine = new ContextEngine(index, job, modules, regions, params, this::discardClaim);
+        guard = engine.guard;
+        engine.openWorkers(new ContextInbox(this));
     }
 
     /** Returns this context's number. */
     public int index() {
-        return index;
+        return engine.index;
     }
 
     /**
@@ -109,10 +81,10 @@ public final class Context {
         Objects.requireNonNull(handler, "handler");
         Lease lease = guard.enter();
         try {
-            if (callbacks.hasFailureHandler()) {
+            if (engine.completions.hasFailureHandler()) {
                 throw new IllegalStateException(this + " has a handler of peer failures, and takes only one");
             }
-            callbacks.onPeerFailure(handler);
+            engine.completions.onPeerFailure(handler);
         } finally {
             lease.exit();
         }
@@ -122,7 +94,7 @@ public final class Context {
     public void removeFailureHandler() {
         Lease lease = guard.enter();
         try {
-            callbacks.onPeerFailure(null);
+            engine.completions.onPeerFailure(null);
         } finally {
             lease.exit();
         }
@@ -135,7 +107,7 @@ public final class Context {
     public void declareFailed(int rank, String reason) {
         Lease lease = guard.enter();
         try {
-            peers.fail(checkRank(rank), reason);
+            engine.peers.fail(checkRank(rank), reason);
         } finally {
             lease.exit();
         }
@@ -161,7 +133,7 @@ public final class Context {
         }
         Lease lease = guard.enter();
         try {
-            return peers.mapped(checkRank(rank), level);
+            return Endpoint.of(engine.peers.mapped(checkRank(rank), level));
         } finally {
             lease.exit();
         }
@@ -174,7 +146,7 @@ public final class Context {
      * @throws BtlException if the memory cannot be had
      */
     public Region allocate(long size) {
-        return oneSided.regions.allocate(this, size);
+        return new Region(engine.oneSided.regions.allocate(engine, size));
     }
 
     /**
@@ -184,7 +156,7 @@ public final class Context {
      * @throws BtlException if a transport cannot register the memory; the arena is then still the caller's
      */
     public Region register(MemorySegment segment, Arena arena) {
-        return oneSided.regions.register(this, segment, arena);
+        return new Region(engine.oneSided.regions.register(engine, segment, arena));
     }
 
     /** Does {@link Endpoint#tryFlush} on every endpoint. The completion fires once, with the first error if any. */
@@ -192,11 +164,11 @@ public final class Context {
         Objects.requireNonNull(completion, "completion");
         Lease lease = guard.enter();
         try {
-            checkNotClosing();
-            if (!callbacks.hasRoom()) {
+            engine.checkNotClosing();
+            if (!engine.completions.hasRoom()) {
                 return Outcome.RETRY;
             }
-            oneSided.flush(completion);
+            engine.oneSided.flush(completion);
             return Outcome.ACCEPTED;
         } finally {
             lease.exit();
@@ -211,9 +183,9 @@ public final class Context {
      *     to be told. The context stays usable
      */
     public int progress() {
-        Lease lease = enterToProgress();
+        Lease lease = engine.enterToProgress();
         try {
-            return work();
+            return engine.work();
         } finally {
             lease.exit();
         }
@@ -225,13 +197,9 @@ public final class Context {
      * caller's loop can watch a deadline or a word of memory.
      */
     public int progressOrIdle() {
-        Lease lease = enterToProgress();
+        Lease lease = engine.enterToProgress();
         try {
-            int work = idler.isSpinning() ? finishWork(spinWorkers()) : work();
-            if (work == 0) {
-                idler.idle();
-            }
-            return work;
+            return engine.workOrIdle();
         } finally {
             lease.exit();
         }
@@ -239,150 +207,13 @@ public final class Context {
 
     /** Ends the current sleep of {@link #progressOrIdle}, or else the next. Any thread may call it, at any time. */
     public void wakeUp() {
-        idler.wakeUp();
+        engine.idle.wakeUp();
     }
 
-    Lease enterToProgress() {
-        Lease lease = guard.enter();
-        if (lease.isNested()) {
-            lease.exit();
-            throw new IllegalStateException("a handler or completion of " + this
-                    + " may not make progress, wait or close: note what is left to do, and return");
+    private void discardClaim() {
+        for (EndpointEngine endpoint : engine.peers.all()) {
+            Endpoint.of(endpoint).discardClaim();
         }
-        return lease;
-    }
-
-    /** Makes progress, for a caller that is inside. */
-    int work() {
-        int work = 0;
-        for (Worker worker : workers) {
-            work += worker.progress();
-        }
-        return finishWork(work);
-    }
-
-    private int spinWorkers() {
-        Worker[] all = workers;
-        int work = all[0].spin();
-        for (int i = 1; i < all.length; i++) {
-            work += all[i].spin();
-        }
-        return work;
-    }
-
-    private int finishWork(int byWorkers) {
-        int work = byWorkers;
-        if (oneSided.hasWork()) {
-            work += oneSided.progress();
-        }
-        if (callbacks.isPending()) {
-            work += runCallbacks();
-        }
-        if (work != 0) {
-            idler.reset();
-        }
-        return work;
-    }
-
-    private int runCallbacks() {
-        int work = callbacks.run();
-        BtlException error = callbacks.takeError();
-        if (error != null) {
-            throw error;
-        }
-        return work;
-    }
-
-    /** Connects to {@code peer} through the best module. */
-    Connection connect(Peer peer) {
-        if (linksClosing) {
-            checkNotClosing();
-        }
-        Modules.Choice choice = modules.choose(peer.rank());
-        Link link = workers[choice.provider()].connect(choice.module(), peer);
-        return new Connection(link, choice.provider(), traffic(choice.module()));
-    }
-
-    record Connection(Link link, int provider, Traffic traffic) {}
-
-    List<Provider> providers() {
-        return modules.providers();
-    }
-
-    int providerOf(BtlModule module) {
-        return modules.providerOf(module);
-    }
-
-    Traffic traffic(BtlModule module) {
-        return traffic.computeIfAbsent(module, _ -> new Traffic());
-    }
-
-    void checkNotClosing() {
-        if (closing) {
-            throw new IllegalStateException(this + " is closing, and takes no more operations");
-        }
-    }
-
-    /** Ends a claim that a handler or completion left open, which would block the whole context. */
-    void discardForgottenClaim() {
-        if (guard.isClaiming()) {
-            discardClaim();
-            callbacks.report(new BtlException(
-                    "a handler or completion returned with a claim open, which was not sent: commit or close it"));
-        }
-    }
-
-    void discardClaim() {
-        peers.all().forEach(Endpoint::discardClaim);
-    }
-
-    /** Takes no more operations, and starts to let go of remote regions. The caller is inside. */
-    void beginClose() {
-        closing = true;
-        peers.all().forEach(Endpoint::shut);
-        oneSided.beginClose();
-    }
-
-    boolean areLinksClosing() {
-        return linksClosing;
-    }
-
-    /** Tells the peers that nothing more will be sent. The caller is inside. */
-    void closeLinks() {
-        linksClosing = true;
-        for (Worker worker : workers) {
-            worker.beginClose();
-        }
-    }
-
-    List<String> undelivered() {
-        List<String> all = new ArrayList<>();
-        for (Worker worker : workers) {
-            all.addAll(worker.undelivered());
-        }
-        return all;
-    }
-
-    /** Releases the workers and fires the last completions. The caller is inside. */
-    void finishClose(Consumer<RuntimeException> errors) {
-        for (Worker worker : workers) {
-            try {
-                worker.close();
-            } catch (RuntimeException e) {
-                errors.accept(e);
-            }
-        }
-        try {
-            oneSided.finishClose();
-        } catch (RuntimeException e) {
-            errors.accept(e);
-        }
-        callbacks.run();
-        BtlException error = callbacks.takeError();
-        if (error != null) {
-            errors.accept(error);
-        }
-        guard.close();
     }
 
     static int checkTag(int tag) {
@@ -393,14 +224,15 @@ public final class Context {
     }
 
     private int checkRank(int rank) {
-        if (rank < 0 || rank >= job.size()) {
-            throw new IllegalArgumentException("rank " + rank + " is outside this job's 0 to " + (job.size() - 1));
+        if (rank < 0 || rank >= engine.job.size()) {
+            throw new IllegalArgumentException(
+                    "rank " + rank + " is outside this job's 0 to " + (engine.job.size() - 1));
         }
         return rank;
     }
 
     @Override
     public String toString() {
-        return "context " + index + " of rank " + job.rank();
+        return engine.toString();
     }
 }

@@ -1,26 +1,30 @@
 package io.jbtl.spi;
 
+import io.jbtl.spi.progress.ContextEngine;
 import io.jbtl.spi.provider.BtlModule;
 import io.jbtl.spi.provider.Inbox;
 import io.jbtl.spi.provider.Peer;
 import io.jbtl.spi.provider.Port;
 
-/** The side of a context that its workers call. */
+/** What a provider's worker may ask of its context. */
 final class ContextInbox implements Inbox {
-    private final Context context;
+    private final Context api;
+    private final ContextEngine context;
 
-    ContextInbox(Context context) {
-        this.context = context;
+    ContextInbox(Context api) {
+        this.api = api;
+        this.context = api.engine;
     }
 
     @Override
     public Port port(BtlModule module, Peer peer) {
-        return new Receiver(context, context.peers.exact(peer), context.traffic(module), context.providerOf(module));
+        return new FragmentDispatcher(
+                api, context.peers.exact(peer), context.traffic(module), context.modules.providerOf(module));
     }
 
     @Override
     public void report(BtlException error) {
-        context.callbacks.report(error);
+        context.completions.report(error);
     }
 
     @Override

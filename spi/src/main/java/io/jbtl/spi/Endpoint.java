@@ -1,9 +1,15 @@
 package io.jbtl.spi;
 
-import io.jbtl.spi.ContextGuard.Lease;
-import io.jbtl.spi.provider.Limits;
+import io.jbtl.spi.endpoint.EndpointEngine;
+import io.jbtl.spi.fence.FencedLink;
+import io.jbtl.spi.onesided.RmaOp;
+import io.jbtl.spi.progress.ContextEngine;
+import io.jbtl.spi.progress.ContextGuard;
+import io.jbtl.spi.progress.ContextGuard.Lease;
+import io.jbtl.spi.progress.IdleStrategy;
 import io.jbtl.spi.provider.Link;
-import io.jbtl.spi.provider.Peer;
+import io.jbtl.spi.region.LocalRegion;
+import io.jbtl.spi.region.RegionKey;
 import java.lang.foreign.MemorySegment;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -34,62 +40,59 @@ public final class Endpoint {
         FAILED
     }
 
-    private static final int SHUT = -1;
-
-    private final Context context;
+    private final EndpointEngine engine;
+    private final ContextEngine context;
     private final ContextGuard guard;
-    private final Idler idler;
-    private final Peer peer;
+    private final IdleStrategy idle;
     private final Claim claim = new Claim(this);
-    private @Nullable Link link;
-    private Traffic traffic = new Traffic();
-    private @Nullable PeerException end;
-    private @Nullable Channel channel;
-    private int provider;
-    private int openPorts;
-    private boolean mayHaveSent;
-    private boolean failed;
 
-    /** The eager limit while a send needs no other check, and otherwise {@link #SHUT}. */
-    private int openLimit = SHUT;
-
-    Endpoint(Context context, Peer peer) {
-        this.context = context;
+    private Endpoint(EndpointEngine engine) {
+        this.engine = engine;
+        this.context = engine.context;
         this.guard = context.guard;
-        this.idler = context.idler;
-        this.peer = peer;
+        this.idle = context.idle;
+    }
+
+    /** Returns the one endpoint of an engine. The caller is in the context. */
+    static Endpoint of(EndpointEngine engine) {
+        Endpoint endpoint = engine.handle;
+        if (endpoint == null) {
+            endpoint = new Endpoint(engine);
+            engine.handle = endpoint;
+        }
+        return endpoint;
     }
 
     /** Returns the peer's rank. */
     public int rank() {
-        return peer.rank();
+        return engine.peer.rank();
     }
 
     /** Returns the priority level, or {@link #NO_LEVEL}. */
     public int level() {
-        return peer.level();
+        return engine.peer.level();
     }
 
     /** Returns the most bytes that may be sent at once, or claimed. Both ends' tuning counts. */
     public int eagerLimit() {
-        return limits().eagerLimit();
+        return engine.limits().eagerLimit();
     }
 
     /** Returns the most bytes that a protocol should send along with a rendezvous request. */
     public int rndvEagerLimit() {
-        return limits().rndvEagerLimit();
+        return engine.limits().rndvEagerLimit();
     }
 
     /** Returns the most bytes that may be sent with a completion. Both ends' tuning counts. */
     public int maxSendSize() {
-        return limits().maxSendSize();
+        return engine.limits().maxSendSize();
     }
 
     /** Returns what carries the messages now. */
     public Route route() {
         Lease lease = guard.enter();
         try {
-            return link().route();
+            return engine.link().route();
         } finally {
             lease.exit();
         }
@@ -99,7 +102,7 @@ public final class Endpoint {
     public State state() {
         Lease lease = guard.enter();
         try {
-            return end == null && link().isReady() ? State.READY : restingState();
+            return engine.state();
         } finally {
             lease.exit();
         }
@@ -150,15 +153,15 @@ public final class Endpoint {
      * alone until {@code completion} fires.
      */
     public Outcome trySend(int tag, long header, Region data, long offset, int length, Completion completion) {
-        data.checkUsable(context);
-        return trySendLarge(tag, header, data.segment(), data, offset, length, completion);
+        data.local.checkUsable(context);
+        return trySendLarge(tag, header, data.segment(), data.local, offset, length, completion);
     }
 
     private Outcome trySendLarge(
             int tag,
             long header,
             MemorySegment data,
-            @Nullable Region region,
+            @Nullable LocalRegion region,
             long offset,
             int length,
             Completion completion) {
@@ -167,14 +170,14 @@ public final class Endpoint {
         Lease lease = guard.enter();
         try {
             Link open = admit(tag, 0);
-            checkLength(length, open.limits().maxSendSize(), "max_send_size");
-            if (region != null || open instanceof HeldLink) {
-                return count(channel().trySend(tag, header, data, region, offset, length, completion), length);
+            engine.checkLength(length, open.limits().maxSendSize(), "max_send_size");
+            if (region != null || open instanceof FencedLink) {
+                return count(engine.rma().trySend(tag, header, data, region, offset, length, completion), length);
             }
-            boolean accepted = context.callbacks.hasRoom() && open.trySend(tag, header, data, offset, length);
+            boolean accepted = context.completions.hasRoom() && open.trySend(tag, header, data, offset, length);
             if (accepted) {
-                context.callbacks.expect();
-                context.callbacks.complete(completion, null);
+                context.completions.expect();
+                context.completions.complete(completion, null);
             }
             return count(accepted, length);
         } finally {
@@ -187,9 +190,13 @@ public final class Endpoint {
      * handler may not call it.
      */
     public void send(int tag, long header, byte[] data, int offset, int length) {
-        context.enterToProgress().exit();
-        while (trySend(tag, header, data, offset, length).shouldRetry()) {
-            context.progressOrIdle();
+        Lease lease = context.enterToProgress();
+        try {
+            while (trySend(tag, header, data, offset, length).shouldRetry()) {
+                context.workOrIdle();
+            }
+        } finally {
+            lease.exit();
         }
     }
 
@@ -204,7 +211,7 @@ public final class Endpoint {
             Link open = admit(tag, length);
             long offset = open.tryClaim(tag, header, length);
             if (offset == Link.REFUSED) {
-                traffic.retries++;
+                engine.traffic.retries++;
                 return null;
             }
             return claim.open(lease, open.claimed(), offset, length);
@@ -220,11 +227,11 @@ public final class Endpoint {
      * @throws BtlException if the key is damaged. If it is revoked, the result's operations say so
      */
     public RemoteRegion unpack(byte[] key) {
-        Key decoded = context.oneSided.regions.decode(key, rank());
+        RegionKey decoded = context.oneSided.regions.decode(key, rank());
         Lease lease = guard.enter();
         try {
-            checkUsable();
-            return new RemoteRegion(channel(), channel().attachments.attach(decoded));
+            engine.checkUsable();
+            return new RemoteRegion(engine.rma(), engine.rma().imports.attach(decoded));
         } finally {
             lease.exit();
         }
@@ -238,8 +245,8 @@ public final class Endpoint {
     public void fence() {
         Lease lease = guard.enter();
         try {
-            checkUsable();
-            channel().fence();
+            engine.checkUsable();
+            engine.rma().fence();
         } finally {
             lease.exit();
         }
@@ -254,11 +261,11 @@ public final class Endpoint {
         Objects.requireNonNull(completion, "completion");
         Lease lease = guard.enter();
         try {
-            checkUsable();
-            if (!context.callbacks.hasRoom()) {
+            engine.checkUsable();
+            if (!context.completions.hasRoom()) {
                 return Outcome.RETRY;
             }
-            channel().submit(channel().newOp(Op.Kind.FLUSH, completion));
+            engine.rma().submit(engine.rma().newOp(RmaOp.Kind.FLUSH, completion));
             return Outcome.ACCEPTED;
         } finally {
             lease.exit();
@@ -266,17 +273,12 @@ public final class Endpoint {
     }
 
     void commitClaim(int length) {
-        claimedLink().commit();
+        engine.claimedLink().commit();
         count(true, length);
     }
 
     void abortClaim() {
-        claimedLink().abort();
-    }
-
-    /** No fence can begin or end while a claim is open, so this is the link that gave it. */
-    private Link claimedLink() {
-        return channel != null && channel.queue.holdsSends() ? channel.heldLink : link();
+        engine.claimedLink().abort();
     }
 
     void discardClaim() {
@@ -284,172 +286,28 @@ public final class Endpoint {
     }
 
     private Link admit(int tag, int length) {
-        Link open = link;
-        if (open != null && length <= openLimit && ((tag & ~Context.MAX_TAG) | (length >> 31)) == 0) {
+        Link open = engine.link;
+        if (open != null && length <= engine.fastLimit && ((tag & ~Context.MAX_TAG) | (length >> 31)) == 0) {
             return open;
         }
-        return admitSlowly(tag, length);
-    }
-
-    private Link admitSlowly(int tag, int length) {
         Context.checkTag(tag);
-        checkUsable();
-        Link open = link();
-        checkLength(length, open.limits().eagerLimit(), "eager_limit");
-        if (channel != null && channel.queue.holdsSends()) {
-            return channel.heldLink;
-        }
-        mayHaveSent = true;
-        openLimit = end == null ? open.limits().eagerLimit() : SHUT;
-        return open;
-    }
-
-    void checkUsable() {
-        context.checkNotClosing();
-        if (end != null) {
-            throw end;
-        }
-    }
-
-    /** Returns whether a message may have gone to the link since {@link #forgetSends}. */
-    boolean mayHaveSent() {
-        return mayHaveSent;
-    }
-
-    void forgetSends() {
-        mayHaveSent = false;
-        shut();
-    }
-
-    Channel channel() {
-        Channel made = channel;
-        if (made == null) {
-            made = context.oneSided.add(new Channel(context, this, peer, link(), provider, traffic));
-            channel = made;
-            if (end != null) {
-                made.end(end);
-            }
-        }
-        return made;
-    }
-
-    private void checkLength(int length, int limit, String parameter) {
-        if (length < 0 || length > limit) {
-            throw new IllegalArgumentException("cannot send " + length + " bytes to " + peer + ": the " + parameter
-                    + " of " + link().route().domain() + " between these ranks is " + limit
-                    + ". Split the message, or see 'jbtl info' for what bounds the limit");
-        }
+        return engine.admit(length);
     }
 
     private Outcome count(boolean accepted, int length) {
         if (!accepted) {
-            traffic.retries++;
+            engine.traffic.retries++;
             return Outcome.RETRY;
         }
-        traffic.messagesSent++;
-        traffic.bytesSent += length;
-        idler.reset();
+        engine.traffic.messagesSent++;
+        engine.traffic.bytesSent += length;
+        idle.reset();
         return Outcome.ACCEPTED;
-    }
-
-    private Limits limits() {
-        Link open = link;
-        if (open != null) {
-            return open.limits();
-        }
-        Lease lease = guard.enter();
-        try {
-            return link().limits();
-        } finally {
-            lease.exit();
-        }
-    }
-
-    private Link link() {
-        Link open = link;
-        if (open == null) {
-            Context.Connection connection = context.connect(peer);
-            open = connection.link();
-            link = open;
-            provider = connection.provider();
-            traffic = connection.traffic();
-            if (end != null && !end.closedInOrder()) {
-                open.abandon(end);
-            }
-        }
-        return open;
-    }
-
-    void connect() {
-        var _ = link();
-    }
-
-    /** Sends every later operation through the full checks. */
-    void shut() {
-        openLimit = SHUT;
-    }
-
-    void portOpened() {
-        openPorts++;
-        tellIfFailed();
-    }
-
-    /** A failed peer may live. If it alone has used the link, only connecting gives this side a link to abandon. */
-    private void tellIfFailed() {
-        if (failed && link == null && openPorts > 0) {
-            context.callbacks.later(() -> {
-                try {
-                    if (!context.areLinksClosing()) {
-                        connect();
-                    }
-                } catch (BtlException unreachable) {
-                    // Its failure has been reported, and there is no way to tell it.
-                }
-            });
-        }
-    }
-
-    /** The two sides may have chosen different modules, and then the peer has closed only when both links say so. */
-    void portClosed() {
-        if (--openPorts == 0) {
-            end(PeerException.closed(rank()));
-        }
-    }
-
-    void end(PeerException cause) {
-        if (end == null) {
-            end = cause;
-            failed = !cause.closedInOrder();
-            shut();
-            if (channel != null) {
-                channel.end(cause);
-            }
-            if (link != null && failed) {
-                link.abandon(cause);
-            }
-            tellIfFailed();
-        }
-    }
-
-    boolean hasFailed() {
-        return failed;
-    }
-
-    private State restingState() {
-        if (end == null) {
-            return State.CONNECTING;
-        }
-        return end.closedInOrder() ? State.CLOSED : State.FAILED;
     }
 
     /** Describes the endpoint and its state, for the message of a wait that timed out. */
     @Override
     public String toString() {
-        Link open = link;
-        if (open == null) {
-            return "endpoint to " + peer + ": unused";
-        }
-        State state = end == null && open.isReady() ? State.READY : restingState();
-        return "endpoint to " + peer + " over " + open.route() + ": " + state;
+        return engine.toString();
     }
 }

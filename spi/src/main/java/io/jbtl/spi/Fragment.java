@@ -1,5 +1,6 @@
 package io.jbtl.spi;
 
+import io.jbtl.spi.onesided.ArrayCopies;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 

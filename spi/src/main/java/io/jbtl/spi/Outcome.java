@@ -1,6 +1,6 @@
 package io.jbtl.spi;
 
-/** Whether an operation was accepted. Any thread may use it; it holds no buffer. */
+/** Whether an operation was accepted. Any thread may use it. */
 public enum Outcome {
     /** The operation will take effect, unless the peer fails or closes. */
     ACCEPTED,

@@ -1,6 +1,6 @@
 package io.jbtl.spi;
 
-/** A peer is gone: it failed, or it closed in order. Any thread may use it; it holds no buffer. */
+/** A peer is gone: it failed, or it closed in order. Any thread may use it. */
 public final class PeerException extends BtlException {
     private static final long serialVersionUID = 1;
 

@@ -1,7 +1,13 @@
 package io.jbtl.spi;
 
-import io.jbtl.spi.ContextGuard.Lease;
+import io.jbtl.spi.onesided.FetchResult;
+import io.jbtl.spi.onesided.RmaEndpoint;
+import io.jbtl.spi.onesided.RmaFastPath;
+import io.jbtl.spi.onesided.RmaOp;
+import io.jbtl.spi.progress.ContextGuard;
+import io.jbtl.spi.progress.ContextGuard.Lease;
 import io.jbtl.spi.provider.Operation;
+import io.jbtl.spi.region.RegionImport;
 import java.lang.foreign.MemorySegment;
 import java.util.Objects;
 import java.util.Optional;
@@ -20,18 +26,18 @@ import java.util.Optional;
  */
 public final class RemoteRegion implements AutoCloseable {
     private final ContextGuard guard;
-    private final Attachment attachment;
-    private final Accesses accesses;
+    private final RegionImport imported;
+    private final RmaFastPath fastPath;
 
-    RemoteRegion(Channel channel, Attachment attachment) {
-        this.guard = channel.context.guard;
-        this.attachment = attachment;
-        this.accesses = new Accesses(channel, attachment);
+    RemoteRegion(RmaEndpoint rma, RegionImport imported) {
+        this.guard = rma.context.guard;
+        this.imported = imported;
+        this.fastPath = new RmaFastPath(rma, imported);
     }
 
     /** Returns the region's size in bytes. */
     public long size() {
-        return attachment.size;
+        return imported.size;
     }
 
     /**
@@ -42,8 +48,8 @@ public final class RemoteRegion implements AutoCloseable {
     public boolean isReady() {
         Lease lease = guard.enter();
         try {
-            accesses.checkOpen();
-            return attachment.isGranted();
+            fastPath.checkOpen();
+            return imported.isGranted();
         } finally {
             lease.exit();
         }
@@ -55,7 +61,7 @@ public final class RemoteRegion implements AutoCloseable {
     public Route route() {
         Lease lease = guard.enter();
         try {
-            return attachment.route();
+            return imported.route();
         } finally {
             lease.exit();
         }
@@ -68,8 +74,8 @@ public final class RemoteRegion implements AutoCloseable {
     public Optional<MemorySegment> mapping() {
         Lease lease = guard.enter();
         try {
-            accesses.checkOpen();
-            return attachment.userMapping();
+            fastPath.checkOpen();
+            return imported.userMapping();
         } finally {
             lease.exit();
         }
@@ -77,43 +83,45 @@ public final class RemoteRegion implements AutoCloseable {
 
     /** Puts up to {@link Endpoint#eagerLimit} bytes. They are the caller's again when this returns. */
     public Outcome tryPut(long remoteOffset, byte[] data, int index, int length) {
-        return accesses.putNow(remoteOffset, data, index, length);
+        return fastPath.putNow(remoteOffset, data, index, length);
     }
 
     /** Puts up to {@link Endpoint#eagerLimit} bytes. They are the caller's again when this returns. */
     public Outcome tryPut(long remoteOffset, MemorySegment data, long dataOffset, int length) {
-        return accesses.putNow(remoteOffset, data, dataOffset, length);
+        return fastPath.putNow(remoteOffset, data, dataOffset, length);
     }
 
     /** Puts any number of bytes of a segment. */
     public Outcome tryPut(long remoteOffset, MemorySegment data, long dataOffset, long length, Completion completion) {
-        return accesses.transfer(Op.Kind.PUT, remoteOffset, data, null, dataOffset, length, completion);
+        return fastPath.transfer(RmaOp.Kind.PUT, remoteOffset, data, null, dataOffset, length, completion);
     }
 
     /** Puts any number of bytes of a region, in place where the transport can. */
     public Outcome tryPut(long remoteOffset, Region data, long dataOffset, long length, Completion completion) {
-        return accesses.transfer(Op.Kind.PUT, remoteOffset, data.segment(), data, dataOffset, length, completion);
+        return fastPath.transfer(
+                RmaOp.Kind.PUT, remoteOffset, data.segment(), data.local, dataOffset, length, completion);
     }
 
     /** Puts {@code count} elements of an array of a numeric type, or of char, in the machine's byte order. */
     public Outcome tryPutArray(long remoteOffset, Object array, int index, int count, Completion completion) {
-        return accesses.transfer(Op.Kind.PUT, remoteOffset, array, index, count, completion);
+        return fastPath.transfer(RmaOp.Kind.PUT, remoteOffset, array, index, count, completion);
     }
 
     /** Gets any number of bytes into a segment. They are there when the completion fires. */
     public Outcome tryGet(
             long remoteOffset, MemorySegment target, long targetOffset, long length, Completion completion) {
-        return accesses.transfer(Op.Kind.GET, remoteOffset, target, null, targetOffset, length, completion);
+        return fastPath.transfer(RmaOp.Kind.GET, remoteOffset, target, null, targetOffset, length, completion);
     }
 
     /** Gets any number of bytes into a region, in place where the transport can. */
     public Outcome tryGet(long remoteOffset, Region target, long targetOffset, long length, Completion completion) {
-        return accesses.transfer(Op.Kind.GET, remoteOffset, target.segment(), target, targetOffset, length, completion);
+        return fastPath.transfer(
+                RmaOp.Kind.GET, remoteOffset, target.segment(), target.local, targetOffset, length, completion);
     }
 
     /** Gets {@code count} elements into an array of a numeric type, or of char, in the machine's byte order. */
     public Outcome tryGetArray(long remoteOffset, Object array, int index, int count, Completion completion) {
-        return accesses.transfer(Op.Kind.GET, remoteOffset, array, index, count, completion);
+        return fastPath.transfer(RmaOp.Kind.GET, remoteOffset, array, index, count, completion);
     }
 
     /**
@@ -130,8 +138,8 @@ public final class RemoteRegion implements AutoCloseable {
             long signalOffset,
             long addend,
             Completion completion) {
-        return accesses.putWithSignal(
-                remoteOffset, data, null, dataOffset, length, signal.accesses, signalOffset, addend, completion);
+        return fastPath.putWithSignal(
+                remoteOffset, data, null, dataOffset, length, signal.fastPath, signalOffset, addend, completion);
     }
 
     /** A put with signal from a region, in place where the transport can. */
@@ -144,13 +152,13 @@ public final class RemoteRegion implements AutoCloseable {
             long signalOffset,
             long addend,
             Completion completion) {
-        return accesses.putWithSignal(
+        return fastPath.putWithSignal(
                 remoteOffset,
                 data.segment(),
-                data,
+                data.local,
                 dataOffset,
                 length,
-                signal.accesses,
+                signal.fastPath,
                 signalOffset,
                 addend,
                 completion);
@@ -158,36 +166,37 @@ public final class RemoteRegion implements AutoCloseable {
 
     /** Changes the 64-bit word at an offset that is a multiple of 8. */
     public Outcome tryAtomicLong(AtomicOp op, long remoteOffset, long operand) {
-        return accesses.atomic(op.operation, Long.BYTES, remoteOffset, operand, 0, null);
+        return fastPath.atomic(op.operation, Long.BYTES, remoteOffset, operand, 0, null);
     }
 
     /** Changes the 32-bit word at an offset that is a multiple of 4. */
     public Outcome tryAtomicInt(AtomicOp op, long remoteOffset, int operand) {
-        return accesses.atomic(op.operation, Integer.BYTES, remoteOffset, operand, 0, null);
+        return fastPath.atomic(op.operation, Integer.BYTES, remoteOffset, operand, 0, null);
     }
 
     /** Changes a 64-bit word, and fetches what it held. */
     public Outcome tryAtomicLong(AtomicOp op, long remoteOffset, long operand, Fetch result) {
-        return accesses.atomic(op.operation, Long.BYTES, remoteOffset, operand, 0, given(result));
+        return fastPath.atomic(op.operation, Long.BYTES, remoteOffset, operand, 0, given(result));
     }
 
     /** Changes a 32-bit word, and fetches what it held. */
     public Outcome tryAtomicInt(AtomicOp op, long remoteOffset, int operand, Fetch result) {
-        return accesses.atomic(op.operation, Integer.BYTES, remoteOffset, operand, 0, given(result));
+        return fastPath.atomic(op.operation, Integer.BYTES, remoteOffset, operand, 0, given(result));
     }
 
     /** Sets a 64-bit word to {@code value} if it holds {@code expected}, and fetches what it held. */
     public Outcome tryCompareAndSwapLong(long remoteOffset, long expected, long value, Fetch result) {
-        return accesses.atomic(Operation.COMPARE_AND_SWAP, Long.BYTES, remoteOffset, value, expected, given(result));
+        return fastPath.atomic(Operation.COMPARE_AND_SWAP, Long.BYTES, remoteOffset, value, expected, given(result));
     }
 
     /** Sets a 32-bit word to {@code value} if it holds {@code expected}, and fetches what it held. */
     public Outcome tryCompareAndSwapInt(long remoteOffset, int expected, int value, Fetch result) {
-        return accesses.atomic(Operation.COMPARE_AND_SWAP, Integer.BYTES, remoteOffset, value, expected, given(result));
+        return fastPath.atomic(Operation.COMPARE_AND_SWAP, Integer.BYTES, remoteOffset, value, expected, given(result));
     }
 
-    private static Fetch given(Fetch result) {
-        Objects.requireNonNull(result, "result").checkIdle();
+    private static FetchResult given(Fetch fetch) {
+        FetchResult result = Objects.requireNonNull(fetch, "result").result;
+        result.checkIdle();
         return result;
     }
 
@@ -197,10 +206,10 @@ public final class RemoteRegion implements AutoCloseable {
      */
     @Override
     public void close() {
-        if (!attachment.isStopped()) {
+        if (!imported.isStopped()) {
             Lease lease = guard.enter();
             try {
-                accesses.close();
+                fastPath.close();
             } finally {
                 lease.exit();
             }
@@ -209,6 +218,6 @@ public final class RemoteRegion implements AutoCloseable {
 
     @Override
     public String toString() {
-        return attachment.toString();
+        return imported.toString();
     }
 }

@@ -3,7 +3,7 @@ package io.jbtl.spi;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What carries an endpoint's messages. Any thread may use it; it holds no buffer.
+ * What carries an endpoint's messages. Any thread may use it.
  *
  * @param domain the name of the module, which for UCT is its memory domain
  * @param transport the transport within that domain

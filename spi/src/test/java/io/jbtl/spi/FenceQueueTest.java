@@ -3,6 +3,7 @@ package io.jbtl.spi;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.jbtl.spi.fence.FenceQueue;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;

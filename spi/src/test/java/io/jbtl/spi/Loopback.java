@@ -1,6 +1,7 @@
 package io.jbtl.spi;
 
 import io.jbtl.params.Params;
+import io.jbtl.spi.modex.SingletonBootstrap;
 import io.jbtl.spi.provider.BtlModule;
 import io.jbtl.spi.provider.Component;
 import io.jbtl.spi.provider.Inbox;
@@ -66,7 +67,7 @@ final class Loopback implements Component, Provider, BtlModule, Worker, Link {
         values.forEach(params::set);
         return Btl.builder()
                 .params(params.build())
-                .bootstrap(new SoloBootstrap())
+                .bootstrap(new SingletonBootstrap())
                 .component(this)
                 .open();
     }

@@ -1,5 +1,6 @@
 package io.jbtl.spi;
 
+import io.jbtl.spi.onesided.CpuAtomics;
 import io.jbtl.spi.provider.Lane;
 import io.jbtl.spi.provider.Memory;
 import io.jbtl.spi.provider.Operation;
@@ -132,7 +133,8 @@ final class LoopbackLane implements Lane {
                 long operand,
                 long expected,
                 Transfer transfer) {
-            return post(operation, () -> Words.apply(target, offset, operation, bytes, operand, expected), transfer);
+            return post(
+                    operation, () -> CpuAtomics.apply(target, offset, operation, bytes, operand, expected), transfer);
         }
 
         @Override

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatIndexOutOfBoundsException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.jbtl.spi.progress.CompletionQueue;
 import java.lang.foreign.MemorySegment;
 import java.lang.reflect.Array;
 import java.util.ArrayList;
@@ -131,7 +132,7 @@ class MessageApiTest {
                 && !peer.trySend(0, 0, MemorySegment.NULL, 0, 0, completion).shouldRetry()) {
             accepted++;
         }
-        assertThat(accepted).isEqualTo(Callbacks.MAX_OUTSTANDING);
+        assertThat(accepted).isEqualTo(CompletionQueue.MAX_OUTSTANDING);
         assertThatThrownBy(context::progress).hasCauseInstanceOf(ArithmeticException.class);
         assertThat(fired[0]).isEqualTo(accepted);
         assertThat(btl.counters().get("stub"))

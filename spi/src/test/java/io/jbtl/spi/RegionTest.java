@@ -4,6 +4,8 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.jbtl.spi.onesided.RmaProtocol;
+import io.jbtl.spi.region.RegionKey;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
@@ -55,7 +57,7 @@ class RegionTest {
             assertThatThrownBy(() -> context.register(MemorySegment.ofArray(new long[1]), shared))
                     .hasMessageContaining("native");
             assertThatThrownBy(() -> context.allocate(0)).isInstanceOf(IllegalArgumentException.class);
-            assertThatThrownBy(() -> context.allocate(Wire.MAX_REGION)).isInstanceOf(BtlException.class);
+            assertThatThrownBy(() -> context.allocate(RmaProtocol.MAX_REGION)).isInstanceOf(BtlException.class);
         }
     }
 
@@ -140,10 +142,10 @@ class RegionTest {
 
     @Test
     void aKeyThatOverstatesItsSizeIsNotGranted() {
-        Key real = Key.decode(context.allocate(8).key());
-        RemoteRegion remote = endpoint.unpack(new Key(real.job(), 0, real.generation(), 16).encode());
+        RegionKey real = RegionKey.decode(context.allocate(8).key());
+        RemoteRegion remote = endpoint.unpack(new RegionKey(real.job(), 0, real.generation(), 16).encode());
         assertThatThrownBy(() -> await(remote::isReady)).hasMessageContaining("revoked");
-        assertThatThrownBy(() -> endpoint.unpack(new Key(real.job() + 1, 0, real.generation(), 8).encode()))
+        assertThatThrownBy(() -> endpoint.unpack(new RegionKey(real.job() + 1, 0, real.generation(), 8).encode()))
                 .hasMessageContaining("another job");
     }
 
@@ -169,10 +171,10 @@ class RegionTest {
                             .key());
             await(context, remote::isReady);
             ByteBuffer payload = ByteBuffer.allocate(32).order(ByteOrder.nativeOrder());
-            payload.putLong(random.nextInt(-8, 48)).putLong(1).putInt(random.nextInt(-2, Wire.CODES + 2));
-            long place = Wire.place(random.nextInt(8) / 7, random.nextInt(40));
-            int length = List.of(0, 4, 8, Wire.ATOMIC_BYTES, 32).get(random.nextInt(5));
-            int tag = random.nextInt(Wire.ATTACH, Wire.FAULT + 2);
+            payload.putLong(random.nextInt(-8, 48)).putLong(1).putInt(random.nextInt(-2, RmaProtocol.CODES + 2));
+            long place = RmaProtocol.place(random.nextInt(8) / 7, random.nextInt(40));
+            int length = List.of(0, 4, 8, RmaProtocol.ATOMIC_BYTES, 32).get(random.nextInt(5));
+            int tag = random.nextInt(RmaProtocol.ATTACH, RmaProtocol.FAULT + 2);
             loopback.port.deliver(tag, place, MemorySegment.ofArray(payload.array()), 0, length);
             for (int round = 0; round < 100; round++) {
                 context.progress();

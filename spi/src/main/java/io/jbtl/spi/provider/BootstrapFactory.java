@@ -4,7 +4,7 @@ import java.util.Comparator;
 import java.util.Optional;
 import java.util.ServiceLoader;
 
-/** A way of starting jobs, found by {@link java.util.ServiceLoader}. Any thread may call it; it holds no buffer. */
+/** A way of starting jobs, found by {@link java.util.ServiceLoader}. Any thread may call it. */
 public interface BootstrapFactory {
     /** Asks the factories on the path in turn, and returns the bootstrap of the first that started this process. */
     static Optional<Bootstrap> openFirst() {

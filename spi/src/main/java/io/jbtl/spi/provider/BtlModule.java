@@ -7,7 +7,7 @@ import java.util.Optional;
  * One way of reaching peers, such as a memory domain. Of the modules that reach a peer, the highest exclusivity wins,
  * then the lowest latency, then the highest bandwidth.
  *
- * <p>Any thread may call it; it holds no buffer.
+ * <p>Any thread may call it.
  */
 public interface BtlModule {
     /** Returns a name that no other module of this rank has. */

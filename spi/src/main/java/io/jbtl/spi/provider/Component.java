@@ -2,7 +2,7 @@ package io.jbtl.spi.provider;
 
 import io.jbtl.params.Params;
 
-/** A family of transports, found by {@link java.util.ServiceLoader}. Any thread may call it; it holds no buffer. */
+/** A family of transports, found by {@link java.util.ServiceLoader}. Any thread may call it. */
 public interface Component {
     /** Returns the name by which the parameter {@code btl} selects this component. */
     String name();

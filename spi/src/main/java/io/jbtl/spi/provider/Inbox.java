@@ -5,8 +5,7 @@ import io.jbtl.spi.BtlException;
 /**
  * A context as its workers see it. The layer implements it.
  *
- * <p>Only the thread that is in the context calls it, {@link #tryBorrow} and {@link #wakeUp} excepted. It holds no
- * buffer.
+ * <p>Only the thread that is in the context calls it, {@link #tryBorrow} and {@link #wakeUp} excepted.
  */
 public interface Inbox {
     /** Returns the port for a new link, whichever side began it. Call it once for each link. */

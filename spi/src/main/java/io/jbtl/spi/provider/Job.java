@@ -4,7 +4,7 @@ import java.lang.System.Logger.Level;
 import java.util.function.Supplier;
 
 /**
- * This process's place in the job, and its log. Any thread may use it; it holds no buffer.
+ * This process's place in the job, and its log. Any thread may use it.
  *
  * @param id a name that all ranks share
  * @param rank this process

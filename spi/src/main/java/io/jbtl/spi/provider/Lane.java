@@ -4,7 +4,7 @@ package io.jbtl.spi.provider;
  * A path beside a link's messages that carries native operations. The layer tells lanes apart by identity, and orders
  * them against each other and against the link. A link has at most {@link #MAX_PER_LINK}.
  *
- * <p>Only the thread that is in the context calls it. It holds no buffer.
+ * <p>Only the thread that is in the context calls it.
  */
 public interface Lane {
     /** The most lanes of one link. */

@@ -1,7 +1,7 @@
 package io.jbtl.spi.provider;
 
 /**
- * The sizes, in bytes of payload, that both ends of a link can take. Any thread may use it; it holds no buffer.
+ * The sizes, in bytes of payload, that both ends of a link can take. Any thread may use it.
  *
  * @param eagerLimit the most that a user may send at once, or claim
  * @param rndvEagerLimit the most that a protocol above should send along with a rendezvous request

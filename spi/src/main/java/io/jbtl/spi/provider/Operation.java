@@ -1,6 +1,6 @@
 package io.jbtl.spi.provider;
 
-/** A one-sided operation. Any thread may use it; it holds no buffer. */
+/** A one-sided operation. Any thread may use it. */
 public enum Operation {
     PUT,
     GET,

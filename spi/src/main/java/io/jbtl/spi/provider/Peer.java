@@ -3,7 +3,7 @@ package io.jbtl.spi.provider;
 import io.jbtl.spi.Endpoint;
 
 /**
- * The far end of a link. Any thread may use it; it holds no buffer.
+ * The far end of a link. Any thread may use it.
  *
  * @param rank the peer's rank
  * @param context the context there

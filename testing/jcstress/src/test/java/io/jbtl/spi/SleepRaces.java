@@ -3,6 +3,7 @@ package io.jbtl.spi;
 import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
 import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
 
+import io.jbtl.spi.progress.IdleStrategy;
 import io.jbtl.spi.provider.BtlModule;
 import io.jbtl.spi.provider.Link;
 import io.jbtl.spi.provider.Peer;
@@ -19,13 +20,13 @@ import org.openjdk.jcstress.infra.results.ZZ_Result;
 
 /** One thread publishes work and wakes; the other looks for work and sleeps. The results: it slept, it was woken. */
 public final class SleepRaces {
-    private static final VarHandle SPINS = Tuning.counter(Idler.class, "spins");
+    private static final VarHandle SPINS = Tuning.counter(IdleStrategy.class, "spins");
 
     private SleepRaces() {}
 
     /** Sleeps until the waker has finished, so that a wake-up that has not come by then is lost. */
     static final class Sleeper implements Worker {
-        final Idler idler = new Idler(Duration.ZERO);
+        final IdleStrategy idler = new IdleStrategy(Duration.ZERO);
         private final AtomicBoolean work = new AtomicBoolean();
         private volatile boolean finished;
         private volatile boolean woken;

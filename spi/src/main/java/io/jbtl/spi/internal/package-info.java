@@ -1,0 +1,2 @@
+/** The layer's own parameters. */
+package io.jbtl.spi.internal;

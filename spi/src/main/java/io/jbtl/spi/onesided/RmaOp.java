@@ -1,0 +1,162 @@
+package io.jbtl.spi.onesided;
+
+import io.jbtl.spi.BtlException;
+import io.jbtl.spi.Completion;
+import io.jbtl.spi.fence.StagingBuffer;
+import io.jbtl.spi.region.LocalRegion;
+import io.jbtl.spi.region.RegionImport;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** A put, get, atomic, fenced send or flush that could not be done at once. A context keeps a pool of them. */
+public final class RmaOp {
+    public enum Kind {
+        PUT,
+        GET,
+        ATOMIC,
+        SEND,
+        FLUSH,
+        /** A flush, after which an imported region is released. */
+        RELEASE
+    }
+
+    public Kind kind = Kind.FLUSH;
+
+    /** A {@link Wire#code}, or the tag of a send. */
+    public int code;
+
+    public @Nullable RegionImport remote;
+
+    public long offset;
+    public long length;
+
+    /** How many of the bytes have been issued. */
+    long issued;
+
+    /** An atomic's operand and then its result, or the header of a send. */
+    public long value;
+
+    long expected;
+
+    /** The local buffer is this array, or else {@link #segment}. */
+    public @Nullable Object array;
+
+    public MemorySegment segment = MemorySegment.NULL;
+
+    /** An index into the array, or an offset into the segment. */
+    public long position;
+
+    /** The region that holds the segment, if any. The operation keeps it open. */
+    public @Nullable LocalRegion region;
+
+    /** The staging buffer that holds the segment, if any. */
+    public @Nullable StagingBuffer staging;
+
+    @Nullable
+    Completion completion;
+
+    @Nullable
+    FetchResult fetch;
+
+    public @Nullable BtlException error;
+
+    /** The flush of a whole context that this flush is a part of. */
+    @Nullable
+    RmaOp whole;
+
+    /** Whether a fence follows it. */
+    public boolean endsEpoch;
+
+    /** Whether the next operation is its signal, which must not be given if this one fails. */
+    public boolean signalled;
+
+    /** It ends when nothing refers to it: no queue, no piece in flight, no part. */
+    int references;
+
+    public RmaOp target(RegionImport remote, int code, long offset, long length) {
+        this.remote = remote;
+        this.code = code;
+        this.offset = offset;
+        this.length = length;
+        return this;
+    }
+
+    public RegionImport remote() {
+        return Objects.requireNonNull(remote);
+    }
+
+    public void fail(BtlException cause) {
+        if (error == null) {
+            error = cause;
+        }
+    }
+
+    /** Copies bytes of the local buffer out, or fails the operation. {@code from} is a multiple of 8. */
+    public boolean read(long from, MemorySegment target, long at, int bytes) {
+        try {
+            if (array == null) {
+                MemorySegment.copy(segment, position + from, target, at, bytes);
+            } else {
+                ValueLayout layout = ArrayCopies.layoutOf(array);
+                ArrayCopies.write(array, index(from, layout), (int) (bytes / layout.byteSize()), layout, target, at);
+            }
+            return true;
+        } catch (IllegalStateException | WrongThreadException e) {
+            lostBuffer(e);
+            return false;
+        }
+    }
+
+    /** Copies bytes into the local buffer, or fails the operation. {@code to} is a multiple of 8. */
+    public void write(MemorySegment source, long at, long to, int bytes) {
+        try {
+            if (array == null) {
+                MemorySegment.copy(source, at, segment, position + to, bytes);
+            } else {
+                ValueLayout layout = ArrayCopies.layoutOf(array);
+                ArrayCopies.read(source, at, layout, array, index(to, layout), (int) (bytes / layout.byteSize()));
+            }
+        } catch (IllegalStateException | WrongThreadException e) {
+            lostBuffer(e);
+        }
+    }
+
+    private int index(long bytes, ValueLayout layout) {
+        return (int) (position + bytes / layout.byteSize());
+    }
+
+    /** Checks the buffer when the operation is accepted, so that misuse throws at the call. */
+    static void checkAccessible(MemorySegment buffer) {
+        if (!buffer.scope().isAlive()) {
+            throw new IllegalStateException("the buffer's arena is closed");
+        }
+        if (!buffer.isAccessibleBy(Thread.currentThread())) {
+            throw new WrongThreadException("the buffer's arena is confined to another thread");
+        }
+    }
+
+    void lostBuffer(RuntimeException cause) {
+        fail(new BtlException(
+                "an operation lost its buffer (" + cause.getMessage() + "): until the completion, keep the arena open"
+                        + " and accessible to the thread that makes progress",
+                cause));
+    }
+
+    public void clear() {
+        remote = null;
+        issued = 0;
+        length = 0;
+        array = null;
+        segment = MemorySegment.NULL;
+        region = null;
+        staging = null;
+        completion = null;
+        fetch = null;
+        error = null;
+        whole = null;
+        endsEpoch = false;
+        signalled = false;
+    }
+}
