@@ -18,6 +18,7 @@
   <modules>
     <module>bom</module>
     <module>mca-params</module>
+    <module>raw-memory</module>
     <module>spi</module>
     <module>uct-ffm</module>
     <module>md-discovery</module>
@@ -51,6 +52,11 @@
       <dependency>
         <groupId>io.jbtl</groupId>
         <artifactId>jbtl-mca-params</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.jbtl</groupId>
+        <artifactId>jbtl-raw-memory</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

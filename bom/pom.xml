@@ -85,6 +85,11 @@
       </dependency>
       <dependency>
         <groupId>io.jbtl</groupId>
+        <artifactId>jbtl-raw-memory</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.jbtl</groupId>
         <artifactId>jbtl-spi</artifactId>
         <version>${project.version}</version>
       </dependency>

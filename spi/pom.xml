@@ -16,5 +16,9 @@
       <groupId>io.jbtl</groupId>
       <artifactId>jbtl-mca-params</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.jbtl</groupId>
+      <artifactId>jbtl-raw-memory</artifactId>
+    </dependency>
   </dependencies>
 </project>

@@ -5,6 +5,7 @@ import org.jspecify.annotations.NullMarked;
 @SuppressWarnings("module") // The modules that it exports to are built after it.
 module io.jbtl.spi {
     requires transitive io.jbtl.params;
+    requires io.jbtl.memory;
     requires jdk.jfr;
     requires static org.jspecify;
 

@@ -1,0 +1,229 @@
+package io.jbtl.memory;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.Objects;
+import jdk.internal.misc.Unsafe;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A segment, accessed by byte offset in the machine's byte order.
+ *
+ * <p>An access through {@link MemorySegment} passes a dozen methods and a var handle, which costs microseconds until C2
+ * has compiled it, and tens of milliseconds the first time. So where the JVM was started with {@code --add-exports
+ * java.base/jdk.internal.misc=io.jbtl.memory} (or {@code =ALL-UNNAMED}), this class uses the JDK's {@link Unsafe}
+ * instead. Without the flag it uses the segment, with the same results. No other class names {@code Unsafe}.
+ *
+ * <p><b>The caller checks the offset of every single load and store</b>; copies check their own bounds. Any thread may
+ * access a buffer, but none while another calls {@link #wrap}.
+ */
+public final class RawBuffer {
+    /** Whether the JVM lets this class use {@link Unsafe}. */
+    public static final boolean UNSAFE_EXPORTED =
+            Object.class.getModule().isExported("jdk.internal.misc", RawBuffer.class.getModule());
+
+    @SuppressWarnings("NullAway") // It is used only where it is exported.
+    private static final Unsafe UNSAFE = UNSAFE_EXPORTED ? Unsafe.getUnsafe() : null;
+
+    /** Where the elements of a long[] or double[] begin. HotSpot aligns them to 8 bytes. */
+    private static final long WIDE_BASE = UNSAFE_EXPORTED ? Unsafe.ARRAY_LONG_BASE_OFFSET : 0;
+
+    /** Where the elements of any other primitive array begin. */
+    private static final long NARROW_BASE = UNSAFE_EXPORTED ? Unsafe.ARRAY_BYTE_BASE_OFFSET : 0;
+
+    private static final boolean USABLE = UNSAFE_EXPORTED
+            && Unsafe.ARRAY_DOUBLE_BASE_OFFSET == WIDE_BASE
+            && Unsafe.ARRAY_BOOLEAN_BASE_OFFSET == NARROW_BASE
+            && Unsafe.ARRAY_SHORT_BASE_OFFSET == NARROW_BASE
+            && Unsafe.ARRAY_CHAR_BASE_OFFSET == NARROW_BASE
+            && Unsafe.ARRAY_INT_BASE_OFFSET == NARROW_BASE
+            && Unsafe.ARRAY_FLOAT_BASE_OFFSET == NARROW_BASE
+            && UNSAFE.unalignedAccess();
+
+    /** Up to this length, moving words is quicker than a call of the bulk copy. */
+    private static final int SHORT_COPY = 32;
+
+    private static final MemorySegment.Scope GLOBAL = Arena.global().scope();
+
+    private MemorySegment segment = MemorySegment.NULL;
+    private long address;
+    private long size;
+    private boolean raw;
+
+    /** Makes an empty buffer, to {@link #wrap} a segment later. */
+    public RawBuffer() {}
+
+    /**
+     * Returns a buffer on memory whose lifetime the caller controls. The arena is not checked, so the caller must not
+     * access the buffer once the memory is freed or unmapped.
+     */
+    public static RawBuffer ofOwned(MemorySegment segment) {
+        RawBuffer buffer = new RawBuffer();
+        buffer.wrap(segment, true);
+        return buffer;
+    }
+
+    /**
+     * Points this buffer at anybody's segment, without allocating. Only a segment of the global scope, which has no
+     * lifetime to check, is accessed raw; any other keeps its checks.
+     */
+    public void wrap(MemorySegment segment) {
+        wrap(segment, GLOBAL.equals(segment.scope()));
+    }
+
+    private void wrap(MemorySegment segment, boolean staysAlive) {
+        this.segment = segment;
+        address = segment.address();
+        size = segment.byteSize();
+        raw = USABLE && staysAlive && segment.isNative() && !segment.isReadOnly();
+    }
+
+    public MemorySegment segment() {
+        return segment;
+    }
+
+    /** Returns whether accesses bypass the segment. */
+    public boolean isRaw() {
+        return raw;
+    }
+
+    public byte getByte(long offset) {
+        return raw ? UNSAFE.getByte(null, address + offset) : SegmentAccess.getByte(segment, offset);
+    }
+
+    public void putByte(long offset, byte value) {
+        if (raw) {
+            UNSAFE.putByte(null, address + offset, value);
+        } else {
+            SegmentAccess.putByte(segment, offset, value);
+        }
+    }
+
+    public int getInt(long offset) {
+        return raw ? UNSAFE.getInt(null, address + offset) : SegmentAccess.getInt(segment, offset);
+    }
+
+    public void putInt(long offset, int value) {
+        if (raw) {
+            UNSAFE.putInt(null, address + offset, value);
+        } else {
+            SegmentAccess.putInt(segment, offset, value);
+        }
+    }
+
+    public long getLong(long offset) {
+        return raw ? UNSAFE.getLong(null, address + offset) : SegmentAccess.getLong(segment, offset);
+    }
+
+    public void putLong(long offset, long value) {
+        if (raw) {
+            UNSAFE.putLong(null, address + offset, value);
+        } else {
+            SegmentAccess.putLong(segment, offset, value);
+        }
+    }
+
+    /** Loads an aligned word. No later access moves before it. */
+    public long getLongAcquire(long offset) {
+        return raw ? UNSAFE.getLongVolatile(null, address + offset) : SegmentAccess.getLongVolatile(segment, offset);
+    }
+
+    /** Stores an aligned word. No earlier access moves after it. */
+    public void putLongRelease(long offset, long value) {
+        if (raw) {
+            UNSAFE.putLongRelease(null, address + offset, value);
+        } else {
+            SegmentAccess.putLongRelease(segment, offset, value);
+        }
+    }
+
+    /** Does {@link #putLongRelease}, and no later {@link #getLongAcquire} moves before it. */
+    public void putLongVolatile(long offset, long value) {
+        if (raw) {
+            UNSAFE.putLongVolatile(null, address + offset, value);
+        } else {
+            SegmentAccess.putLongVolatile(segment, offset, value);
+        }
+    }
+
+    /** Sets {@code length} bytes to one value. */
+    public void fill(long offset, long length, byte value) {
+        if (raw) {
+            Objects.checkFromIndexSize(offset, length, size);
+            UNSAFE.setMemory(null, address + offset, length, value);
+        } else {
+            segment.asSlice(offset, length).fill(value);
+        }
+    }
+
+    /** Copies bytes of any primitive array, from a byte offset in it, into this buffer. */
+    public void putBytes(long offset, Object array, long arrayOffset, long length) {
+        if (raw
+                && (offset | arrayOffset | length) >= 0
+                && length <= size - offset
+                && length <= ArrayBytes.size(array) - arrayOffset) {
+            long base = array instanceof double[] || array instanceof long[] ? WIDE_BASE : NARROW_BASE;
+            if (length == Long.BYTES) {
+                UNSAFE.putLong(null, address + offset, UNSAFE.getLong(array, base + arrayOffset));
+            } else {
+                copy(array, base + arrayOffset, null, address + offset, length);
+            }
+        } else {
+            SegmentAccess.putBytes(segment, offset, array, arrayOffset, length); // It also throws for bad bounds.
+        }
+    }
+
+    /** Copies bytes of this buffer to a byte offset in any primitive array. In a boolean[], any but 0 is true. */
+    public void getBytes(long offset, Object array, long arrayOffset, long length) {
+        if (raw
+                && (offset | arrayOffset | length) >= 0
+                && length <= size - offset
+                && length <= ArrayBytes.size(array) - arrayOffset) {
+            long base = array instanceof double[] || array instanceof long[] ? WIDE_BASE : NARROW_BASE;
+            if (array instanceof boolean[] flags) {
+                getBooleans(offset, flags, (int) arrayOffset, (int) length);
+            } else if (length == Long.BYTES) {
+                UNSAFE.putLong(array, base + arrayOffset, UNSAFE.getLong(null, address + offset));
+            } else {
+                copy(null, address + offset, array, base + arrayOffset, length);
+            }
+        } else {
+            SegmentAccess.getBytes(segment, offset, array, arrayOffset, length);
+        }
+    }
+
+    /** The JVM assumes that a boolean is 0 or 1, which a peer's bytes need not be. */
+    private void getBooleans(long offset, boolean[] flags, int index, int count) {
+        for (int i = 0; i < count; i++) {
+            flags[index + i] = UNSAFE.getByte(null, address + offset + i) != 0;
+        }
+    }
+
+    /** Copies between two arrays, whose bounds the caller has checked, if that can be done raw. */
+    static boolean tryCopyArrays(Object source, long sourceOffset, Object target, long targetOffset, long length) {
+        if (!USABLE || target instanceof boolean[]) {
+            return false;
+        }
+        UNSAFE.copyMemory(source, base(source) + sourceOffset, target, base(target) + targetOffset, length);
+        return true;
+    }
+
+    private static long base(Object array) {
+        return array instanceof double[] || array instanceof long[] ? WIDE_BASE : NARROW_BASE;
+    }
+
+    /** The two ranges do not overlap. */
+    private static void copy(@Nullable Object source, long from, @Nullable Object target, long to, long length) {
+        if (length >= Long.BYTES && length <= SHORT_COPY) {
+            long last = length - Long.BYTES;
+            for (int at = 0; at < last; at += Long.BYTES) {
+                UNSAFE.putLong(target, to + at, UNSAFE.getLong(source, from + at));
+            }
+            UNSAFE.putLong(target, to + last, UNSAFE.getLong(source, from + last));
+        } else if (length == Integer.BYTES) {
+            UNSAFE.putInt(target, to, UNSAFE.getInt(source, from));
+        } else if (length != 0) {
+            UNSAFE.copyMemory(source, from, target, to, length);
+        }
+    }
+}
