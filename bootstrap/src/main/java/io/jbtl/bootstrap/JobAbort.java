@@ -1,25 +1,22 @@
 package io.jbtl.bootstrap;
 
-import java.util.function.ObjIntConsumer;
-
-/** What aborting a job means under every launcher. */
+/**
+ * What aborting a job means under every launcher: the rank says why, tells the launcher, and halts. Shutdown hooks do
+ * not run, because one that closed the BTL would wait for peers that are being killed.
+ */
 public final class JobAbort {
     private JobAbort() {}
 
-    /**
-     * Says why, hands that sentence and the exit status to {@code launcher}, and ends this process. Shutdown hooks do
-     * not run: one that closed the BTL would wait for peers that are being killed.
-     */
-    public static void job(int rank, int status, String reason, ObjIntConsumer<String> launcher) {
-        // A process has eight bits of status, and an aborted job must not look like one that worked.
-        int failure = (status & 0xff) == 0 ? 1 : status & 0xff;
+    /** A process has eight bits of status, and a failure such as 256 must not turn into success. */
+    public static int exitStatus(int status) {
+        return status != 0 && (status & 0xff) == 0 ? 1 : status & 0xff;
+    }
+
+    /** Flushes the program's output, prints which rank aborted and why, and returns that sentence. */
+    public static String announce(int rank, String reason) {
         String sentence = "rank " + rank + " aborted the job: " + reason;
-        try {
-            System.out.flush();
-            System.err.println("jbtl: " + sentence);
-            launcher.accept(sentence, failure);
-        } finally {
-            Runtime.getRuntime().halt(failure);
-        }
+        System.out.flush();
+        System.err.println("jbtl: " + sentence);
+        return sentence;
     }
 }

@@ -4,18 +4,23 @@ import io.jbtl.bootstrap.JobAbort;
 import io.jbtl.spi.BtlException;
 import io.jbtl.spi.provider.Bootstrap;
 import io.jbtl.spi.provider.Modex;
-import java.nio.file.Files;
+import java.io.File;
 import java.time.Duration;
 import java.util.BitSet;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /** A rank that meets the others through a {@link JobDirectory}. */
 final class DirectoryBootstrap implements Bootstrap {
     private static final long SHORTEST_PAUSE_NANOS = 50_000;
     private static final long LONGEST_PAUSE_NANOS = 10_000_000;
+    /** A pause is at most this fraction of the wait so far, which bounds the time that polling adds to it. */
+    private static final int PAUSES_PER_WAIT = 64;
+
+    private static final long FAILURE_CHECK_NANOS = 20_000_000;
 
     private final JobDirectory directory;
     private final String jobId;
@@ -68,46 +73,52 @@ final class DirectoryBootstrap implements Bootstrap {
         return peer -> all[Objects.checkIndex(peer, all.length)].clone();
     }
 
+    /** Polls one file at a time, so that a waiting rank takes little from those that are still starting. */
     private byte[][] collect(long round, Duration timeout) {
         byte[][] all = new byte[size()][];
-        var missing = new BitSet();
-        missing.set(0, size());
         long start = System.nanoTime();
-        while (true) {
-            for (int peer = missing.nextSetBit(0); peer >= 0; peer = missing.nextSetBit(peer + 1)) {
-                // In this order, because a rank may publish and exit between the two looks.
-                Optional<String> exited = directory.exited(peer);
-                Optional<byte[]> file = directory.published(peer, round, ModexFile.MAX_FILE + 1);
-                if (file.isPresent()) {
-                    all[peer] = ModexFile.decode(peer, size(), file.get());
-                    missing.clear(peer);
-                } else if (exited.isPresent()) {
-                    throw new BtlException("rank " + peer + " " + exited.get() + " before it published its addresses."
-                            + " Every rank must open jbtl, and as often as the others do.");
+        long limit = TimeUnit.NANOSECONDS.convert(timeout);
+        long nextCheck = Math.min(FAILURE_CHECK_NANOS, limit);
+        for (int peer = 0; peer < all.length; peer++) {
+            File file = directory.modexFile(peer, round);
+            while (!file.exists()) {
+                long waited = System.nanoTime() - start;
+                if (waited >= nextCheck) {
+                    checkWorthWaiting(peer, round, waited >= limit ? timeout : null);
+                    nextCheck = Math.min(waited + FAILURE_CHECK_NANOS, limit);
                 }
+                LockSupport.parkNanos(Math.clamp(waited / PAUSES_PER_WAIT, SHORTEST_PAUSE_NANOS, LONGEST_PAUSE_NANOS));
             }
-            if (missing.isEmpty()) {
-                return all;
-            }
-            long waited = System.nanoTime() - start;
-            if (waited >= TimeUnit.NANOSECONDS.convert(timeout)) {
-                throw new BtlException(name(missing) + " published no addresses in " + directory.path() + " within "
-                        + timeout.toMillis() + " ms. Every rank must open jbtl, and as often as the others do.");
-            }
-            checkWorthWaiting(missing);
-            LockSupport.parkNanos(Math.clamp(waited / 16, SHORTEST_PAUSE_NANOS, LONGEST_PAUSE_NANOS));
+            all[peer] = ModexFile.decode(peer, size(), directory.read(file, ModexFile.MAX_FILE + 1));
         }
+        return all;
     }
 
-    private void checkWorthWaiting(BitSet missing) {
+    /** Throws if a rank from {@code first} on will never publish, or has not and the timeout has {@code expired}. */
+    private void checkWorthWaiting(int first, long round, @Nullable Duration expired) {
         checkOpen();
-        directory.aborted().ifPresent(sentence -> {
-            throw new BtlException(sentence);
-        });
-        if (!Files.isDirectory(directory.path())) {
+        Optional<String> aborted = directory.aborted();
+        if (aborted.isPresent()) {
+            throw new BtlException(aborted.get());
+        }
+        if (!directory.path().toFile().isDirectory()) {
             throw new BtlException("the job directory " + directory.path() + " was removed while the job ran.");
         }
-        if (Thread.currentThread().isInterrupted()) {
+        var missing = new BitSet();
+        for (int peer = first; peer < size(); peer++) {
+            // In this order, because a rank may publish and exit between the two looks.
+            Optional<String> exited = directory.exited(peer);
+            missing.set(peer, !directory.modexFile(peer, round).exists());
+            if (missing.get(peer) && exited.isPresent()) {
+                throw new BtlException("rank " + peer + " " + exited.get() + " before it published its addresses."
+                        + " Every rank must open jbtl, and as often as the others do.");
+            }
+        }
+        if (!missing.isEmpty() && expired != null) {
+            throw new BtlException(name(missing) + " published no addresses in " + directory.path() + " within "
+                    + expired.toMillis() + " ms. Every rank must open jbtl, and as often as the others do.");
+        }
+        if (!missing.isEmpty() && Thread.currentThread().isInterrupted()) {
             throw new BtlException("interrupted while waiting for the addresses of " + name(missing) + ".");
         }
     }
@@ -125,10 +136,16 @@ final class DirectoryBootstrap implements Bootstrap {
 
     @Override
     public void abort(int status, String reason) {
-        JobAbort.job(rank, status, reason, (sentence, _) -> {
+        int exitStatus = JobAbort.exitStatus(status);
+        try {
+            String sentence = JobAbort.announce(rank, reason);
             directory.recordCause(rank, reason);
-            directory.markAborted(sentence);
-        });
+            directory.markAborted(exitStatus, sentence);
+            // Another rank may have aborted first.
+            exitStatus = directory.abortStatus().orElse(exitStatus);
+        } finally {
+            Runtime.getRuntime().halt(exitStatus);
+        }
     }
 
     /** This rank's last file stays, because a slower rank may not have read it yet. */

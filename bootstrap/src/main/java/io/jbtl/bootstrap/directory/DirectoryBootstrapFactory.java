@@ -9,7 +9,6 @@ import io.jbtl.spi.BtlException;
 import io.jbtl.spi.provider.Bootstrap;
 import io.jbtl.spi.provider.BootstrapFactory;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.Map;
 import java.util.Optional;
 
@@ -25,7 +24,11 @@ public final class DirectoryBootstrapFactory implements BootstrapFactory {
 
     @Override
     public Optional<Bootstrap> open() {
-        return open(System.getenv());
+        Optional<Bootstrap> bootstrap = open(System.getenv());
+        if (bootstrap.isPresent() && System.getenv(JobDirectory.SUPERVISED_VARIABLE) == null) {
+            AbortWatcher.start(new JobDirectory(Path.of(System.getenv(DIRECTORY_VARIABLE))));
+        }
+        return bootstrap;
     }
 
     static Optional<Bootstrap> open(Map<String, String> environment) {
@@ -46,9 +49,11 @@ public final class DirectoryBootstrapFactory implements BootstrapFactory {
             throw new BtlException(NODES_VARIABLE + " must list one node for each of the " + size
                     + " ranks, with commas between, but lists " + items.length + ".");
         }
-        return Arrays.stream(items)
-                .mapToInt(item -> number("each item of " + NODES_VARIABLE, item, 0, Integer.MAX_VALUE))
-                .toArray();
+        int[] nodes = new int[size];
+        for (int rank = 0; rank < size; rank++) {
+            nodes[rank] = number("each item of " + NODES_VARIABLE, items[rank], 0, Integer.MAX_VALUE);
+        }
+        return nodes;
     }
 
     private static int number(String name, String text, int least, int most) {

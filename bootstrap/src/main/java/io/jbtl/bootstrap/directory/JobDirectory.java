@@ -3,34 +3,40 @@ package io.jbtl.bootstrap.directory;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.jbtl.spi.BtlException;
+import java.io.File;
+import java.io.FileInputStream;
+import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.DirectoryStream;
+import java.io.OutputStream;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The files through which the ranks of one job, and whoever started them, tell each other things. Each file appears
- * whole or not at all. Any thread may call any method.
+ * The files through which the ranks of one job and their launcher communicate. Each file appears whole or not at all.
+ * Any thread may call any method. It uses {@code java.io}, which a starting JVM has loaded already.
  *
  * <pre>
  * id          the job's name, drawn by whoever asks first
  * modex-R-K   what rank R gave to exchange number K
  * cause-R     why rank R is about to fail, in its own words
- * exited-R    how rank R ended, from whoever started it
- * aborted     which rank asked for the whole job to end, and why
+ * exited-R    how rank R ended, from the launcher
+ * aborted     the job's exit status, a space, and which rank aborted it and why; the first rank wins
  * </pre>
  */
 public record JobDirectory(Path path) {
     public static final String DIRECTORY_VARIABLE = "JBTL_JOB_DIR";
     public static final String RANK_VARIABLE = "JBTL_RANK";
     public static final String NODES_VARIABLE = "JBTL_NODES";
+    /** Set by a launcher that ends the ranks itself after an abort, so that they need not watch for one. */
+    public static final String SUPERVISED_VARIABLE = "JBTL_SUPERVISED";
+
     static final String SIZE_VARIABLE = "JBTL_SIZE";
 
     private static final int MAX_TEXT = 4096;
@@ -49,7 +55,8 @@ public record JobDirectory(Path path) {
     }
 
     Optional<String> exited(int rank) {
-        return readText("exited-" + rank).map(how -> how.isEmpty() ? "exited" : how);
+        String how = readText("exited-" + rank);
+        return Optional.ofNullable("".equals(how) ? "exited" : how);
     }
 
     public void recordCause(int rank, String cause) {
@@ -57,51 +64,57 @@ public record JobDirectory(Path path) {
     }
 
     public Optional<String> cause(int rank) {
-        return readText("cause-" + rank);
+        return Optional.ofNullable(readText("cause-" + rank));
     }
 
-    void markAborted(String sentence) {
-        write("aborted", sentence.getBytes(UTF_8));
+    void markAborted(int status, String sentence) {
+        writeIfAbsent("aborted", status + " " + sentence);
     }
 
+    /** Says which rank aborted the job and why. */
     public Optional<String> aborted() {
-        return readText("aborted");
+        String text = readText("aborted");
+        return text == null ? Optional.empty() : Optional.of(text.substring(text.indexOf(' ') + 1));
+    }
+
+    /** The status, from 0 to 255, with which an aborted job is to end. */
+    public OptionalInt abortStatus() {
+        String text = readText("aborted");
+        try {
+            return text == null ? OptionalInt.empty() : OptionalInt.of(Integer.parseInt(text.split(" ", 2)[0]) & 0xff);
+        } catch (NumberFormatException _) {
+            return OptionalInt.of(1);
+        }
     }
 
     String id() {
-        return readText("id").orElseGet(this::drawId);
-    }
-
-    private String drawId() {
-        Path draft = draft();
-        try {
-            Files.writeString(draft, draft.getFileName().toString().substring(1));
-            try {
-                Files.createLink(path.resolve("id"), draft);
-            } catch (FileAlreadyExistsException _) {
-                // Unlike a rename, a link lets the first writer win.
-            } finally {
-                Files.delete(draft);
-            }
-            return Files.readString(path.resolve("id"));
-        } catch (IOException e) {
-            throw unusable(e);
+        String id = readText("id");
+        if (id == null) {
+            String drawn = randomName();
+            id = writeIfAbsent("id", drawn) ? drawn : readText("id");
         }
+        if (id == null) {
+            throw unusable(new IOException("its file 'id' cannot be read"));
+        }
+        return id;
     }
 
     /** The directory keeps the count, so that it runs on across every bootstrap that a process opens. */
     long nextRound(int rank) {
         String prefix = "modex-" + rank + "-";
+        String[] names = path.toFile().list();
+        if (names == null) {
+            throw unusable(new IOException("it cannot be listed"));
+        }
         long next = 0;
-        try (DirectoryStream<Path> files = Files.newDirectoryStream(path)) {
-            for (Path file : files) {
-                String name = file.getFileName().toString();
+        try {
+            for (String name : names) {
                 if (name.startsWith(prefix)) {
                     next = Math.max(next, Long.parseLong(name.substring(prefix.length())) + 1);
                 }
             }
             return next;
-        } catch (IOException | NumberFormatException e) {
+        } catch (NumberFormatException e) {
             throw unusable(e);
         }
     }
@@ -110,60 +123,73 @@ public record JobDirectory(Path path) {
         return nextRound(rank) > 0;
     }
 
-    void publish(int rank, long round, byte[] bytes) {
-        write(modex(rank, round), bytes);
+    File modexFile(int rank, long round) {
+        return file("modex-" + rank + "-" + round);
     }
 
-    /** At most {@code limit} bytes of what {@code rank} published. */
-    Optional<byte[]> published(int rank, long round, int limit) {
-        return read(modex(rank, round), limit);
+    void publish(int rank, long round, byte[] bytes) {
+        write(modexFile(rank, round).getName(), bytes);
     }
 
     /** Removes what {@code rank} published before {@code round}. */
     void withdrawBefore(int rank, long round) {
-        try {
-            long old = round - 1;
-            while (Files.deleteIfExists(path.resolve(modex(rank, old)))) {
-                old--;
-            }
+        long old = round - 1;
+        while (old >= 0 && modexFile(rank, old).delete()) {
+            old--;
+        }
+    }
+
+    /** At most {@code limit} bytes of a file that exists. */
+    byte[] read(File file, int limit) {
+        try (InputStream in = new FileInputStream(file)) {
+            return in.readNBytes(limit);
         } catch (IOException e) {
             throw unusable(e);
         }
     }
 
-    private static String modex(int rank, long round) {
-        return "modex-" + rank + "-" + round;
-    }
-
-    private Path draft() {
-        return path.resolve("." + Long.toHexString(ThreadLocalRandom.current().nextLong()));
+    private @Nullable String readText(String name) {
+        File file = file(name);
+        return file.exists() ? new String(read(file, MAX_TEXT), UTF_8).strip() : null;
     }
 
     private void write(String name, byte[] bytes) {
+        if (!draft(bytes).renameTo(file(name))) {
+            throw unusable(new IOException("a file cannot be renamed to " + name));
+        }
+    }
+
+    /** Unlike a rename, a link lets the first writer win. Returns whether that was this one. */
+    private boolean writeIfAbsent(String name, String text) {
+        File draft = draft(text.getBytes(UTF_8));
         try {
-            Files.move(Files.write(draft(), bytes), path.resolve(name), StandardCopyOption.ATOMIC_MOVE);
+            Files.createLink(path.resolve(name), draft.toPath());
+            return true;
+        } catch (FileAlreadyExistsException _) {
+            return false;
+        } catch (IOException e) {
+            throw unusable(e);
+        } finally {
+            var _ = draft.delete();
+        }
+    }
+
+    private File draft(byte[] bytes) {
+        File draft = file("." + randomName());
+        try (OutputStream out = new FileOutputStream(draft)) {
+            out.write(bytes);
+            return draft;
         } catch (IOException e) {
             throw unusable(e);
         }
     }
 
-    private Optional<String> readText(String name) {
-        return read(name, MAX_TEXT).map(bytes -> new String(bytes, UTF_8).strip());
+    private static String randomName() {
+        return Long.toHexString(ThreadLocalRandom.current().nextLong());
     }
 
-    private Optional<byte[]> read(String name, int limit) {
-        Path file = path.resolve(name);
-        // Waiting ranks mostly ask for files that are not there yet, and an exception apiece is dear.
-        if (Files.notExists(file)) {
-            return Optional.empty();
-        }
-        try (InputStream in = Files.newInputStream(file)) {
-            return Optional.of(in.readNBytes(limit));
-        } catch (NoSuchFileException _) {
-            return Optional.empty();
-        } catch (IOException e) {
-            throw unusable(e);
-        }
+    private File file(String name) {
+        return new File(path.toString(), name);
     }
 
     private BtlException unusable(Exception cause) {

@@ -19,18 +19,18 @@ final class PmixAbi {
     static final String PMIX_IMMEDIATE = "pmix.immediate";
     static final String PMIX_TIMEOUT = "pmix.timeout";
 
-    static final long PROC_SIZE = 260;
-    static final long PROC_NSPACE = 0;
-    static final long PROC_RANK = 256;
+    static final int PROC_SIZE = 260;
+    static final int PROC_NSPACE = 0;
+    static final int PROC_RANK = 256;
 
-    static final long VALUE_SIZE = 32;
-    static final long VALUE_TYPE = 0;
-    static final long VALUE_DATA = 8;
-    static final long VALUE_BYTE_COUNT = 16;
+    static final int VALUE_SIZE = 32;
+    static final int VALUE_TYPE = 0;
+    static final int VALUE_DATA = 8;
+    static final int VALUE_BYTE_COUNT = 16;
 
-    static final long INFO_SIZE = 552;
-    static final long INFO_KEY = 0;
-    static final long INFO_VALUE = 520;
+    static final int INFO_SIZE = 552;
+    static final int INFO_KEY = 0;
+    static final int INFO_VALUE = 520;
 
     private PmixAbi() {}
 }

@@ -19,7 +19,9 @@ import java.util.stream.IntStream;
  */
 final class PmixBootstrap implements Bootstrap {
     private static final Duration ABORT_TIMEOUT = Duration.ofSeconds(5);
-    /** Leads what we publish. PMIx also loses a value that is empty. */
+    /** Launchers take a status of 0 for none, and report the signal that killed the ranks. They exit with 256 as 0. */
+    private static final int ABORT_WITH_SUCCESS = 256;
+    /** The first byte of what we publish. It also keeps the value from being empty, which PMIx would lose. */
     private static final byte FORMAT = 1;
 
     private final PmixClient pmix;
@@ -29,7 +31,7 @@ final class PmixBootstrap implements Bootstrap {
 
     PmixBootstrap(PmixClient pmix) {
         this.pmix = pmix;
-        this.nodes = NodeMap.of(
+        this.nodes = PmixLocality.of(
                 pmix.getInt(PmixAbi.PMIX_RANK_WILDCARD, PmixAbi.PMIX_JOB_SIZE),
                 pmix.getString(PmixAbi.PMIX_RANK_WILDCARD, PmixAbi.PMIX_LOCAL_PEERS),
                 rank -> pmix.getString(rank, PmixAbi.PMIX_HOSTNAME));
@@ -57,7 +59,12 @@ final class PmixBootstrap implements Bootstrap {
 
     @Override
     public boolean oneMachine() {
-        return Arrays.stream(nodes).allMatch(node -> node == 0);
+        for (int node : nodes) {
+            if (node != 0) {
+                return false;
+            }
+        }
+        return true;
     }
 
     @Override
@@ -112,7 +119,9 @@ final class PmixBootstrap implements Bootstrap {
     /** Runs calls that cannot be interrupted on a thread that can be left behind, and says whether they ended. */
     private static boolean within(Duration timeout, Runnable calls) {
         var task = new FutureTask<>(calls, true);
-        Thread.ofPlatform().daemon().name("jbtl-pmix").start(task);
+        Thread thread = new Thread(task, "jbtl-pmix");
+        thread.setDaemon(true);
+        thread.start();
         try {
             return task.get(TimeUnit.NANOSECONDS.convert(timeout), TimeUnit.NANOSECONDS);
         } catch (TimeoutException _) {
@@ -127,11 +136,13 @@ final class PmixBootstrap implements Bootstrap {
 
     @Override
     public void abort(int status, String reason) {
-        JobAbort.job(
-                rank(),
-                status,
-                reason,
-                (sentence, failure) -> within(ABORT_TIMEOUT, () -> pmix.abort(failure, sentence)));
+        int exitStatus = JobAbort.exitStatus(status);
+        try {
+            String sentence = JobAbort.announce(rank(), reason);
+            within(ABORT_TIMEOUT, () -> pmix.abort(exitStatus == 0 ? ABORT_WITH_SUCCESS : exitStatus, sentence));
+        } finally {
+            Runtime.getRuntime().halt(exitStatus);
+        }
     }
 
     @Override

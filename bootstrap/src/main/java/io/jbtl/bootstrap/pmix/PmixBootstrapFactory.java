@@ -12,11 +12,11 @@ public final class PmixBootstrapFactory implements BootstrapFactory {
     /** Mirrors the state of libpmix, which is the process's. */
     private static @Nullable PmixBootstrap job;
 
-    private static volatile Runnable lastWords = () -> {};
+    private static volatile Runnable beforeLeaving = () -> {};
 
     /** Has the JVM's end run {@code action} while the job can still be aborted: shutdown hooks run in no order. */
     public static void beforeLeaving(Runnable action) {
-        lastWords = action;
+        beforeLeaving = action;
     }
 
     @Override
@@ -32,12 +32,12 @@ public final class PmixBootstrapFactory implements BootstrapFactory {
 
     private static synchronized PmixBootstrap join() {
         if (job == null) {
-            PmixBootstrap joined = new PmixBootstrap(new PmixClient(PmixLibrary.load()));
+            PmixBootstrap joined = new PmixBootstrap(new PmixClient(PmixLibrary.load(PmixLibraryFinder.candidates())));
             job = joined;
             Runtime.getRuntime()
                     .addShutdownHook(new Thread(
                             () -> {
-                                lastWords.run();
+                                beforeLeaving.run();
                                 joined.leave();
                             },
                             "jbtl-pmix-leave"));

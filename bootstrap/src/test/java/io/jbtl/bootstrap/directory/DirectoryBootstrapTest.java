@@ -98,8 +98,10 @@ class DirectoryBootstrapTest {
     }
 
     @Test
-    void anAbortEndsTheWait() {
-        new JobDirectory(folder).markAborted("rank 1 aborted the job: no input");
+    void theFirstAbortEndsTheWaitAndGivesTheStatus() {
+        new JobDirectory(folder).markAborted(0, "rank 1 aborted the job: no input");
+        new JobDirectory(folder).markAborted(1, "rank 0 aborted the job: rank 1 is dead");
+        assertThat(new JobDirectory(folder).abortStatus()).hasValue(0);
         assertThatThrownBy(() -> open(0, 2).exchange(DATA, FOR_EVER)).hasMessage("rank 1 aborted the job: no input");
     }
 

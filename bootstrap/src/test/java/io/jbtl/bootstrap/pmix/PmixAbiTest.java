@@ -39,6 +39,7 @@ class PmixAbiTest {
             IS(PMIx_Commit, int(void))
             IS(PMIx_Fence, int(const pmix_proc_t *, size_t, const pmix_info_t *, size_t))
             IS(PMIx_Get, int(const pmix_proc_t *, const char *, const pmix_info_t *, size_t, pmix_value_t **))
+            IS(PMIx_Get_version, const char *(void))
             IS(PMIx_Error_string, const char *(int))
             IS(((pmix_value_t *) 0)->type, unsigned short)
             IS(((pmix_proc_t *) 0)->rank, unsigned int)

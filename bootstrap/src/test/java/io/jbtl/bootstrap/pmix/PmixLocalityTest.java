@@ -7,18 +7,18 @@ import io.jbtl.spi.BtlException;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-class NodeMapTest {
+class PmixLocalityTest {
     @Test
     void everyMachineSeesTheSameNodesWhateverItCallsItself() {
-        assertThat(NodeMap.of(5, "0,3", List.of("a.example", "b", "c", "a", "b")::get))
+        assertThat(PmixLocality.of(5, "0,3", List.of("a.example", "b", "c", "a", "b")::get))
                 .containsExactly(0, 1, 2, 0, 1)
-                .isEqualTo(NodeMap.of(5, "4,1", List.of("a", "b", "c", "a", "b.example")::get));
+                .isEqualTo(PmixLocality.of(5, "4,1", List.of("a", "b", "c", "a", "b.example")::get));
     }
 
     @Test
     void aListThatIsNotOfRanksIsRefused() {
         for (String list : List.of("", "0,2", "-1", "0-1", "99999999999")) {
-            assertThatThrownBy(() -> NodeMap.of(2, list, _ -> "a")).isInstanceOf(BtlException.class);
+            assertThatThrownBy(() -> PmixLocality.of(2, list, _ -> "a")).isInstanceOf(BtlException.class);
         }
     }
 }
