@@ -10,6 +10,9 @@ public final class CollectiveTags {
     /** Blocking collectives run one at a time, so they share one tag, and its bin. */
     public static final int BLOCKING = -2;
 
+    /** The tag of fault-tolerant agreements, which no revocation stops. */
+    public static final int AGREEMENT = -3;
+
     private static final int COLLECTIVE = 0x8000_0000;
     private static final int CREATE = 0xA000_0000;
     private static final int NUMBER = 0x1FFF_FFFF;
@@ -17,9 +20,9 @@ public final class CollectiveTags {
     private final Map<Integer, Integer> createsWith = new HashMap<>();
     private int collectives;
 
-    /** Returns whether a tag is that of a collective of the whole team, which a create is not. */
+    /** Returns whether a tag is that of a collective of the whole team, which a create and an agreement are not. */
     public static boolean isCollective(int tag) {
-        return tag <= BLOCKING && (tag & ~NUMBER) != CREATE;
+        return tag <= BLOCKING && tag != AGREEMENT && (tag & ~NUMBER) != CREATE;
     }
 
     /** Returns the tag of the next collective that does not block. */

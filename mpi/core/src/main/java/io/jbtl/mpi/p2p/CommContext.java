@@ -1,5 +1,6 @@
 package io.jbtl.mpi.p2p;
 
+import io.jbtl.mpi.RevokedException;
 import io.jbtl.mpi.Status;
 import io.jbtl.mpi.Team;
 import io.jbtl.mpi.datatype.DataSink;
@@ -41,6 +42,25 @@ public final class CommContext {
         this.channels = engine.channels.row(level);
         this.firstKeys = firstKeys;
         this.keyAdvance = queues.key() - (firstKeys == null ? 0 : firstKeys[rank]);
+        queues.members = this;
+    }
+
+    /** Makes a context that reaches only some members of {@code all}: the remote group of an intercommunicator. */
+    public CommContext(CommContext all, int[] members) {
+        int[] worldRanks = new int[members.length];
+        int[] keys = new int[members.length];
+        for (int i = 0; i < members.length; i++) {
+            worldRanks[i] = all.ranks.worldRank(members[i]);
+            keys[i] = all.firstKeys == null ? 0 : all.firstKeys[members[i]];
+        }
+        engine = all.engine;
+        ranks = new RankMap(worldRanks);
+        rank = -1;
+        level = all.level;
+        queues = all.queues;
+        channels = all.channels;
+        firstKeys = keys;
+        keyAdvance = all.keyAdvance;
     }
 
     public EagerChannel channel(int member) {
@@ -168,6 +188,21 @@ public final class CommContext {
         }
     }
 
+    /**
+     * Ends all the team's messages but agreements, on every member. Each member that hears of it tells those at a
+     * distance of a power of two, in both directions, so the news gets round members that have failed.
+     */
+    public void revokeTeam() {
+        RevokedException cause = new RevokedException();
+        if (queues.revoke(cause)) {
+            int size = ranks.size();
+            for (int distance = 1; distance < size; distance <<= 1) {
+                report(MessageHeaders.REVOKE, (rank + distance) % size, CollectiveTags.BLOCKING, cause);
+                report(MessageHeaders.REVOKE, (rank + size - distance) % size, CollectiveTags.BLOCKING, cause);
+            }
+        }
+    }
+
     private void report(int kind, int member, int tag, BtlException cause) {
         try {
             channel(member).control(kind, address(member, tag), MessageHeaders.blame(cause));
@@ -177,6 +212,9 @@ public final class CommContext {
     }
 
     public static BtlException poisoned(int messenger, long blamed) {
+        if (blamed == MessageHeaders.REVOKED) {
+            return new RevokedException();
+        }
         return blamed < 0
                 ? new BtlException("the collective failed on another member, as rank " + messenger + " reports")
                 : PeerException.failed((int) blamed, "it is gone from a collective, as rank " + messenger + " reports");

@@ -1,6 +1,7 @@
 package io.jbtl.mpi.p2p;
 
 import io.jbtl.mpi.Request;
+import io.jbtl.mpi.RevokedException;
 import io.jbtl.mpi.Span;
 import io.jbtl.mpi.Status;
 import io.jbtl.mpi.Team;
@@ -28,6 +29,15 @@ public abstract class PointToPoint {
 
     /** Enters the gate to start something on this team. */
     public final void enter() {
+        enterEvenIfRevoked();
+        if (comm.queues.revoked) {
+            exit();
+            throw new RevokedException();
+        }
+    }
+
+    /** Takes the progress lock to start an agreement on this team. */
+    public final void enterEvenIfRevoked() {
         engine.enter();
         if (closed) {
             exit();

@@ -1,15 +1,18 @@
 package io.jbtl.mpi.p2p.matching;
 
+import io.jbtl.mpi.RevokedException;
 import io.jbtl.mpi.Team;
 import io.jbtl.mpi.internal.Counter;
 import io.jbtl.mpi.internal.ListItem;
 import io.jbtl.mpi.p2p.CollectiveTags;
+import io.jbtl.mpi.p2p.CommContext;
 import io.jbtl.mpi.p2p.ReceiveRequest;
 import io.jbtl.mpi.p2p.protocol.EagerChannel;
 import io.jbtl.mpi.p2p.protocol.MessageHeaders;
 import io.jbtl.mpi.progress.ProgressEngine;
 import io.jbtl.spi.BtlException;
 import io.jbtl.spi.Fragment;
+import io.jbtl.spi.PeerException;
 import java.util.Objects;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +22,12 @@ import org.jspecify.annotations.Nullable;
  * no wildcard matches them. Only a receive with a wildcard ever searches.
  */
 public final class MatchQueues {
+    /** The context that reaches all the team's members, or null while the team is being created. */
+    public @Nullable CommContext members;
+
+    /** Whether a member has revoked the whole team, and not only its collectives. */
+    public boolean revoked;
+
     private final int key;
     private final ProgressEngine engine;
     private final MatchTable buckets = new MatchTable();
@@ -189,16 +198,20 @@ public final class MatchQueues {
         }
     }
 
-    /** Ends the team's collectives for good, and returns whether that is news. */
+    /**
+     * Refuses the team's collectives from now on or, with a {@link RevokedException}, all its messages but agreements.
+     * Returns whether that is news.
+     */
     public boolean revoke(BtlException cause) {
-        if (revocation != null) {
+        if (revoked || (revocation != null && !(cause instanceof RevokedException))) {
             return false;
         }
         revocation = cause;
-        failReceives(receive -> CollectiveTags.isCollective(receive.tag), cause);
+        revoked = cause instanceof RevokedException;
+        failReceives(receive -> refusal(receive.tag) != null, cause);
         for (UnexpectedMessage message = oldest; message != null; ) {
             UnexpectedMessage newer = message.newer;
-            if (CollectiveTags.isCollective(message.tag)) {
+            if (refusal(message.tag) != null) {
                 discard(message);
             }
             message = newer;
@@ -208,7 +221,16 @@ public final class MatchQueues {
 
     /** Returns why messages with a tag are no longer taken, or null if they are. */
     public @Nullable BtlException refusal(int tag) {
-        return revocation != null && CollectiveTags.isCollective(tag) ? revocation : null;
+        return revocation != null && (revoked ? tag != CollectiveTags.AGREEMENT : CollectiveTags.isCollective(tag))
+                ? revocation
+                : null;
+    }
+
+    /** Ends a collective that is under way, if the rank that has failed is a member. */
+    public void memberFailed(PeerException failure) {
+        if (users != 0 && members != null && members.ranks.rankOf(failure.rank()) >= 0) {
+            members.revoke(CollectiveTags.BLOCKING, failure);
+        }
     }
 
     public long reasonToRefuse(int tag) {

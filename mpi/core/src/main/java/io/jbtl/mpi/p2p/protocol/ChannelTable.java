@@ -93,6 +93,7 @@ public final class ChannelTable {
             }
         }
         engine.contextIds.failReceives(receive -> receive.isFromAnyOf(failure.rank()), failure);
+        engine.defer(() -> engine.contextIds.all().forEach(queues -> queues.memberFailed(failure)));
     }
 
     /** Returns the failure of one of the ranks, or null if none is known. */

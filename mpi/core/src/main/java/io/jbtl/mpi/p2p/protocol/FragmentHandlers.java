@@ -177,8 +177,12 @@ public final class FragmentHandlers {
         MatchQueues queues = contextIds.find(MessageHeaders.key(fragment.header()));
         if (queues != null) {
             long blamed = fragment.getLong(0);
+            if (blamed == MessageHeaders.REVOKED && queues.members != null) {
+                queues.members.revokeTeam();
+                return;
+            }
             queues.revoke(
-                    blamed >= 0
+                    blamed != -1
                             ? CommContext.poisoned(fragment.source(), blamed)
                             : new BtlException(
                                     "this team can have no more collectives: its members gave one of them different sizes, as rank "

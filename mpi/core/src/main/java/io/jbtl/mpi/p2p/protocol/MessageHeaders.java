@@ -1,5 +1,6 @@
 package io.jbtl.mpi.p2p.protocol;
 
+import io.jbtl.mpi.RevokedException;
 import io.jbtl.spi.BtlException;
 import io.jbtl.spi.Fragment;
 import io.jbtl.spi.PeerException;
@@ -14,7 +15,7 @@ import io.jbtl.spi.PeerException;
  * OFFER     address   length (8), region id (4) and send id (4), offset in the region (8), the message's first word (8),
  *                     the first bytes of the message
  * POISON    address   the rank that is gone, or -1 (8): stands for a message of a collective that has failed
- * REVOKE    address   the rank that is gone, or -1 (8): the team can have no more collectives
+ * REVOKE    address   the rank that is gone, or -1 (8): the team can have no more collectives; with -3, no messages
  * WITHDRAW  address   send id (8)
  * ACCEPT    send id   how many of the message's bytes are wanted (8)
  * REFUSE    send id   what REVOKE said, or -2 for a withdrawn offer or a closed team (8)
@@ -40,6 +41,9 @@ public final class MessageHeaders {
 
     /** What a refusal says when no revocation is behind it. */
     public static final long UNWANTED = -2;
+
+    /** What stands in place of a rank that is gone when a member has revoked the whole team. */
+    public static final long REVOKED = -3;
 
     public static final int RTS_LENGTH = 0;
     public static final int RTS_IDS = 8;
@@ -78,7 +82,7 @@ public final class MessageHeaders {
 
     /** Returns the word that names the rank which a failure is blamed on. */
     public static long blame(BtlException cause) {
-        return cause instanceof PeerException gone ? gone.rank() : -1;
+        return cause instanceof PeerException gone ? gone.rank() : cause instanceof RevokedException ? REVOKED : -1;
     }
 
     public static int key(long address) {
