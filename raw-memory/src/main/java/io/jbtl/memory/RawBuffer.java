@@ -71,6 +71,17 @@ public final class RawBuffer {
         wrap(segment, GLOBAL.equals(segment.scope()));
     }
 
+    /** Does {@link #wrap(MemorySegment)} if the segment is another one, and checks that a range lies in it. */
+    @SuppressWarnings({"ReferenceEquality", "MemorySegmentReferenceEquality"}) // An equal one is wrapped again.
+    public void wrap(MemorySegment segment, long offset, int length) {
+        if (segment != this.segment) {
+            wrap(segment);
+        }
+        if ((offset | length) < 0 || length > size - offset) {
+            Objects.checkFromIndexSize(offset, length, size);
+        }
+    }
+
     private void wrap(MemorySegment segment, boolean staysAlive) {
         this.segment = segment;
         address = segment.address();

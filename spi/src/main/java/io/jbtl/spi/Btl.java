@@ -6,7 +6,6 @@ import io.jbtl.spi.endpoint.TrafficCounters;
 import io.jbtl.spi.internal.BaseParams;
 import io.jbtl.spi.lifecycle.CloseSequence;
 import io.jbtl.spi.lifecycle.OpenSequence;
-import io.jbtl.spi.modex.ModexEntry;
 import io.jbtl.spi.modex.SingletonBootstrap;
 import io.jbtl.spi.progress.ContextEngine;
 import io.jbtl.spi.provider.Bootstrap;
@@ -22,7 +21,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.ServiceLoader;
 import java.util.TreeMap;
-import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,7 +48,7 @@ public final class Btl implements AutoCloseable {
     private final ModuleSelector modules;
     private final RegionTable regions;
     private final int contextCount;
-    private final Map<Integer, Context> contexts = new ConcurrentSkipListMap<>();
+    private final Map<Integer, Context> contexts = new ConcurrentHashMap<>();
     private boolean closed;
 
     private Btl(Params params, Bootstrap bootstrap, boolean ownsBootstrap, List<Component> components) {
@@ -60,10 +59,7 @@ public final class Btl implements AutoCloseable {
         job = sequence.job();
         modules = sequence.open(components);
         regions = new RegionTable(job, modules.providers(), params.get(BaseParams.RELEASE_TIMEOUT));
-        contextCount = modules.providers().stream()
-                .mapToInt(provider -> Math.min(provider.contexts(), ModexEntry.MAX_CONTEXTS))
-                .min()
-                .orElseThrow();
+        contextCount = sequence.contexts();
     }
 
     /**
@@ -116,12 +112,13 @@ public final class Btl implements AutoCloseable {
             if (closed) {
                 throw new IllegalStateException("this Btl is closed: open a new one");
             }
-            return contexts.computeIfAbsent(index, this::openContext);
+            Context context = contexts.get(index);
+            if (context == null) {
+                context = new Context(index, job, modules, regions, params);
+                contexts.put(index, context);
+            }
+            return context;
         }
-    }
-
-    private Context openContext(int index) {
-        return new Context(index, job, modules, regions, params);
     }
 
     /** Returns each module's counters by name, best module first. Those of a busy context may be slightly stale. */
@@ -164,9 +161,11 @@ public final class Btl implements AutoCloseable {
             closed = true;
         }
         closing.closeContexts(regions, params.get(BaseParams.CLOSE_TIMEOUT));
-        modules.providers().reversed().forEach(provider -> closing.attempt(provider::close));
+        for (int i = modules.providers().size() - 1; i >= 0; i--) {
+            closing.close(modules.providers().get(i));
+        }
         if (ownsBootstrap) {
-            closing.attempt(bootstrap::close);
+            closing.close(bootstrap);
         }
         closing.finish();
     }
@@ -200,15 +199,14 @@ public final class Btl implements AutoCloseable {
         /** Opens the layer, as {@link Btl#open()} does. */
         public Btl open() {
             Params chosen = params != null ? params : Params.load();
-            List<Component> found = components.isEmpty()
-                    ? ServiceLoader.load(Component.class).stream()
-                            .map(ServiceLoader.Provider::get)
-                            .toList()
-                    : List.copyOf(components);
+            List<Component> found = new ArrayList<>();
+            for (Component component : components.isEmpty() ? ServiceLoader.load(Component.class) : components) {
+                found.add(component);
+            }
             if (bootstrap != null) {
                 return new Btl(chosen, bootstrap, false, found);
             }
-            Bootstrap launched = BootstrapFactory.openFirst().orElseGet(SingletonBootstrap::new);
+            Bootstrap launched = BootstrapFactory.openFirst().orElse(new SingletonBootstrap());
             try {
                 return new Btl(chosen, launched, true, found);
             } catch (RuntimeException | Error e) {

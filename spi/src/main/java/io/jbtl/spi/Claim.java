@@ -1,9 +1,10 @@
 package io.jbtl.spi;
 
-import io.jbtl.spi.onesided.ArrayCopies;
+import io.jbtl.memory.RawBuffer;
+import io.jbtl.spi.internal.NumericArrays;
 import io.jbtl.spi.progress.ContextGuard;
+import io.jbtl.spi.provider.Link;
 import java.lang.foreign.MemorySegment;
-import java.lang.foreign.ValueLayout;
 
 /**
  * Room for one message in the transport's own memory. Fill all of it, then {@link #commit}; {@link #close} without a
@@ -16,24 +17,26 @@ public final class Claim implements AutoCloseable {
     private static final int ENDED = -1;
 
     private final Endpoint endpoint;
+    private final RawBuffer data = new RawBuffer();
     private ContextGuard.Lease lease = ContextGuard.NOBODY;
-    private MemorySegment data = MemorySegment.NULL;
+    private Link link;
     private long offset;
     private int length = ENDED;
 
+    @SuppressWarnings("NullAway.Init") // The link is used only while the claim is open.
     Claim(Endpoint endpoint) {
         this.endpoint = endpoint;
     }
 
-    @SuppressWarnings({"ReferenceEquality", "MemorySegmentReferenceEquality"}) // It only saves a store.
-    Claim open(ContextGuard.Lease lease, MemorySegment data, long offset, int length) {
-        // Unconditional stores would cost two write barriers for each message.
-        if (this.lease != lease) {
+    /** Opens the claim. The caller's entry into the context lasts until the claim ends. */
+    @SuppressWarnings("ReferenceEquality") // It only saves a store.
+    Claim open(ContextGuard.Lease lease, Link link, long offset, int length) {
+        // Unconditional stores would cost write barriers for each message.
+        if (this.lease != lease || this.link != link) {
             this.lease = lease;
+            this.link = link;
         }
-        if (this.data != data) {
-            this.data = data;
-        }
+        data.wrap(link.claimed(), offset, length);
         this.offset = offset;
         this.length = length;
         lease.beginClaim();
@@ -42,42 +45,54 @@ public final class Claim implements AutoCloseable {
 
     /** Writes a byte at a position in the payload. */
     public Claim putByte(int at, byte value) {
-        data.set(ValueLayout.JAVA_BYTE, locate(at, Byte.BYTES), value);
+        data.putByte(locate(at, Byte.BYTES), value);
         return this;
     }
 
     /** Writes four bytes at a position in the payload. */
     public Claim putInt(int at, int value) {
-        data.set(ValueLayout.JAVA_INT_UNALIGNED, locate(at, Integer.BYTES), value);
+        data.putInt(locate(at, Integer.BYTES), value);
         return this;
     }
 
     /** Writes eight bytes at a position in the payload. */
     public Claim putLong(int at, long value) {
-        data.set(ValueLayout.JAVA_LONG_UNALIGNED, locate(at, Long.BYTES), value);
+        data.putLong(locate(at, Long.BYTES), value);
         return this;
     }
 
     /** Copies {@code length} bytes of a segment to a position in the payload. */
     public Claim put(int at, MemorySegment source, long sourceOffset, int length) {
-        MemorySegment.copy(source, sourceOffset, data, locate(at, length), length);
+        MemorySegment.copy(source, sourceOffset, data.segment(), locate(at, length), length);
         return this;
     }
 
     /** Copies {@code count} elements of an array of a numeric type, or of char, to a position in the payload. */
     public Claim putArray(int at, Object array, int index, int count) {
-        ValueLayout layout = ArrayCopies.layoutOf(array);
-        ArrayCopies.write(array, index, count, layout, data, locate(at, count * layout.byteSize()));
+        int shift = NumericArrays.shift(array);
+        data.putBytes(locate(at, (long) count << shift), array, (long) index << shift, (long) count << shift);
+        return this;
+    }
+
+    /**
+     * Copies {@code length} bytes of any primitive array, from a byte offset in it, to a position in the payload. The
+     * range may split an element. A boolean is one byte.
+     */
+    public Claim putBytes(int at, Object array, long byteOffset, int length) {
+        data.putBytes(locate(at, length), array, byteOffset, length);
         return this;
     }
 
     /** Sends the message. It is accepted: a claim meets back-pressure only when it is made. */
     public void commit() {
-        checkOpen();
         int bytes = length;
+        if (bytes == ENDED || !lease.isMine()) {
+            checkOpen();
+        }
         length = ENDED;
         try {
-            endpoint.commitClaim(bytes);
+            link.commit();
+            endpoint.count(true, bytes);
         } finally {
             lease.endClaim();
         }
@@ -91,12 +106,12 @@ public final class Claim implements AutoCloseable {
         }
     }
 
-    /** Ends the claim if it is open, for a thread that has the right to. */
+    /** Aborts the claim if it is open. The caller made it, or the thread that did has died. */
     void discard() {
         if (length != ENDED) {
             length = ENDED;
             try {
-                endpoint.abortClaim();
+                link.abort();
             } finally {
                 lease.endClaim();
             }
@@ -104,12 +119,16 @@ public final class Claim implements AutoCloseable {
     }
 
     private long locate(int at, long bytes) {
-        if (at < 0 || bytes < 0 || at + bytes > length || !lease.isMine()) {
-            checkOpen();
-            throw new IndexOutOfBoundsException(
-                    bytes + " bytes at position " + at + " are outside a claim of " + length + " bytes");
+        if ((at | bytes) < 0 || at + bytes > length || !lease.isMine()) {
+            throw outside(at, bytes);
         }
         return offset + at;
+    }
+
+    private IndexOutOfBoundsException outside(int at, long bytes) {
+        checkOpen();
+        return new IndexOutOfBoundsException(
+                bytes + " bytes at position " + at + " are outside a claim of " + length + " bytes");
     }
 
     private void checkOpen() {

@@ -210,6 +210,14 @@ public final class Context {
         engine.idle.wakeUp();
     }
 
+    /**
+     * Says that another thread is likely to make the next call. It is never required: it makes that call cheaper, and
+     * keeps calls cheap for threads that take turns. Any thread may call it; in a handler it does nothing.
+     */
+    public void letGo() {
+        guard.letGo();
+    }
+
     private void discardClaim() {
         for (EndpointEngine endpoint : engine.peers.all()) {
             Endpoint.of(endpoint).discardClaim();

@@ -1,6 +1,8 @@
 package io.jbtl.spi;
 
+import io.jbtl.memory.ArrayBytes;
 import io.jbtl.spi.endpoint.EndpointEngine;
+import io.jbtl.spi.endpoint.TrafficCounters;
 import io.jbtl.spi.fence.FencedLink;
 import io.jbtl.spi.onesided.RmaOp;
 import io.jbtl.spi.progress.ContextEngine;
@@ -110,7 +112,9 @@ public final class Endpoint {
 
     /** Sends up to {@link #eagerLimit} bytes at once. They are the caller's again when this returns. */
     public Outcome trySend(int tag, long header, byte[] data, int offset, int length) {
-        Objects.checkFromIndexSize(offset, length, data.length);
+        if ((offset | length) < 0 || length > data.length - offset) {
+            Objects.checkFromIndexSize(offset, length, data.length);
+        }
         Lease lease = guard.enter();
         try {
             return count(admit(tag, length).trySend(tag, header, data, offset, length), length);
@@ -125,6 +129,22 @@ public final class Endpoint {
         Lease lease = guard.enter();
         try {
             return count(admit(tag, length).trySend(tag, header, data, offset, length), length);
+        } finally {
+            lease.exit();
+        }
+    }
+
+    /**
+     * Sends up to {@link #eagerLimit} bytes of any primitive array at once, from a byte offset in it. The range may split
+     * an element, and a boolean is one byte. The array is the caller's again when this returns.
+     */
+    public Outcome trySendBytes(int tag, long header, Object array, long byteOffset, int length) {
+        if ((byteOffset | length) < 0 || length > ArrayBytes.size(array) - byteOffset) {
+            Objects.checkFromIndexSize(byteOffset, length, ArrayBytes.size(array));
+        }
+        Lease lease = guard.enter();
+        try {
+            return count(admit(tag, length).trySendBytes(tag, header, array, byteOffset, length), length);
         } finally {
             lease.exit();
         }
@@ -214,7 +234,7 @@ public final class Endpoint {
                 engine.traffic.retries++;
                 return null;
             }
-            return claim.open(lease, open.claimed(), offset, length);
+            return claim.open(lease, open, offset, length);
         } finally {
             lease.exit();
         }
@@ -272,15 +292,6 @@ public final class Endpoint {
         }
     }
 
-    void commitClaim(int length) {
-        engine.claimedLink().commit();
-        count(true, length);
-    }
-
-    void abortClaim() {
-        engine.claimedLink().abort();
-    }
-
     void discardClaim() {
         claim.discard();
     }
@@ -290,17 +301,22 @@ public final class Endpoint {
         if (open != null && length <= engine.fastLimit && ((tag & ~Context.MAX_TAG) | (length >> 31)) == 0) {
             return open;
         }
+        return admitWithAllChecks(tag, length);
+    }
+
+    private Link admitWithAllChecks(int tag, int length) {
         Context.checkTag(tag);
         return engine.admit(length);
     }
 
-    private Outcome count(boolean accepted, int length) {
+    Outcome count(boolean accepted, int length) {
         if (!accepted) {
             engine.traffic.retries++;
             return Outcome.RETRY;
         }
-        engine.traffic.messagesSent++;
-        engine.traffic.bytesSent += length;
+        TrafficCounters traffic = engine.traffic;
+        traffic.messagesSent++;
+        traffic.bytesSent += length;
         idle.reset();
         return Outcome.ACCEPTED;
     }

@@ -1,8 +1,8 @@
 package io.jbtl.spi;
 
-import io.jbtl.spi.onesided.ArrayCopies;
+import io.jbtl.memory.RawBuffer;
+import io.jbtl.spi.internal.NumericArrays;
 import java.lang.foreign.MemorySegment;
-import java.lang.foreign.ValueLayout;
 
 /**
  * A received message. Numbers are in the machine's byte order, and need no alignment.
@@ -10,15 +10,18 @@ import java.lang.foreign.ValueLayout;
  * <p>Only the handler that it was passed to may use it, and only until that returns: the layer owns the bytes and
  * reuses this object. Copy what must last.
  */
+@SuppressWarnings("ReferenceEquality") // A thread is its identity.
 public final class Fragment {
     private static final int EXPIRED = -1;
 
     private final Endpoint endpoint;
     private final int source;
-    private MemorySegment data = MemorySegment.NULL;
+    private final RawBuffer data = new RawBuffer();
     private long offset;
     private int length = EXPIRED;
     private long header;
+
+    /** The only thread that may read: another could still be reading when the provider frees the bytes. */
     private Thread thread = Thread.currentThread();
 
     Fragment(Endpoint endpoint) {
@@ -26,12 +29,9 @@ public final class Fragment {
         this.source = endpoint.rank();
     }
 
-    @SuppressWarnings({"ReferenceEquality", "MemorySegmentReferenceEquality"}) // It only saves a store.
-    void wrap(long header, MemorySegment data, long offset, int length) {
-        if (this.data != data) { // A store would cost a write barrier for each message.
-            this.data = data;
-        }
-        if (!onItsThread()) {
+    void wrap(long header, MemorySegment segment, long offset, int length) {
+        data.wrap(segment, offset, length);
+        if (thread != Thread.currentThread()) { // A store would cost a write barrier for each message.
             thread = Thread.currentThread();
         }
         this.header = header;
@@ -55,51 +55,63 @@ public final class Fragment {
 
     /** Returns the sender's header. */
     public long header() {
-        checkValid();
+        if (length == EXPIRED || thread != Thread.currentThread()) {
+            throw expired();
+        }
         return header;
     }
 
     /** Returns the number of bytes of payload. */
     public int length() {
-        checkValid();
+        if (length == EXPIRED || thread != Thread.currentThread()) {
+            throw expired();
+        }
         return length;
     }
 
     /** Returns the byte at a position in the payload. */
     public byte getByte(int at) {
-        return data.get(ValueLayout.JAVA_BYTE, locate(at, Byte.BYTES));
+        return data.getByte(locate(at, Byte.BYTES));
     }
 
     /** Returns the four bytes at a position in the payload. */
     public int getInt(int at) {
-        return data.get(ValueLayout.JAVA_INT_UNALIGNED, locate(at, Integer.BYTES));
+        return data.getInt(locate(at, Integer.BYTES));
     }
 
     /** Returns the eight bytes at a position in the payload. */
     public long getLong(int at) {
-        return data.get(ValueLayout.JAVA_LONG_UNALIGNED, locate(at, Long.BYTES));
+        return data.getLong(locate(at, Long.BYTES));
     }
 
     /** Copies {@code length} bytes, from a position in the payload, into a segment. */
     public void get(int at, MemorySegment target, long targetOffset, int length) {
-        MemorySegment.copy(data, locate(at, length), target, targetOffset, length);
+        MemorySegment.copy(data.segment(), locate(at, length), target, targetOffset, length);
     }
 
     /** Copies {@code count} elements, from a position in the payload, into an array of a numeric type or of char. */
     public void getArray(int at, Object array, int index, int count) {
-        ValueLayout layout = ArrayCopies.layoutOf(array);
-        ArrayCopies.read(data, locate(at, count * layout.byteSize()), layout, array, index, count);
+        int shift = NumericArrays.shift(array);
+        data.getBytes(locate(at, (long) count << shift), array, (long) index << shift, (long) count << shift);
+    }
+
+    /**
+     * Copies {@code length} bytes, from a position in the payload, to a byte offset in any primitive array. The range
+     * may split an element. In a boolean[], any byte but 0 is true.
+     */
+    public void getBytes(int at, Object array, long byteOffset, int length) {
+        data.getBytes(locate(at, length), array, byteOffset, length);
     }
 
     /** Returns a new array with the whole payload. */
     public byte[] toByteArray() {
         byte[] bytes = new byte[length()];
-        getArray(0, bytes, 0, bytes.length);
+        getBytes(0, bytes, 0, bytes.length);
         return bytes;
     }
 
     private long locate(int at, long bytes) {
-        if (at < 0 || bytes < 0 || at + bytes > length || !onItsThread()) {
+        if ((at | bytes) < 0 || at + bytes > length || thread != Thread.currentThread()) {
             throw outside(at, bytes);
         }
         return offset + at;
@@ -110,16 +122,8 @@ public final class Fragment {
                 bytes + " bytes at position " + at + " are outside a message of " + length() + " bytes");
     }
 
-    /** Another thread could still be reading when the provider frees the bytes. */
-    @SuppressWarnings("ReferenceEquality") // A thread is its identity.
-    private boolean onItsThread() {
-        return thread == Thread.currentThread();
-    }
-
-    private void checkValid() {
-        if (length == EXPIRED || !onItsThread()) {
-            throw new IllegalStateException(
-                    "a fragment is valid only in its handler, until that returns: copy what must last");
-        }
+    private static IllegalStateException expired() {
+        return new IllegalStateException(
+                "a fragment is valid only in its handler, until that returns: copy what must last");
     }
 }

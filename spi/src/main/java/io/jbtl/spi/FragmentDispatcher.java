@@ -33,19 +33,15 @@ final class FragmentDispatcher implements Port {
 
     @Override
     public void deliver(int tag, long header, MemorySegment data, long offset, int length) {
-        if ((tag & ~Context.MAX_TAG) != 0 || endpoint.hasFailed()) {
-            deliverOwn(tag, header, data, offset, length);
+        ReceiveHandler handler;
+        if ((tag & ~Context.MAX_TAG) != 0 || endpoint.failed || (handler = handlers[tag]) == null) {
+            deliverWithoutHandler(tag, header, data, offset, length);
             return;
         }
         traffic.messagesReceived++;
         traffic.bytesReceived += length;
-        ReceiveHandler handler = handlers[tag];
-        if (handler == null) {
-            unhandled(tag, length);
-            return;
-        }
-        fragment.wrap(header, data, offset, length);
         try {
+            fragment.wrap(header, data, offset, length);
             handler.onReceive(fragment);
         } catch (Throwable e) {
             threw(tag, e);
@@ -56,12 +52,15 @@ final class FragmentDispatcher implements Port {
         }
     }
 
-    /**
-     * Handles a message of the one-sided engine. It is dropped if the peer has failed, or if the links are closing, when no region is left and no reply can be sent.
-     */
-    private void deliverOwn(int tag, long header, MemorySegment data, long offset, int length) {
+    /** Drops a failed peer's message, reports one whose tag has no handler, and passes the rest to the one-sided engine. */
+    private void deliverWithoutHandler(int tag, long header, MemorySegment data, long offset, int length) {
+        if (endpoint.failed) {
+            return;
+        }
         try {
-            if (!context.areLinksClosing() && !endpoint.hasFailed()) {
+            if ((tag & ~Context.MAX_TAG) == 0) {
+                unhandled(tag, length);
+            } else if (!context.areLinksClosing()) { // By then no region is left, and no reply can be sent.
                 endpoint.rma().receive(tag, header, data, offset, length, provider);
             }
         } catch (RmaProtocol.Violation e) {
@@ -72,6 +71,8 @@ final class FragmentDispatcher implements Port {
     }
 
     private void unhandled(int tag, int length) {
+        traffic.messagesReceived++;
+        traffic.bytesReceived += length;
         traffic.handlerErrors++;
         context.completions.report(new BtlException("a message of " + length + " bytes from rank " + endpoint.rank()
                 + " was dropped because tag " + tag + " has no handler in " + context
@@ -80,8 +81,12 @@ final class FragmentDispatcher implements Port {
 
     private void threw(int tag, Throwable e) {
         traffic.handlerErrors++;
-        context.completions.report(new BtlException(
-                "the handler of tag " + tag + " threw on a message from rank " + endpoint.rank() + ": " + e, e));
+        try {
+            context.completions.report(new BtlException(
+                    "the handler of tag " + tag + " threw on a message from rank " + endpoint.rank() + ": " + e, e));
+        } catch (Throwable _) {
+            context.completions.reportWithoutAllocating(e);
+        }
     }
 
     @Override

@@ -54,6 +54,16 @@ public final class Region implements AutoCloseable {
         return local.tryClose();
     }
 
+    /**
+     * Revokes the key and returns at once, from any thread or handler. The caller must not touch the memory again. It is
+     * freed in the progress of the context that made the region, once every holder has agreed and every operation that
+     * uses it has ended, however long that takes; closing the layer ends it as it does any region. A second call does
+     * nothing.
+     */
+    public void closeLater() {
+        local.closeLater();
+    }
+
     @Override
     public String toString() {
         return local.toString();

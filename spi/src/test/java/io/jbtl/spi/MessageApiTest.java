@@ -12,6 +12,9 @@ import java.lang.reflect.Array;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 
 /** What the layer checks before any provider sees a call. */
@@ -75,6 +78,110 @@ class MessageApiTest {
             context.progress();
         }
         assertThat(copies).containsExactlyElementsOf(arrays);
+    }
+
+    @Test
+    void bytesOfAnyArrayGoThroughByByteOffset() {
+        long[] source = {0x0101010101010101L, 0x0202020202020202L};
+        int[] ints = new int[3];
+        boolean[] flags = new boolean[4];
+        context.onReceive(1, fragment -> fragment.getBytes(0, ints, 4, 8));
+        context.onReceive(2, fragment -> {
+            assertThatIndexOutOfBoundsException().isThrownBy(() -> fragment.getBytes(0, flags, 2, 3));
+            assertThatIndexOutOfBoundsException().isThrownBy(() -> fragment.getBytes(1, flags, 0, 3));
+            fragment.getBytes(0, flags, 1, 3);
+        });
+        assertThat(peer.trySendBytes(1, 0, source, 4, 8)).isEqualTo(Outcome.ACCEPTED);
+        context.progress();
+        try (Claim claim = peer.tryClaim(2, 0, 3)) {
+            assertThatIndexOutOfBoundsException().isThrownBy(() -> claim.putBytes(0, source, 14, 3));
+            assertThatIndexOutOfBoundsException().isThrownBy(() -> claim.putBytes(1, source, 0, 3));
+            claim.putBytes(0, source, 15, 1)
+                    .putBytes(1, new boolean[] {true, false, true}, 1, 2)
+                    .commit();
+        }
+        context.progress();
+        assertThat(ints).containsExactly(0, 0x01010101, 0x02020202);
+        assertThat(flags).containsExactly(false, true, false, true);
+        for (long offset : new long[] {-1, 9, 1L << 32, Long.MAX_VALUE}) {
+            assertThatIndexOutOfBoundsException().isThrownBy(() -> peer.trySendBytes(1, 0, source, offset, 8));
+        }
+        assertThatIllegalArgumentException().isThrownBy(() -> peer.trySendBytes(1, 0, new String[1], 0, 0));
+        assertThat(context.progress()).isZero();
+    }
+
+    /** Stands for a heap that is still full while the layer describes what a callback threw. */
+    private static final class StillOutOfMemory extends OutOfMemoryError {
+        private static final long serialVersionUID = 1;
+
+        @Override
+        public String getMessage() {
+            throw new OutOfMemoryError();
+        }
+    }
+
+    @Test
+    void aCallbackThatRunsOutOfMemoryFailsOneProgressAndLosesNothingElse() {
+        context.onReceive(1, _ -> {
+            throw new StillOutOfMemory();
+        });
+        peer.send(1, 0, BYTES, 0, 8);
+        assertThat(describe(context::progress)).contains("StillOutOfMemory");
+        Completion failing = _ -> {
+            throw new StillOutOfMemory();
+        };
+        assertThat(peer.trySend(0, 5, MemorySegment.NULL, 0, 0, failing)).isEqualTo(Outcome.ACCEPTED);
+        assertThat(peer.trySend(0, 6, MemorySegment.NULL, 0, 0, _ -> headers.add(7L)))
+                .isEqualTo(Outcome.ACCEPTED);
+        assertThat(describe(context::progress)).contains("StillOutOfMemory");
+        assertThat(headers).containsExactly(5L, 6L, 7L);
+        assertThat(context.progress()).isZero();
+    }
+
+    private static String describe(Runnable call) {
+        try {
+            call.run();
+            return "nothing was thrown";
+        } catch (BtlException e) {
+            return e.getMessage();
+        } catch (OutOfMemoryError e) {
+            return "the error went through the provider";
+        }
+    }
+
+    @Test
+    void virtualThreadsWhoseWaitsAreAllShortLetOthersRun() throws InterruptedException {
+        AtomicBoolean otherRan = new AtomicBoolean();
+        AtomicInteger gaveUp = new AtomicInteger();
+        List<Thread> busy = new ArrayList<>();
+        int carriers = Runtime.getRuntime().availableProcessors();
+        CountDownLatch started = new CountDownLatch(carriers);
+        for (int i = 0; i < carriers; i++) {
+            Context own =
+                    new StubBootstrap().open(StubComponent.reachingAll("stub")).context(0);
+            own.onReceive(0, _ -> {});
+            Endpoint echo = own.endpoint(1);
+            echo.send(0, 0, BYTES, 0, 8);
+            busy.add(Thread.startVirtualThread(() -> {
+                long start = System.nanoTime();
+                for (boolean first = true; !otherRan.get(); first = false) {
+                    echo.send(0, 0, BYTES, 0, 8);
+                    own.progressOrIdle();
+                    if (first) {
+                        started.countDown();
+                    } else if (System.nanoTime() - start > 20e9) {
+                        gaveUp.incrementAndGet();
+                        return;
+                    }
+                }
+            }));
+        }
+        started.await();
+        Thread.startVirtualThread(() -> otherRan.set(true));
+        for (Thread thread : busy) {
+            thread.join();
+        }
+        assertThat(gaveUp).hasValue(0);
     }
 
     @Test

@@ -75,6 +75,40 @@ class RegionTest {
     }
 
     @Test
+    void aRegionClosedLaterOutlastsTheReleaseTimeoutAndGoesWhenItsHolderAgrees() throws InterruptedException {
+        Loopback own = new Loopback(4);
+        try (Btl layer = own.open(Map.of("btl_base_release_timeout", "1ms"))) {
+            Context holder = layer.context(0);
+            Region region = holder.allocate(8);
+            RemoteRegion remote = holder.endpoint(0).unpack(region.key());
+            await(holder, remote::isReady);
+            region.closeLater();
+            Thread.sleep(5);
+            region.closeLater();
+            assertThat(region.segment().scope().isAlive()).isTrue();
+            assertThatThrownBy(region::key).hasMessageContaining("is closed");
+            await(holder, () -> own.fates.getFirst() != null);
+            assertThat(own.fates).containsExactly("closed");
+            assertThat(region.segment().scope().isAlive()).isFalse();
+            assertThatThrownBy(remote::isReady).hasMessageContaining("revoked");
+        }
+    }
+
+    @Test
+    void aRegionClosedLaterGoesAtOnceIfUnusedAndOtherwiseAfterItsLastOperation() {
+        context.allocate(8).closeLater();
+        assertThat(loopback.fates).containsExactly("closed");
+        Region buffer = context.allocate(8);
+        buffer.segment().set(JAVA_LONG, 0, 42);
+        Region target = context.allocate(8);
+        RemoteRegion remote = endpoint.unpack(target.key());
+        assertThat(remote.tryPut(0, buffer, 0, 8, _ -> {})).isEqualTo(Outcome.ACCEPTED);
+        buffer.closeLater();
+        assertThat(loopback.fates.get(1)).isNull();
+        await(() -> "closed".equals(loopback.fates.get(1)) && target.segment().get(JAVA_LONG, 0) == 42);
+    }
+
+    @Test
     void aPutThatLosesItsBufferGivesNoSignal() {
         Region region = context.allocate(16);
         RemoteRegion remote = endpoint.unpack(region.key());

@@ -32,12 +32,14 @@ public final class EndpointEngine {
     /** The eager limit while a send needs no other check, and otherwise negative. */
     public int fastLimit = DISABLED;
 
+    /** Whether the peer has failed, as against closed in order. */
+    public boolean failed;
+
     private @Nullable PeerException end;
     private @Nullable RmaEndpoint rma;
     private int provider;
     private int openPorts;
     private boolean mayHaveSent;
-    private boolean failed;
 
     EndpointEngine(ContextEngine context, Peer peer) {
         this.context = context;
@@ -148,15 +150,6 @@ public final class EndpointEngine {
             }
             notifyFailedPeer();
         }
-    }
-
-    public boolean hasFailed() {
-        return failed;
-    }
-
-    /** No fence can begin or end while a claim is open, so this is the link that gave it. */
-    public Link claimedLink() {
-        return rma != null && rma.queue.holdsSends() ? rma.fencedLink : link();
     }
 
     /** Makes every check of a send, and returns the link that takes it. */

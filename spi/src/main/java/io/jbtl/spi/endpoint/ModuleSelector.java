@@ -8,22 +8,22 @@ import io.jbtl.spi.provider.Modex;
 import io.jbtl.spi.provider.Provider;
 import io.jbtl.spi.provider.Worker;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 
 /** The open providers and their modules, best first. It selects the module for each peer. */
 public final class ModuleSelector {
-    /** A module, and the index of its provider. */
-    public record Choice(BtlModule module, int provider) {}
-
-    static final Comparator<Choice> BEST_FIRST = Comparator.comparing(
-            Choice::module,
-            Comparator.comparingLong(BtlModule::exclusivity)
-                    .reversed()
-                    .thenComparingDouble(BtlModule::latency)
-                    .thenComparing(
-                            Comparator.comparingDouble(BtlModule::bandwidth).reversed()));
+    /** A module, and the index of its provider. The better of two comes first. */
+    public record Choice(BtlModule module, int provider) implements Comparable<Choice> {
+        @Override
+        public int compareTo(Choice other) {
+            int order = Long.compare(other.module.exclusivity(), module.exclusivity());
+            if (order == 0) {
+                order = Double.compare(module.latency(), other.module.latency());
+            }
+            return order != 0 ? order : Double.compare(other.module.bandwidth(), module.bandwidth());
+        }
+    }
 
     private final List<Provider> providers;
     private final List<Choice> choices;
@@ -33,7 +33,8 @@ public final class ModuleSelector {
     /** {@code unavailable} says, for each component that could not open, why. */
     public ModuleSelector(List<Provider> providers, List<Choice> choices, List<String> unavailable, Modex entries) {
         this.providers = List.copyOf(providers);
-        this.choices = choices.stream().sorted(BEST_FIRST).toList();
+        this.choices = new ArrayList<>(choices);
+        this.choices.sort(null);
         this.unavailable = List.copyOf(unavailable);
         this.entries = entries;
     }
@@ -48,11 +49,12 @@ public final class ModuleSelector {
 
     @SuppressWarnings("ReferenceEquality") // A module is its identity.
     public int providerOf(BtlModule module) {
-        return choices.stream()
-                .filter(choice -> choice.module() == module)
-                .findFirst()
-                .orElseThrow()
-                .provider();
+        for (Choice choice : choices) {
+            if (choice.module() == module) {
+                return choice.provider();
+            }
+        }
+        throw new IllegalArgumentException("the module " + module.name() + " is not one that init returned");
     }
 
     int contextsOf(int rank) {
@@ -80,10 +82,10 @@ public final class ModuleSelector {
             for (Provider provider : providers) {
                 workers.add(provider.openWorker(context, inbox));
             }
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | Error e) {
             workers.forEach(Worker::close);
             throw e;
         }
-        return workers.toArray(Worker[]::new);
+        return workers.toArray(new Worker[0]);
     }
 }

@@ -33,8 +33,13 @@ public final class BaseParams implements ParamGroup {
                     "btl_base_idle_time", Duration.ofMillis(2), Duration.ZERO, MOST)
             .describe(5, "How long a wait spins and yields before it sleeps.");
 
+    public static final Param<Boolean> BIASED_GUARD = Param.bool("btl_base_biased_guard", true)
+            .describe(
+                    6,
+                    "Whether the check for two threads in a context favours one thread, which relies on HotSpot's safepoints. If false, each call takes a compare-and-swap.");
+
     @Override
     public List<Param<?>> params() {
-        return List.of(COMPONENTS, VERBOSE, OPEN_TIMEOUT, CLOSE_TIMEOUT, RELEASE_TIMEOUT, IDLE_TIME);
+        return List.of(COMPONENTS, VERBOSE, OPEN_TIMEOUT, CLOSE_TIMEOUT, RELEASE_TIMEOUT, IDLE_TIME, BIASED_GUARD);
     }
 }

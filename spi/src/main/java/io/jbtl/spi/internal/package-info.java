@@ -1,2 +1,2 @@
-/** The layer's own parameters. */
+/** The layer's own parameters, and argument checks that several packages share. */
 package io.jbtl.spi.internal;

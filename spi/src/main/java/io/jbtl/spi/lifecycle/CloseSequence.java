@@ -8,8 +8,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.BooleanSupplier;
-import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** The steps of closing the contexts, in order. Each runs even if one before it failed. */
 public final class CloseSequence {
@@ -17,7 +16,7 @@ public final class CloseSequence {
 
     private final List<ContextEngine> contexts;
     private final List<Lease> leases = new ArrayList<>();
-    private final List<RuntimeException> errors = new ArrayList<>();
+    private final List<Exception> errors = new ArrayList<>();
 
     /** Enters every context, or throws and leaves them all as they were. */
     public CloseSequence(List<ContextEngine> contexts) {
@@ -37,24 +36,41 @@ public final class CloseSequence {
 
     public void closeContexts(RegionTable regions, Duration timeout) {
         long start = System.nanoTime();
-        contexts.forEach(context -> attempt(context::beginClose));
+        for (ContextEngine context : contexts) {
+            try {
+                context.beginClose();
+            } catch (RuntimeException e) {
+                note(e);
+            }
+        }
         // One-sided work needs messages both ways, so it ends before the links do.
-        drain(start, timeout, context -> context.oneSided.unsettled(), regions::tryCloseAll);
-        contexts.forEach(context -> attempt(context::closeLinks));
+        drain(start, timeout, regions);
+        for (ContextEngine context : contexts) {
+            try {
+                context.closeLinks();
+            } catch (RuntimeException e) {
+                note(e);
+            }
+        }
         var _ = work();
-        drain(start, timeout, ContextEngine::undelivered, () -> true);
-        contexts.forEach(context -> context.finishClose(this::note));
-        attempt(regions::close);
-        leases.forEach(Lease::exit);
+        drain(start, timeout, null);
+        for (ContextEngine context : contexts) {
+            context.finishClose(errors);
+        }
+        close(regions);
+        for (Lease lease : leases) {
+            lease.exit();
+        }
     }
 
-    /** Makes progress until no context has anything {@code atRisk} and {@code done} holds, or the time is up. */
-    private void drain(
-            long start, Duration timeout, Function<ContextEngine, List<String>> atRisk, BooleanSupplier done) {
+    /** Makes progress until the time is up, or nothing is at risk: no region or one-sided operation if {@code regions} is given, and otherwise no message. */
+    private void drain(long start, Duration timeout, @Nullable RegionTable regions) {
         for (int work = 1; ; ) {
-            List<String> left =
-                    contexts.stream().flatMap(atRisk.andThen(List::stream)).toList();
-            if (done.getAsBoolean() && left.isEmpty()) {
+            List<String> left = new ArrayList<>();
+            for (ContextEngine context : contexts) {
+                left.addAll(regions != null ? context.oneSided.unsettled() : context.undelivered());
+            }
+            if ((regions == null || regions.tryCloseAll()) && left.isEmpty()) {
                 return;
             }
             if (System.nanoTime() - start > timeout.toNanos()) {
@@ -83,15 +99,15 @@ public final class CloseSequence {
         return work;
     }
 
-    public void attempt(Runnable step) {
+    public void close(AutoCloseable part) {
         try {
-            step.run();
-        } catch (RuntimeException e) {
+            part.close();
+        } catch (Exception e) {
             note(e);
         }
     }
 
-    private void note(RuntimeException error) {
+    private void note(Exception error) {
         if (errors.size() < 16 && !errors.contains(error)) {
             errors.add(error);
         }
@@ -100,7 +116,7 @@ public final class CloseSequence {
     /** Throws what went wrong, if anything did. */
     public void finish() {
         if (!errors.isEmpty()) {
-            RuntimeException first = errors.getFirst();
+            Exception first = errors.getFirst();
             BtlException all = new BtlException("the layer is closed, but " + first.getMessage(), first);
             errors.subList(1, errors.size()).forEach(all::addSuppressed);
             throw all;

@@ -1,6 +1,7 @@
 package io.jbtl.spi.lifecycle;
 
 import io.jbtl.params.NameList;
+import io.jbtl.params.Param;
 import io.jbtl.params.Params;
 import io.jbtl.spi.BtlException;
 import io.jbtl.spi.endpoint.ModuleSelector;
@@ -18,7 +19,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
 
 /** The steps of opening, in order: discovery, init, the modex. If one fails, it undoes those before. */
 public final class OpenSequence {
@@ -31,16 +31,20 @@ public final class OpenSequence {
     private final Duration timeout;
     private final Map<String, Provider> providers = new LinkedHashMap<>();
     private final List<String> unavailable = new ArrayList<>();
+    private int contexts = ModexEntry.MAX_CONTEXTS;
 
     public OpenSequence(Params params, Bootstrap bootstrap) {
         this.params = params;
         this.bootstrap = bootstrap;
-        new BaseParams().params().forEach(params::get);
+        for (Param<?> param : new BaseParams().params()) {
+            var _ = params.get(param); // A wrong value is an error now, even if it is needed only later.
+        }
         timeout = params.get(BaseParams.OPEN_TIMEOUT);
         int node = bootstrap.node(bootstrap.rank());
-        int local = (int) IntStream.range(0, bootstrap.size())
-                .filter(rank -> bootstrap.node(rank) == node)
-                .count();
+        int local = 0;
+        for (int rank = 0; rank < bootstrap.size(); rank++) {
+            local += bootstrap.node(rank) == node ? 1 : 0;
+        }
         job = new Job(
                 bootstrap.jobId(),
                 bootstrap.rank(),
@@ -52,6 +56,11 @@ public final class OpenSequence {
 
     public Job job() {
         return job;
+    }
+
+    /** Returns how many contexts every provider can serve, after {@link #open}. */
+    public int contexts() {
+        return contexts;
     }
 
     public ModuleSelector open(List<Component> components) {
@@ -96,16 +105,19 @@ public final class OpenSequence {
                     "no BTL component can be used. " + String.join("; ", unavailable),
                     causes.isEmpty() ? null : causes.getFirst());
         }
-        if (job.rank() == 0) {
+        if (job.rank() == 0 && !causes.isEmpty()) {
             causes.forEach(cause -> job.warn("a component cannot be used: " + cause.getMessage()));
         }
     }
 
     /** A site's file often says {@code btl = self,vader,tcp}, which is no opinion about our components. */
     private boolean isMeantForOpenMpi(NameList wanted, List<Component> components) {
-        boolean foreign = components.stream().noneMatch(component -> wanted.includes(component.name()))
-                && !wanted.isExclusion()
-                && OPEN_MPI_COMPONENTS.stream().anyMatch(wanted::includes);
+        for (Component component : components) {
+            if (wanted.includes(component.name())) {
+                return false;
+            }
+        }
+        boolean foreign = !wanted.isExclusion() && OPEN_MPI_COMPONENTS.stream().anyMatch(wanted::includes);
         if (foreign && job.rank() == 0) {
             job.warn(
                     "btl = " + wanted
@@ -129,26 +141,39 @@ public final class OpenSequence {
     }
 
     private Modex exchange() {
-        int contexts = ModexEntry.MAX_CONTEXTS;
         Map<String, byte[]> addresses = new LinkedHashMap<>();
         for (var entry : providers.entrySet()) {
             contexts = Math.min(contexts, entry.getValue().contexts());
             addresses.put(entry.getKey(), entry.getValue().address());
         }
         List<String> warnings = params.warnings();
-        ModexEntry mine =
-                new ModexEntry(contexts, warnings.stream().map(String::hashCode).toList(), addresses);
+        List<Integer> hashes = new ArrayList<>();
+        for (String warning : warnings) {
+            hashes.add(warning.hashCode());
+        }
+        ModexEntry mine = new ModexEntry(contexts, hashes, addresses);
         Modex entries = bootstrap.exchange(mine.encode(), timeout);
-        providers.forEach((name, provider) -> provider.start(
-                rank -> ModexEntry.decode(rank, entries.get(rank)).addresses().getOrDefault(name, new byte[0])));
-        warnOnce(warnings, entries);
+        for (var entry : providers.entrySet()) {
+            entry.getValue().start(new ComponentAddresses(entry.getKey(), entries));
+        }
+        if (!warnings.isEmpty()) {
+            warnOnce(warnings, entries);
+        }
         return entries;
+    }
+
+    /** One component's part of each rank's modex entry. */
+    private record ComponentAddresses(String component, Modex entries) implements Modex {
+        @Override
+        public byte[] get(int rank) {
+            return ModexEntry.decode(rank, entries.get(rank)).addresses().getOrDefault(component, new byte[0]);
+        }
     }
 
     /** Ranks may differ in hardware and tuning, so each logs the warnings that neither rank 0 nor the rank before it has. */
     private void warnOnce(List<String> warnings, Modex entries) {
         List<Integer> said = new ArrayList<>();
-        if (!warnings.isEmpty() && job.rank() > 0) {
+        if (job.rank() > 0) {
             said.addAll(ModexEntry.decode(0, entries.get(0)).warnings());
             said.addAll(ModexEntry.decode(job.rank() - 1, entries.get(job.rank() - 1))
                     .warnings());

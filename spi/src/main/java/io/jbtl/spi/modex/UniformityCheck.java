@@ -11,9 +11,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
-import java.util.stream.IntStream;
 import java.util.zip.CRC32;
-import java.util.zip.CRC32C;
 
 /**
  * Finds out whether all ranks see the same machine and have the same parameters. If so they will all choose the same
@@ -31,7 +29,12 @@ public final class UniformityCheck {
         }
         byte[] mine = digest(params, components);
         Modex all = bootstrap.exchange(mine, timeout);
-        return mine.length > 0 && IntStream.range(0, bootstrap.size()).allMatch(r -> Arrays.equals(all.get(r), mine));
+        for (int rank = 0; rank < bootstrap.size(); rank++) {
+            if (!Arrays.equals(all.get(rank), mine)) {
+                return false;
+            }
+        }
+        return mine.length > 0;
     }
 
     /** Returns no bytes if the kernel will not say which namespaces this process is in. */
@@ -47,14 +50,12 @@ public final class UniformityCheck {
         for (var setting : params.settings()) {
             text.append('\n').append(setting.name()).append('=').append(setting.value());
         }
-        byte[] bytes = text.toString().getBytes(StandardCharsets.UTF_8);
+        String all = text.toString();
         // Two checksums, since starting a security provider for a real digest would slow every launch.
-        CRC32 first = new CRC32();
-        CRC32C second = new CRC32C();
-        first.update(bytes);
-        second.update(bytes);
+        CRC32 crc = new CRC32();
+        crc.update(all.getBytes(StandardCharsets.UTF_8));
         return ByteBuffer.allocate(Long.BYTES)
-                .putLong(first.getValue() << 32 | second.getValue())
+                .putLong((long) all.hashCode() << 32 | crc.getValue())
                 .array();
     }
 }

@@ -3,6 +3,7 @@ package io.jbtl.spi.onesided;
 import io.jbtl.spi.BtlException;
 import io.jbtl.spi.Completion;
 import io.jbtl.spi.progress.ContextEngine;
+import io.jbtl.spi.region.LocalRegion;
 import io.jbtl.spi.region.RegionExport;
 import io.jbtl.spi.region.RegionTable;
 import java.lang.invoke.VarHandle;
@@ -17,13 +18,18 @@ import org.jspecify.annotations.Nullable;
 public final class OneSidedEngine {
     public final RegionTable regions;
 
+    /** Whether an endpoint has work. */
+    public boolean busy;
+
+    /** Whether any thread has left a region to revoke or to free. */
+    public volatile boolean releasing;
+
     private final ContextEngine context;
     private final List<RmaEndpoint> endpoints = new ArrayList<>();
     private final ArrayDeque<RmaEndpoint> active = new ArrayDeque<>();
     private final ArrayDeque<RmaOp> pool = new ArrayDeque<>();
     private final Queue<RegionExport> revoked = new ConcurrentLinkedQueue<>();
-    private volatile boolean revoking;
-    private boolean busy;
+    private final Queue<LocalRegion> unused = new ConcurrentLinkedQueue<>();
 
     public OneSidedEngine(ContextEngine context, RegionTable regions) {
         this.context = context;
@@ -41,23 +47,42 @@ public final class OneSidedEngine {
         busy = true;
     }
 
-    /** Any thread may call it. */
+    /** Has progress tell a holder that its key is revoked. Any thread may call it. */
     public void revokeLater(RegionExport export) {
         revoked.add(export);
-        revoking = true;
+        releasing = true;
         context.wakeUp();
     }
 
-    public boolean hasWork() {
-        return busy || revoking;
+    /** Has progress free a region that nobody waits for. Any thread may call it. */
+    public void freeLater(LocalRegion region) {
+        unused.add(region);
+        releasing = true;
+        context.wakeUp();
     }
 
-    public int progress() {
-        if (revoking) {
-            revoking = false;
+    private void releaseRegions() {
+        releasing = false;
+        try {
             for (RegionExport export = revoked.poll(); export != null; export = revoked.poll()) {
                 export.rma.exports.revoke(export);
             }
+            for (int left = unused.size(); left > 0; left--) {
+                LocalRegion region = unused.remove();
+                if (!region.tryFinish()) { // A native call or I/O holds its arena.
+                    unused.add(region);
+                }
+            }
+        } finally {
+            if (!revoked.isEmpty() || !unused.isEmpty()) {
+                releasing = true;
+            }
+        }
+    }
+
+    public int progress() {
+        if (releasing) {
+            releaseRegions();
         }
         int work = 0;
         for (int turns = active.size(); turns > 0; turns--) {
@@ -135,20 +160,25 @@ public final class OneSidedEngine {
     }
 
     public void beginClose() {
-        RuntimeException cause = new IllegalStateException(context + " has closed, and with it its remote regions");
-        endpoints.forEach(rma -> rma.imports.releaseAll(cause));
+        for (RmaEndpoint rma : endpoints) {
+            rma.imports.releaseAll(new IllegalStateException(context + " has closed, and with it its remote regions"));
+        }
     }
 
     /** Describes each endpoint that would lose something if the workers closed now. */
     public List<String> unsettled() {
-        return endpoints.stream()
-                .filter(rma -> !rma.isSettled())
-                .map(RmaEndpoint::toString)
-                .toList();
+        List<String> all = new ArrayList<>();
+        for (RmaEndpoint rma : endpoints) {
+            if (!rma.isSettled()) {
+                all.add(rma.toString());
+            }
+        }
+        return all;
     }
 
     public void finishClose() {
-        BtlException cause = new BtlException(context + " closed before the operation had ended");
-        endpoints.forEach(rma -> rma.close(cause));
+        for (RmaEndpoint rma : endpoints) {
+            rma.close(new BtlException(context + " closed before the operation had ended"));
+        }
     }
 }

@@ -221,7 +221,7 @@ public final class RmaEndpoint {
             failOutstanding(end);
         }
         imports.progress();
-        if (!endpoint.hasFailed()) { // A failure has a report of its own.
+        if (!endpoint.failed) { // A failure has a report of its own.
             queue.reportFault();
         }
         refresh();

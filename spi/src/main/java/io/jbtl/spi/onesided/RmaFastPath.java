@@ -1,12 +1,13 @@
 package io.jbtl.spi.onesided;
 
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
+import io.jbtl.memory.ArrayBytes;
 import io.jbtl.spi.Completion;
 import io.jbtl.spi.Outcome;
 import io.jbtl.spi.endpoint.TrafficCounters;
 import io.jbtl.spi.fence.StagingBuffer;
+import io.jbtl.spi.internal.NumericArrays;
 import io.jbtl.spi.progress.CompletionQueue;
 import io.jbtl.spi.progress.ContextGuard;
 import io.jbtl.spi.progress.ContextGuard.Lease;
@@ -15,9 +16,7 @@ import io.jbtl.spi.provider.Operation;
 import io.jbtl.spi.region.LocalRegion;
 import io.jbtl.spi.region.RegionImport;
 import java.lang.foreign.MemorySegment;
-import java.lang.foreign.ValueLayout;
 import java.lang.invoke.VarHandle;
-import java.lang.reflect.Array;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -53,14 +52,14 @@ public final class RmaFastPath {
         Lease lease = guard.enter();
         try {
             if (isDirect(PUT)) {
-                ArrayCopies.write(data, index, length, JAVA_BYTE, remote.mapped(), offset);
+                remote.mapping.putBytes(offset, data, index, length);
                 return done();
             }
             long at = peekStaging(length);
             if (at == StagingBuffer.FULL) {
                 return refuse();
             }
-            ArrayCopies.write(data, index, length, JAVA_BYTE, rma.staging().memory(), at);
+            ArrayBytes.toSegment(data, index, rma.staging().memory(), at, length);
             return submitStaged(offset, length);
         } finally {
             lease.exit();
@@ -129,9 +128,10 @@ public final class RmaFastPath {
     }
 
     public Outcome transfer(RmaOp.Kind kind, long offset, Object array, int index, int count, Completion completion) {
-        ValueLayout layout = ArrayCopies.layoutOf(array);
-        long length = count * layout.byteSize();
-        Objects.checkFromIndexSize(index, count, Array.getLength(array));
+        int shift = NumericArrays.shift(array);
+        long position = (long) index << shift;
+        long length = (long) count << shift;
+        Objects.checkFromIndexSize(index, count, ArrayBytes.size(array) >> shift);
         Objects.checkFromIndexSize(offset, length, size);
         Objects.requireNonNull(completion, "completion");
         int code = kind == RmaOp.Kind.PUT ? PUT : GET;
@@ -139,10 +139,10 @@ public final class RmaFastPath {
         try {
             if (isDirect(code) && completions.hasRoom()) {
                 if (code == PUT) {
-                    ArrayCopies.write(array, index, count, layout, remote.mapped(), offset);
+                    remote.mapping.putBytes(offset, array, position, length);
                 } else {
                     VarHandle.fullFence();
-                    ArrayCopies.read(remote.mapped(), offset, layout, array, index, count);
+                    remote.mapping.getBytes(offset, array, position, length);
                 }
                 return done(completion);
             }
@@ -151,7 +151,7 @@ public final class RmaFastPath {
             }
             RmaOp op = rma.newOp(kind, completion).target(remote, code, offset, length);
             op.array = array;
-            op.position = index;
+            op.position = position;
             return submit(op);
         } finally {
             lease.exit();

@@ -1,12 +1,12 @@
 package io.jbtl.spi.onesided;
 
+import io.jbtl.memory.ArrayBytes;
 import io.jbtl.spi.BtlException;
 import io.jbtl.spi.Completion;
 import io.jbtl.spi.fence.StagingBuffer;
 import io.jbtl.spi.region.LocalRegion;
 import io.jbtl.spi.region.RegionImport;
 import java.lang.foreign.MemorySegment;
-import java.lang.foreign.ValueLayout;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -24,7 +24,7 @@ public final class RmaOp {
 
     public Kind kind = Kind.FLUSH;
 
-    /** A {@link Wire#code}, or the tag of a send. */
+    /** A {@link RmaProtocol#code}, or the tag of a send. */
     public int code;
 
     public @Nullable RegionImport remote;
@@ -45,7 +45,7 @@ public final class RmaOp {
 
     public MemorySegment segment = MemorySegment.NULL;
 
-    /** An index into the array, or an offset into the segment. */
+    /** The byte offset in the array or the segment. */
     public long position;
 
     /** The region that holds the segment, if any. The operation keeps it open. */
@@ -93,14 +93,13 @@ public final class RmaOp {
         }
     }
 
-    /** Copies bytes of the local buffer out, or fails the operation. {@code from} is a multiple of 8. */
+    /** Copies bytes of the local buffer out, or fails the operation. */
     public boolean read(long from, MemorySegment target, long at, int bytes) {
         try {
             if (array == null) {
                 MemorySegment.copy(segment, position + from, target, at, bytes);
             } else {
-                ValueLayout layout = ArrayCopies.layoutOf(array);
-                ArrayCopies.write(array, index(from, layout), (int) (bytes / layout.byteSize()), layout, target, at);
+                ArrayBytes.toSegment(array, position + from, target, at, bytes);
             }
             return true;
         } catch (IllegalStateException | WrongThreadException e) {
@@ -109,22 +108,17 @@ public final class RmaOp {
         }
     }
 
-    /** Copies bytes into the local buffer, or fails the operation. {@code to} is a multiple of 8. */
+    /** Copies bytes into the local buffer, or fails the operation. */
     public void write(MemorySegment source, long at, long to, int bytes) {
         try {
             if (array == null) {
                 MemorySegment.copy(source, at, segment, position + to, bytes);
             } else {
-                ValueLayout layout = ArrayCopies.layoutOf(array);
-                ArrayCopies.read(source, at, layout, array, index(to, layout), (int) (bytes / layout.byteSize()));
+                ArrayBytes.fromSegment(source, at, array, position + to, bytes);
             }
         } catch (IllegalStateException | WrongThreadException e) {
             lostBuffer(e);
         }
-    }
-
-    private int index(long bytes, ValueLayout layout) {
-        return (int) (position + bytes / layout.byteSize());
     }
 
     /** Checks the buffer when the operation is accepted, so that misuse throws at the call. */

@@ -25,7 +25,10 @@ public final class CompletionQueue {
     private int outstanding;
     private int head;
     private int tail;
-    private boolean pending;
+    private @Nullable Throwable undescribed;
+
+    /** Whether progress has anything to run or to throw. */
+    boolean pending;
 
     CompletionQueue(ContextEngine context) {
         this.context = context;
@@ -82,8 +85,20 @@ public final class CompletionQueue {
         pending = true;
     }
 
-    boolean isPending() {
-        return pending;
+    /** Keeps what a callback threw, when the heap has no room to describe it. Progress describes the first such. */
+    public void reportWithoutAllocating(Throwable thrown) {
+        if (undescribed == null) {
+            undescribed = thrown;
+        }
+        pending = true;
+    }
+
+    private void reportThrown(String callback, Throwable thrown) {
+        try {
+            report(new BtlException(callback + " threw " + thrown, thrown));
+        } catch (Throwable _) {
+            reportWithoutAllocating(thrown);
+        }
     }
 
     /** Runs what was due when it was called, so that a completion that starts an operation cannot make it loop for ever. */
@@ -98,7 +113,7 @@ public final class CompletionQueue {
         for (Runnable task; (task = deferred.poll()) != null; count++) {
             task.run();
         }
-        pending = head != tail || !failures.isEmpty() || error != null;
+        pending = head != tail || !failures.isEmpty() || error != null || undescribed != null;
         return count;
     }
 
@@ -114,7 +129,7 @@ public final class CompletionQueue {
                 completion.onComplete(result);
             }
         } catch (Throwable e) {
-            report(new BtlException("a completion threw " + e, e));
+            reportThrown("a completion", e);
         }
         context.discardForgottenClaim();
     }
@@ -127,7 +142,7 @@ public final class CompletionQueue {
         try {
             failureHandler.accept(failure);
         } catch (Throwable e) {
-            report(new BtlException("the handler of peer failures threw " + e, e));
+            reportThrown("the handler of peer failures", e);
         }
         context.discardForgottenClaim();
     }
@@ -135,6 +150,11 @@ public final class CompletionQueue {
     /** Returns the errors so far as one exception, and forgets them. */
     @Nullable
     BtlException takeError() {
+        if (undescribed != null) {
+            report(new BtlException(
+                    "a handler or completion threw " + undescribed.getClass().getName(), undescribed));
+            undescribed = null;
+        }
         BtlException first = error;
         if (first != null && moreErrors > MAX_SUPPRESSED) {
             first.addSuppressed(new BtlException("and " + (moreErrors - MAX_SUPPRESSED) + " more errors"));

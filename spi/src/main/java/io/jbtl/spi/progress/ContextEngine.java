@@ -20,8 +20,8 @@ import io.jbtl.spi.region.RegionTable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
 
 /**
  * The state behind a {@link Context}: its workers, endpoints and completions, and the progress loop over them. Unless a
@@ -50,7 +50,7 @@ public final class ContextEngine {
         this.job = job;
         this.modules = modules;
         this.discardClaim = discardClaim;
-        this.guard = new ContextGuard(toString(), discardClaim);
+        this.guard = new ContextGuard(this, params.get(BaseParams.BIASED_GUARD), discardClaim);
         this.idle = new IdleStrategy(params.get(BaseParams.IDLE_TIME));
         this.peers = new PeerTable(this, modules, job);
         this.oneSided = new OneSidedEngine(this, regions);
@@ -67,15 +67,6 @@ public final class ContextEngine {
         }
     }
 
-    /** Makes progress, and idles if there was nothing to do. */
-    public int workOrIdle() {
-        int work = idle.isSpinning() ? finishWork(spinWorkers()) : work();
-        if (work == 0) {
-            idle.idle();
-        }
-        return work;
-    }
-
     /** Ends the current sleep, or else the next. Any thread may call it. */
     public void wakeUp() {
         idle.wakeUp();
@@ -88,42 +79,51 @@ public final class ContextEngine {
     /** Enters the guard, and refuses a call from a handler or completion. */
     public Lease enterToProgress() {
         Lease lease = guard.enter();
-        if (lease.isNested()) {
-            lease.exit();
-            throw new IllegalStateException("a handler or completion of " + this
-                    + " may not make progress, wait or close: note what is left to do, and return");
+        if (lease.depth > 1) {
+            throw refuseNested(lease);
         }
         return lease;
     }
 
-    /** Makes progress, and returns a count of the work done. */
-    public int work() {
-        int work = 0;
-        for (Worker worker : workers) {
-            work += worker.progress();
-        }
-        return finishWork(work);
+    private IllegalStateException refuseNested(Lease lease) {
+        lease.exit();
+        return new IllegalStateException("a handler or completion of " + this
+                + " may not make progress, wait or close: note what is left to do, and return");
     }
 
-    private int spinWorkers() {
-        Worker[] all = workers;
-        int work = all[0].spin();
-        for (int i = 1; i < all.length; i++) {
-            work += all[i].spin();
+    /** Makes progress, and returns a count of the work done. */
+    public int work() {
+        int work = workers[0].progress();
+        if (workers.length > 1 || oneSided.busy || oneSided.releasing || completions.pending) {
+            work += workBeyondFirstWorker(false);
+        }
+        if (work != 0) {
+            idle.reset();
         }
         return work;
     }
 
-    private int finishWork(int byWorkers) {
-        int work = byWorkers;
-        if (oneSided.hasWork()) {
+    /** Makes progress, and idles if there was nothing to do. */
+    public int workOrIdle() {
+        boolean spinning = idle.spinning;
+        int work = spinning ? workers[0].spin() : workers[0].progress();
+        if (workers.length > 1 || oneSided.busy || oneSided.releasing || completions.pending) {
+            work += workBeyondFirstWorker(spinning);
+        }
+        idle.idle(work);
+        return work;
+    }
+
+    private int workBeyondFirstWorker(boolean spinning) {
+        int work = 0;
+        for (int i = 1; i < workers.length; i++) {
+            work += spinning ? workers[i].spin() : workers[i].progress();
+        }
+        if (oneSided.busy || oneSided.releasing) {
             work += oneSided.progress();
         }
-        if (completions.isPending()) {
+        if (completions.pending) {
             work += runCallbacks();
-        }
-        if (work != 0) {
-            idle.reset();
         }
         return work;
     }
@@ -143,7 +143,8 @@ public final class ContextEngine {
     }
 
     public TrafficCounters traffic(BtlModule module) {
-        return traffic.computeIfAbsent(module, _ -> new TrafficCounters());
+        TrafficCounters fresh = new TrafficCounters();
+        return Objects.requireNonNullElse(traffic.putIfAbsent(module, fresh), fresh);
     }
 
     public void checkNotClosing() {
@@ -164,7 +165,9 @@ public final class ContextEngine {
     /** Takes no more operations, and starts to release the remote regions. */
     public void beginClose() {
         closing = true;
-        peers.all().forEach(EndpointEngine::disableFastPath);
+        for (EndpointEngine endpoint : peers.all()) {
+            endpoint.disableFastPath();
+        }
         oneSided.beginClose();
     }
 
@@ -189,23 +192,23 @@ public final class ContextEngine {
     }
 
     /** Releases the workers and fires the last completions. */
-    public void finishClose(Consumer<RuntimeException> errors) {
+    public void finishClose(List<Exception> errors) {
         for (Worker worker : workers) {
             try {
                 worker.close();
             } catch (RuntimeException e) {
-                errors.accept(e);
+                errors.add(e);
             }
         }
         try {
             oneSided.finishClose();
         } catch (RuntimeException e) {
-            errors.accept(e);
+            errors.add(e);
         }
         completions.run();
         BtlException error = completions.takeError();
         if (error != null) {
-            errors.accept(error);
+            errors.add(error);
         }
         guard.close();
     }

@@ -1,40 +1,36 @@
 package io.jbtl.spi.progress;
 
-import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Lets one thread at a time into a context, and turns a second into an error.
  *
- * <p>An atomic instruction for each call would drain the store buffer, which is what makes a ring fast. So the guard is
- * biased: its holder announces itself with a plain store and then looks at a flag, and a thread that wants to take over
- * sets the flag, stops the holder once, which makes both stores visible, and then looks at the announcement. A context
- * that keeps changing hands falls back to a compare-and-swap for each call.
+ * <p>The plain guard takes a compare-and-swap for each call. That drains the store buffer, which is what makes a ring
+ * fast, so by default the guard is biased to one thread. That thread announces itself with a plain store and then reads
+ * a flag. A thread that wants to take over sets the flag, stops the holder at a safepoint, where HotSpot has made all its
+ * earlier stores visible, and then reads the announcement. A context that keeps changing hands becomes plain.
  */
+@SuppressWarnings("ReferenceEquality") // A thread is its identity.
 public final class ContextGuard {
     /** A lease that no thread holds. */
     public static final Lease NOBODY = new Lease(null, false);
 
     private static final int HANDOVERS_BEFORE_SHARING = 16;
+
+    /** Added to the depth while a claim is open. */
     private static final int CLAIMING = 1 << 20;
-    private static final VarHandle THREAD;
-    private static final VarHandle DEPTH;
 
-    static {
-        try {
-            THREAD = MethodHandles.lookup().findVarHandle(Lease.class, "thread", Thread.class);
-            DEPTH = MethodHandles.lookup().findVarHandle(Lease.class, "depth", int.class);
-        } catch (ReflectiveOperationException e) {
-            throw new LinkageError("the guard's fields are missing", e);
-        }
-    }
-
-    /** The right to enter: of one thread or, if shared, of whichever thread has set itself. */
+    /** The right to enter: of one thread or, if shared, of whichever thread has taken it. */
     public static final class Lease {
         private final boolean shared;
+        private final AtomicInteger taken = new AtomicInteger();
         private @Nullable Thread thread;
-        private int depth;
+
+        /** How often the holder has entered. More than once means from a handler or a completion. */
+        int depth;
+
         private volatile boolean revoked;
 
         private Lease(@Nullable Thread thread, boolean shared) {
@@ -42,62 +38,87 @@ public final class ContextGuard {
             this.shared = shared;
         }
 
-        @SuppressWarnings("ReferenceEquality") // A thread is its identity.
         public boolean isMine() {
             return thread == Thread.currentThread();
         }
 
-        /** Returns whether the holder entered from a handler or a completion. */
-        boolean isNested() {
-            return depth > 1;
-        }
-
         public void exit() {
             int left = depth - 1;
-            DEPTH.setRelease(this, left);
-            if (shared && left == 0) {
-                THREAD.setRelease(this, (Thread) null);
+            VarHandle.releaseFence();
+            depth = left;
+            if (shared) {
+                releaseIfOutside();
             }
+        }
+
+        private void releaseIfOutside() {
+            if (depth == 0) {
+                thread = null;
+                taken.lazySet(0);
+            }
+        }
+
+        private boolean tryTake() {
+            if (!taken.compareAndSet(0, 1)) {
+                return false;
+            }
+            thread = Thread.currentThread();
+            depth = 1;
+            return true;
         }
 
         /** Keeps the holder inside after its call has returned. */
         public void beginClaim() {
-            DEPTH.setOpaque(this, depth + CLAIMING + 1);
+            depth += CLAIMING + 1;
         }
 
         public void endClaim() {
-            DEPTH.setOpaque(this, depth - CLAIMING);
+            depth -= CLAIMING;
             exit();
         }
 
-        public boolean isClaiming() {
+        private boolean isClaiming() {
             return depth >= CLAIMING;
+        }
+
+        /** Reads the depth from another thread than the holder. */
+        private boolean isOutside() {
+            boolean outside = depth == 0;
+            VarHandle.acquireFence();
+            return outside;
         }
     }
 
-    private final String name;
+    private final Object name;
     private final Runnable discardClaim;
-    private volatile Lease lease = NOBODY;
+    private volatile Lease lease;
     private int handovers;
+    private boolean givenUp;
     private boolean closed;
 
-    /** {@code discardClaim} ends the claim that a thread left open when it died. */
-    public ContextGuard(String name, Runnable discardClaim) {
+    /**
+     * Makes a guard that no thread has entered.
+     *
+     * @param name names the context in errors
+     * @param discardClaim ends the claim that a thread left open when it died
+     */
+    public ContextGuard(Object name, boolean biased, Runnable discardClaim) {
         this.name = name;
         this.discardClaim = discardClaim;
+        lease = biased ? NOBODY : new Lease(null, true);
     }
 
     /** Enters, perhaps again. The caller must {@link Lease#exit}. */
     public Lease enter() {
         Lease current = lease;
-        if (current.isMine()) {
+        if (current.thread == Thread.currentThread()) {
             int depth = current.depth;
             if (depth < CLAIMING) {
-                DEPTH.setOpaque(current, depth + 1);
+                current.depth = depth + 1;
                 if (depth > 0 || !current.revoked) {
                     return current;
                 }
-                DEPTH.setRelease(current, 0);
+                current.depth = 0;
             }
         }
         return enterUnbiased(current);
@@ -105,7 +126,7 @@ public final class ContextGuard {
 
     /** Returns whether a claim is open, for a caller that is inside. */
     public boolean isClaiming() {
-        return lease.isClaiming();
+        return lease.depth >= CLAIMING;
     }
 
     /** Returns whether the calling thread, which may be outside, has a claim open. */
@@ -118,7 +139,7 @@ public final class ContextGuard {
         if (seen.isMine() && seen.isClaiming()) {
             throw new IllegalStateException(name + " has an open claim: commit or close it before any other call");
         }
-        if (seen.shared && takeShared(seen)) {
+        if (seen.shared && seen.tryTake()) {
             if (!seen.revoked) {
                 return seen;
             }
@@ -127,25 +148,17 @@ public final class ContextGuard {
         return takeOver();
     }
 
-    private static boolean takeShared(Lease shared) {
-        if (!THREAD.compareAndSet(shared, (Thread) null, Thread.currentThread())) {
-            return false;
-        }
-        shared.depth = 1;
-        return true;
-    }
-
     private synchronized Lease takeOver() {
         if (closed) {
             throw new IllegalStateException(name + " is closed: it cannot be used after Btl.close()");
         }
         Lease old = lease;
-        Thread holder = (Thread) THREAD.getAcquire(old);
+        Thread holder = old.thread;
         if (holder != null && !holder.isAlive() && old.isClaiming()) {
             discardClaim.run();
         }
         if (old.shared) {
-            if (!takeShared(old)) {
+            if (!old.tryTake()) {
                 throw conflict(holder);
             }
             return old;
@@ -155,8 +168,10 @@ public final class ContextGuard {
             if (!revoke(old)) {
                 throw conflict(holder);
             }
-            next = new Lease(Thread.currentThread(), ++handovers > HANDOVERS_BEFORE_SHARING);
+            next = new Lease(Thread.currentThread(), !givenUp && ++handovers > HANDOVERS_BEFORE_SHARING);
         }
+        givenUp = false;
+        next.taken.set(1);
         next.revoked = false;
         next.depth = 1;
         lease = next;
@@ -169,13 +184,13 @@ public final class ContextGuard {
         if (holder == null || biased.revoked) {
             return true;
         }
-        if ((int) DEPTH.getAcquire(biased) != 0) {
+        if (!biased.isOutside()) {
             return false;
         }
         biased.revoked = true;
-        // Taking a stack trace stops the thread, and that is the fence that its own entry leaves out.
+        // Taking a stack trace stops the thread at a safepoint, which is the fence that its own entry leaves out.
         var _ = holder.getStackTrace();
-        if ((int) DEPTH.getAcquire(biased) != 0) {
+        if (!biased.isOutside()) {
             biased.revoked = false;
             return false;
         }
@@ -185,7 +200,7 @@ public final class ContextGuard {
     /** Runs {@code action} unless a thread is inside. One that enters meanwhile waits, and gets no error. */
     public synchronized boolean tryBorrow(Runnable action) {
         Lease current = lease;
-        if (closed || !(current.shared ? takeShared(current) : revoke(current))) {
+        if (closed || !(current.shared ? current.tryTake() : revoke(current))) {
             return false;
         }
         try {
@@ -196,6 +211,15 @@ public final class ContextGuard {
             }
         }
         return true;
+    }
+
+    /** Gives up the bias if the caller has it and is outside, so that the next thread need not stop this one. */
+    public synchronized void letGo() {
+        Lease current = lease;
+        if (current.isMine() && current.depth == 0) {
+            current.revoked = true;
+            givenUp = true;
+        }
     }
 
     /** Refuses every later entry. The caller is inside. */

@@ -4,10 +4,22 @@ import io.jbtl.spi.provider.Worker;
 import java.lang.invoke.VarHandle;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 
-/** What a waiting context does when progress found no work: spin, then yield, then sleep. */
+/**
+ * What a waiting context does when progress found no work: spin, then yield, then sleep.
+ *
+ * <p>Spinning is bounded by time, not by rounds: a round of interpreted code takes a hundred times as long as a compiled
+ * one, and just then the JIT needs the core that the rank is bound to.
+ */
 public final class IdleStrategy {
-    private static final int SPINS = 2000;
+    private static final long SPIN_NANOS = 40_000;
+
+    /** Reading the clock costs as much as a round, so it is read once in this many. */
+    private static final int ROUNDS_PER_CLOCK = 32;
+
+    /** A virtual thread keeps its carrier until it blocks, so it gives the carrier up this often, even if no wait is long. */
+    private static final long VIRTUAL_SLICE_NANOS = 5_000_000;
 
     /** A yield that takes longer than this ran another thread. */
     private static final long SWITCH_NANOS = 2_500;
@@ -24,11 +36,8 @@ public final class IdleStrategy {
     private static final long MIN_SLEEP_NANOS = 50_000;
     private static final long MAX_SLEEP_NANOS = 10_000_000;
 
-    /** Only one worker can be slept on, so the others must be polled. */
-    private static final long MAX_SLEEP_AMONG_WORKERS_NANOS = 1_000_000;
-
-    /** The count of rounds once a wait has stopped spinning. */
-    private static final int PAUSING = Integer.MAX_VALUE;
+    /** The longest sleep where it holds up others: a second worker, which must be polled, or virtual threads. */
+    private static final long MAX_SHARED_SLEEP_NANOS = 1_000_000;
 
     private static final int AWAKE = 0;
     private static final int ASLEEP = 1;
@@ -37,11 +46,21 @@ public final class IdleStrategy {
     private final AtomicInteger state = new AtomicInteger(AWAKE);
     private final long awakeNanos;
     private volatile Worker[] workers = {};
-    private int rounds;
-    private int spins = SPINS;
+
+    /** Whether the caller will be back at once, so that workers may poll less. */
+    boolean spinning = true;
+
+    /** Whether the clock has been read since the last work, so that {@link #since} is the start of this wait. */
+    private boolean waiting;
+
+    /** Whether another thread wants this core, so that spinning would only delay it. */
+    private boolean coreShared;
+
+    private int untilClock;
     private int calmYields;
     private long since;
     private long left;
+    private long carrierSince;
 
     public IdleStrategy(Duration idleTime) {
         awakeNanos = idleTime.toNanos();
@@ -51,60 +70,83 @@ public final class IdleStrategy {
         this.workers = workers;
     }
 
-    /** Notes that something happened, so that the next wait starts by spinning. */
+    /** Notes that something happened, so that the next wait starts anew. */
     public void reset() {
-        rounds = 0;
+        waiting = false;
+        spinning = !coreShared;
     }
 
-    boolean isSpinning() {
-        return rounds < spins;
-    }
-
-    public void idle() {
-        int round = rounds;
-        if (round < spins) {
-            rounds = round + 1;
+    /** Ends a round of a wait that did {@code work}. */
+    public void idle(int work) {
+        if (work != 0) {
+            reset();
+        } else if (spinning) {
             Thread.onSpinWait();
         } else {
             pause();
+        }
+        if (--untilClock < 0) {
+            checkClock();
+        }
+    }
+
+    private void checkClock() {
+        untilClock = ROUNDS_PER_CLOCK;
+        long now = System.nanoTime();
+        if (spinning) {
+            if (!waiting) {
+                waiting = true;
+                since = now;
+            }
+            spinning = now - since < SPIN_NANOS;
+            left = now;
+        }
+        if (Thread.currentThread().isVirtual()) {
+            shareCarrier(now);
+        }
+    }
+
+    /** It parks, because after a yield the scheduler may pick the same thread again while others wait. */
+    private void shareCarrier(long now) {
+        if (now - carrierSince > VIRTUAL_SLICE_NANOS) {
+            LockSupport.parkNanos(1_000);
+            carrierSince = System.nanoTime();
+            left = carrierSince;
         }
     }
 
     @SuppressWarnings("ThreadPriorityCheck") // Ranks that share a core must hand it to each other.
     private void pause() {
         long now = System.nanoTime();
-        if (rounds != PAUSING || now - left > AWAY_NANOS) {
-            rounds = PAUSING;
+        if (!waiting || now - left > AWAY_NANOS) {
+            waiting = true;
             since = now;
         }
-        if (now - since < awakeNanos) {
+        long waited = now - since;
+        if (waited < awakeNanos) {
             Thread.yield();
             left = System.nanoTime();
-            adaptSpinning(left - now);
-        } else {
-            if (Thread.currentThread().isVirtual()) {
-                Thread.yield(); // The sleep holds the carrier, which may be the only one.
+            if (left - now > SWITCH_NANOS) {
+                calmYields = 0;
+                coreShared = true;
+            } else if (coreShared && ++calmYields >= CALM_YIELDS) {
+                coreShared = false;
             }
-            sleep(Math.clamp((now - since) / SLEEP_FRACTION, MIN_SLEEP_NANOS, MAX_SLEEP_NANOS));
-            left = System.nanoTime();
+            return;
         }
-    }
-
-    /** Spinning on a shared core only delays the rank that we wait for. */
-    private void adaptSpinning(long yieldNanos) {
-        if (yieldNanos > SWITCH_NANOS) {
-            calmYields = 0;
-            spins = 0;
-        } else if (spins == 0 && ++calmYields >= CALM_YIELDS) {
-            spins = SPINS;
+        boolean virtual = Thread.currentThread().isVirtual();
+        if (virtual) {
+            shareCarrier(now); // The sleep holds the carrier, which may be the only one.
         }
+        long longest = virtual || workers.length > 1 ? MAX_SHARED_SLEEP_NANOS : MAX_SLEEP_NANOS;
+        sleep(Math.clamp(waited / SLEEP_FRACTION, MIN_SLEEP_NANOS, longest));
+        left = System.nanoTime();
     }
 
     private void sleep(long nanos) {
         try {
             if (state.compareAndSet(AWAKE, ASLEEP)) {
-                Worker[] all = workers;
-                all[0].sleep(all.length == 1 ? nanos : Math.min(nanos, MAX_SLEEP_AMONG_WORKERS_NANOS));
+                workers[0].sleep(nanos);
             }
         } finally {
             if (state.getAndSet(AWAKE) == WOKEN) {

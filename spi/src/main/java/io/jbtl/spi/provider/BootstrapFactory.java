@@ -1,6 +1,7 @@
 package io.jbtl.spi.provider;
 
-import java.util.Comparator;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.ServiceLoader;
 
@@ -8,11 +9,21 @@ import java.util.ServiceLoader;
 public interface BootstrapFactory {
     /** Asks the factories on the path in turn, and returns the bootstrap of the first that started this process. */
     static Optional<Bootstrap> openFirst() {
-        return ServiceLoader.load(BootstrapFactory.class).stream()
-                .map(ServiceLoader.Provider::get)
-                .sorted(Comparator.comparingInt(BootstrapFactory::priority).reversed())
-                .flatMap(factory -> factory.open().stream())
-                .findFirst();
+        List<BootstrapFactory> factories = new ArrayList<>();
+        for (BootstrapFactory factory : ServiceLoader.load(BootstrapFactory.class)) {
+            int at = 0;
+            while (at < factories.size() && factories.get(at).priority() >= factory.priority()) {
+                at++;
+            }
+            factories.add(at, factory);
+        }
+        for (BootstrapFactory factory : factories) {
+            Optional<Bootstrap> bootstrap = factory.open();
+            if (bootstrap.isPresent()) {
+                return bootstrap;
+            }
+        }
+        return Optional.empty();
     }
 
     /** Returns this factory's place in the order of asking: the highest goes first. */

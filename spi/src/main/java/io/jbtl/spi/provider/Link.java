@@ -1,5 +1,6 @@
 package io.jbtl.spi.provider;
 
+import io.jbtl.memory.ArrayBytes;
 import io.jbtl.spi.PeerException;
 import io.jbtl.spi.Route;
 import java.lang.foreign.MemorySegment;
@@ -66,11 +67,19 @@ public interface Link {
 
     /** Accepts a copy of a message of at most the link's capacity, or refuses. */
     default boolean trySend(int tag, long header, byte[] data, int offset, int length) {
+        return trySendBytes(tag, header, data, offset, length);
+    }
+
+    /**
+     * Accepts a copy of a message of at most the link's capacity, or refuses. The bytes lie in an array of any primitive
+     * type, and the caller has checked their bounds. By default it copies them into a claim.
+     */
+    default boolean trySendBytes(int tag, long header, Object array, long byteOffset, int length) {
         long at = tryClaim(tag, header, length);
         if (at == REFUSED) {
             return false;
         }
-        MemorySegment.copy(data, offset, claimed(), ValueLayout.JAVA_BYTE, at, length);
+        ArrayBytes.toSegment(array, byteOffset, claimed(), at, length);
         commit();
         return true;
     }

@@ -26,7 +26,14 @@ public final class LocalRegion {
     /** The number of this rank's operations that use it as their buffer, and the bit {@link #REVOKED}. */
     private final AtomicInteger uses = new AtomicInteger();
 
-    private long revokedAt;
+    /** Whether a caller waits for the release, which then has a deadline. */
+    private boolean awaited;
+
+    private long awaitedSince;
+
+    /** Whether the owner's progress is to free it. */
+    private volatile boolean detached;
+
     private boolean holderLost;
     private volatile boolean closed;
 
@@ -64,37 +71,66 @@ public final class LocalRegion {
         if (closed) {
             return true;
         }
-        if (uses.getAndUpdate(count -> count | REVOKED) >= 0) {
-            revokedAt = System.nanoTime();
-            exports.forEach(RegionExport::revokeLater);
+        if (!awaited) {
+            awaited = true;
+            awaitedSince = System.nanoTime();
         }
-        if (exports.isEmpty() && uses.get() == REVOKED && (holderLost ? setAside() : free())) {
+        revoke();
+        if (tryFinish()) {
             return true;
         }
-        if (System.nanoTime() - revokedAt > regions.timeout().toNanos()) {
+        if (System.nanoTime() - awaitedSince > regions.timeout().toNanos()) {
             throw giveUp("btl_base_release_timeout, " + regions.timeout().toMillis() + " ms");
         }
         return false;
     }
 
+    public synchronized void closeLater() {
+        if (!closed && !detached) {
+            detached = true;
+            revoke();
+            if (!tryFinish() && isUnused()) {
+                owner.oneSided.freeLater(this);
+            }
+        }
+    }
+
+    private void revoke() {
+        if (uses.get() >= 0) {
+            uses.addAndGet(REVOKED);
+            for (RegionExport export : exports) {
+                export.revokeLater();
+            }
+        }
+    }
+
+    private synchronized boolean isUnused() {
+        return exports.isEmpty() && uses.get() == REVOKED;
+    }
+
+    /** Frees a revoked region if nothing refers to it any more, and returns whether it has closed. */
+    public synchronized boolean tryFinish() {
+        return closed || (isUnused() && (holderLost ? setAside() : free()));
+    }
+
     /** Abandons the memory without freeing it, and returns the error that says why. */
     synchronized BtlException giveUp(String deadline) {
-        String awaited;
+        String what;
         if (!exports.isEmpty()) {
-            awaited = "these holders to agree, which takes progress at both ends: "
+            what = "these holders to agree, which takes progress at both ends: "
                     + exports.stream()
                             .map(RegionExport::toString)
                             .distinct()
                             .sorted()
                             .collect(Collectors.joining("; "));
         } else if (uses.get() != REVOKED) {
-            awaited = "operations that use it as their buffer to end";
+            what = "operations that use it as their buffer to end";
         } else {
-            awaited = "a native call or I/O to let go of its arena";
+            what = "a native call or I/O to let go of its arena";
         }
         setAside();
         return new BtlException(
-                "the " + this + " is set aside, not freed: its release waited until " + deadline + " for " + awaited);
+                "the " + this + " is set aside, not freed: its release waited until " + deadline + " for " + what);
     }
 
     private boolean free() {
@@ -113,7 +149,11 @@ public final class LocalRegion {
     }
 
     boolean hasKey(RegionKey other) {
-        return key.equals(other);
+        // A record's own equals takes milliseconds to link.
+        return key.generation() == other.generation()
+                && key.size() == other.size()
+                && key.job() == other.job()
+                && key.rank() == other.rank();
     }
 
     public @Nullable Memory memory(int provider) {
@@ -129,7 +169,9 @@ public final class LocalRegion {
     synchronized void removeExport(RegionExport export, boolean lost) {
         exports.remove(export);
         holderLost |= lost;
-        wakeOwner();
+        if (isUnused()) {
+            notifyOwner();
+        }
     }
 
     /** Checks that an operation of {@code context} may use it as its buffer. */
@@ -150,12 +192,14 @@ public final class LocalRegion {
 
     public void endUse() {
         if (uses.decrementAndGet() == REVOKED) {
-            owner.wakeUp();
+            notifyOwner();
         }
     }
 
-    private void wakeOwner() {
-        if (uses.get() < 0) {
+    private void notifyOwner() {
+        if (detached && isUnused()) {
+            owner.oneSided.freeLater(this);
+        } else {
             owner.wakeUp();
         }
     }

@@ -1,5 +1,6 @@
 package io.jbtl.spi.region;
 
+import io.jbtl.memory.RawBuffer;
 import io.jbtl.spi.BtlException;
 import io.jbtl.spi.Route;
 import io.jbtl.spi.onesided.NativeRma;
@@ -38,8 +39,8 @@ public final class RegionImport {
     private @Nullable RemoteMemory memory;
     private NativeRma.@Nullable LaneState laneState;
 
-    /** The layer's own view. It needs no arena, since only the context uses it, and unmaps it. */
-    private MemorySegment mapped = MemorySegment.NULL;
+    /** The layer's own view of the region. It needs no arena, since only the context uses it and unmaps it. */
+    public final RawBuffer mapping = new RawBuffer();
 
     private @Nullable Arena userArena;
     private @Nullable MemorySegment userMapping;
@@ -86,7 +87,7 @@ public final class RegionImport {
             }
         }
         if (direct != 0) {
-            mapped = reached.map(Arena.global()).orElseThrow();
+            mapping.wrap(reached.map(Arena.global()).orElseThrow());
             directCodes = stopped == null ? direct : 0;
         }
     }
@@ -185,7 +186,7 @@ public final class RegionImport {
     }
 
     public MemorySegment mapped() {
-        return mapped;
+        return mapping.segment();
     }
 
     public RemoteMemory memory() {
@@ -225,7 +226,7 @@ public final class RegionImport {
         if (!tryEndUserMapping()) {
             return false;
         }
-        mapped = MemorySegment.NULL;
+        mapping.wrap(MemorySegment.NULL);
         if (memory != null) {
             memory.close();
             memory = null;

@@ -57,7 +57,7 @@ public final class RegionMemory {
                 }
             }
             return this;
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | Error e) {
             closeMemories();
             throw e;
         }

@@ -18,7 +18,7 @@ import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
 /** A rank's open regions. Any thread may call it. A region's lock may be held while taking this one, never after. */
-public final class RegionTable {
+public final class RegionTable implements AutoCloseable {
     /** Memory that is set aside must outlive its layer, or the collector would free that of an automatic arena. */
     private static final Queue<MemorySegment> SET_ASIDE = new ConcurrentLinkedQueue<>();
 
@@ -140,6 +140,7 @@ public final class RegionTable {
     }
 
     /** Ends every region, because the providers are about to close. */
+    @Override
     public void close() {
         if (!tryCloseAll()) {
             for (LocalRegion region : open.values()) {

@@ -16,13 +16,15 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 @SuppressWarnings("ThreadPriorityCheck") // A yield lets the rival run where the two share a core.
 class ContextGuardTest {
-    private final ContextGuard guard = newGuard();
+    private static final int PLAIN = -1;
+
+    private ContextGuard guard = newGuard();
 
     /** Plain, so that an update is lost if two threads are ever inside at once. */
     private long count;
 
     private static ContextGuard newGuard() {
-        return new ContextGuard("the context", () -> {});
+        return new ContextGuard("the context", true, () -> {});
     }
 
     private static <T> FutureTask<T> start(Callable<T> task) {
@@ -48,21 +50,24 @@ class ContextGuardTest {
         return true;
     }
 
-    /** After many hand-overs the guard works another way. */
+    /** After many hand-overs the guard becomes plain. With {@link #PLAIN} it is so from the start. */
     private void handOver(int times) throws Exception {
+        if (times == PLAIN) {
+            guard = new ContextGuard("the context", false, () -> {});
+        }
         for (int i = 0; i < times; i++) {
             assertThat(elsewhere(() -> visit(guard))).isTrue();
         }
     }
 
     @ParameterizedTest
-    @ValueSource(ints = {0, 1, 40})
+    @ValueSource(ints = {PLAIN, 0, 1, 40})
     void aSecondThreadIsRefusedUntilTheFirstHasLeft(int handOvers) throws Exception {
         handOver(handOvers);
         Lease outer = guard.enter();
-        assertThat(outer.isNested()).isFalse();
+        assertThat(outer.depth).isEqualTo(1);
         Lease inner = guard.enter();
-        assertThat(inner.isNested()).isTrue();
+        assertThat(inner.depth).isEqualTo(2);
         inner.exit();
         assertThat(elsewhere(() -> visit(guard))).isFalse();
         assertThat(elsewhere(() -> guard.tryBorrow(() -> {}))).isFalse();
@@ -73,7 +78,7 @@ class ContextGuardTest {
     }
 
     @ParameterizedTest
-    @ValueSource(ints = {0, 40})
+    @ValueSource(ints = {PLAIN, 0, 40})
     void aClosedGuardLetsNobodyIn(int handOvers) throws Exception {
         handOver(handOvers);
         Lease lease = guard.enter();
@@ -81,6 +86,27 @@ class ContextGuardTest {
         lease.exit();
         assertThatThrownBy(guard::enter).hasMessageContaining("is closed");
         assertThat(guard.tryBorrow(() -> {})).isFalse();
+    }
+
+    @Test
+    void threadsThatLetGoKeepTheGuardBiased() throws Exception {
+        for (int turn = 0; turn < 40; turn++) {
+            assertThat(elsewhere(() -> {
+                        boolean entered = visit(guard);
+                        guard.letGo();
+                        return entered;
+                    }))
+                    .isTrue();
+        }
+        Lease lease = guard.enter();
+        guard.letGo();
+        assertThat(elsewhere(() -> visit(guard)))
+                .as("letting go from inside does nothing")
+                .isFalse();
+        lease.exit();
+        assertThat(lease.isMine())
+                .as("a plain guard has no holder between calls")
+                .isTrue();
     }
 
     @Test
@@ -111,7 +137,7 @@ class ContextGuardTest {
     }
 
     @ParameterizedTest
-    @ValueSource(ints = {0, 40})
+    @ValueSource(ints = {PLAIN, 0, 40})
     void aBorrowerExcludesTheHolderAndNeverFailsIt(int handOvers) throws Exception {
         handOver(handOvers);
         count = 0;

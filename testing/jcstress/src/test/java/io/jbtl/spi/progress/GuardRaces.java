@@ -1,10 +1,8 @@
-package io.jbtl.spi;
+package io.jbtl.spi.progress;
 
 import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
 import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
 
-import io.jbtl.spi.progress.ContextGuard;
-import java.lang.invoke.VarHandle;
 import org.openjdk.jcstress.annotations.Actor;
 import org.openjdk.jcstress.annotations.Arbiter;
 import org.openjdk.jcstress.annotations.JCStressTest;
@@ -14,13 +12,15 @@ import org.openjdk.jcstress.infra.results.III_Result;
 
 /** The results are each actor's entries, and the increments of a plain field that were lost between them. */
 public final class GuardRaces {
-    private static final VarHandle HANDOVERS = Tuning.counter(ContextGuard.class, "handovers");
-
     private GuardRaces() {}
 
     static final class Guarded {
-        final ContextGuard guard = new ContextGuard("the context", () -> {});
+        final ContextGuard guard;
         int count;
+
+        Guarded(boolean biased) {
+            guard = new ContextGuard("the context", biased, () -> {});
+        }
 
         void increment() {
             int seen = count;
@@ -49,7 +49,7 @@ public final class GuardRaces {
     @Outcome(expect = FORBIDDEN, desc = "Both were inside")
     @State
     public static class Biased {
-        private final Guarded guarded = new Guarded();
+        private final Guarded guarded = new Guarded(true);
 
         @Actor
         public void holder(III_Result r) {
@@ -71,12 +71,8 @@ public final class GuardRaces {
     @Outcome(id = "\\d, \\d, 0", expect = ACCEPTABLE, desc = "One at a time")
     @Outcome(expect = FORBIDDEN, desc = "Both were inside")
     @State
-    public static class Shared {
-        private final Guarded guarded = new Guarded();
-
-        public Shared() {
-            HANDOVERS.set(guarded.guard, 1000);
-        }
+    public static class Plain {
+        private final Guarded guarded = new Guarded(false);
 
         @Actor
         public void first(III_Result r) {
@@ -99,7 +95,7 @@ public final class GuardRaces {
     @Outcome(expect = FORBIDDEN, desc = "Both were inside, or the holder got an error")
     @State
     public static class Borrowed {
-        private final Guarded guarded = new Guarded();
+        private final Guarded guarded = new Guarded(true);
 
         @Actor
         public void holder(III_Result r) {

@@ -1,14 +1,12 @@
-package io.jbtl.spi;
+package io.jbtl.spi.progress;
 
 import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
 import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
 
-import io.jbtl.spi.progress.IdleStrategy;
 import io.jbtl.spi.provider.BtlModule;
 import io.jbtl.spi.provider.Link;
 import io.jbtl.spi.provider.Peer;
 import io.jbtl.spi.provider.Worker;
-import java.lang.invoke.VarHandle;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -20,32 +18,30 @@ import org.openjdk.jcstress.infra.results.ZZ_Result;
 
 /** One thread publishes work and wakes; the other looks for work and sleeps. The results: it slept, it was woken. */
 public final class SleepRaces {
-    private static final VarHandle SPINS = Tuning.counter(IdleStrategy.class, "spins");
-
     private SleepRaces() {}
 
     /** Sleeps until the waker has finished, so that a wake-up that has not come by then is lost. */
-    static final class Sleeper implements Worker {
-        final IdleStrategy idler = new IdleStrategy(Duration.ZERO);
+    static final class SleepingWorker implements Worker {
+        final IdleStrategy idle = new IdleStrategy(Duration.ZERO);
         private final AtomicBoolean work = new AtomicBoolean();
         private volatile boolean finished;
         private volatile boolean woken;
         private boolean slept;
 
-        Sleeper() {
-            SPINS.set(idler, 0);
-            idler.sleepOn(new Worker[] {this});
+        SleepingWorker() {
+            idle.sleepOn(new Worker[] {this});
         }
 
         void publish() {
             work.setRelease(true);
-            idler.wakeUp();
+            idle.wakeUp();
             finished = true;
         }
 
         void await(ZZ_Result r) {
             while (!slept && !work.getAcquire()) {
-                idler.idle();
+                idle.spinning = false;
+                idle.idle(0);
             }
             r.r1 = slept;
             r.r2 = slept && woken;
@@ -93,7 +89,7 @@ public final class SleepRaces {
     @Outcome(expect = FORBIDDEN, desc = "The wake-up was lost")
     @State
     public static class FirstWakeUp {
-        private final Sleeper sleeper = new Sleeper();
+        private final SleepingWorker sleeper = new SleepingWorker();
 
         @Actor
         public void waker() {
@@ -112,10 +108,10 @@ public final class SleepRaces {
     @Outcome(expect = FORBIDDEN, desc = "The waker relied on a wake-up that had been used")
     @State
     public static class WakeUpPending {
-        private final Sleeper sleeper = new Sleeper();
+        private final SleepingWorker sleeper = new SleepingWorker();
 
         public WakeUpPending() {
-            sleeper.idler.wakeUp();
+            sleeper.idle.wakeUp();
         }
 
         @Actor
