@@ -99,44 +99,44 @@ public final class RawBuffer {
     }
 
     public byte getByte(long offset) {
-        return raw ? UNSAFE.getByte(null, address + offset) : SegmentAccess.getByte(segment, offset);
+        return raw ? UNSAFE.getByte(null, address + offset) : CheckedAccess.getByte(segment, offset);
     }
 
     public void putByte(long offset, byte value) {
         if (raw) {
             UNSAFE.putByte(null, address + offset, value);
         } else {
-            SegmentAccess.putByte(segment, offset, value);
+            CheckedAccess.putByte(segment, offset, value);
         }
     }
 
     public int getInt(long offset) {
-        return raw ? UNSAFE.getInt(null, address + offset) : SegmentAccess.getInt(segment, offset);
+        return raw ? UNSAFE.getInt(null, address + offset) : CheckedAccess.getInt(segment, offset);
     }
 
     public void putInt(long offset, int value) {
         if (raw) {
             UNSAFE.putInt(null, address + offset, value);
         } else {
-            SegmentAccess.putInt(segment, offset, value);
+            CheckedAccess.putInt(segment, offset, value);
         }
     }
 
     public long getLong(long offset) {
-        return raw ? UNSAFE.getLong(null, address + offset) : SegmentAccess.getLong(segment, offset);
+        return raw ? UNSAFE.getLong(null, address + offset) : CheckedAccess.getLong(segment, offset);
     }
 
     public void putLong(long offset, long value) {
         if (raw) {
             UNSAFE.putLong(null, address + offset, value);
         } else {
-            SegmentAccess.putLong(segment, offset, value);
+            CheckedAccess.putLong(segment, offset, value);
         }
     }
 
     /** Loads an aligned word. No later access moves before it. */
     public long getLongAcquire(long offset) {
-        return raw ? UNSAFE.getLongVolatile(null, address + offset) : SegmentAccess.getLongVolatile(segment, offset);
+        return raw ? UNSAFE.getLongVolatile(null, address + offset) : CheckedAccess.getLongVolatile(segment, offset);
     }
 
     /** Stores an aligned word. No earlier access moves after it. */
@@ -144,7 +144,7 @@ public final class RawBuffer {
         if (raw) {
             UNSAFE.putLongRelease(null, address + offset, value);
         } else {
-            SegmentAccess.putLongRelease(segment, offset, value);
+            CheckedAccess.putLongRelease(segment, offset, value);
         }
     }
 
@@ -153,7 +153,7 @@ public final class RawBuffer {
         if (raw) {
             UNSAFE.putLongVolatile(null, address + offset, value);
         } else {
-            SegmentAccess.putLongVolatile(segment, offset, value);
+            CheckedAccess.putLongVolatile(segment, offset, value);
         }
     }
 
@@ -180,7 +180,7 @@ public final class RawBuffer {
                 copy(array, base + arrayOffset, null, address + offset, length);
             }
         } else {
-            SegmentAccess.putBytes(segment, offset, array, arrayOffset, length); // It also throws for bad bounds.
+            CheckedAccess.putBytes(segment, offset, array, arrayOffset, length); // It also throws for bad bounds.
         }
     }
 
@@ -199,7 +199,7 @@ public final class RawBuffer {
                 copy(null, address + offset, array, base + arrayOffset, length);
             }
         } else {
-            SegmentAccess.getBytes(segment, offset, array, arrayOffset, length);
+            CheckedAccess.getBytes(segment, offset, array, arrayOffset, length);
         }
     }
 

@@ -49,7 +49,12 @@ class LoadingTest {
     }
 
     private static String product() {
-        return pathOf("io.jbtl.spi.Btl", "io.jbtl.params.Params", "com.typesafe.config.Config", "io.jbtl.tck.LocalJob");
+        return pathOf(
+                "io.jbtl.spi.Btl",
+                "io.jbtl.memory.RawBuffer",
+                "io.jbtl.params.Params",
+                "com.typesafe.config.Config",
+                "io.jbtl.tck.LocalJob");
     }
 
     private List<String> java(String... arguments) throws Exception {

@@ -7,12 +7,12 @@ import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 
 /** The checked body of {@link RawBuffer}. It is a class of its own so that a job that runs raw never links it. */
-final class SegmentAccess {
+final class CheckedAccess {
     private static final VarHandle ALIGNED_LONG = ValueLayout.JAVA_LONG.varHandle();
     private static final VarHandle LONG_IN_BYTES =
             MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.nativeOrder());
 
-    private SegmentAccess() {}
+    private CheckedAccess() {}
 
     static byte getByte(MemorySegment segment, long offset) {
         return segment.get(ValueLayout.JAVA_BYTE, offset);
