@@ -19,7 +19,7 @@ class ExplanationsTest {
     }
 
     private static Param<Long> eagerUpTo(long limit) {
-        return Sample.EAGER.in("posix").clamp(asked -> Math.min(asked, limit), "UCT's limit is " + limit);
+        return SampleParams.EAGER.in("posix").clamp(asked -> Math.min(asked, limit), "UCT's limit is " + limit);
     }
 
     @Property(seed = "6", tries = 200)
@@ -33,8 +33,8 @@ class ExplanationsTest {
 
     @Test
     void explainsTheSourceTheRequestAndTheLimit(@TempDir Path directory) {
-        Path file = Sample.write(directory.resolve("a.properties"), "\nbtl_uct_eager_limit = 1m\n");
-        Setting setting = Sample.tuned(file).explain(eagerUpTo(8232));
+        Path file = SampleParams.write(directory.resolve("a.properties"), "\nbtl_uct_eager_limit = 1m\n");
+        Setting setting = SampleParams.tuned(file).explain(eagerUpTo(8232));
         assertThat(setting.value()).isEqualTo("8232");
         assertThat(setting.explanation())
                 .isEqualTo("tune file " + file
@@ -43,8 +43,8 @@ class ExplanationsTest {
 
     @Test
     void anErrorNamesTheParameterTheValueAndTheFile(@TempDir Path directory) {
-        Path file = Sample.write(directory.resolve("a.conf"), "\nbtl_uct_posix_eager_limit = -4k\n");
-        assertThatThrownBy(() -> Sample.tuned(file))
+        Path file = SampleParams.write(directory.resolve("a.conf"), "\nbtl_uct_posix_eager_limit = -4k\n");
+        assertThatThrownBy(() -> SampleParams.tuned(file))
                 .hasMessage("bad value for btl_uct_posix_eager_limit = \"-4k\" (tune file " + file
                         + ":2): it must not be negative");
         assertThatThrownBy(() -> with("mpi_team_cache", "1\n\033[2J")).hasMessageContaining("1\\x0a\\x1b[2J");
@@ -53,7 +53,7 @@ class ExplanationsTest {
     @Test
     void askingForAllThereIsIsNotAWarning() {
         Params params = with("btl_uct_flags", "^put");
-        params.get(Sample.FLAGS.in("tcp").clamp(_ -> Set.of(Sample.Flag.SEND), "tcp only sends"));
+        params.get(SampleParams.FLAGS.in("tcp").clamp(_ -> Set.of(SampleParams.Flag.SEND), "tcp only sends"));
         assertThat(params.warnings()).isEmpty();
     }
 
@@ -64,9 +64,9 @@ class ExplanationsTest {
                 .set("btl_uct_rings", false)
                 .set("btl_uct_posix_rings", "AUTO")
                 .build();
-        assertThat(params.get(Sample.RINGS.in("posix"))).isTrue();
-        assertThat(params.get(Sample.RINGS.in("sysv"))).isFalse();
-        assertThat(params.get(Sample.RINGS.apartIn("self"))).isTrue();
+        assertThat(params.get(SampleParams.RINGS.in("posix"))).isTrue();
+        assertThat(params.get(SampleParams.RINGS.in("sysv"))).isFalse();
+        assertThat(params.get(SampleParams.RINGS.apartIn("self"))).isTrue();
     }
 
     @ParameterizedTest
@@ -83,15 +83,15 @@ class ExplanationsTest {
     })
     void anUnknownNameWarnsAndSuggestsTheNearest(String typed, String meant) {
         Params params = with(typed, 1);
-        params.get(Sample.EAGER.in("posix"));
-        params.get(Sample.RNDV.in("posix"));
+        params.get(SampleParams.EAGER.in("posix"));
+        params.get(SampleParams.RNDV.in("posix"));
         assertThat(params.warnings()).singleElement().asString().endsWith("did you mean " + meant + "?");
     }
 
     @Test
     void aValueForAnAbsentScopeIsUnusedAndNoWarning() {
         Params params = with("btl_uct_mlx5_10_rndv_eager_limit", 0);
-        assertThat(params.get(Sample.RNDV.in("mlx5_1"))).isEqualTo(2);
+        assertThat(params.get(SampleParams.RNDV.in("mlx5_1"))).isEqualTo(2);
         assertThat(params.warnings()).isEmpty();
         assertThat(params.unused()).extracting(Assignment::name).containsExactly("btl_uct_mlx5_10_rndv_eager_limit");
     }

@@ -17,13 +17,13 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class FormatsTest {
-    private static final Param<Long> EAGER = Sample.EAGER.in("irdma0");
+    private static final Param<Long> EAGER = SampleParams.EAGER.in("irdma0");
 
     @TempDir
     Path directory;
 
     private Params read(String name, String text) {
-        return Sample.tuned(Sample.write(directory.resolve(name), text));
+        return SampleParams.tuned(SampleParams.write(directory.resolve(name), text));
     }
 
     @ParameterizedTest
@@ -82,10 +82,10 @@ class FormatsTest {
     void latin1CommentsPassAndUtf16IsNamed(String name) throws IOException {
         String text = "# réglé\n" + EAGER.name() + " = 4k\n";
         Path file = directory.resolve(name);
-        assertThat(Sample.tuned(Files.writeString(file, text, ISO_8859_1)).get(EAGER))
+        assertThat(SampleParams.tuned(Files.writeString(file, text, ISO_8859_1)).get(EAGER))
                 .isEqualTo(4096);
         Files.writeString(file, text, UTF_16);
-        assertThatThrownBy(() -> Sample.tuned(file)).hasMessageContaining("save it as UTF-8");
+        assertThatThrownBy(() -> SampleParams.tuned(file)).hasMessageContaining("save it as UTF-8");
     }
 
     @Test
@@ -101,10 +101,10 @@ class FormatsTest {
                 btl_uct_memory_domains = ^tcp,sysv
                 -x FOO=bar --mca coll_tuned_priority -1 -mca btl_uct_irdma0_eager_limit "4 KB" --mca btl_uct_flags send,put
                 """);
-        assertThat(params.get(Sample.DOMAINS)).hasToString("^tcp,sysv");
+        assertThat(params.get(SampleParams.DOMAINS)).hasToString("^tcp,sysv");
         assertThat(params.get(EAGER)).isEqualTo(4096);
-        assertThat(params.explain(Sample.FLAGS).value()).isEqualTo("send,put");
-        assertThat(params.explain(Sample.FLAGS).source().line()).isEqualTo(9);
+        assertThat(params.explain(SampleParams.FLAGS).value()).isEqualTo("send,put");
+        assertThat(params.explain(SampleParams.FLAGS).source().line()).isEqualTo(9);
         assertThat(params.warnings()).isEmpty();
         assertThat(params.passedOver()).extracting(Assignment::name).contains("pml", "coll_tuned_priority");
     }
@@ -117,13 +117,13 @@ class FormatsTest {
                     \\u0074cp
                 btl_uct_irdma0_eager_limit 4k
                 """);
-        assertThat(params.get(Sample.DOMAINS)).hasToString("posix,tcp");
+        assertThat(params.get(SampleParams.DOMAINS)).hasToString("posix,tcp");
         assertThat(params.explain(EAGER).explanation()).contains("a.properties:4");
     }
 
     @Test
     void hoconNestsListsSubstitutesAndIncludesFiles() {
-        Sample.write(directory.resolve("sub/base.hocon"), "\nbtl_uct_rings = off\n");
+        SampleParams.write(directory.resolve("sub/base.hocon"), "\nbtl_uct_rings = off\n");
         Params params = read("a.hocon", """
                 include "sub/base.hocon"
                 small = 4k
@@ -132,9 +132,9 @@ class FormatsTest {
                   irdma0 { eager_limit = ${small} }
                 }
                 """);
-        assertThat(params.get(Sample.DOMAINS)).hasToString("posix,tcp");
+        assertThat(params.get(SampleParams.DOMAINS)).hasToString("posix,tcp");
         assertThat(params.get(EAGER)).isEqualTo(4096);
-        assertThat(params.explain(Sample.RINGS).source().toString()).endsWith("base.hocon:2");
+        assertThat(params.explain(SampleParams.RINGS).source().toString()).endsWith("base.hocon:2");
     }
 
     @ParameterizedTest
@@ -171,7 +171,7 @@ class FormatsTest {
     @ParameterizedTest
     @ValueSource(strings = {"include url(\"%s\")", "include \"%s\"", "a { include required(url(\"%s\")) }"})
     void aTuningFileNeverOpensAUrl(String include) {
-        Path target = Sample.write(directory.resolve("target.conf"), "btl_uct_rings = false");
+        Path target = SampleParams.write(directory.resolve("target.conf"), "btl_uct_rings = false");
         assertThatThrownBy(() -> read("a.hocon", include.formatted(target.toUri())))
                 .hasMessageContaining("never opens a URL");
     }
@@ -181,7 +181,7 @@ class FormatsTest {
         assertThat(read("a.conf", "#".repeat(ParamFile.MAX_BYTES)).passedOver()).isEmpty();
         assertThatThrownBy(() -> read("a.conf", "#".repeat(ParamFile.MAX_BYTES + 1)))
                 .hasMessageContaining("at most 1 MiB");
-        assertThatThrownBy(() -> Sample.tuned(Path.of("/dev/zero"))).hasMessageContaining("at most 1 MiB");
+        assertThatThrownBy(() -> SampleParams.tuned(Path.of("/dev/zero"))).hasMessageContaining("at most 1 MiB");
         assertThatThrownBy(() -> read("a.hocon", "a = x\n" + "a = ${a}${a}\n".repeat(40)))
                 .hasMessageContaining("substitutions");
         assertThatThrownBy(() -> read("a.hocon", "a.b = 1\n".repeat(4097))).hasMessageContaining("4096 keys");
@@ -190,9 +190,9 @@ class FormatsTest {
 
     @Test
     void anUnreadableFileIsNamed() {
-        assertThatThrownBy(() -> Sample.tuned(directory.resolve("no.conf")))
+        assertThatThrownBy(() -> SampleParams.tuned(directory.resolve("no.conf")))
                 .hasMessageContaining("no.conf: there is no such file");
-        assertThatThrownBy(() -> Sample.tuned(directory))
+        assertThatThrownBy(() -> SampleParams.tuned(directory))
                 .isInstanceOf(ParamException.class)
                 .hasMessageContaining(directory.toString());
     }

@@ -31,7 +31,7 @@ class SourcesTest {
             Kind.APPLICATION_CONFIG,
             Kind.SITE_FILE);
 
-    private static final Param<Long> OWN = Sample.EAGER.in("mlx5_1");
+    private static final Param<Long> OWN = SampleParams.EAGER.in("mlx5_1");
 
     @TempDir
     Path directory;
@@ -49,7 +49,7 @@ class SourcesTest {
             long inherited = global == 0 ? 1 : 200 + globalWinner;
 
             assertThat(params.get(OWN)).isEqualTo(own == 0 ? inherited : 100 + ownWinner);
-            assertThat(params.get(Sample.EAGER.in("mlx5_10"))).isEqualTo(inherited);
+            assertThat(params.get(SampleParams.EAGER.in("mlx5_10"))).isEqualTo(inherited);
             assertThat(params.explain(OWN).source().kind())
                     .isEqualTo((own | global) == 0 ? Kind.DEFAULT : RANKS.get(own == 0 ? globalWinner : ownWinner));
 
@@ -72,7 +72,7 @@ class SourcesTest {
                 values.put(OWN.name(), "" + (100 + i));
             }
             if ((global >> i & 1) != 0) {
-                values.put(Sample.EAGER.name(), "" + (200 + i));
+                values.put(SampleParams.EAGER.name(), "" + (200 + i));
             }
             StringBuilder text = new StringBuilder();
             values.forEach((name, value) -> text.append(name + " = " + value + "\n"));
@@ -86,10 +86,10 @@ class SourcesTest {
                 default -> {}
             }
         }
-        Sample.write(directory.resolve("home/.jbtl/mca-params.properties"), texts[7]);
-        Sample.write(directory.resolve("etc/mca-params.conf"), texts[9]);
-        return builder.tune(Sample.write(directory.resolve("earlier.hocon"), texts[6]))
-                .tune(Sample.write(directory.resolve("later.conf"), texts[5]))
+        SampleParams.write(directory.resolve("home/.jbtl/mca-params.properties"), texts[7]);
+        SampleParams.write(directory.resolve("etc/mca-params.conf"), texts[9]);
+        return builder.tune(SampleParams.write(directory.resolve("earlier.hocon"), texts[6]))
+                .tune(SampleParams.write(directory.resolve("later.conf"), texts[5]))
                 .config(ConfigFactory.parseString(texts[8]))
                 .build(new Surroundings(environment, properties));
     }
@@ -104,19 +104,19 @@ class SourcesTest {
         environment.put("OMPI_MCA_mpi_team_cache", "9");
         assertThat(Params.builder()
                         .build(new Surroundings(environment, Map.of()))
-                        .get(Sample.CACHE))
+                        .get(SampleParams.CACHE))
                 .isEqualTo(4);
         environment.put("JBTL_MCA_MPI_TEAM_CACHE", "7");
         assertThat(Params.builder()
                         .build(new Surroundings(environment, Map.of()))
-                        .get(Sample.CACHE))
+                        .get(SampleParams.CACHE))
                 .isEqualTo(7);
     }
 
     @Test
     void applicationConfGivesOnlyOurKeysAndItsUrlsStayClosed() throws IOException {
-        Path remote = Sample.write(directory.resolve("remote.conf"), "btl_uct_rings = false");
-        Sample.write(directory.resolve("cp/application.conf"), """
+        Path remote = SampleParams.write(directory.resolve("remote.conf"), "btl_uct_rings = false");
+        SampleParams.write(directory.resolve("cp/application.conf"), """
                 db { password = secret, url = ${set.elsewhere} }
                 btl.uct.mlx5_1.eager_limit = 4k
                 include url("%1$s")
@@ -132,7 +132,7 @@ class SourcesTest {
             assertThat(params.get(OWN)).isEqualTo(4096);
             assertThat(params.explain(OWN).source())
                     .hasToString("application config " + directory + "/cp/application.conf:2");
-            assertThat(params.explain(Sample.RINGS).source().kind()).isEqualTo(Kind.DEFAULT);
+            assertThat(params.explain(SampleParams.RINGS).source().kind()).isEqualTo(Kind.DEFAULT);
             assertThat(params.warnings()).hasSize(2).allMatch(warning -> warning.contains("does not open"));
             params.save(directory.resolve("saved"));
             assertThat(Files.readString(directory.resolve("saved"))).doesNotContain("secret");
@@ -143,7 +143,7 @@ class SourcesTest {
 
     @Test
     void aDamagedHandOverIsNamed() {
-        Path saved = Sample.write(directory.resolve("saved"), "version=1\ncount=1\n");
+        Path saved = SampleParams.write(directory.resolve("saved"), "version=1\ncount=1\n");
         Surroundings surroundings = new Surroundings(Map.of(), Map.of(Params.SAVED_PROPERTY, saved.toString()));
         assertThatThrownBy(() -> Params.builder().build(surroundings))
                 .isInstanceOf(ParamException.class)

@@ -20,7 +20,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class ValuesTest {
     private static final ValueType<Long> SIZE = Types.size(0, Long.MAX_VALUE);
     private static final ValueType<Duration> TIME = Types.duration(Duration.ZERO, Duration.ofDays(1), null);
-    private static final ValueType<Set<Sample.Flag>> FLAGS = Sample.FLAGS.type();
+    private static final ValueType<Set<SampleParams.Flag>> FLAGS = SampleParams.FLAGS.type();
 
     @ParameterizedTest
     @CsvSource({

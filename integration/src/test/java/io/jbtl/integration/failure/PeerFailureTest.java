@@ -27,8 +27,8 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.TestFactory;
 
 /**
- * Peers that compute, die, fall silent and close, in real processes that nobody tells. Processes and timeouts are what
- * cost, so every rank opens a layer for each {@link FailureScenario}, and all of them go through the story together.
+ * Peers that compute, die, fall silent and close, in real processes. Starting processes and waiting for timeouts is
+ * slow, so every rank opens a layer for each {@link FailureScenario}, and all of them go through the steps together.
  */
 @Tag("slow")
 public class PeerFailureTest {
@@ -50,8 +50,8 @@ public class PeerFailureTest {
             this.holdsUnwatched = holdsUnwatched;
         }
 
-        boolean holdsIn(FailureScenario scene) {
-            return holdsUnwatched || scene.kind() != Kind.UNWATCHED;
+        boolean holdsIn(FailureScenario scenario) {
+            return holdsUnwatched || scenario.kind() != Kind.UNWATCHED;
         }
     }
 
@@ -59,7 +59,7 @@ public class PeerFailureTest {
     Stream<DynamicTest> story() {
         List<String> names = Stream.of(Claim.values())
                 .flatMap(claim ->
-                        FailureScenario.ALL.stream().filter(claim::holdsIn).map(scene -> scene.name(claim.text)))
+                        FailureScenario.ALL.stream().filter(claim::holdsIn).map(scenario -> scenario.name(claim.text)))
                 .toList();
         return RankChecks.tests(
                 names,
@@ -72,7 +72,7 @@ public class PeerFailureTest {
     public static void main(String[] args) throws Exception {
         FileNotes.postProcess();
         Map<FailureScenario, Btl> layers = new LinkedHashMap<>();
-        FailureScenario.ALL.forEach(scene -> layers.put(scene, scene.open()));
+        FailureScenario.ALL.forEach(scenario -> layers.put(scenario, scenario.open()));
         switch (RankSupport.rank()) {
             case FailureScenario.SURVIVOR -> survive(layers);
             case BYSTANDER -> SurvivorPeers.standBy(layers);
@@ -84,7 +84,7 @@ public class PeerFailureTest {
         RankSupport.barrier();
         List<SurvivorChecks> watches = new ArrayList<>();
         try {
-            layers.forEach((scene, btl) -> watches.add(new SurvivorChecks(scene, btl)));
+            layers.forEach((scenario, btl) -> watches.add(new SurvivorChecks(scenario, btl)));
             stepUntil(watches, PATIENCE, watch -> watch.isWarm() && FileNotes.has("back from computing"));
             watches.forEach(SurvivorChecks::markBystander);
             stepUntil(watches, PATIENCE, SurvivorChecks::bystanderCarriedOn);
@@ -129,7 +129,7 @@ public class PeerFailureTest {
         return future;
     }
 
-    /** It does not fail when the time is up: the checks that follow say which scene fell short. */
+    /** It does not fail when the time is up: the checks that follow say which scenario failed. */
     private static void stepUntil(List<SurvivorChecks> watches, Duration limit, Predicate<SurvivorChecks> done) {
         long start = System.nanoTime();
         while (!watches.stream().allMatch(done) && System.nanoTime() - start < limit.toNanos()) {
@@ -144,8 +144,8 @@ public class PeerFailureTest {
 
     private static void check(List<SurvivorChecks> watches, Claim claim, Consumer<SurvivorChecks> check) {
         for (SurvivorChecks watch : watches) {
-            if (claim.holdsIn(watch.scene)) {
-                RankChecks.check(watch.scene.name(claim.text), () -> check.accept(watch));
+            if (claim.holdsIn(watch.scenario)) {
+                RankChecks.check(watch.scenario.name(claim.text), () -> check.accept(watch));
             }
         }
     }

@@ -18,12 +18,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** What the survivor does and sees in one scene. */
+/** What the survivor does and sees in one scenario. */
 final class SurvivorChecks {
     private static final List<Integer> VICTIMS = List.of(KILLED, STOPPED);
     private static final int WARM = 100;
 
-    final FailureScenario scene;
+    final FailureScenario scenario;
     final Btl btl;
 
     private final Context context;
@@ -36,8 +36,8 @@ final class SurvivorChecks {
     private boolean feedsBystander = true;
     private long bystanderMark;
 
-    SurvivorChecks(FailureScenario scene, Btl btl) {
-        this.scene = scene;
+    SurvivorChecks(FailureScenario scenario, Btl btl) {
+        this.scenario = scenario;
         this.btl = btl;
         context = btl.context(0);
         context.onReceive(
@@ -46,9 +46,9 @@ final class SurvivorChecks {
             failures.add(failure);
             receivedAtFailure.put(failure.rank(), streams.get(failure.rank()).received());
         });
-        if (scene.kind().isTwoWay()) {
+        if (scenario.kind().isTwoWay()) {
             for (int victim : VICTIMS) {
-                byte[] key = FileNotes.bytes("key " + victim + " " + scene);
+                byte[] key = FileNotes.bytes("key " + victim + " " + scenario);
                 accessors.put(
                         victim,
                         new InFlightOperations(
@@ -61,7 +61,7 @@ final class SurvivorChecks {
         if (feedsBystander) {
             attempt(() -> streams.get(BYSTANDER).send(context.endpoint(BYSTANDER), 20));
         }
-        for (int victim : scene.kind() == Kind.ONLY_RECEIVING ? List.<Integer>of() : VICTIMS) {
+        for (int victim : scenario.kind() == Kind.ONLY_RECEIVING ? List.<Integer>of() : VICTIMS) {
             attempt(() -> {
                 streams.get(victim).send(context.endpoint(victim), 20);
                 if (accessors.containsKey(victim)) {
@@ -87,7 +87,7 @@ final class SurvivorChecks {
     }
 
     boolean isWarm() {
-        return scene.kind() == Kind.WIRING_UP
+        return scenario.kind() == Kind.WIRING_UP
                 || (VICTIMS.stream().allMatch(victim -> streams.get(victim).received() > WARM)
                         && accessors.values().stream().allMatch(accessor -> accessor.succeeded() > 10));
     }
@@ -103,19 +103,19 @@ final class SurvivorChecks {
     /** Starts operations after the victims are gone, and before this rank can know. */
     void leaveOperationsOutstanding() {
         accessors.forEach((victim, accessor) -> {
-            attempt(() -> accessor.getThrough(FileNotes.bytes("spare key " + victim + " " + scene)));
+            attempt(() -> accessor.getThrough(FileNotes.bytes("spare key " + victim + " " + scenario)));
             attempt(accessor::start);
         });
     }
 
     boolean hasNoticedBoth() {
-        return scene.kind() == Kind.UNWATCHED || receivedAtFailure.keySet().containsAll(VICTIMS);
+        return scenario.kind() == Kind.UNWATCHED || receivedAtFailure.keySet().containsAll(VICTIMS);
     }
 
     /** Sends no more to the bystander, and tells it how much to expect. */
     void dismissBystander() {
         feedsBystander = false;
-        FileNotes.post("sent to the bystander " + scene, streams.get(BYSTANDER).sent());
+        FileNotes.post("sent to the bystander " + scenario, streams.get(BYSTANDER).sent());
     }
 
     boolean bystanderHasClosed() {
@@ -125,7 +125,7 @@ final class SurvivorChecks {
     void checkBystander() {
         assertThat(failures).noneMatch(failure -> failure.rank() == BYSTANDER);
         assertThat(bystanderCarriedOn()).as("messages from the bystander").isTrue();
-        scene.transport().assertCarried(context.endpoint(BYSTANDER).route());
+        scenario.transport().assertCarried(context.endpoint(BYSTANDER).route());
         assertThat(surprises).isEmpty();
     }
 
@@ -157,7 +157,7 @@ final class SurvivorChecks {
 
     void checkLastMessages() {
         assertThat(context.endpoint(BYSTANDER).state()).isEqualTo(Endpoint.State.CLOSED);
-        assertThat(streams.get(BYSTANDER).received()).isEqualTo(FileNotes.number("sent by the bystander " + scene));
+        assertThat(streams.get(BYSTANDER).received()).isEqualTo(FileNotes.number("sent by the bystander " + scenario));
         checkBystander();
     }
 
@@ -166,7 +166,7 @@ final class SurvivorChecks {
             btl.close();
         } catch (BtlException e) {
             // Without detection, close cannot know that waiting for the dead is in vain.
-            assertThat(scene.kind()).withFailMessage(e::toString).isEqualTo(Kind.UNWATCHED);
+            assertThat(scenario.kind()).withFailMessage(e::toString).isEqualTo(Kind.UNWATCHED);
             assertThat(e).hasMessageContaining("btl_base_close_timeout").hasMessageFindingMatch("rank [23]");
         }
         assertThat(accessors.values()).allMatch(accessor -> accessor.owed() == 0);

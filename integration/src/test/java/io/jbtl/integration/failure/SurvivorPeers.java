@@ -18,9 +18,9 @@ import java.util.function.BooleanSupplier;
 final class SurvivorPeers {
     private static final long LIFE_NANOS = TimeUnit.SECONDS.toNanos(100);
 
-    private record Part(FailureScenario scene, Btl btl, Context context, CheckedStream stream) {
-        Part(FailureScenario scene, Btl btl) {
-            this(scene, btl, btl.context(0), new CheckedStream());
+    private record Part(FailureScenario scenario, Btl btl, Context context, CheckedStream stream) {
+        Part(FailureScenario scenario, Btl btl) {
+            this(scenario, btl, btl.context(0), new CheckedStream());
             context.onReceive(CheckedStream.TAG, stream);
             context.onReceive(InFlightOperations.TAG, _ -> {});
         }
@@ -55,14 +55,14 @@ final class SurvivorPeers {
         FileNotes.post("back from computing", 0);
         stepUntil(() -> parts.forEach(Part::step), () -> FileNotes.has("dismissed"));
         for (Part part : parts) {
-            long expected = FileNotes.number("sent to the bystander " + part.scene);
+            long expected = FileNotes.number("sent to the bystander " + part.scenario);
             stepUntil(() -> parts.forEach(p -> p.context.progress()), () -> part.stream.received() == expected);
         }
         List<Future<?>> closes = new ArrayList<>();
         for (Part part : parts) {
             closes.add(PeerFailureTest.fork(() -> {
                 part.stream.send(part.context.endpoint(SURVIVOR), 500);
-                FileNotes.post("sent by the bystander " + part.scene, part.stream.sent());
+                FileNotes.post("sent by the bystander " + part.scenario, part.stream.sent());
                 part.btl.close();
             }));
         }
@@ -78,7 +78,7 @@ final class SurvivorPeers {
         for (Part part : parts) {
             for (String key : List.of("key ", "spare key ")) {
                 FileNotes.post(
-                        key + RankSupport.rank() + " " + part.scene,
+                        key + RankSupport.rank() + " " + part.scenario,
                         part.context.allocate(InFlightOperations.BYTES).key());
             }
         }
@@ -95,9 +95,9 @@ final class SurvivorPeers {
     }
 
     private static void open(Map<FailureScenario, Btl> layers, List<Part> parts, Kind... kinds) {
-        layers.forEach((scene, btl) -> {
-            if (List.of(kinds).contains(scene.kind())) {
-                parts.add(new Part(scene, btl));
+        layers.forEach((scenario, btl) -> {
+            if (List.of(kinds).contains(scenario.kind())) {
+                parts.add(new Part(scenario, btl));
             }
         });
     }

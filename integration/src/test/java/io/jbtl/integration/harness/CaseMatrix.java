@@ -25,7 +25,7 @@ import org.junit.jupiter.api.DynamicTest;
  * lambda may capture only serialisable values, and not the test's {@code this}.
  *
  * {@snippet :
- * return new Matrix(2).add("greets", Transport.ALL, (btl, transport) -> greet(btl)).tests(); // from a TestFactory
+ * return new CaseMatrix(2).add("greets", ForcedTransport.ALL, (btl, transport) -> greet(btl)).tests(); // from a TestFactory
  * }
  */
 public final class CaseMatrix {

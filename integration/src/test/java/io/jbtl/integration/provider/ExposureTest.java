@@ -23,7 +23,7 @@ import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.TestFactory;
 
-/** Where a job on one machine listens. It runs in a network namespace of its own, which has a card to be tempted by. */
+/** Where a job on one machine listens. It runs in a network namespace of its own, which has a card that it must leave alone. */
 @Tag("slow")
 public class ExposureTest {
     private static final String NETWORK = "ip link set lo up && ip link add card type veth peer name other"

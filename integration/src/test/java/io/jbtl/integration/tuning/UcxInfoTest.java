@@ -69,7 +69,7 @@ class UcxInfoTest {
         return line.find() ? Long.parseLong(line.group(1)) << (line.group(2).isEmpty() ? 0 : 10) : 0;
     }
 
-    /** It listens on every device that it finds, so it gets a network of its own. */
+    /** ucx_info listens on every device that it finds, so it gets a network of its own. */
     private static String ucxInfo(UcxVersion ucx, Map<String, String> settings)
             throws IOException, InterruptedException {
         ProcessBuilder builder = new ProcessBuilder();

@@ -30,7 +30,7 @@ class UnequalRanksTest {
                             .set("btl_uct_max_send_size", 300)
                             .set("btl_uct_ring_size", 256);
                 }
-                assertThat(Limits.shownBy(params, transport.domain())).isEqualTo(new Limits(100, 300));
+                assertThat(ObservedLimits.shownBy(params, transport.domain())).isEqualTo(new ObservedLimits(100, 300));
             });
         }
         // Last, because the environment stays changed.
@@ -41,7 +41,7 @@ class UnequalRanksTest {
                     Stream.of("UCX_POSIX_SEG_SIZE", "UCX_TCP_TX_SEG_SIZE", "UCX_TCP_RX_SEG_SIZE")
                             .forEach(variable -> setenv(variable, "2048"));
                 }
-                assertThat(Limits.shownBy(params, transport.domain())).isEqualTo(new Limits(2024, 2024));
+                assertThat(ObservedLimits.shownBy(params, transport.domain())).isEqualTo(new ObservedLimits(2024, 2024));
             });
         }
         return matrix.tests();

@@ -86,7 +86,7 @@ class SoftRoceTest {
         console += "The guest ended with " + status + ".\n";
     }
 
-    /** One jar of what the cases need: the guest pays dearly for each file that it looks for on this machine. */
+    /** One jar of what the cases need: each look-up of a file on this machine is slow in the guest. */
     private static Path copyClassPath() throws IOException {
         return MergedJar.write(
                 out.resolve("cases.jar"),

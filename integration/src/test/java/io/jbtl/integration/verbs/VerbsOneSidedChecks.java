@@ -77,7 +77,7 @@ final class VerbsOneSidedChecks {
         }
     }
 
-    /** What the device has. */
+    /** The atomics that the device runs natively. */
     void addAndCompareAndSwap() {
         post(() -> remote.tryAtomicLong(AtomicOp.ADD, WORD, 1L << 40));
         peer.fence();
@@ -92,7 +92,7 @@ final class VerbsOneSidedChecks {
         meet();
     }
 
-    /** What it lacks. Follows {@link #addAndCompareAndSwap}. */
+    /** The atomics that the device lacks. Follows {@link #addAndCompareAndSwap}. */
     void otherAtomics() {
         assertThat(fetch(result -> remote.tryAtomicLong(AtomicOp.XOR, WORD, 5, result)))
                 .isEqualTo(12);

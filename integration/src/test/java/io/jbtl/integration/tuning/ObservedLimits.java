@@ -15,11 +15,11 @@ import java.util.List;
 import java.util.Random;
 
 /** The limits that the data path obeys: a send of exactly each arrives whole, and one byte more is refused. */
-record Limits(int eager, int maxSend) {
+record ObservedLimits(int eager, int maxSend) {
     private static final int TAG = 1;
 
-    /** Both of two ranks call it. */
-    static Limits shownBy(Params.Builder params, String domain) {
+    /** Measures the limits of one domain. Both ranks of a two-rank job call it. */
+    static ObservedLimits shownBy(Params.Builder params, String domain) {
         params.set("btl", "uct").set("btl_uct_memory_domains", domain.equals("self") ? "posix" : domain);
         try (Btl btl = Btl.builder().params(params.build()).open()) {
             Context context = btl.context(0);
@@ -30,7 +30,7 @@ record Limits(int eager, int maxSend) {
             });
             Endpoint peer = context.endpoint(domain.equals("self") ? btl.rank() : 1 - btl.rank());
             peer.send(TAG, 0, new byte[0], 0, 0);
-            Limits limits = new Limits(peer.eagerLimit(), peer.maxSendSize());
+            ObservedLimits limits = new ObservedLimits(peer.eagerLimit(), peer.maxSendSize());
 
             List<BtlException> completions = new ArrayList<>();
             peer.send(TAG, limits.eager, pattern(limits.eager), 0, limits.eager);
@@ -53,7 +53,7 @@ record Limits(int eager, int maxSend) {
         }
     }
 
-    /** A shorter one is the start of a longer one. */
+    /** Fixed random bytes, so that a shorter pattern is a prefix of a longer one. */
     private static byte[] pattern(int length) {
         byte[] bytes = new byte[length];
         new Random(1).nextBytes(bytes);

@@ -9,7 +9,7 @@ import java.util.Map;
 import java.util.Set;
 
 /** The parameters that this module's tests declare. */
-public final class Sample implements ParamGroup {
+public final class SampleParams implements ParamGroup {
     enum Flag {
         SEND,
         PUT,

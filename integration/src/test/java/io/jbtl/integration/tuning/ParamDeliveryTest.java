@@ -18,7 +18,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Each source sets one limit of one domain. The ranks report every limit that then differs from the untuned one. */
 @Tag("slow")
-class SourcesTest {
+class ParamDeliveryTest {
     @TempDir
     Path directory;
 
@@ -94,8 +94,8 @@ class SourcesTest {
                 if (fromCode.length > 0) {
                     params.set(fromCode[0], fromCode[1]);
                 }
-                Limits tuned = Limits.shownBy(params, domain);
-                Limits untuned = Limits.shownBy(Params.builder().isolated().set("btl_uct_tcp_devices", "lo"), domain);
+                ObservedLimits tuned = ObservedLimits.shownBy(params, domain);
+                ObservedLimits untuned = ObservedLimits.shownBy(Params.builder().isolated().set("btl_uct_tcp_devices", "lo"), domain);
                 if (tuned.eager() != untuned.eager()) {
                     System.out.println(RankSupport.rank() + ": " + domain + " eager " + tuned.eager());
                 }
