@@ -1,5 +1,11 @@
 package io.jbtl.proxy;
 
+import io.jbtl.proxy.command.CommandSender;
+import io.jbtl.proxy.command.RingId;
+import io.jbtl.proxy.internal.Timeouts;
+import io.jbtl.proxy.progress.ProxyState;
+import io.jbtl.proxy.receive.ReceiveQueue;
+import io.jbtl.proxy.receive.ReceivedMessage;
 import io.jbtl.spi.Endpoint;
 import java.time.Duration;
 import java.util.Objects;
@@ -12,16 +18,16 @@ import org.jspecify.annotations.Nullable;
  * <p>Any number of threads may call it. Each message goes to one reader, who owns it.
  */
 public final class Channel {
-    private final Hub hub;
-    private final Regions regions;
+    private final ProxyState state;
+    private final RegionIndex regions;
     private final int index;
-    private final ReceiveQueue<Message> queue;
+    private final ReceiveQueue<ReceivedMessage> queue;
 
-    Channel(Hub hub, Regions regions, int index) {
-        this.hub = hub;
+    Channel(ProxyState state, RegionIndex regions, int index) {
+        this.state = state;
         this.regions = regions;
         this.index = index;
-        this.queue = hub.queue(index);
+        this.queue = state.queue(index);
     }
 
     /** Returns this channel's number. */
@@ -45,8 +51,8 @@ public final class Channel {
             throw new IllegalArgumentException(
                     "level " + level + " is neither NO_LEVEL nor within 0 to " + Endpoint.LOWEST_LEVEL);
         }
-        Sender sender = hub.sender(new Address(index, hub.checkRank(rank), level));
-        return new ProxyEndpoint(new Calls(sender, Deadline.NEVER), regions);
+        CommandSender sender = state.sender(new RingId(index, state.checkRank(rank), level));
+        return new ProxyEndpoint(new CommandSubmitter(sender, Timeouts.NEVER), regions);
     }
 
     /**
@@ -58,19 +64,20 @@ public final class Channel {
      * @throws IllegalStateException if there is no message and the proxy is closed
      */
     public Message receive() throws InterruptedException {
-        return Objects.requireNonNull(take(Deadline.NEVER));
+        return Objects.requireNonNull(take(Timeouts.NEVER));
     }
 
     /** As {@link #receive}, but returns null if no message has come within {@code timeout}, which may be zero. */
     public @Nullable Message poll(Duration timeout) throws InterruptedException {
-        return take(Deadline.nanos(timeout));
+        return take(Timeouts.nanos(timeout));
     }
 
     private @Nullable Message take(long timeout) throws InterruptedException {
-        Message message = queue.take(timeout);
-        if (message != null) {
-            message.returnCredit();
+        ReceivedMessage message = queue.take(timeout);
+        if (message == null) {
+            return null;
         }
-        return message;
+        message.stream().taken(message.data().length);
+        return new Message(message.source(), message.level(), message.header(), message.data());
     }
 }

@@ -2,14 +2,12 @@ package io.jbtl.proxy;
 
 /** A message that a {@link Channel} received. Any thread may use it, and the reader owns its bytes for good. */
 public final class Message {
-    private final Flow flow;
     private final int source;
     private final int level;
     private final long header;
     private final byte[] data;
 
-    Message(Flow flow, int source, int level, long header, byte[] data) {
-        this.flow = flow;
+    Message(int source, int level, long header, byte[] data) {
         this.source = source;
         this.level = level;
         this.header = header;
@@ -34,10 +32,6 @@ public final class Message {
     /** Returns the payload itself, not a copy. */
     public byte[] data() {
         return data;
-    }
-
-    void returnCredit() {
-        flow.taken(data.length);
     }
 
     @Override

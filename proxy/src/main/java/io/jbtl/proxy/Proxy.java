@@ -1,5 +1,10 @@
 package io.jbtl.proxy;
 
+import io.jbtl.proxy.command.CommandDrain;
+import io.jbtl.proxy.command.CommandSender;
+import io.jbtl.proxy.internal.ProxySettings;
+import io.jbtl.proxy.progress.ProxyState;
+import io.jbtl.proxy.progress.ProxyThread;
 import io.jbtl.spi.Btl;
 import io.jbtl.spi.BtlException;
 import java.lang.foreign.Arena;
@@ -25,18 +30,18 @@ import java.util.stream.IntStream;
  * }
  * }
  *
- * <p>Any thread may call it. It holds no buffer of the caller's.
+ * <p>Any thread may call it.
  */
 public final class Proxy implements AutoCloseable {
-    private final Hub hub;
-    private final Regions regions;
+    private final ProxyState state;
+    private final RegionIndex regions;
     private final Map<Integer, Channel> channels = new ConcurrentHashMap<>();
     private final ReentrantLock closeLock = new ReentrantLock();
     private boolean closed;
 
-    private Proxy(Hub hub) {
-        this.hub = hub;
-        this.regions = new Regions(hub);
+    private Proxy(ProxyState state) {
+        this.state = state;
+        this.regions = new RegionIndex(state);
     }
 
     /**
@@ -48,53 +53,53 @@ public final class Proxy implements AutoCloseable {
      *     of peer failures or of a tag from 200 to 219
      */
     public static Proxy start(Btl btl) {
-        Settings settings = Settings.read(btl.params(), btl.contextCount(), btl.size());
-        Hub hub = new Hub(btl, settings);
+        ProxySettings settings = ProxySettings.read(btl.params(), btl.contextCount(), btl.size());
+        ProxyState state = new ProxyState(btl, settings);
         int node = btl.node(btl.rank());
         long localRanks = IntStream.range(0, btl.size())
                 .filter(rank -> btl.node(rank) == node)
                 .count();
         settings.crowding(localRanks, Runtime.getRuntime().availableProcessors())
-                .ifPresent(hub::warn);
+                .ifPresent(state::warn);
         try {
-            hub.threads().forEach(ProxyThread::installHandlers);
+            state.threads().forEach(ProxyThread::installHandlers);
         } catch (IllegalStateException e) {
-            hub.threads().forEach(ProxyThread::removeHandlers);
+            state.threads().forEach(ProxyThread::removeHandlers);
             throw new IllegalStateException(
                     "a layer takes one proxy in its life, which needs its contexts to itself, but " + e.getMessage(),
                     e);
         }
-        hub.threads().forEach(ProxyThread::start);
-        return new Proxy(hub);
+        state.threads().forEach(ProxyThread::start);
+        return new Proxy(state);
     }
 
     /** Returns a channel, from 0 to one less than {@code proxy_channels}. */
     public Channel channel(int index) {
-        int count = hub.settings().channels();
+        int count = state.settings().channels();
         if (index < 0 || index >= count) {
             throw new IllegalArgumentException(
                     "channel " + index + " is outside 0 to " + (count - 1) + ": raise proxy_channels");
         }
-        return channels.computeIfAbsent(index, _ -> new Channel(hub, regions, index));
+        return channels.computeIfAbsent(index, _ -> new Channel(state, regions, index));
     }
 
     /** Allocates a region of zeros, as {@link io.jbtl.spi.Context#allocate} does. */
     public ProxyRegion allocate(long size) {
-        hub.checkOpen();
-        return regions.add(hub.thread(0).context().allocate(size));
+        state.checkOpen();
+        return regions.add(state.thread(0).context().allocate(size));
     }
 
     /**
      * Makes a region of native memory whose arena the caller hands over, as {@link io.jbtl.spi.Context#register} does.
      */
     public ProxyRegion register(MemorySegment segment, Arena arena) {
-        hub.checkOpen();
-        return regions.add(hub.thread(0).context().register(segment, arena));
+        state.checkOpen();
+        return regions.add(state.thread(0).context().register(segment, arena));
     }
 
     /** Lets readers wait again after a rank has failed. Commands to that rank still fail. */
     public void acknowledgeFailure(int rank) {
-        hub.acknowledge(hub.checkRank(rank));
+        state.acknowledge(state.checkRank(rank));
     }
 
     /**
@@ -110,7 +115,7 @@ public final class Proxy implements AutoCloseable {
         try {
             if (!closed) {
                 closed = true;
-                Drain.throwAny(shutDown());
+                CommandDrain.throwAny(shutDown());
             }
         } finally {
             closeLock.unlock();
@@ -118,20 +123,21 @@ public final class Proxy implements AutoCloseable {
     }
 
     private List<BtlException> shutDown() {
-        List<Sender> senders = hub.beginClose();
-        Drain drain = new Drain(hub, "closing the proxy");
-        for (Sender sender : senders) {
+        List<CommandSender> senders = state.beginClose();
+        CommandDrain drain = new CommandDrain(state, "closing the proxy");
+        for (CommandSender sender : senders) {
             long accepted = sender.seal();
             drain.add(sender, () -> sender.finished() == accepted);
         }
         List<BtlException> errors = new ArrayList<>(drain.run());
-        hub.threads().forEach(ProxyThread::stop);
-        if (!Drain.await(() -> hub.threads().stream().noneMatch(ProxyThread::isAlive), Drain.GRACE_NANOS)) {
+        state.threads().forEach(ProxyThread::stop);
+        if (!CommandDrain.await(
+                () -> state.threads().stream().noneMatch(ProxyThread::isAlive), CommandDrain.GRACE_NANOS)) {
             errors.add(new BtlException("a thread of the proxy did not stop: a handler in its context may be blocked"));
         }
-        hub.finishClose();
-        senders.stream().map(Sender::loss).filter(Objects::nonNull).forEach(errors::add);
-        BtlException stray = hub.firstError();
+        state.finishClose();
+        senders.stream().map(CommandSender::loss).filter(Objects::nonNull).forEach(errors::add);
+        BtlException stray = state.firstError();
         if (stray != null) {
             errors.add(stray);
         }

@@ -1,5 +1,9 @@
 package io.jbtl.proxy;
 
+import io.jbtl.proxy.command.FlushCommand;
+import io.jbtl.proxy.command.ProxyCommand;
+import io.jbtl.proxy.command.RegionCommands;
+import io.jbtl.proxy.command.SendCommand;
 import io.jbtl.proxy.internal.ProxyParams;
 import io.jbtl.spi.Endpoint;
 import io.jbtl.spi.RemoteRegion;
@@ -27,32 +31,32 @@ import org.jspecify.annotations.Nullable;
  * <p>Once the peer has failed or closed, calls and futures end with {@link io.jbtl.spi.PeerException}.
  */
 public final class ProxyEndpoint {
-    private final Calls calls;
-    private final Regions regions;
+    private final CommandSubmitter submitter;
+    private final RegionIndex regions;
 
-    ProxyEndpoint(Calls calls, Regions regions) {
-        this.calls = calls;
+    ProxyEndpoint(CommandSubmitter submitter, RegionIndex regions) {
+        this.submitter = submitter;
         this.regions = regions;
     }
 
     /** Returns the peer's rank. */
     public int rank() {
-        return calls.sender().address().rank();
+        return submitter.sender().address().rank();
     }
 
     /** Returns the priority level, or {@link Endpoint#NO_LEVEL}. */
     public int level() {
-        return calls.sender().address().level();
+        return submitter.sender().address().level();
     }
 
     /** Returns a view of the same ring, whose calls wait for at most {@code timeout}. Futures are not affected. */
     public ProxyEndpoint withTimeout(Duration timeout) {
-        return new ProxyEndpoint(calls.within(timeout), regions);
+        return new ProxyEndpoint(submitter.within(timeout), regions);
     }
 
     /** Returns what carries the messages, once the commands before this call are posted. */
     public Route route() throws InterruptedException {
-        return Query.ask(calls, Endpoint::route);
+        return submitter.query(Endpoint::route);
     }
 
     /**
@@ -61,24 +65,24 @@ public final class ProxyEndpoint {
      */
     public void send(long header, byte[] data, int offset, int length) throws InterruptedException {
         boolean checkable =
-                length <= ProxyParams.MIN_QUEUE_SIZE || calls.sender().knowsPeer();
-        Command command = message(header, data, offset, length);
+                length <= ProxyParams.MIN_QUEUE_SIZE || submitter.sender().knowsPeer();
+        ProxyCommand command = message(header, data, offset, length);
         if (checkable) {
-            calls.queue(command);
+            submitter.queue(command);
         } else {
-            calls.run(command); // It may yet turn out too long, which only its caller should hear.
+            submitter.run(command); // It may yet turn out too long, which only its caller should hear.
         }
     }
 
     /** As {@link #send}, with a future that completes when the transport has accepted the message. */
     public CompletableFuture<@Nullable Void> sendAsync(long header, byte[] data, int offset, int length)
             throws InterruptedException {
-        return calls.start(message(header, data, offset, length));
+        return submitter.start(message(header, data, offset, length));
     }
 
-    private Command message(long header, byte[] data, int offset, int length) {
+    private ProxyCommand message(long header, byte[] data, int offset, int length) {
         Objects.checkFromIndexSize(offset, length, data.length);
-        calls.sender().checkLength(length);
+        submitter.sender().checkLength(length);
         return new SendCommand(header, Arrays.copyOfRange(data, offset, offset + length));
     }
 
@@ -88,23 +92,24 @@ public final class ProxyEndpoint {
      * @throws io.jbtl.spi.BtlException if the key is damaged. If it is revoked, the result's commands say so
      */
     public ProxyRemoteRegion unpack(byte[] key) throws InterruptedException {
-        RemoteRegion remote = Query.ask(calls, endpoint -> endpoint.unpack(key));
-        Uses uses = new Uses(regions.hub(), "region of " + remote.size() + " bytes at rank " + rank());
-        return new ProxyRemoteRegion(calls, regions, remote, uses);
+        RemoteRegion remote = submitter.query(endpoint -> endpoint.unpack(key));
+        RegionCommands uses =
+                new RegionCommands(regions.state(), "region of " + remote.size() + " bytes at rank " + rank());
+        return new ProxyRemoteRegion(submitter, regions, remote, uses);
     }
 
     /** Waits until every earlier put and atomic has taken effect, and the transport has every earlier message. */
     public void flush() throws InterruptedException {
-        calls.run(new Flush());
+        submitter.run(new FlushCommand());
     }
 
     /** As {@link #flush}, with a future. */
     public CompletableFuture<@Nullable Void> flushAsync() throws InterruptedException {
-        return calls.start(new Flush());
+        return submitter.start(new FlushCommand());
     }
 
     @Override
     public String toString() {
-        return "proxy endpoint to " + calls.sender().address();
+        return "proxy endpoint to " + submitter.sender().address();
     }
 }

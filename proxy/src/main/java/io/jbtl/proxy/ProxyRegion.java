@@ -1,5 +1,8 @@
 package io.jbtl.proxy;
 
+import io.jbtl.proxy.command.CommandDrain;
+import io.jbtl.proxy.command.RegionCommands;
+import io.jbtl.proxy.internal.Timeouts;
 import io.jbtl.spi.BtlException;
 import io.jbtl.spi.Region;
 import java.lang.foreign.MemorySegment;
@@ -14,14 +17,14 @@ import java.util.List;
  */
 public final class ProxyRegion implements AutoCloseable {
     final Region region;
-    final Uses uses;
+    final RegionCommands uses;
 
-    private final Regions regions;
+    private final RegionIndex regions;
 
-    ProxyRegion(Regions regions, Region region) {
+    ProxyRegion(RegionIndex regions, Region region) {
         this.regions = regions;
         this.region = region;
-        this.uses = new Uses(regions.hub(), region.toString());
+        this.uses = new RegionCommands(regions.state(), region.toString());
     }
 
     /** Returns the memory, which any thread may access until the region has closed. */
@@ -48,12 +51,13 @@ public final class ProxyRegion implements AutoCloseable {
         List<BtlException> errors = new ArrayList<>(uses.drain());
         try {
             // The layer bounds this wait. With no threads to make progress, the rest is left to closing the layer.
-            var _ = Drain.await(() -> region.tryClose() || regions.hub().hasStopped(), Deadline.NEVER);
+            var _ = CommandDrain.await(
+                    () -> region.tryClose() || regions.state().hasStopped(), Timeouts.NEVER);
         } catch (BtlException e) {
             errors.add(e);
         }
         regions.remove(this);
-        Drain.throwAny(errors);
+        CommandDrain.throwAny(errors);
     }
 
     @Override

@@ -1,5 +1,9 @@
 package io.jbtl.proxy;
 
+import io.jbtl.proxy.command.CommandDrain;
+import io.jbtl.proxy.command.RegionCommands;
+import io.jbtl.proxy.command.RmaCommand;
+import io.jbtl.proxy.progress.ProxyTask;
 import io.jbtl.spi.AtomicOp;
 import io.jbtl.spi.BtlException;
 import io.jbtl.spi.Fetch;
@@ -22,15 +26,15 @@ import org.jspecify.annotations.Nullable;
  * thread. {@link ProxyEndpoint} says until when the proxy owns it.
  */
 public final class ProxyRemoteRegion implements AutoCloseable {
-    private static final Thread STRANGER = Thread.ofVirtual().unstarted(() -> {});
+    private static final Thread OTHER_THREAD = Thread.ofVirtual().unstarted(() -> {});
 
-    private final Calls calls;
-    private final Regions regions;
+    private final CommandSubmitter submitter;
+    private final RegionIndex regions;
     private final RemoteRegion remote;
-    private final Uses uses;
+    private final RegionCommands uses;
 
-    ProxyRemoteRegion(Calls calls, Regions regions, RemoteRegion remote, Uses uses) {
-        this.calls = calls;
+    ProxyRemoteRegion(CommandSubmitter submitter, RegionIndex regions, RemoteRegion remote, RegionCommands uses) {
+        this.submitter = submitter;
         this.regions = regions;
         this.remote = remote;
         this.uses = uses;
@@ -43,27 +47,27 @@ public final class ProxyRemoteRegion implements AutoCloseable {
 
     /** Returns a view of the same region, as {@link ProxyEndpoint#withTimeout} does. */
     public ProxyRemoteRegion withTimeout(Duration timeout) {
-        return new ProxyRemoteRegion(calls.within(timeout), regions, remote, uses);
+        return new ProxyRemoteRegion(submitter.within(timeout), regions, remote, uses);
     }
 
     /** Copies {@code data} to an offset in the region. */
     public void put(long offset, MemorySegment data) throws InterruptedException {
-        calls.run(putting(offset, data));
+        submitter.run(putting(offset, data));
     }
 
     /** As {@link #put}, with a future. */
     public CompletableFuture<@Nullable Void> putAsync(long offset, MemorySegment data) throws InterruptedException {
-        return calls.start(putting(offset, data));
+        return submitter.start(putting(offset, data));
     }
 
     /** Fills {@code target} from an offset in the region. */
     public void get(long offset, MemorySegment target) throws InterruptedException {
-        calls.run(getting(offset, target));
+        submitter.run(getting(offset, target));
     }
 
     /** As {@link #get}, with a future. */
     public CompletableFuture<@Nullable Void> getAsync(long offset, MemorySegment target) throws InterruptedException {
-        return calls.start(getting(offset, target));
+        return submitter.start(getting(offset, target));
     }
 
     /**
@@ -72,65 +76,66 @@ public final class ProxyRemoteRegion implements AutoCloseable {
      */
     public void putWithSignal(long offset, MemorySegment data, ProxyRemoteRegion signal, long signalOffset, long addend)
             throws InterruptedException {
-        calls.run(signalling(offset, data, signal, signalOffset, addend));
+        submitter.run(signalling(offset, data, signal, signalOffset, addend));
     }
 
     /** As {@link #putWithSignal}, with a future. */
     public CompletableFuture<@Nullable Void> putWithSignalAsync(
             long offset, MemorySegment data, ProxyRemoteRegion signal, long signalOffset, long addend)
             throws InterruptedException {
-        return calls.start(signalling(offset, data, signal, signalOffset, addend));
+        return submitter.start(signalling(offset, data, signal, signalOffset, addend));
     }
 
     /** Changes the 64-bit word at an offset that is a multiple of 8, and returns what it held. */
     public long atomicLong(AtomicOp op, long offset, long operand) throws InterruptedException {
-        return calls.run(atomic(fetch -> remote.tryAtomicLong(op, offset, operand, fetch)));
+        return submitter.run(atomic(fetch -> remote.tryAtomicLong(op, offset, operand, fetch)));
     }
 
     /** As {@link #atomicLong}, with a future. */
     public CompletableFuture<Long> atomicLongAsync(AtomicOp op, long offset, long operand) throws InterruptedException {
-        return calls.start(atomic(fetch -> remote.tryAtomicLong(op, offset, operand, fetch)), old -> old);
+        return submitter.start(atomic(fetch -> remote.tryAtomicLong(op, offset, operand, fetch)), old -> old);
     }
 
     /** Changes the 32-bit word at an offset that is a multiple of 4, and returns what it held. */
     public int atomicInt(AtomicOp op, long offset, int operand) throws InterruptedException {
-        return (int) calls.run(atomic(fetch -> remote.tryAtomicInt(op, offset, operand, fetch)));
+        return (int) submitter.run(atomic(fetch -> remote.tryAtomicInt(op, offset, operand, fetch)));
     }
 
     /** As {@link #atomicInt}, with a future. */
     public CompletableFuture<Integer> atomicIntAsync(AtomicOp op, long offset, int operand)
             throws InterruptedException {
-        return calls.start(atomic(fetch -> remote.tryAtomicInt(op, offset, operand, fetch)), old -> (int) old);
+        return submitter.start(atomic(fetch -> remote.tryAtomicInt(op, offset, operand, fetch)), old -> (int) old);
     }
 
     /** Sets a 64-bit word to {@code value} if it holds {@code expected}, and returns what it held. */
     public long compareAndSwapLong(long offset, long expected, long value) throws InterruptedException {
-        return calls.run(atomic(fetch -> remote.tryCompareAndSwapLong(offset, expected, value, fetch)));
+        return submitter.run(atomic(fetch -> remote.tryCompareAndSwapLong(offset, expected, value, fetch)));
     }
 
     /** As {@link #compareAndSwapLong}, with a future. */
     public CompletableFuture<Long> compareAndSwapLongAsync(long offset, long expected, long value)
             throws InterruptedException {
-        return calls.start(atomic(fetch -> remote.tryCompareAndSwapLong(offset, expected, value, fetch)), old -> old);
+        return submitter.start(
+                atomic(fetch -> remote.tryCompareAndSwapLong(offset, expected, value, fetch)), old -> old);
     }
 
     /** Sets a 32-bit word to {@code value} if it holds {@code expected}, and returns what it held. */
     public int compareAndSwapInt(long offset, int expected, int value) throws InterruptedException {
-        return (int) calls.run(atomic(fetch -> remote.tryCompareAndSwapInt(offset, expected, value, fetch)));
+        return (int) submitter.run(atomic(fetch -> remote.tryCompareAndSwapInt(offset, expected, value, fetch)));
     }
 
     /** As {@link #compareAndSwapInt}, with a future. */
     public CompletableFuture<Integer> compareAndSwapIntAsync(long offset, int expected, int value)
             throws InterruptedException {
-        return calls.start(
+        return submitter.start(
                 atomic(fetch -> remote.tryCompareAndSwapInt(offset, expected, value, fetch)), old -> (int) old);
     }
 
-    private Access atomic(Function<Fetch, Outcome> operation) {
-        return new Access(calls.sender(), 0, List.of(uses), access -> operation.apply(access.fetch()));
+    private RmaCommand atomic(Function<Fetch, Outcome> operation) {
+        return new RmaCommand(submitter.sender(), 0, List.of(uses), access -> operation.apply(access.fetch()));
     }
 
-    private Access putting(long offset, MemorySegment data) {
+    private RmaCommand putting(long offset, MemorySegment data) {
         long length = data.byteSize();
         ProxyRegion local = check(offset, data);
         return transfer(
@@ -142,7 +147,7 @@ public final class ProxyRemoteRegion implements AutoCloseable {
                         : remote.tryPut(offset, local.region, place(data, local), length, done));
     }
 
-    private Access getting(long offset, MemorySegment target) {
+    private RmaCommand getting(long offset, MemorySegment target) {
         if (target.isReadOnly()) {
             throw new IllegalArgumentException("cannot get into a read-only segment");
         }
@@ -157,10 +162,10 @@ public final class ProxyRemoteRegion implements AutoCloseable {
                         : remote.tryGet(offset, local.region, place(target, local), length, done));
     }
 
-    private Access signalling(long offset, MemorySegment data, ProxyRemoteRegion signal, long word, long addend) {
-        if (signal.calls.sender() != calls.sender()) {
+    private RmaCommand signalling(long offset, MemorySegment data, ProxyRemoteRegion signal, long word, long addend) {
+        if (signal.submitter.sender() != submitter.sender()) {
             throw new IllegalArgumentException("the signal's region must be unpacked on the endpoint to "
-                    + calls.sender().address() + " too");
+                    + submitter.sender().address() + " too");
         }
         long length = data.byteSize();
         ProxyRegion local = check(offset, data);
@@ -180,7 +185,7 @@ public final class ProxyRemoteRegion implements AutoCloseable {
         if (!buffer.scope().isAlive()) {
             throw new IllegalStateException("the buffer's region or arena is closed");
         }
-        if (!buffer.isAccessibleBy(STRANGER)) {
+        if (!buffer.isAccessibleBy(OTHER_THREAD)) {
             throw new IllegalArgumentException(
                     "a proxy thread cannot use a confined arena's memory: use Arena.ofShared(), an array or a region");
         }
@@ -191,12 +196,13 @@ public final class ProxyRemoteRegion implements AutoCloseable {
         return buffer.address() - local.segment().address();
     }
 
-    private Access transfer(long length, @Nullable ProxyRegion local, Uses other, Function<Access, Outcome> operation) {
-        List<Uses> all = new ArrayList<>(List.of(uses, other));
+    private RmaCommand transfer(
+            long length, @Nullable ProxyRegion local, RegionCommands other, Function<RmaCommand, Outcome> operation) {
+        List<RegionCommands> all = new ArrayList<>(List.of(uses, other));
         if (local != null) {
             all.add(local.uses);
         }
-        return new Access(calls.sender(), length, all, operation);
+        return new RmaCommand(submitter.sender(), length, all, operation);
     }
 
     /**
@@ -209,16 +215,16 @@ public final class ProxyRemoteRegion implements AutoCloseable {
     public void close() {
         if (uses.close()) {
             List<BtlException> errors = uses.drain();
-            calls.sender().owner().schedule((_, _) -> {
+            submitter.sender().owner().schedule((_, _) -> {
                 remote.close();
-                return Task.Turn.DONE;
+                return ProxyTask.Turn.DONE;
             });
-            Drain.throwAny(errors);
+            CommandDrain.throwAny(errors);
         }
     }
 
     @Override
     public String toString() {
-        return "region of " + size() + " bytes at " + calls.sender().address();
+        return "region of " + size() + " bytes at " + submitter.sender().address();
     }
 }

@@ -5,7 +5,7 @@ import io.jbtl.spi.BtlException;
 /**
  * A call of a {@link ProxyEndpoint} ran out of time. It had no effect, and its buffer is the caller's.
  *
- * <p>Any thread may use it; it holds no buffer.
+ * <p>Any thread may use it.
  */
 public final class WaitTimeoutException extends BtlException {
     private static final long serialVersionUID = 1;

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.jbtl.proxy.protocol.ProxyProtocol;
 import io.jbtl.spi.BtlException;
 import io.jbtl.spi.Context;
 import io.jbtl.spi.PeerException;
@@ -86,9 +87,9 @@ class EndingsTest {
     void aStartThatIsRefusedLeavesTheContextAsItWas() throws Exception {
         try (Proxies job = tight()) {
             Context context = job.btl(0).context(0);
-            context.onReceive(Wire.CREDIT, _ -> {});
+            context.onReceive(ProxyProtocol.CREDIT, _ -> {});
             assertThatThrownBy(() -> job.get(0)).hasMessageContaining("has a handler");
-            context.removeHandler(Wire.CREDIT);
+            context.removeHandler(ProxyProtocol.CREDIT);
             job.endpoint(0, 1).send(7, NOTHING, 0, 0);
             assertThat(job.get(1).channel(0).receive().header()).isEqualTo(7);
         }
@@ -172,17 +173,17 @@ class EndingsTest {
 
     static Stream<Forgery> forgeries() {
         return Stream.of(
-                new Forgery(Wire.FIRST, 0, List.of(0)),
-                new Forgery(Wire.FIRST, 0, List.of(4, 0)),
-                new Forgery(Wire.FIRST, 0, List.of(-1, 0)),
-                new Forgery(Wire.FIRST, 0, List.of(0, -1)),
-                new Forgery(Wire.FIRST, 0, List.of(0, Integer.MAX_VALUE)),
-                new Forgery(Wire.FIRST, 0, List.of(0, 3, 7)),
-                new Forgery(Wire.MORE, 0, List.of(7)),
-                new Forgery(Wire.MORE, 1L << 32, List.of()),
-                new Forgery(Wire.CREDIT, 64, List.of(0)),
-                new Forgery(Wire.WELCOME, 0, List.of(0, 1, 64)),
-                new Forgery(Wire.WELCOME, 0, List.of(1)));
+                new Forgery(ProxyProtocol.FIRST, 0, List.of(0)),
+                new Forgery(ProxyProtocol.FIRST, 0, List.of(4, 0)),
+                new Forgery(ProxyProtocol.FIRST, 0, List.of(-1, 0)),
+                new Forgery(ProxyProtocol.FIRST, 0, List.of(0, -1)),
+                new Forgery(ProxyProtocol.FIRST, 0, List.of(0, Integer.MAX_VALUE)),
+                new Forgery(ProxyProtocol.FIRST, 0, List.of(0, 3, 7)),
+                new Forgery(ProxyProtocol.MORE, 0, List.of(7)),
+                new Forgery(ProxyProtocol.MORE, 1L << 32, List.of()),
+                new Forgery(ProxyProtocol.CREDIT, 64, List.of(0)),
+                new Forgery(ProxyProtocol.WELCOME, 0, List.of(0, 1, 64)),
+                new Forgery(ProxyProtocol.WELCOME, 0, List.of(1)));
     }
 
     @ParameterizedTest
@@ -204,8 +205,14 @@ class EndingsTest {
         try (Proxies job = tight()) {
             Channel channel = job.get(0).channel(1);
             Context context = job.btl(1).context(0);
-            for (int i = 0; i <= 1024 / Wire.MESSAGE_OVERHEAD; i++) {
-                context.endpoint(0).send(Wire.FIRST, 0, new byte[Wire.FIRST_PREFIX], 0, Wire.FIRST_PREFIX);
+            for (int i = 0; i <= 1024 / ProxyProtocol.MESSAGE_OVERHEAD; i++) {
+                context.endpoint(0)
+                        .send(
+                                ProxyProtocol.FIRST,
+                                0,
+                                new byte[ProxyProtocol.FIRST_PREFIX],
+                                0,
+                                ProxyProtocol.FIRST_PREFIX);
             }
             context.progress();
             assertThatThrownBy(channel::receive).hasMessageContaining("beyond its credit");

@@ -2,6 +2,7 @@ package io.jbtl.proxy;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.jbtl.proxy.command.CommandDrain;
 import io.jbtl.spi.Btl;
 import io.jbtl.spi.BtlException;
 import io.jbtl.tck.LocalJob;
@@ -75,7 +76,8 @@ final class Proxies implements AutoCloseable {
     }
 
     static void await(BooleanSupplier condition) {
-        assertThat(Drain.await(condition, Duration.ofSeconds(20).toNanos())).isTrue();
+        assertThat(CommandDrain.await(condition, Duration.ofSeconds(20).toNanos()))
+                .isTrue();
     }
 
     /** Tests that care what closing throws close for themselves first. */

@@ -2,6 +2,12 @@ package io.jbtl.proxy;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.jbtl.proxy.internal.ProxySettings;
+import io.jbtl.proxy.progress.PriorityOrder;
+import io.jbtl.proxy.progress.ProxyState;
+import io.jbtl.proxy.progress.ProxyTask;
+import io.jbtl.proxy.progress.ProxyThread;
+import io.jbtl.proxy.receive.ReceiveQueue;
 import io.jbtl.spi.Endpoint;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -17,7 +23,7 @@ class ServiceOrderTest {
         ReceiveQueue<Integer> queue = new ReceiveQueue<>(() -> null);
         for (int level : new int[] {31, 16, Endpoint.NO_LEVEL, 15, 0}) {
             for (int i = 0; i < 200; i++) {
-                queue.add(level, Urgency.of(level));
+                queue.add(level, PriorityOrder.of(level));
             }
         }
         List<Integer> taken = new ArrayList<>();
@@ -34,14 +40,15 @@ class ServiceOrderTest {
         List<Served> turns = new ArrayList<>();
         CompletableFuture<Void> done = new CompletableFuture<>();
         try (Proxies job = new Proxies(1, it -> it)) {
-            Hub hub = new Hub(job.btl(0), Settings.read(job.btl(0).params(), 1, 1));
+            ProxyState hub =
+                    new ProxyState(job.btl(0), ProxySettings.read(job.btl(0).params(), 1, 1));
             for (int level : new int[] {31, 0}) {
-                hub.thread(0).schedule(new Task() {
+                hub.thread(0).schedule(new ProxyTask() {
                     private int left = level == 0 ? 2 : 3;
 
                     @Override
                     public int urgency() {
-                        return Urgency.of(level);
+                        return PriorityOrder.of(level);
                     }
 
                     @Override

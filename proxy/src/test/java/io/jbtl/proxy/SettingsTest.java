@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.jbtl.params.ParamException;
 import io.jbtl.params.Params;
+import io.jbtl.proxy.internal.ProxySettings;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -16,22 +17,22 @@ class SettingsTest {
     @Test
     void eachThreadNeedsAContextAndARing() {
         Params five = params().set("proxy_threads", 5).set("proxy_channels", 2).build();
-        assertThatThrownBy(() -> Settings.read(five, 4, 8))
+        assertThatThrownBy(() -> ProxySettings.read(five, 4, 8))
                 .isInstanceOf(ParamException.class)
                 .hasMessageContainingAll("proxy_threads=5", "btl_uct_num_contexts_per_module");
-        assertThatThrownBy(() -> Settings.read(five, 8, 2))
+        assertThatThrownBy(() -> ProxySettings.read(five, 8, 2))
                 .isInstanceOf(ParamException.class)
                 .hasMessageContainingAll("proxy_channels=2", "make 4");
-        assertThat(Settings.read(five, 5, 3).threads()).isEqualTo(5);
+        assertThat(ProxySettings.read(five, 5, 3).threads()).isEqualTo(5);
     }
 
     @Test
     void onlyMoreSpinningThreadsThanCoresWarn() {
-        Settings spinning = Settings.read(
+        ProxySettings spinning = ProxySettings.read(
                 params().set("proxy_threads", 2).set("proxy_spin", true).build(), 2, 2);
         assertThat(spinning.crowding(2, 3)).get().asString().contains("4 spinning", "3 cores");
         assertThat(spinning.crowding(2, 4)).isEmpty();
-        assertThat(Settings.read(params().build(), 2, 2).crowding(64, 1)).isEmpty();
+        assertThat(ProxySettings.read(params().build(), 2, 2).crowding(64, 1)).isEmpty();
     }
 
     @Test

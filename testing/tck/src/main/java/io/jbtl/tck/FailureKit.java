@@ -1,5 +1,6 @@
 package io.jbtl.tck;
 
+import io.jbtl.tck.rules.FailureRules;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
@@ -9,7 +10,7 @@ import org.junit.jupiter.api.TestFactory;
  * The rules about peers that die, for a provider that can kill a rank within this JVM. A provider whose ranks die only
  * with their process needs tests in real processes instead.
  *
- * <p>JUnit's thread calls it; it holds no buffer.
+ * <p>JUnit's thread calls it.
  */
 public abstract class FailureKit {
     private final ProviderFactory factory;
@@ -25,6 +26,6 @@ public abstract class FailureKit {
     /** Returns a test for each rule. */
     @TestFactory
     public final Stream<DynamicTest> rules() {
-        return new FailureRules(this::kill).all().stream().map(rule -> rule.testOf(factory));
+        return new FailureRules(this::kill).all().stream().map(rule -> ProviderKit.testOf(rule, factory));
     }
 }

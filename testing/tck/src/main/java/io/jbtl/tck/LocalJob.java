@@ -4,6 +4,9 @@ import io.jbtl.params.Params;
 import io.jbtl.spi.Btl;
 import io.jbtl.spi.provider.Bootstrap;
 import io.jbtl.spi.provider.Component;
+import io.jbtl.tck.job.LocalBootstrap;
+import io.jbtl.tck.job.LocalModex;
+import io.jbtl.tck.job.RankThreads;
 import io.jbtl.tck.memory.MemoryComponent;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -27,10 +30,10 @@ import java.util.stream.IntStream;
  * });
  * }
  *
- * <p>One thread at a time may call it; it holds no buffer.
+ * <p>One thread at a time may call it.
  */
 public final class LocalJob {
-    /** What a rank does. Each rank calls it on a thread of its own; it holds no buffer. */
+    /** What a rank does. Each rank calls it on a thread of its own. */
     @FunctionalInterface
     public interface Program {
         /** Runs one rank. The job closes the layer afterwards, if the program has not. */
@@ -90,13 +93,13 @@ public final class LocalJob {
 
     /** Returns a new job's bootstraps, by rank, for a caller that opens the layers itself, each on its own thread. */
     public List<Bootstrap> bootstraps() {
-        return bootstraps(new Rendezvous(size));
+        return bootstraps(new LocalModex(size));
     }
 
-    private List<Bootstrap> bootstraps(Rendezvous rendezvous) {
+    private List<Bootstrap> bootstraps(LocalModex modex) {
         int[] nodeOfRank = IntStream.range(0, size).map(nodes).toArray();
         return IntStream.range(0, size)
-                .<Bootstrap>mapToObj(rank -> new LocalBootstrap(rendezvous, rank, nodeOfRank))
+                .<Bootstrap>mapToObj(rank -> new LocalBootstrap(modex, rank, nodeOfRank))
                 .toList();
     }
 
@@ -119,12 +122,12 @@ public final class LocalJob {
         if (chosen.isEmpty()) {
             ServiceLoader.load(Component.class).forEach(chosen::add);
         }
-        Rendezvous rendezvous = new Rendezvous(size);
-        List<Bootstrap> bootstraps = bootstraps(rendezvous);
-        Crew crew = new Crew(size, timeout, () -> endWaits(chosen));
+        LocalModex modex = new LocalModex(size);
+        List<Bootstrap> bootstraps = bootstraps(modex);
+        RankThreads threads = new RankThreads(size, timeout, () -> endWaits(chosen));
         Params common = params(Map.of());
         AtomicReferenceArray<Btl> opened = new AtomicReferenceArray<>(size);
-        crew.run(rank -> {
+        threads.run(rank -> {
             try {
                 Map<String, Object> own = rankValues.get(rank);
                 Btl.Builder builder =
@@ -132,11 +135,11 @@ public final class LocalJob {
                 chosen.stream().map(wrap).forEach(builder::component);
                 opened.set(rank, builder.open());
             } catch (RuntimeException | Error e) {
-                crew.fail(rank, e); // Before the others fail for want of this rank, so that it is named first.
-                rendezvous.leave(rank);
+                threads.fail(rank, e); // Before the others fail for want of this rank, so that it is named first.
+                modex.leave(rank);
             }
         });
-        return new Ranks(IntStream.range(0, size).mapToObj(opened::get).toList(), crew);
+        return new Ranks(IntStream.range(0, size).mapToObj(opened::get).toList(), threads);
     }
 
     /**

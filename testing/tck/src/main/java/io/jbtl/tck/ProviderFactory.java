@@ -2,7 +2,7 @@ package io.jbtl.tck;
 
 import io.jbtl.spi.Route;
 
-/** How the kit gets at the provider that it tests. The test's thread calls it; it holds no buffer. */
+/** How the kit gets at the provider that it tests. The test's thread calls it. */
 public interface ProviderFactory {
     /** Returns a new description of a job on the provider. The kit may set more parameters, and opens it. */
     LocalJob job(int ranks);

@@ -1,5 +1,13 @@
 package io.jbtl.tck;
 
+import io.jbtl.tck.rules.CloseRules;
+import io.jbtl.tck.rules.ContextRules;
+import io.jbtl.tck.rules.FaultRules;
+import io.jbtl.tck.rules.FlowRules;
+import io.jbtl.tck.rules.MessageRules;
+import io.jbtl.tck.rules.OneSidedRules;
+import io.jbtl.tck.rules.Rule;
+import io.jbtl.tck.rules.RuleFixture;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -17,7 +25,7 @@ import org.junit.jupiter.api.TestFactory;
  * }
  * }
  *
- * <p>JUnit's thread calls it; it holds no buffer.
+ * <p>JUnit's thread calls it.
  */
 public abstract class ProviderKit {
     private final ProviderFactory factory;
@@ -38,6 +46,17 @@ public abstract class ProviderKit {
                         FaultRules.ALL,
                         OneSidedRules.ALL)
                 .flatMap(List::stream)
-                .map(rule -> rule.testOf(factory));
+                .map(rule -> testOf(rule, factory));
+    }
+
+    static DynamicTest testOf(Rule rule, ProviderFactory factory) {
+        return DynamicTest.dynamicTest(rule.number() + " " + rule.statement(), () -> {
+            LocalJob job = factory.job(rule.ranks());
+            try (RuleFixture fixture = new RuleFixture(factory, job, job.timeout(), job::open)) {
+                rule.check().run(fixture);
+            } catch (Exception | AssertionError e) {
+                throw new AssertionError("rule " + rule.number() + " is broken: " + e.getMessage(), e);
+            }
+        });
     }
 }

@@ -1,18 +1,19 @@
 package io.jbtl.tck;
 
 import io.jbtl.spi.Btl;
+import io.jbtl.tck.job.RankThreads;
 import java.util.List;
 
 /**
- * The open ranks of a {@link LocalJob}. Any thread may get a rank; one at a time may run or close. It holds no buffer.
+ * The open ranks of a {@link LocalJob}. Any thread may get a rank; one at a time may run or close.
  */
 public final class Ranks implements AutoCloseable {
     private final List<Btl> ranks;
-    private final Crew crew;
+    private final RankThreads threads;
 
-    Ranks(List<Btl> ranks, Crew crew) {
+    Ranks(List<Btl> ranks, RankThreads threads) {
         this.ranks = ranks;
-        this.crew = crew;
+        this.threads = threads;
     }
 
     /** Returns the number of ranks. */
@@ -32,12 +33,12 @@ public final class Ranks implements AutoCloseable {
      *     if the timeout passes, with the stack of each rank that still runs. The job cannot be used after that
      */
     public void run(LocalJob.Program program) {
-        crew.run(rank -> program.run(ranks.get(rank)));
+        threads.run(rank -> program.run(ranks.get(rank)));
     }
 
     /** Closes all ranks at once, since one may wait for another to take its last messages. */
     @Override
     public void close() {
-        crew.run(rank -> ranks.get(rank).close());
+        threads.run(rank -> ranks.get(rank).close());
     }
 }

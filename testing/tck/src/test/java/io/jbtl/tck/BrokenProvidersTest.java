@@ -9,6 +9,7 @@ import io.jbtl.spi.provider.Peer;
 import io.jbtl.spi.provider.Port;
 import io.jbtl.spi.provider.Worker;
 import io.jbtl.tck.memory.MemoryComponent;
+import io.jbtl.tck.rules.ProviderInterceptor;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.time.Duration;
@@ -43,7 +44,7 @@ class BrokenProvidersTest {
 
     @Test
     void oneThatReorders() {
-        AtomicReference<Spy.Call> held = new AtomicReference<>();
+        AtomicReference<ProviderInterceptor.Call> held = new AtomicReference<>();
         assertBreaks("1.2", DISORDER, onDelivery((_, given, call) -> {
             if (isVictim()) {
                 given[2] = MemorySegment.ofArray(((MemorySegment) given[2]).toArray(ValueLayout.JAVA_BYTE));
@@ -154,39 +155,41 @@ class BrokenProvidersTest {
     }
 
     private interface PortAdvice {
-        Spy.Advice on(Port port);
+        ProviderInterceptor.Advice on(Port port);
     }
 
     private interface LinkAdvice {
-        Object around(Link link, String method, Spy.Call call) throws Throwable;
+        Object around(Link link, String method, ProviderInterceptor.Call call) throws Throwable;
     }
 
-    private Component onDelivery(Spy.Advice advice) {
+    private Component onDelivery(ProviderInterceptor.Advice advice) {
         return onPorts(_ -> (method, given, call) ->
                 method.equals("deliver") ? advice.around(method, given, call) : call.proceed());
     }
 
     private Component onPorts(PortAdvice advice) {
-        return Spy.onProviders(memory, (method, given, open) -> {
+        return ProviderInterceptor.onProviders(memory, (method, given, open) -> {
             if (method.equals("openWorker")) {
-                given[1] = Spy.on(Inbox.class, (Inbox) given[1], (_, _, call) -> {
+                given[1] = ProviderInterceptor.on(Inbox.class, (Inbox) given[1], (_, _, call) -> {
                     Object result = call.proceed();
-                    return result instanceof Port port ? Spy.on(Port.class, port, advice.on(port)) : result;
+                    return result instanceof Port port
+                            ? ProviderInterceptor.on(Port.class, port, advice.on(port))
+                            : result;
                 });
             }
             return open.proceed();
         });
     }
 
-    private Component onWorkers(Spy.Advice advice) {
-        return Spy.onWorkers(memory, worker -> Spy.on(Worker.class, worker, advice));
+    private Component onWorkers(ProviderInterceptor.Advice advice) {
+        return ProviderInterceptor.onWorkers(memory, worker -> ProviderInterceptor.on(Worker.class, worker, advice));
     }
 
     private Component onLinks(LinkAdvice advice) {
         return onWorkers((_, _, connect) -> {
             Object result = connect.proceed();
             return result instanceof Link link
-                    ? Spy.on(Link.class, link, (method, _, call) -> advice.around(link, method, call))
+                    ? ProviderInterceptor.on(Link.class, link, (method, _, call) -> advice.around(link, method, call))
                     : result;
         });
     }

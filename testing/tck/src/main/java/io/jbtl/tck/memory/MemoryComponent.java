@@ -12,10 +12,10 @@ import java.util.concurrent.ConcurrentHashMap;
  * other module. The parameters {@code btl_memory_*} set its limits, and inject back-pressure, delay and failure from a
  * seed. It starts no thread, so a job that one thread steps runs the same way each time.
  *
- * <p>Any thread may call it; it holds no buffer of the caller's.
+ * <p>Any thread may call it.
  */
 public final class MemoryComponent implements Component {
-    private final Map<Integer, Host> hosts = new ConcurrentHashMap<>();
+    private final Map<Integer, MemoryRank> hosts = new ConcurrentHashMap<>();
 
     @Override
     public String name() {
@@ -24,9 +24,9 @@ public final class MemoryComponent implements Component {
 
     @Override
     public Provider discover(Params params, Job job) {
-        Host host = new Host(job.rank(), params);
+        MemoryRank host = new MemoryRank(job.rank(), params);
         hosts.put(job.rank(), host);
-        return new MemoryProvider(host, Network.join(job.id(), host));
+        return new MemoryProvider(host, MemoryNetwork.join(job.id(), host));
     }
 
     /**
@@ -34,7 +34,7 @@ public final class MemoryComponent implements Component {
      * Its own progress throws from now on, and it can still be closed.
      */
     public void kill(int rank) {
-        Host host = hosts.get(rank);
+        MemoryRank host = hosts.get(rank);
         if (host == null) {
             throw new IllegalArgumentException(
                     "rank " + rank + " did not open with this object: pass it to LocalJob.component first");
@@ -44,6 +44,6 @@ public final class MemoryComponent implements Component {
 
     /** Kills every rank that opened with this object, which ends any wait that they are in. */
     public void killAll() {
-        hosts.values().forEach(Host::kill);
+        hosts.values().forEach(MemoryRank::kill);
     }
 }

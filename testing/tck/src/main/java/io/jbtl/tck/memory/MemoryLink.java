@@ -14,18 +14,18 @@ final class MemoryLink implements Link {
     private static final Route ROUTE = new Route("memory", "memory", "heap");
 
     final Peer peer;
-    final Station far;
+    final MemoryContext far;
 
-    private final Station near;
+    private final MemoryContext near;
     private final Port port;
     private final SplittableRandom random;
     private final Limits limits;
-    private final Pipe in;
-    private final Pipe out;
+    private final MemoryPipe in;
+    private final MemoryPipe out;
     private MemorySegment claimed = MemorySegment.NULL;
     private boolean ended;
 
-    MemoryLink(Peer self, Station near, Peer peer, Station far, Port port, SplittableRandom random) {
+    MemoryLink(Peer self, MemoryContext near, Peer peer, MemoryContext far, Port port, SplittableRandom random) {
         this.near = near;
         this.peer = peer;
         this.far = far;

@@ -11,11 +11,11 @@ import java.util.Optional;
 
 /** The provider of one rank, which is also its only module. */
 final class MemoryProvider implements Provider, BtlModule {
-    private final Host host;
-    private final Network network;
+    private final MemoryRank host;
+    private final MemoryNetwork network;
     private volatile Modex addresses = _ -> new byte[0];
 
-    MemoryProvider(Host host, Network network) {
+    MemoryProvider(MemoryRank host, MemoryNetwork network) {
         this.host = host;
         this.network = network;
     }

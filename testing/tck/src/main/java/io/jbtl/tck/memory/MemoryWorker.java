@@ -20,11 +20,11 @@ final class MemoryWorker implements Worker {
     private static final Comparator<MemoryLink> HIGHEST_FIRST = Comparator.comparingInt(link -> link.peer.urgency());
 
     private final BtlModule module;
-    private final Network network;
-    private final Host host;
+    private final MemoryNetwork network;
+    private final MemoryRank host;
     private final int context;
     private final Inbox inbox;
-    private final Station station;
+    private final MemoryContext station;
     private final SplittableRandom random;
     private final Map<Peer, MemoryLink> links = new HashMap<>();
     private final Semaphore wakeUps = new Semaphore(0);
@@ -34,7 +34,7 @@ final class MemoryWorker implements Worker {
 
     private boolean closing;
 
-    MemoryWorker(BtlModule module, Network network, Host host, int context, Inbox inbox) {
+    MemoryWorker(BtlModule module, MemoryNetwork network, MemoryRank host, int context, Inbox inbox) {
         this.module = module;
         this.network = network;
         this.host = host;
@@ -50,7 +50,7 @@ final class MemoryWorker implements Worker {
         MemoryLink link = links.get(peer);
         if (link == null) {
             Peer self = new Peer(host.rank, context, peer.level());
-            Station far = network.host(peer.rank()).station(peer.context());
+            MemoryContext far = network.host(peer.rank()).station(peer.context());
             link = new MemoryLink(self, station, peer, far, inbox.port(module, peer), random);
             links.put(peer, link);
             polled = Arrays.copyOf(polled, polled.length + 1);

@@ -1,0 +1,2 @@
+/** The proxy's parameters and timeouts. */
+package io.jbtl.proxy.internal;

@@ -1,0 +1,2 @@
+/** The in-memory provider's parameters. */
+package io.jbtl.tck.internal;
