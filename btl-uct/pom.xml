@@ -20,5 +20,9 @@
       <groupId>io.jbtl</groupId>
       <artifactId>jbtl-conn-tl</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.jbtl</groupId>
+      <artifactId>jbtl-ring</artifactId>
+    </dependency>
   </dependencies>
 </project>

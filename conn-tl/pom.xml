@@ -16,9 +16,5 @@
       <groupId>io.jbtl</groupId>
       <artifactId>jbtl-spi</artifactId>
     </dependency>
-    <dependency>
-      <groupId>io.jbtl</groupId>
-      <artifactId>jbtl-uct-ffm</artifactId>
-    </dependency>
   </dependencies>
 </project>

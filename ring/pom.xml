@@ -10,4 +10,11 @@
 
   <artifactId>jbtl-ring</artifactId>
   <description>A single-writer ring of records in shared memory</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.jbtl</groupId>
+      <artifactId>jbtl-raw-memory</artifactId>
+    </dependency>
+  </dependencies>
 </project>

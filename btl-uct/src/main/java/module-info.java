@@ -5,6 +5,8 @@ import org.jspecify.annotations.NullMarked;
 module io.jbtl.btl.uct {
     requires io.jbtl.conn;
     requires io.jbtl.discovery;
+    requires io.jbtl.memory;
+    requires io.jbtl.ring;
     requires io.jbtl.spi;
     requires io.jbtl.uct;
     requires jdk.jfr;

@@ -1,13 +1,18 @@
 import org.jspecify.annotations.NullMarked;
 
-/** Wire-up and liveness, through transports that connect to an iface. */
+/** Wire-up, liveness and closing, over any connection transport. It is for jbtl's own providers, and is no API. */
 @NullMarked
-@SuppressWarnings("module") // The provider is built after this module.
+@SuppressWarnings("module") // The providers are built after this module.
 module io.jbtl.conn {
     requires io.jbtl.spi;
-    requires io.jbtl.uct;
     requires static org.jspecify;
 
     exports io.jbtl.conn to
+            io.jbtl.btl.uct;
+    exports io.jbtl.conn.liveness to
+            io.jbtl.btl.uct;
+    exports io.jbtl.conn.transport to
+            io.jbtl.btl.uct;
+    exports io.jbtl.conn.wireup to
             io.jbtl.btl.uct;
 }

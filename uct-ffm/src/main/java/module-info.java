@@ -8,7 +8,6 @@ module io.jbtl.uct {
 
     exports io.jbtl.uct to
             io.jbtl.discovery,
-            io.jbtl.conn,
             io.jbtl.btl.uct,
             io.jbtl.cli;
 }

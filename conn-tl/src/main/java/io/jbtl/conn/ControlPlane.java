@@ -1,31 +1,26 @@
 package io.jbtl.conn;
 
-import io.jbtl.conn.Datagram.Carried;
-import io.jbtl.conn.Datagram.Signal;
+import io.jbtl.conn.liveness.ControlDatagram;
+import io.jbtl.conn.liveness.PeerExit;
+import io.jbtl.conn.liveness.PeerMonitor;
+import io.jbtl.conn.transport.ConnectionTransport;
+import io.jbtl.conn.transport.ControlTimeouts;
+import io.jbtl.conn.wireup.LinkMessage;
 import io.jbtl.spi.BtlException;
 import io.jbtl.spi.provider.Job;
-import io.jbtl.uct.Sleeper;
-import java.lang.foreign.Arena;
-import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Optional;
-import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.BooleanSupplier;
-import java.util.function.IntFunction;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A rank's service thread, with a UCT worker of its own. It carries the messages that wire links up and close them, and
- * it answers for the rank while the application computes. Any thread may call it; it copies what it is given.
+ * A rank's service thread. It carries the messages that wire links up and close them, and it answers pings while the
+ * application computes. Any thread may call it. It owns its transport.
  */
 public final class ControlPlane implements AutoCloseable {
     /** What the service thread calls. */
@@ -33,8 +28,8 @@ public final class ControlPlane implements AutoCloseable {
         /** A message has come. The same one may come twice, and one that was sent may not come. */
         void onMessage(int rank, LinkMessage message);
 
-        /** A peer is gone, and {@link #fate} says how. */
-        void onFate(int rank);
+        /** A peer is gone, and {@link #exit} says how. */
+        void onExit(int rank);
 
         /** The service thread is awake. Returns the most nanoseconds until it should be again. */
         long onTick(long now);
@@ -45,78 +40,75 @@ public final class ControlPlane implements AutoCloseable {
 
     private static final long MILLI = 1_000_000;
     private static final long GOODBYE_NANOS = 1000 * MILLI;
+    private static final long OUT_OF_MEMORY_PAUSE_NANOS = 50 * MILLI;
     private static final Duration STOP_TIMEOUT = Duration.ofSeconds(30);
 
+    /** A message to send, or else a change to the number of the peer's watchers. */
+    private record Order(int rank, @Nullable LinkMessage message, int watchers) {}
+
     @SuppressWarnings("ArrayRecordComponent") // Private, and never compared.
-    private record Arrival(Gate gate, byte[] bytes) {}
+    private record Arrival(int port, byte[] bytes) {}
 
     private final Job job;
-    private final Timing timing;
-    private final Sleeper sleeper = new Sleeper();
-    private final Gates gates;
-    private final MemorySegment buffer = Arena.ofAuto().allocate(Datagram.MAX_BYTES);
-    private final Queue<Arrival> arrivals = new ArrayDeque<>();
-    private final Queue<Runnable> requests = new ConcurrentLinkedQueue<>();
-    private final Map<Integer, Contact> contacts = new ConcurrentHashMap<>();
-    private final List<Integer> living = new ArrayList<>();
+    private final long token;
+    private final ConnectionTransport transport;
+    private final ControlTimeouts timeouts;
+    private final ArrayDeque<Order> orders = new ArrayDeque<>();
+    private final Map<Integer, PeerMonitor> monitors = new ConcurrentHashMap<>();
     private final AtomicLong refused = new AtomicLong();
-    private IntFunction<Station> stations = _ -> {
-        throw new IllegalStateException("the control plane has not started");
-    };
     private @Nullable Thread thread;
     private volatile boolean stopping;
 
-    /** Opens an iface for each gate; they are in order of preference. */
-    public ControlPlane(Job job, List<Gate> gates, Timing timing) {
+    /** {@code token} is a random number that the rank publishes. A message without it belongs to another job. */
+    public ControlPlane(Job job, long token, ConnectionTransport transport, ControlTimeouts timeouts) {
         this.job = job;
-        this.timing = timing;
-        long token = ThreadLocalRandom.current().nextLong() ^ job.id().hashCode();
-        try {
-            this.gates = new Gates(gates, token, sleeper, (gate, bytes) -> arrivals.add(new Arrival(gate, bytes)));
-        } catch (RuntimeException e) {
-            sleeper.close();
-            throw e;
-        }
+        this.token = token;
+        this.transport = transport;
+        this.timeouts = timeouts;
     }
 
-    public Gates gates() {
-        return gates;
-    }
-
-    /** Starts the service thread, unless there is nobody to talk to. */
-    public void start(IntFunction<Station> stations, Listener listener) {
-        this.stations = stations;
+    /** Starts the service thread, unless the job has no other rank. */
+    public void start(Listener listener) {
         if (job.size() > 1) {
-            thread = Thread.ofPlatform()
-                    .daemon()
-                    .name("jbtl-service-" + job.rank())
-                    .start(() -> run(listener));
+            thread = new Thread(new Service(listener), "jbtl-service-".concat(Integer.toString(job.rank())));
+            thread.setDaemon(true);
+            thread.start();
         }
     }
 
     /** Sends a message, unless the peer is gone. */
     public void send(int rank, LinkMessage message) {
-        request(() -> contact(rank).send(new Carried(message)));
+        order(new Order(rank, message, 0));
     }
 
     /** Adds 1 to, or takes 1 from, the number of links that need to know whether the peer lives. */
     public void watch(int rank, int change) {
-        request(() -> contact(rank).watch(change, System.nanoTime()));
+        order(new Order(rank, null, change));
     }
 
-    /** Returns how the peer went, if it has. */
-    public Optional<Fate> fate(int rank) {
-        return Optional.ofNullable(contacts.get(rank)).map(Contact::fate);
+    private void order(Order order) {
+        synchronized (orders) {
+            orders.add(order);
+        }
+        wake();
     }
 
-    /** Returns where the peer's first message arrived, and so a device of ours that it really reaches. */
-    public Optional<Gate> heardOn(int rank) {
-        return Optional.ofNullable(contacts.get(rank)).map(Contact::heardOn);
+    /** Returns how the peer left, or null if it has not. */
+    public @Nullable PeerExit exit(int rank) {
+        PeerMonitor monitor = monitors.get(rank);
+        return monitor == null ? null : monitor.exit();
     }
 
-    /** Returns the memory domain that carries our messages to the peer, once there have been any. */
-    public Optional<String> domainTo(int rank) {
-        return Optional.ofNullable(contacts.get(rank)).map(Contact::domain);
+    /** Returns the transport's port on which the peer was first heard, and so really reaches us, or else -1. */
+    public int heardOn(int rank) {
+        PeerMonitor monitor = monitors.get(rank);
+        return monitor == null ? PeerMonitor.UNHEARD : monitor.heardOn();
+    }
+
+    /** Returns the domain that carries our messages to the peer, or null before the first. */
+    public @Nullable String domainTo(int rank) {
+        PeerMonitor monitor = monitors.get(rank);
+        return monitor == null ? null : monitor.domain();
     }
 
     /** Counts a message that came from another job, or had a bad length or index. */
@@ -131,140 +123,18 @@ public final class ControlPlane implements AutoCloseable {
 
     /** Makes the service thread tick soon. */
     public void wake() {
-        sleeper.wake();
+        transport.wake();
     }
 
-    private void request(Runnable request) {
-        requests.add(request);
-        wake();
-    }
-
-    private void run(Listener listener) {
-        try {
-            long last = System.nanoTime();
-            while (!stopping) {
-                long now = System.nanoTime();
-                long stalled = now - last - longestSleep();
-                if (stalled > timing.peerTimeout() / 4) {
-                    living.forEach(rank -> contact(rank).excuse(stalled));
-                }
-                last = now;
-                sleep(serve(listener, now));
-            }
-            sayGoodbye(listener);
-        } catch (RuntimeException | Error e) {
-            listener.onFault(new BtlException("the service thread of rank " + job.rank() + " stopped: " + e, e));
-        }
-    }
-
-    /** Returns how long to sleep. */
-    private long serve(Listener listener, long now) {
-        long nanos = receive(listener, now) ? 0 : longestSleep();
-        nanos = Math.min(nanos, listener.onTick(now));
-        takeRequests();
-        for (int i = living.size() - 1; i >= 0; i--) {
-            Contact contact = Objects.requireNonNull(contacts.get(living.get(i)));
-            contact.tick(now);
-            if (contact.fate() != null) {
-                listener.onFate(living.remove(/* index */ i));
-                nanos = 0;
-            } else if (contact.isBusy()) {
-                nanos = Math.min(nanos, gates.allWake() ? 5 * MILLI : MILLI);
-            }
-        }
-        return nanos;
-    }
-
-    private void takeRequests() {
-        for (Runnable request; (request = requests.poll()) != null; ) {
-            request.run();
-        }
-    }
-
-    private boolean receive(Listener listener, long now) {
-        boolean any = gates.progress();
-        for (Arrival arrival; (arrival = arrivals.poll()) != null; ) {
-            try {
-                Datagram datagram =
-                        Datagram.decode(arrival.bytes(), gates.station().token(), job.size());
-                Contact contact = contact(datagram.rank());
-                if (contact.fate() == null) {
-                    contact.heard(datagram, arrival.gate(), now);
-                    if (datagram.body() instanceof Carried(LinkMessage message)) {
-                        listener.onMessage(datagram.rank(), message);
-                    }
-                }
-            } catch (BtlException e) {
-                refuse(String.valueOf(e.getMessage()));
-            }
-        }
-        return any;
-    }
-
-    private void sleep(long nanos) {
-        if (nanos > 0) {
-            sleeper.sleep(gates.arm() ? nanos : Math.min(nanos, gates.allWake() ? MILLI / 5 : 5 * MILLI));
-        }
-    }
-
-    private long longestSleep() {
-        // Shared memory signals through a socket, which does not cross network namespaces.
-        return Math.min((job.oneMachine() ? 100 : 20) * MILLI, timing.peerTimeout() / 10);
-    }
-
-    private Contact contact(int rank) {
-        Contact contact = contacts.get(rank);
-        if (contact == null) {
-            long now = System.nanoTime();
-            Station station = stations.apply(rank);
-            List<Wire> wires = gates.controlWays(station).stream()
-                    .<Wire>map(way -> new UctWire(way, buffer))
-                    .toList();
-            Helper helper = new Helper(wires, timing.peerTimeout() / 4, now);
-            contact = new Contact(job.rank(), station.token(), helper, processCheck(station.place()), timing, now);
-            contacts.put(rank, contact);
-            living.add(rank);
-        }
-        return contact;
-    }
-
-    private BooleanSupplier processCheck(Place theirs) {
-        Place ours = gates.station().place();
-        if (!ours.isNextTo(theirs) || ours.pid() == 0 || theirs.pid() <= 0) {
-            return () -> true;
-        }
-        return () -> ProcessHandle.of(theirs.pid()).isPresent();
-    }
-
-    /** Each helper endpoint is released only once its last message, the goodbye, has been flushed. */
-    private void sayGoodbye(Listener listener) {
-        long start = System.nanoTime();
-        receive(listener, start);
-        takeRequests();
-        List<Contact> left = new ArrayList<>(living.stream().map(this::contact).toList());
-        left.forEach(contact -> contact.send(Signal.GOODBYE));
-        for (long now = start; now - start < GOODBYE_NANOS; now = System.nanoTime()) {
-            long time = now;
-            left.removeIf(contact -> contact.leave(time));
-            if (left.isEmpty()) {
-                return;
-            }
-            if (!receive(listener, now)) {
-                sleep(MILLI);
-            }
-        }
-    }
-
-    /** Says goodbye to the peers, and releases the ifaces. */
+    /** Says goodbye to the peers, and closes the transport. */
     @Override
     public void close() {
         stopping = true;
         wake();
         if (thread != null && !awaitEnd(thread)) {
-            throw new BtlException("the service thread is stuck in UCX, so its resources were not released");
+            throw new BtlException("the service thread is stuck in its transport, so its resources were not released");
         }
-        gates.close();
-        sleeper.close();
+        transport.close();
     }
 
     private static boolean awaitEnd(Thread thread) {
@@ -280,6 +150,142 @@ public final class ControlPlane implements AutoCloseable {
         } finally {
             if (interrupted) {
                 Thread.currentThread().interrupt();
+            }
+        }
+    }
+
+    /** The thread's loop, and the state that only it touches. */
+    private final class Service implements Runnable, ConnectionTransport.Receiver {
+        private final Listener listener;
+        private final ArrayDeque<Arrival> arrivals = new ArrayDeque<>();
+        private final List<PeerMonitor> living = new ArrayList<>();
+
+        /** Across machines a wake-up may be lost: shared memory signals through a socket of one network namespace. */
+        private final long longestSleep = Math.min((job.oneMachine() ? 100 : 20) * MILLI, timeouts.peerTimeout() / 10);
+
+        private long lastServed = System.nanoTime();
+
+        Service(Listener listener) {
+            this.listener = listener;
+        }
+
+        @Override
+        public void run() {
+            try {
+                while (!stopping) {
+                    try {
+                        serve(System.nanoTime());
+                    } catch (OutOfMemoryError e) {
+                        // The application may catch its own and go on. What this round has lost is resent.
+                        LockSupport.parkNanos(OUT_OF_MEMORY_PAUSE_NANOS);
+                    }
+                }
+                sayGoodbye();
+            } catch (RuntimeException | Error e) {
+                listener.onFault(new BtlException("the service thread of rank " + job.rank() + " stopped: " + e, e));
+            }
+        }
+
+        private void serve(long now) {
+            long stalled = now - lastServed - longestSleep;
+            lastServed = now;
+            for (int i = 0; i < living.size() && stalled > timeouts.peerTimeout() / 4; i++) {
+                living.get(i).excuse(stalled);
+            }
+            long nanos = receive(now) ? 0 : longestSleep;
+            nanos = Math.min(nanos, listener.onTick(now));
+            takeOrders();
+            for (int i = living.size() - 1; i >= 0; i--) {
+                PeerMonitor monitor = living.get(i);
+                monitor.tick(now);
+                if (monitor.exit() != null) {
+                    listener.onExit(monitor.rank());
+                    living.remove(i);
+                    nanos = 0;
+                } else if (monitor.isBusy()) {
+                    nanos = Math.min(nanos, 2 * MILLI);
+                }
+            }
+            if (nanos > 0) {
+                transport.sleep(nanos);
+            }
+        }
+
+        /** An order leaves the queue only once it is done, so that none is lost when memory runs out. */
+        private void takeOrders() {
+            while (true) {
+                Order order;
+                synchronized (orders) {
+                    order = orders.peek();
+                }
+                if (order == null) {
+                    return;
+                } else if (order.message() != null) {
+                    monitor(order.rank()).send(order.message());
+                } else {
+                    monitor(order.rank()).watch(order.watchers(), System.nanoTime());
+                }
+                synchronized (orders) {
+                    orders.remove();
+                }
+            }
+        }
+
+        @Override
+        public void onDatagram(int port, byte[] bytes) {
+            arrivals.add(new Arrival(port, bytes));
+        }
+
+        private boolean receive(long now) {
+            boolean any = transport.poll(this);
+            for (Arrival arrival; (arrival = arrivals.peek()) != null; arrivals.remove()) {
+                try {
+                    ControlDatagram datagram = ControlDatagram.decode(arrival.bytes(), token, job.size());
+                    PeerMonitor monitor = monitor(datagram.rank());
+                    if (monitor.exit() == null) {
+                        monitor.onDatagram(datagram, arrival.port(), now);
+                        if (datagram.message() != null) {
+                            listener.onMessage(datagram.rank(), datagram.message());
+                        }
+                    }
+                } catch (BtlException e) {
+                    refuse(String.valueOf(e.getMessage()));
+                }
+            }
+            return any;
+        }
+
+        private PeerMonitor monitor(int rank) {
+            PeerMonitor monitor = monitors.get(rank);
+            if (monitor == null) {
+                monitor = new PeerMonitor(job.rank(), rank, transport, timeouts, System.nanoTime());
+                living.add(monitor);
+                monitors.put(rank, monitor);
+            }
+            return monitor;
+        }
+
+        /** A peer's channel is closed only once its last message, the goodbye, has been flushed. */
+        private void sayGoodbye() {
+            long start = System.nanoTime();
+            receive(start);
+            takeOrders();
+            List<PeerMonitor> left = new ArrayList<>(living);
+            for (PeerMonitor monitor : left) {
+                monitor.sayGoodbye();
+            }
+            for (long now = start; now - start < GOODBYE_NANOS; now = System.nanoTime()) {
+                for (int i = left.size() - 1; i >= 0; i--) {
+                    if (left.get(i).tryClose(now)) {
+                        left.remove(i);
+                    }
+                }
+                if (left.isEmpty()) {
+                    return;
+                }
+                if (!receive(now)) {
+                    transport.sleep(MILLI);
+                }
             }
         }
     }

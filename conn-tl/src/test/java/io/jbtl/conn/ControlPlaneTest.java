@@ -3,30 +3,27 @@ package io.jbtl.conn;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.jbtl.conn.transport.ControlTimeouts;
+import io.jbtl.conn.wireup.LinkKey;
+import io.jbtl.conn.wireup.LinkMessage;
 import io.jbtl.spi.BtlException;
 import io.jbtl.spi.provider.Job;
-import io.jbtl.uct.UctComponent;
-import io.jbtl.uct.UctMd;
-import java.util.List;
+import java.util.Map;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.LinkedBlockingQueue;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
-/** Two control planes on real UCX, over loopback. */
+/** Two service threads in one JVM. */
 class ControlPlaneTest {
-    private static final LinkMessage MESSAGE = new LinkMessage.Bye(new LinkMessage.Key(0, 0, 0, 0, -1), 3);
+    static final ControlTimeouts TIMEOUTS = new ControlTimeouts(5_000_000, 300_000_000, "the timeout");
 
-    private final UctMd tcp = UctComponent.list().stream()
-            .filter(component -> component.mdNames().contains("tcp"))
-            .findFirst()
-            .orElseThrow()
-            .openMd("tcp");
+    private static final LinkMessage MESSAGE = new LinkMessage.Bye(new LinkKey(0, 0, 0, 0, -1), 3);
 
-    private record Heard(BlockingQueue<Object> events) implements ControlPlane.Listener {
-        Heard() {
-            this(new LinkedBlockingQueue<>());
-        }
+    private final Map<Integer, MemoryTransport> job = new ConcurrentHashMap<>();
+
+    private static class Heard implements ControlPlane.Listener {
+        final BlockingQueue<Object> events = new LinkedBlockingQueue<>();
 
         @Override
         public void onMessage(int rank, LinkMessage message) {
@@ -34,7 +31,7 @@ class ControlPlaneTest {
         }
 
         @Override
-        public void onFate(int rank) {
+        public void onExit(int rank) {
             events.add(rank);
         }
 
@@ -49,48 +46,73 @@ class ControlPlaneTest {
         }
     }
 
-    @AfterEach
-    void closeDomain() {
-        tcp.close();
+    private ControlPlane plane(int rank, long token) {
+        MemoryTransport transport = new MemoryTransport(rank, job);
+        job.put(transport.rank(), transport);
+        return new ControlPlane(new Job("job", rank, 2, 2, true, 0), token, transport, TIMEOUTS);
     }
 
-    private ControlPlane plane(int rank) {
-        Gate gate = new Gate(tcp, "tcp", "lo", false, Gate.Role.CONNECTION);
-        return new ControlPlane(
-                new Job("job", rank, 2, 2, true, 0), List.of(gate), new Timing(5_000_000, 1_000_000_000));
+    private void aMessageAndAGoodbyeReach(Heard heard) throws InterruptedException {
+        try (ControlPlane one = plane(1, MemoryTransport.token(1))) {
+            try (ControlPlane zero = plane(0, MemoryTransport.token(0))) {
+                zero.start(new Heard());
+                one.start(heard);
+                zero.send(1, MESSAGE);
+                assertThat(heard.events.poll(20, SECONDS)).isEqualTo(MESSAGE);
+            }
+            assertThat(heard.events.poll(20, SECONDS)).isEqualTo(0);
+            assertThat(one.exit(0).inOrder()).isTrue();
+            assertThat(one.refused()).isZero();
+        }
     }
 
     @Test
     void aMessageArrivesAndACloseIsAGoodbye() throws InterruptedException {
-        Heard heard = new Heard();
-        try (ControlPlane one = plane(1)) {
-            try (ControlPlane zero = plane(0)) {
-                zero.start(_ -> one.gates().station(), new Heard());
-                one.start(_ -> zero.gates().station(), heard);
-                zero.send(1, MESSAGE);
-                assertThat(heard.events().poll(20, SECONDS)).isEqualTo(MESSAGE);
+        aMessageAndAGoodbyeReach(new Heard());
+    }
+
+    @Test
+    void nothingIsLostWhenMemoryRunsOutForAMoment() throws InterruptedException {
+        aMessageAndAGoodbyeReach(new Heard() {
+            private int calls;
+
+            private void failEveryOtherTime() {
+                if (calls++ % 2 == 0) {
+                    throw new OutOfMemoryError("injected");
+                }
             }
-            assertThat(heard.events().poll(20, SECONDS)).isEqualTo(0);
-            assertThat(one.fate(0).orElseThrow().inOrder()).isTrue();
-            assertThat(one.refused()).isZero();
-        }
+
+            @Override
+            public void onMessage(int rank, LinkMessage message) {
+                failEveryOtherTime();
+                super.onMessage(rank, message);
+            }
+
+            @Override
+            public void onExit(int rank) {
+                failEveryOtherTime();
+                super.onExit(rank);
+            }
+        });
     }
 
     @Test
     void anotherJobIsRefusedAndCountedAndHearsOnlySilence() throws InterruptedException {
         Heard insider = new Heard();
         Heard stranger = new Heard();
-        try (ControlPlane one = plane(1);
-                ControlPlane zero = plane(0)) {
-            Station real = one.gates().station();
-            zero.start(_ -> new Station(real.token() + 1, real.place(), real.doors()), stranger);
-            one.start(_ -> zero.gates().station(), insider);
+        try (ControlPlane one = plane(1, 7);
+                ControlPlane zero = plane(0, MemoryTransport.token(0))) {
+            zero.start(stranger);
+            one.start(insider);
             zero.watch(1, 1);
             zero.send(1, MESSAGE);
-            assertThat(stranger.events().poll(20, SECONDS)).isEqualTo(1);
-            assertThat(zero.fate(1).orElseThrow().reason()).contains("silent", "never answered");
+            assertThat(stranger.events.poll(20, SECONDS)).isEqualTo(1);
+            assertThat(zero.exit(1).reason()).contains("silent", "never answered");
+            for (int i = 0; i < 2000 && one.refused() == 0; i++) {
+                Thread.sleep(10);
+            }
             assertThat(one.refused()).isPositive();
-            assertThat(insider.events()).isEmpty();
+            assertThat(insider.events).isEmpty();
         }
     }
 }

@@ -22,7 +22,7 @@ public final class UctBtlComponent implements Component {
     }
 
     /** Keeps the binding's exception, which no user can name, inside the provider. */
-    static <T> T translating(Supplier<T> step) {
+    public static <T> T translating(Supplier<T> step) {
         try {
             return step.get();
         } catch (UctException e) {

@@ -1,8 +1,10 @@
 package io.jbtl.btl.uct;
 
-import io.jbtl.btl.uct.RankCard.Offer;
-import io.jbtl.btl.uct.RankCard.Tl;
-import io.jbtl.conn.Gates;
+import io.jbtl.btl.uct.control.StandingIfaces;
+import io.jbtl.btl.uct.link.AmRecords;
+import io.jbtl.btl.uct.modex.UctModexEntry;
+import io.jbtl.btl.uct.modex.UctModexEntry.ModuleEntry;
+import io.jbtl.btl.uct.modex.UctModexEntry.Tl;
 import io.jbtl.discovery.inventory.TlInfo;
 import io.jbtl.discovery.plan.ModulePlan;
 import io.jbtl.discovery.plan.TlPlan;
@@ -20,9 +22,9 @@ import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.IntStream;
 
 /** One data memory domain: what it offers, and which of a peer's modules it can talk to. Any thread may call it. */
-final class UctModule implements BtlModule {
+public final class UctModule implements BtlModule {
     /** What a module counts. Nothing here happens for each small message of a healthy link. */
-    enum Counter {
+    public enum Counter {
         WIREUPS,
         WIREUP_RESENDS,
         RINGS_OPENED,
@@ -37,28 +39,28 @@ final class UctModule implements BtlModule {
         LINKS_CUT_SHORT
     }
 
-    private final Site site;
+    private final ProviderState shared;
     private final int index;
     private final ModulePlan plan;
-    private final Offer offer;
+    private final ModuleEntry modexEntry;
     private final Map<Counter, LongAdder> counters = new EnumMap<>(Counter.class);
 
-    UctModule(Site site, int index, ModulePlan plan) {
-        this.site = site;
+    UctModule(ProviderState shared, int index, ModulePlan plan) {
+        this.shared = shared;
         this.index = index;
         this.plan = plan;
-        this.offer = offerOf(plan);
+        this.modexEntry = entryOf(plan);
         for (Counter counter : Counter.values()) {
             counters.put(counter, new LongAdder());
         }
     }
 
-    private static Offer offerOf(ModulePlan plan) {
-        int capacity = (int)
-                Math.min(plan.am().least(iface -> iface.am().maxBcopy()) - Records.AM_OVERHEAD, Records.MAX_PAYLOAD);
+    private static ModuleEntry entryOf(ModulePlan plan) {
+        int capacity = (int) Math.min(
+                plan.am().least(iface -> iface.am().maxBcopy()) - AmRecords.AM_OVERHEAD, AmRecords.MAX_PAYLOAD);
         TlPlan rdma = plan.rdma().transport();
         boolean separate = rdma != null && !rdma.name().equals(plan.am().name());
-        return new Offer(
+        return new ModuleEntry(
                 Tl.of(plan.name(), plan.am()),
                 rdma != null && separate ? List.of(Tl.of(plan.name(), rdma)) : List.of(),
                 new Limits(plan.eagerLimit(), plan.rndvEagerLimit(), plan.maxSendSize(), capacity),
@@ -66,23 +68,23 @@ final class UctModule implements BtlModule {
     }
 
     /** Returns the module's place in this rank's modex. */
-    int index() {
+    public int index() {
         return index;
     }
 
-    ModulePlan plan() {
+    public ModulePlan plan() {
         return plan;
     }
 
-    Offer offer() {
-        return offer;
+    public ModuleEntry modexEntry() {
+        return modexEntry;
     }
 
-    UctMd md() {
-        return site.discovery().md(name());
+    public UctMd md() {
+        return shared.discovery().md(name());
     }
 
-    void count(Counter counter) {
+    public void count(Counter counter) {
         counters.computeIfAbsent(counter, _ -> new LongAdder()).increment();
     }
 
@@ -108,26 +110,26 @@ final class UctModule implements BtlModule {
 
     @Override
     public Optional<String> whyUnreachable(int rank) {
-        boolean toSelf = rank == site.job().rank();
+        boolean toSelf = rank == shared.job().rank();
         if (toSelf || plan.md().isSelf()) {
             return toSelf == plan.md().isSelf()
                     ? Optional.empty()
                     : Optional.of(toSelf ? "a rank reaches itself through self" : "it reaches only this rank");
         }
-        return site.directory()
+        return shared.directory()
                 .find(rank)
                 .map(this::whyUnreachable)
                 .orElse(Optional.of("the peer does not run the uct component"));
     }
 
-    private Optional<String> whyUnreachable(RankCard peer) {
+    private Optional<String> whyUnreachable(UctModexEntry peer) {
         String transport = plan.am().name();
-        Gates gates = site.plane().gates();
+        StandingIfaces ifaces = shared.ifaces();
         OptionalInt partner = partnerIn(peer);
         if (partner.isPresent()) {
-            boolean toEndpoint = offer.am().toEndpoint()
+            boolean toEndpoint = modexEntry.am().toEndpoint()
                     || peer.modules().get(partner.getAsInt()).am().toEndpoint();
-            return !toEndpoint || gates.canWireUp(peer.station())
+            return !toEndpoint || ifaces.canWireUp(peer.controlAddress())
                     ? Optional.empty()
                     : Optional.of(transport + " connects to endpoints, and no domain of btl_uct_connection_domains"
                             + " reaches the peer to wire it up");
@@ -138,7 +140,9 @@ final class UctModule implements BtlModule {
             return Optional.of("the peer has no module on " + transport + ", only on " + String.join(", ", theirs));
         }
         if (plan.am().devices().getFirst().type() == TlInfo.DeviceType.INTRA_NODE
-                && !gates.station().place().isNextTo(peer.station().place())) {
+                && !ifaces.controlAddress()
+                        .location()
+                        .sharesNamespacesWith(peer.controlAddress().location())) {
             return Optional.of("the peer is on another machine, or in another PID or IPC namespace");
         }
         List<String> devices =
@@ -148,18 +152,17 @@ final class UctModule implements BtlModule {
     }
 
     /** Returns the index of the peer's best module that this one reaches. Their domains' names need not agree. */
-    OptionalInt partnerIn(RankCard peer) {
+    public OptionalInt partnerIn(UctModexEntry peer) {
         return IntStream.range(0, peer.modules().size())
                 .filter(at -> reaches(peer, at))
                 .findFirst();
     }
 
-    boolean reaches(RankCard peer, int module) {
+    boolean reaches(UctModexEntry peer, int module) {
         Tl theirs = peer.modules().get(module).am();
         return theirs.name().equals(plan.am().name())
-                && !site.plane()
-                        .gates()
-                        .ways(name(), theirs.name(), peer.station(), theirs.domain())
+                && !shared.ifaces()
+                        .pairs(name(), theirs.name(), peer.controlAddress(), theirs.domain())
                         .isEmpty();
     }
 
@@ -167,7 +170,7 @@ final class UctModule implements BtlModule {
     public Map<String, Long> counters() {
         Map<String, Long> values = new TreeMap<>();
         counters.forEach((counter, sum) -> values.put(counter.name().toLowerCase(Locale.ROOT), sum.sum()));
-        values.put("wireup_refused", site.plane().refused());
+        values.put("wireup_refused", shared.plane().refused());
         return values;
     }
 }

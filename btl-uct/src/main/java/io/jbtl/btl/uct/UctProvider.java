@@ -1,9 +1,15 @@
 package io.jbtl.btl.uct;
 
+import io.jbtl.btl.uct.control.ControlDispatcher;
+import io.jbtl.btl.uct.control.StandingIfacePlanner;
+import io.jbtl.btl.uct.control.UctConnectionTransport;
+import io.jbtl.btl.uct.modex.PeerDirectory;
+import io.jbtl.btl.uct.modex.UctModexEntry;
+import io.jbtl.btl.uct.progress.ContextWorker;
 import io.jbtl.btl.uct.rma.Registrar;
 import io.jbtl.btl.uct.rma.RmaDomain;
 import io.jbtl.conn.ControlPlane;
-import io.jbtl.conn.Timing;
+import io.jbtl.conn.transport.ControlTimeouts;
 import io.jbtl.discovery.Discovery;
 import io.jbtl.discovery.plan.ModulePlan;
 import io.jbtl.discovery.plan.Plan;
@@ -29,8 +35,8 @@ final class UctProvider implements Provider {
     private final Job job;
     private final int contexts;
     private final List<UctModule> modules = new ArrayList<>();
-    private @Nullable Site site;
-    private @Nullable Dispatcher dispatcher;
+    private @Nullable ProviderState shared;
+    private @Nullable ControlDispatcher dispatcher;
     private @Nullable Registrar registrar;
 
     UctProvider(Discovery discovery, Job job) {
@@ -47,18 +53,22 @@ final class UctProvider implements Provider {
                 .filter(module -> !module.md().isSelf())
                 .limit(job.size() == 1 ? 0 : uniform ? 1 : Long.MAX_VALUE)
                 .toList();
-        Timing timing = new Timing(
+        ControlTimeouts timing = new ControlTimeouts(
                 plan.options().connectionRetryTimeout().toNanos(),
-                plan.options().peerTimeout().toNanos());
+                plan.options().peerTimeout().toNanos(),
+                "btl_uct_peer_timeout");
+        PeerDirectory peers = new PeerDirectory();
+        UctConnectionTransport transport = UctBtlComponent.translating(
+                () -> new UctConnectionTransport(job, StandingIfacePlanner.of(discovery, toOthers), peers));
         ControlPlane plane =
-                UctBtlComponent.translating(() -> new ControlPlane(job, GateList.of(discovery, toOthers), timing));
-        site = new Site(job, discovery, plane, new Directory());
+                new ControlPlane(job, transport.ifaces().controlAddress().token(), transport, timing);
+        shared = new ProviderState(job, discovery, plane, transport.ifaces(), peers);
         for (ModulePlan module : plan.modules()) {
             if (module.md().isSelf() || toOthers.contains(module)) {
-                modules.add(new UctModule(site, modules.size(), module));
+                modules.add(new UctModule(shared, modules.size(), module));
             }
         }
-        dispatcher = new Dispatcher(site, modules, contexts);
+        dispatcher = new ControlDispatcher(shared, modules, contexts);
         Stream<RmaDomain> ofModules = modules.stream().map(module -> RmaDomain.of(module.plan(), module.md()));
         Stream<RmaDomain> ofLanes = plan.lanes().stream()
                 .map(lane -> RmaDomain.of(lane, discovery.md(lane.md().name())));
@@ -73,24 +83,24 @@ final class UctProvider implements Provider {
 
     @Override
     public byte[] address() {
-        List<RankCard.Tl> lanes = discovery.plan().lanes().stream()
-                .map(lane -> RankCard.Tl.of(lane.md().name(), lane.transport()))
+        List<UctModexEntry.Tl> lanes = discovery.plan().lanes().stream()
+                .map(lane -> UctModexEntry.Tl.of(lane.md().name(), lane.transport()))
                 .toList();
-        List<RankCard.Offer> offers = modules.stream().map(UctModule::offer).toList();
-        return new RankCard(site().plane().gates().station(), offers, lanes).encode();
+        List<UctModexEntry.ModuleEntry> offers =
+                modules.stream().map(UctModule::modexEntry).toList();
+        return new UctModexEntry(shared().ifaces().controlAddress(), offers, lanes).encode();
     }
 
     @Override
     public void start(Modex addresses) {
-        Directory directory = site().directory();
-        directory.start(addresses);
-        site().plane().start(rank -> directory.card(rank).station(), dispatcher());
+        shared().directory().start(addresses);
+        shared().plane().start(dispatcher());
     }
 
     @Override
     public Worker openWorker(int context, Inbox inbox) {
         return UctBtlComponent.translating(() -> new ContextWorker(
-                site(), modules, registrar(), context, inbox, dispatcher().mailbox(context)));
+                shared(), modules, registrar(), context, inbox, dispatcher().mailbox(context)));
     }
 
     @Override
@@ -107,18 +117,18 @@ final class UctProvider implements Provider {
         return Objects.requireNonNull(registrar, "init comes first");
     }
 
-    private Site site() {
-        return Objects.requireNonNull(site, "init comes first");
+    private ProviderState shared() {
+        return Objects.requireNonNull(shared, "init comes first");
     }
 
-    private Dispatcher dispatcher() {
+    private ControlDispatcher dispatcher() {
         return Objects.requireNonNull(dispatcher, "init comes first");
     }
 
     @Override
     public void close() {
         // If the plane's thread will not stop, this throws, and the domains under it stay open.
-        Optional.ofNullable(site).ifPresent(open -> open.plane().close());
+        Optional.ofNullable(shared).ifPresent(open -> open.plane().close());
         discovery.close();
     }
 }

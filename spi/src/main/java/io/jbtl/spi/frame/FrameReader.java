@@ -3,6 +3,9 @@ package io.jbtl.spi.frame;
 import io.jbtl.spi.BtlException;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
 
 /**
  * Reads the fields of a frame from a peer. Whatever is wrong with them throws {@link BtlException}, and nothing larger
@@ -60,6 +63,15 @@ public final class FrameReader {
 
     public String text() {
         return new String(bytes(), StandardCharsets.UTF_8);
+    }
+
+    /** Reads a list, with a function that reads one item. */
+    public <T> List<T> list(Function<FrameReader, T> item) {
+        List<T> items = new ArrayList<>();
+        for (int left = count(); left > 0; left--) {
+            items.add(item.apply(this));
+        }
+        return List.copyOf(items);
     }
 
     /** Checks that nothing is left. */

@@ -2,6 +2,8 @@ package io.jbtl.spi.frame;
 
 import java.io.ByteArrayOutputStream;
 import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.function.BiConsumer;
 
 /** Writes the fields that a {@link FrameReader} reads. One thread may use it; it copies what it is given. */
 public final class FrameWriter {
@@ -9,7 +11,7 @@ public final class FrameWriter {
 
     FrameWriter() {}
 
-    /** Writes four bytes. A list is its count, as a number, and then its items. */
+    /** Writes four bytes. */
     public FrameWriter number(int value) {
         for (int shift = 24; shift >= 0; shift -= 8) {
             out.write(value >>> shift);
@@ -35,6 +37,15 @@ public final class FrameWriter {
 
     public FrameWriter text(String value) {
         return bytes(value.getBytes(StandardCharsets.UTF_8));
+    }
+
+    /** Writes a list's count and then its items, with a function that writes one. */
+    public <T> FrameWriter list(List<T> items, BiConsumer<T, FrameWriter> item) {
+        number(items.size());
+        for (T each : items) {
+            item.accept(each, this);
+        }
+        return this;
     }
 
     /** Appends the checksum and returns the frame. */

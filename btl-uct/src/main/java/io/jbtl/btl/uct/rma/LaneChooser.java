@@ -15,13 +15,13 @@ import java.util.List;
  * @param module the plan of the link's own domain, which says what may be emulated
  * @param route the link's
  */
-public record LaneChooser(RdmaPlan module, Route route, List<UctLane> lanes) {
+public record LaneChooser(RdmaPlan module, Route route, List<RmaLane> lanes) {
     /** A lane, what the owner offers on it, and the native operations that both ends allow. */
-    private record Candidate(UctLane lane, Grant.Offer offer, int operations) {
-        int merit(Grant grant) {
-            boolean atomics = (operations & Grant.ATOMICS) != 0;
+    private record Candidate(RmaLane lane, RegionGrant.Offer offer, int operations) {
+        int merit(RegionGrant grant) {
+            boolean atomics = (operations & RegionGrant.ATOMICS) != 0;
             return (atomics && !grant.processorAtomics() ? 16 : 0) // Then there is no other way to do them.
-                    + 4 * Integer.bitCount(operations & (Grant.PUT | Grant.GET))
+                    + 4 * Integer.bitCount(operations & (RegionGrant.PUT | RegionGrant.GET))
                     + (lane.domain.direct() ? 2 : 0)
                     + (atomics ? 1 : 0);
         }
@@ -31,7 +31,7 @@ public record LaneChooser(RdmaPlan module, Route route, List<UctLane> lanes) {
         if (bytes.length == 0) {
             return new PeerMemory(this, true, null);
         }
-        Grant grant = Grant.decode(bytes);
+        RegionGrant grant = RegionGrant.decode(bytes);
         List<Candidate> candidates = lanes.stream()
                 .flatMap(lane -> grant.offerOf(lane.peerDomain).stream()
                         .filter(offer ->
@@ -55,9 +55,9 @@ public record LaneChooser(RdmaPlan module, Route route, List<UctLane> lanes) {
     }
 
     private static int allowed(RdmaPlan rdma) {
-        return (rdma.has(BtlFlag.PUT) ? Grant.PUT : 0)
-                | (rdma.has(BtlFlag.GET) ? Grant.GET : 0)
-                | (rdma.has(BtlFlag.ATOMICS) ? Grant.ATOMICS : 0);
+        return (rdma.has(BtlFlag.PUT) ? RegionGrant.PUT : 0)
+                | (rdma.has(BtlFlag.GET) ? RegionGrant.GET : 0)
+                | (rdma.has(BtlFlag.ATOMICS) ? RegionGrant.ATOMICS : 0);
     }
 
     private static PeerMemory.Reach reach(Candidate candidate, long address, long size) {

@@ -13,6 +13,7 @@ import io.jbtl.uct.RawMemory;
 import io.jbtl.uct.UctRkey;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.nio.file.Path;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -22,11 +23,11 @@ final class PeerMemory implements RemoteMemory {
     /**
      * The native way to a region.
      *
-     * @param operations those of {@link Grant}'s that both ends allow
+     * @param operations those of {@link RegionGrant}'s that both ends allow
      * @param address the region's address at its owner
      * @param mapped its address here, or 0
      */
-    record Reach(UctLane lane, int operations, @Nullable UctRkey key, long address, long mapped, long size) {
+    record Reach(RmaLane lane, int operations, @Nullable UctRkey key, long address, long mapped, long size) {
         long rkey() {
             return key == null ? 0 : key.rkey();
         }
@@ -54,7 +55,7 @@ final class PeerMemory implements RemoteMemory {
     }
 
     private static boolean hasCopy(Reach reach, Operation operation) {
-        return (reach.operations & (operation == Operation.PUT ? Grant.PUT : Grant.GET)) != 0
+        return (reach.operations & (operation == Operation.PUT ? RegionGrant.PUT : RegionGrant.GET)) != 0
                 && reach.lane.limit(operation) >= Long.BYTES;
     }
 
@@ -62,7 +63,7 @@ final class PeerMemory implements RemoteMemory {
     private static boolean hasAtomic(Reach reach, Operation operation, int bytes, boolean fetching) {
         RdmaPlan rdma = reach.lane.domain.rdma();
         AtomicFlag flag = AtomicFlag.valueOf(operation.name());
-        return (reach.operations & Grant.ATOMICS) != 0
+        return (reach.operations & RegionGrant.ATOMICS) != 0
                 && (rdma.isNative(flag, bytes, fetching) || rdma.isNative(flag, bytes, true));
     }
 

@@ -90,24 +90,24 @@ public final class Registrar {
     }
 
     private byte[] grant(MemorySegment segment, List<Registration.Part> parts) {
-        List<Grant.Offer> offers = parts.stream()
+        List<RegionGrant.Offer> offers = parts.stream()
                 .filter(part -> part.domain().hasNativeOperations())
-                .map(part -> new Grant.Offer(
+                .map(part -> new RegionGrant.Offer(
                         part.domain().name(),
                         operations(part.domain()),
                         part.memory().packedKey()))
                 .toList();
         return offers.isEmpty() && atomicDevice == null
                 ? new byte[0]
-                : new Grant((int) ProcessHandle.current().pid(), segment.address(), atomicDevice == null, offers)
+                : new RegionGrant((int) ProcessHandle.current().pid(), segment.address(), atomicDevice == null, offers)
                         .encode();
     }
 
     @SuppressWarnings("ReferenceEquality") // There is one object for each domain.
     private int operations(RmaDomain domain) {
         boolean atomics = atomicDevice == null ? domain.hasCoherentAtomics() : domain == atomicDevice;
-        return (domain.rdma().has(BtlFlag.PUT) ? Grant.PUT : 0)
-                | (domain.rdma().has(BtlFlag.GET) ? Grant.GET : 0)
-                | (atomics ? Grant.ATOMICS : 0);
+        return (domain.rdma().has(BtlFlag.PUT) ? RegionGrant.PUT : 0)
+                | (domain.rdma().has(BtlFlag.GET) ? RegionGrant.GET : 0)
+                | (atomics ? RegionGrant.ATOMICS : 0);
     }
 }

@@ -1,0 +1,78 @@
+package io.jbtl.btl.uct.control;
+
+import io.jbtl.conn.transport.ControlChannel;
+import io.jbtl.uct.Ucs;
+import io.jbtl.uct.Uct;
+import io.jbtl.uct.UctEp;
+import io.jbtl.uct.UctException;
+import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
+
+/** A UCT endpoint from one of our standing ifaces to one of a peer's. */
+final class UctControlChannel implements ControlChannel {
+    private final StandingIfaces.IfacePair pair;
+    private final MemorySegment buffer;
+    private final boolean crossesNetwork;
+    private @Nullable UctEp ep;
+    private boolean broken;
+
+    /** All channels of a rank share {@code buffer}, which UCT has read by the time that a send returns. */
+    UctControlChannel(StandingIfaces.IfacePair pair, MemorySegment buffer, boolean crossesNetwork) {
+        this.crossesNetwork = crossesNetwork;
+        this.pair = pair;
+        this.buffer = buffer;
+    }
+
+    @Override
+    public String domain() {
+        return pair.spec().md().name();
+    }
+
+    @Override
+    public boolean trySend(byte[] datagram) {
+        if (ep == null && !broken) {
+            try {
+                ep = pair.iface()
+                        .connect(
+                                pair.published().address().device(),
+                                pair.published().address().within());
+            } catch (UctException e) {
+                broken = true;
+            }
+        }
+        if (ep == null) {
+            return false;
+        }
+        buffer.copyFrom(MemorySegment.ofArray(datagram));
+        return succeeded(ep.amBcopy(StandingIfaces.AM_ID, buffer.address(), datagram.length));
+    }
+
+    @Override
+    public boolean isFlushed() {
+        return ep == null || succeeded(ep.flush(Uct.FLUSH_FLAG_LOCAL, null));
+    }
+
+    private boolean succeeded(int status) {
+        broken |= status < 0 && status != Ucs.ERR_NO_RESOURCE;
+        return status == Ucs.OK;
+    }
+
+    @Override
+    public boolean isBroken() {
+        return broken || (ep != null && ep.state() != Ucs.OK);
+    }
+
+    @Override
+    public void close() {
+        if (ep != null) {
+            ep.close();
+        }
+        ep = null;
+        broken = false;
+    }
+
+    @Override
+    public boolean crossesNetwork() {
+        return crossesNetwork;
+    }
+}

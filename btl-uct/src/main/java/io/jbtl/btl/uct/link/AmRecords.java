@@ -1,0 +1,71 @@
+package io.jbtl.btl.uct.link;
+
+import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+
+import io.jbtl.discovery.params.UctParams;
+import io.jbtl.memory.RawBuffer;
+import io.jbtl.spi.provider.Link;
+import io.jbtl.uct.RawMemory;
+import java.lang.foreign.MemorySegment;
+
+/**
+ * How messages lie in an active message. Numbers are in the machine's byte order.
+ *
+ * <pre>
+ * active message:  | link's cookie:8 | record | record, at the next multiple of 8 | ...
+ * record:          | word:8 | header:8 | payload |
+ * word, by bits:   | 63..54 tag | 53..0 length |
+ * </pre>
+ */
+public final class AmRecords {
+    static final int HEAD = 16;
+    public static final int COOKIE = 8;
+    public static final int AM_OVERHEAD = UctParams.HEADER_BYTES;
+    public static final int MAX_PAYLOAD = Integer.MAX_VALUE - 64;
+
+    /** The active message that carries records. */
+    public static final int AM_RECORDS = 0;
+
+    /** The active message that only ends a sleep. */
+    public static final int AM_WAKE = 1;
+
+    /** The reader offers a ring. The payload is a {@link RingOffer}. */
+    public static final int RING_OFFER = Link.TAGS;
+
+    /** The reader wants its ring back. */
+    public static final int RING_RECALL = Link.TAGS + 1;
+
+    /** The writer has left the ring. */
+    static final int RING_RETURN = Link.TAGS + 2;
+
+    static final int TAG_SHIFT = 54;
+
+    /** All of native memory, by address. */
+    static final RawBuffer MEMORY = RawBuffer.ofOwned(RawMemory.ALL);
+
+    private AmRecords() {}
+
+    static int tagOf(long word) {
+        return (int) (word >>> TAG_SHIFT);
+    }
+
+    public static long get(long address) {
+        return MEMORY.getLong(address);
+    }
+
+    public static void put(long address, long value) {
+        MEMORY.putLong(address, value);
+    }
+
+    /** One number is the commonest small message, and a bulk copy of it costs several times as much. */
+    static void copy(MemorySegment from, long offset, long address, int length) {
+        if (length == Long.BYTES) {
+            put(address, from.get(JAVA_LONG_UNALIGNED, offset));
+        } else if (length == Integer.BYTES) {
+            MEMORY.putInt(address, from.get(JAVA_INT_UNALIGNED, offset));
+        } else {
+            MemorySegment.copy(from, offset, RawMemory.ALL, address, length);
+        }
+    }
+}

@@ -1,0 +1,129 @@
+package io.jbtl.btl.uct.link;
+
+import io.jbtl.btl.uct.UctModule.Counter;
+import io.jbtl.btl.uct.ring.InboundRing;
+import io.jbtl.ring.RingReader;
+import io.jbtl.spi.provider.Link;
+import io.jbtl.spi.provider.Port;
+import io.jbtl.uct.RawMemory;
+import java.lang.foreign.ValueLayout;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The receiving side of a link. It merges active messages and the ring into the order of sending: an active message
+ * waits for what the ring holds, and the ring stops at a mark until the active messages before it have come.
+ */
+public final class LinkReceiver implements RingReader.Listener {
+    private final Connection connection;
+    private final Port port;
+    private final @Nullable InboundRing ring;
+    private long ringAddress;
+    private long arrived;
+    private long delivered;
+
+    LinkReceiver(Connection connection, Port port, @Nullable InboundRing ring) {
+        this.connection = connection;
+        this.port = port;
+        this.ring = ring;
+    }
+
+    /** Counts an active message that is in this process, though it may not have been delivered. */
+    public void arrive() {
+        arrived++;
+    }
+
+    long arrived() {
+        return arrived;
+    }
+
+    @Override
+    public long deliveredElsewhere() {
+        return delivered;
+    }
+
+    @Override
+    public long answers() {
+        return connection.link().sent();
+    }
+
+    @Override
+    public void onIdle() {
+        connection.link().prepareForBurst();
+    }
+
+    /** Delivers the records of one active message. */
+    public void deliver(long records, int bytes) {
+        drain();
+        long end = records + bytes;
+        int count = 0;
+        for (long at = records; at < end; count++) {
+            long word = end - at >= AmRecords.HEAD ? AmRecords.get(at) : -1;
+            long length = word & ((1L << AmRecords.TAG_SHIFT) - 1);
+            if (length > end - at - AmRecords.HEAD) {
+                onDamage("a record runs past the end of its active message");
+                break;
+            }
+            int tag = AmRecords.tagOf(word);
+            long header = AmRecords.get(at + Long.BYTES);
+            if (tag < Link.TAGS) {
+                port.deliver(tag, header, RawMemory.ALL, at + AmRecords.HEAD, (int) length);
+            } else if (tag == AmRecords.RING_RETURN && ring != null) {
+                ring.returned();
+            } else {
+                control(tag, at + AmRecords.HEAD, (int) length);
+            }
+            at += AmRecords.HEAD + ((length + 7) & -8);
+        }
+        delivered++;
+        offerRing(count);
+    }
+
+    /** Offers the peer a ring if these further messages have earned it one. */
+    void offerRing(int messages) {
+        if (ring != null) {
+            ring.count(messages, this);
+        }
+    }
+
+    void drain() {
+        if (ring != null) {
+            ring.drain();
+        }
+    }
+
+    @Override
+    public void onRecord(int tag, long header, long offset, int length) {
+        if (tag < Link.TAGS) {
+            port.deliver(tag, header, RawMemory.ALL, ringAddress + offset, length);
+        } else {
+            control(tag, ringAddress + offset, length);
+        }
+    }
+
+    /** Notes where the ring that will call {@link #onRecord} lies. */
+    public void setRingAddress(long address) {
+        ringAddress = address;
+    }
+
+    private void control(int tag, long address, int length) {
+        if (tag == AmRecords.RING_OFFER && ring != null) {
+            connection.link().enterRing(RawMemory.ALL.asSlice(address, length).toArray(ValueLayout.JAVA_BYTE));
+        } else if (tag == AmRecords.RING_RECALL && ring != null) {
+            connection.link().returnRing();
+        } else {
+            onDamage("a record has the unknown tag " + tag);
+        }
+    }
+
+    @Override
+    public void onDamage(String why) {
+        connection.module().count(Counter.MESSAGES_REFUSED);
+        connection.broke("it sent a damaged message: " + why);
+    }
+
+    void close() {
+        if (ring != null) {
+            ring.close();
+        }
+    }
+}

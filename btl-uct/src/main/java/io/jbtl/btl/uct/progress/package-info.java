@@ -1,0 +1,5 @@
+/**
+ * One context's progress: polling rings and UCT, dispatching active messages, and sleeping. Start at {@link
+ * io.jbtl.btl.uct.progress.ContextWorker}.
+ */
+package io.jbtl.btl.uct.progress;

@@ -1,0 +1,97 @@
+package io.jbtl.btl.uct.wireup;
+
+import io.jbtl.btl.uct.UctModule.Counter;
+import io.jbtl.btl.uct.link.Connection;
+import io.jbtl.conn.wireup.LinkMessage;
+import io.jbtl.conn.wireup.WireUpHandshake;
+import io.jbtl.spi.provider.Job;
+import jdk.jfr.FlightRecorder;
+
+/** Runs one link's {@link WireUpHandshake}, and does its steps on the link's lanes and the control plane. */
+public final class LinkWireUp implements WireUpHandshake.Actions {
+    private final Connection connection;
+    private final LinkLanes lanes;
+    private final long cookie;
+    private final long started = System.nanoTime();
+    private final WireUpHandshake handshake;
+    private long peerCookie;
+
+    /** {@code cookie} heads every active message that comes to this end of the link. */
+    public LinkWireUp(Connection connection, LinkLanes lanes, long cookie) {
+        this.connection = connection;
+        this.lanes = lanes;
+        this.cookie = cookie;
+        handshake = new WireUpHandshake(
+                this,
+                started,
+                connection.shared().options().connectionRetryTimeout().toNanos());
+    }
+
+    /** A rank needs no handshake with itself. */
+    public void connectToSelf() {
+        lanes.tryOpen(connection.level());
+        lanes.connect(lanes.addresses());
+        peerCookie = cookie;
+        handshake.fail();
+        open();
+    }
+
+    public void tick(long now) {
+        handshake.tick(now);
+    }
+
+    public void onHello(LinkMessage.Hello hello) {
+        handshake.onHello(hello, System.nanoTime());
+    }
+
+    public void fail() {
+        handshake.fail();
+    }
+
+    @Override
+    public boolean tryPrepare() {
+        return lanes.tryOpen(connection.level());
+    }
+
+    @Override
+    public void sendHello(int stage, boolean resend) {
+        if (resend) {
+            connection.module().count(Counter.WIREUP_RESENDS);
+        }
+        connection.sendToPeer(
+                new LinkMessage.Hello(connection.key(), 0, stage, new LinkAddress(cookie, lanes.addresses()).encode()));
+    }
+
+    @Override
+    public void connect(byte[] bytes) {
+        LinkAddress address = LinkAddress.decode(bytes);
+        lanes.connect(address.lanes());
+        peerCookie = address.cookie();
+    }
+
+    @Override
+    public void open() {
+        connection.open(lanes.messages(), peerCookie);
+        connection.module().count(Counter.WIREUPS);
+        Job job = connection.shared().job();
+        job.trace(20, () -> "connected to " + connection.peer() + " over " + connection.route(false));
+        if (FlightRecorder.isInitialized()) { // Loading an event class would start the recorder's machinery.
+            String route = connection.route(false).toString();
+            new WireUpEvent(job.rank(), connection.peer().rank(), route, System.nanoTime() - started).commit();
+        }
+    }
+
+    public boolean isUnderWay() {
+        return handshake.isUnderWay();
+    }
+
+    /** Returns whether the peer may think the link ready, and so may have sent on it. */
+    public boolean hasConnected() {
+        return handshake.hasConnected();
+    }
+
+    @Override
+    public String toString() {
+        return connection.isToSelf() ? "connected" : handshake.toString();
+    }
+}
