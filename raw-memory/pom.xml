@@ -16,6 +16,7 @@
     <maven.compiler.release/>
     <maven.compiler.source>25</maven.compiler.source>
     <maven.compiler.target>25</maven.compiler.target>
+    <maven.compiler.createMissingPackageInfoClass>false</maven.compiler.createMissingPackageInfoClass>
     <unsafe.export>--add-exports=java.base/jdk.internal.misc=io.jbtl.memory</unsafe.export>
   </properties>
 

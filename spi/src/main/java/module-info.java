@@ -11,6 +11,8 @@ module io.jbtl.spi {
 
     exports io.jbtl.spi;
     exports io.jbtl.spi.provider;
+    exports io.jbtl.spi.internal to
+            io.jbtl.mpi;
     exports io.jbtl.spi.frame to
             io.jbtl.bootstrap,
             io.jbtl.btl.uct,

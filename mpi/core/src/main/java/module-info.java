@@ -4,6 +4,7 @@ import org.jspecify.annotations.NullMarked;
 @NullMarked
 module io.jbtl.mpi {
     requires transitive io.jbtl.spi;
+    requires io.jbtl.memory;
     requires static org.jspecify;
 
     exports io.jbtl.mpi;

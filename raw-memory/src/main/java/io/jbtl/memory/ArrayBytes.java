@@ -133,7 +133,20 @@ public final class ArrayBytes {
         }
     }
 
-    private static MemorySegment view(Object array) {
+    /** Returns the eight bytes at an offset. */
+    public static long getLong(Object array, long offset) {
+        if (shift(array) == 3 && (offset & 7) == 0) {
+            return getBits(array, (int) (offset >> 3));
+        }
+        long word = 0;
+        for (int i = 0; i < Long.BYTES; i++) {
+            word |= (getByte(array, offset + i) & 0xffL) << bitOf(i, 3);
+        }
+        return word;
+    }
+
+    /** Returns a new segment on an array of any primitive type but boolean. */
+    public static MemorySegment view(Object array) {
         if (array instanceof byte[] a) {
             return MemorySegment.ofArray(a);
         } else if (array instanceof double[] a) {

@@ -110,6 +110,19 @@ public final class Endpoint {
         }
     }
 
+    /**
+     * Returns whether the endpoint has ever connected. If a peer fails before that, it may in fact have closed in order
+     * before this rank asked for it.
+     */
+    public boolean hasConnected() {
+        Lease lease = guard.enter();
+        try {
+            return engine.hasConnected();
+        } finally {
+            lease.exit();
+        }
+    }
+
     /** Sends up to {@link #eagerLimit} bytes at once. They are the caller's again when this returns. */
     public Outcome trySend(int tag, long header, byte[] data, int offset, int length) {
         if ((offset | length) < 0 || length > data.length - offset) {

@@ -81,6 +81,19 @@ public final class Group {
         return translated;
     }
 
+    /** Returns the ranks here of all members of a subgroup, in its order. */
+    int[] ranksOf(Group subgroup) {
+        int[] ranks = subgroup.worldRanks();
+        for (int i = 0; i < ranks.length; i++) {
+            ranks[i] = rankOf(ranks[i]);
+            if (ranks[i] == NO_RANK) {
+                throw new IllegalArgumentException(
+                        "rank " + subgroup.worldRank(i) + " of the world is not in the " + this);
+            }
+        }
+        return ranks;
+    }
+
     /** Returns the group of these members, in this order. */
     public Group include(int... ranks) {
         int[] members = ranks.clone();

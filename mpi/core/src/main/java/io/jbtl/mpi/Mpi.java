@@ -2,13 +2,10 @@ package io.jbtl.mpi;
 
 import io.jbtl.mpi.communicator.CommunicatorRegistry;
 import io.jbtl.mpi.progress.ProgressEngine;
+import io.jbtl.mpi.request.RequestSets;
 import io.jbtl.spi.Btl;
 import io.jbtl.spi.BtlException;
-import io.jbtl.spi.Region;
 import java.lang.foreign.MemorySegment;
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.BooleanSupplier;
@@ -33,21 +30,49 @@ import org.jspecify.annotations.Nullable;
  * says which threads may use it. It holds a span of the caller's only while an operation is pending.
  */
 public final class Mpi implements AutoCloseable {
+    /** What {@link #testAny} returns when no request is done yet. */
+    public static final int NONE_DONE = -2;
+
+    private final Btl btl;
     private final ProgressEngine engine;
+    private final RequestSets requestSets;
+    private final boolean lenient;
     private final CommunicatorRegistry teams;
     private final Runnable closeLayer;
 
-    private Mpi(Btl btl, Threading threading, Runnable closeLayer) {
-        this.engine = new ProgressEngine(btl, Objects.requireNonNull(threading, "threading"));
+    private Mpi(Btl btl, Threading threading, boolean lenient, Runnable closeLayer) {
+        this.btl = btl;
+        this.lenient = lenient;
+        this.engine = new ProgressEngine(btl, Objects.requireNonNull(threading, "threading"), lenient);
+        this.requestSets = new RequestSets(engine);
         this.teams = new CommunicatorRegistry(engine, btl);
         this.closeLayer = closeLayer;
     }
 
     /** Opens a layer as {@link Btl#open()} does, and the core on it. Closing the core closes that layer. */
     public static Mpi open(Threading threading) {
+        return openWithLayer(threading, false);
+    }
+
+    /**
+     * Opens a core for programs that count on more than MPI promises, as many written for MPJ Express do. Any thread may
+     * call it. A standard send of up to {@code mpj_eager_limit} never waits for its receive while its copy fits in {@code
+     * mpj_send_buffer}. Such sends, and larger non-blocking transfers, advance on a background thread while the program computes.
+     * Closing logs a warning where it would otherwise throw.
+     */
+    public static Mpi openLenient() {
+        return openWithLayer(Threading.MULTIPLE, true);
+    }
+
+    /** Does {@link #openLenient()} on the caller's layer, as {@link #open(Btl, Threading)} does. */
+    public static Mpi openLenient(Btl btl) {
+        return new Mpi(btl, Threading.MULTIPLE, true, () -> {});
+    }
+
+    private static Mpi openWithLayer(Threading threading, boolean lenient) {
         Btl btl = Btl.open();
         try {
-            return new Mpi(btl, threading, btl::close);
+            return new Mpi(btl, threading, lenient, btl::close);
         } catch (RuntimeException | Error e) {
             btl.close();
             throw e;
@@ -59,7 +84,7 @@ public final class Mpi implements AutoCloseable {
      * 220 to 255 and its handler of peer failures, for the rest of the layer's life.
      */
     public static Mpi open(Btl btl, Threading threading) {
-        return new Mpi(btl, threading, () -> {});
+        return new Mpi(btl, threading, false, () -> {});
     }
 
     /** Returns the team of all ranks. Closing it does nothing. */
@@ -69,10 +94,47 @@ public final class Mpi implements AutoCloseable {
 
     /**
      * Returns a team of all ranks whose messages match only those of the same number, from 0 up. Nothing is sent to
-     * make it, so it suits a library that agrees on its own communicator ids. It lasts as long as the core.
+     * make it, so it suits a library that agrees on its own communicator ids. It lasts until {@link #freeWorld}.
      */
     public Team world(int number) {
         return teams.world(number);
+    }
+
+    /**
+     * Closes a numbered world, and frees what it holds once its operations have ended. It is not collective, but all ranks
+     * must free it between the same two of its collectives. The number may be used again, and messages to it wait for that.
+     */
+    public void freeWorld(int number) {
+        teams.freeWorld(number);
+    }
+
+    /** Ends every rank of the job, this one included, with an exit status. Any thread may call it, at any time. */
+    public void abort(int status, String reason) {
+        btl.abort(status, reason);
+    }
+
+    /**
+     * Lets {@link PointToPoint#bsend} keep copies of up to {@code bytes} in all. The memory is the heap's.
+     *
+     * @throws IllegalStateException if a buffer is attached already
+     */
+    public void attachBuffer(long bytes) {
+        engine.enter();
+        try {
+            engine.bufferedSends.attach(bytes);
+        } finally {
+            engine.lock.exit();
+        }
+    }
+
+    /** Waits until the copies of {@link #attachBuffer} have left, and returns the size that was attached, or 0. */
+    public long detachBuffer() {
+        engine.enter();
+        try {
+            return engine.bufferedSends.detach();
+        } finally {
+            engine.lock.exit();
+        }
     }
 
     /** Advances what is pending without waiting, and returns whether anything happened. */
@@ -104,29 +166,36 @@ public final class Mpi implements AutoCloseable {
      * @return the lowest index of one that is done, or -1 if there are only nulls
      */
     public int awaitAny(@Nullable Request... requests) {
-        engine.lock.enter();
-        try {
-            return engine.awaitAny(Arrays.asList(requests));
-        } finally {
-            engine.lock.exit();
-        }
+        return requestSets.any(requests, true);
+    }
+
+    /** Makes progress once, and returns what {@link #awaitAny} would, or {@link #NONE_DONE} if that would wait. */
+    public int testAny(@Nullable Request... requests) {
+        return requestSets.any(requests, false);
+    }
+
+    /**
+     * Does an {@link #awaitAny}, and puts the indices of all requests that are done at the start of {@code indices}.
+     *
+     * @return their number, or -1 if there are only nulls
+     */
+    public int awaitSome(@Nullable Request[] requests, int[] indices) {
+        return requestSets.some(requests, indices, true);
+    }
+
+    /** Makes progress once, and returns what {@link #awaitSome} would, or 0 if that would wait. */
+    public int testSome(@Nullable Request[] requests, int[] indices) {
+        return requestSets.some(requests, indices, false);
+    }
+
+    /** Makes progress once, and returns whether {@link #awaitAll} would return at once. It throws no request's error. */
+    public boolean testAll(@Nullable Request... requests) {
+        return requestSets.testAll(requests);
     }
 
     /** Waits until all the requests are done, skipping nulls, and then throws the error of the first that failed. */
     public void awaitAll(@Nullable Request... requests) {
-        BtlException first = null;
-        for (Request request : requests) {
-            try {
-                if (request != null) {
-                    request.await();
-                }
-            } catch (BtlException e) {
-                first = first == null ? e : first;
-            }
-        }
-        if (first != null) {
-            throw first;
-        }
+        RequestSets.awaitAll(requests);
     }
 
     /**
@@ -145,26 +214,14 @@ public final class Mpi implements AutoCloseable {
     }
 
     /**
-     * Frees what {@link #allocate} returned. It waits as {@link Region#close} does for the peers that have read it.
+     * Frees what {@link #allocate} returned. It returns at once, and the memory goes when the peers that have read it have let go.
      *
      * @throws IllegalStateException if a send from it has not been received
      */
     public void free(MemorySegment segment) {
         engine.enter();
         try {
-            Region region = engine.rdmaRegions.remove(segment);
-            // Another thread may be the one that asks, and a region throws only once.
-            List<BtlException> faults = new ArrayList<>();
-            engine.lock.await(() -> {
-                try {
-                    return region.tryClose();
-                } catch (BtlException e) {
-                    return faults.add(e);
-                }
-            });
-            if (!faults.isEmpty()) {
-                throw faults.getFirst();
-            }
+            engine.rdmaRegions.remove(segment).closeLater();
         } finally {
             engine.lock.exit();
         }
@@ -191,6 +248,12 @@ public final class Mpi implements AutoCloseable {
         engine.lock.enter();
         try {
             engine.close(closeLayer);
+        } catch (BtlException e) {
+            if (!lenient) {
+                throw e;
+            }
+            System.getLogger("io.jbtl")
+                    .log(System.Logger.Level.WARNING, "rank " + btl.rank() + ": at MPI.Finalize, " + e.getMessage());
         } finally {
             engine.lock.exit();
         }

@@ -1,10 +1,12 @@
 package io.jbtl.mpi;
 
 import io.jbtl.mpi.collective.PredefinedOp;
+import io.jbtl.mpi.collective.UnpackingCombiner;
+import io.jbtl.mpi.datatype.TypeMap;
 import java.util.Objects;
 
 /**
- * An associative operation for reductions. Any thread may use it; it holds no buffer.
+ * An associative operation for reductions. Any thread may use it.
  *
  * @param combiner does the work
  * @param commutative whether operands may change places; if not, they are combined in the order of their ranks
@@ -32,6 +34,15 @@ public record Op(Combiner combiner, boolean commutative, int width) {
     /** Java's {@code ^}: bitwise on integers, logical on booleans. */
     public static final Op XOR = new Op(PredefinedOp.XOR, true, 1);
 
+    /** Whether both are true or not zero, as 1 or 0, on booleans and integers. */
+    public static final Op LOGICAL_AND = new Op(PredefinedOp.LOGICAL_AND, true, 1);
+
+    /** Whether either is true or not zero, as 1 or 0, on booleans and integers. */
+    public static final Op LOGICAL_OR = new Op(PredefinedOp.LOGICAL_OR, true, 1);
+
+    /** Whether exactly one is true or not zero, as 1 or 0, on booleans and integers. */
+    public static final Op LOGICAL_XOR = new Op(PredefinedOp.LOGICAL_XOR, true, 1);
+
     /** Of pairs of a value and an index, the one with the least value, and among those with the least index. */
     public static final Op MIN_LOC = new Op(PredefinedOp.MIN_LOC, true, 2);
 
@@ -46,6 +57,22 @@ public record Op(Combiner combiner, boolean commutative, int width) {
          * element type, whose first {@code count} elements are a whole number of operands.
          */
         void combine(Object left, Object right, int count);
+    }
+
+    /** Combines items that lie in two arrays as their datatype says. It has the limits of a {@link Combiner}. */
+    @FunctionalInterface
+    public interface ItemCombiner {
+        /** Sets each of {@code count} items of {@code right}, the first at {@code index}, to that of {@code left} combined with it. */
+        void combine(Object left, Object right, int index, int count);
+    }
+
+    /**
+     * Returns an operation for spans of one datatype, whose function sees the items with their gaps, as MPI's user functions
+     * do. It is always given a multiple of {@code items} items. One reduction at a time may use the result.
+     */
+    public static Op onItems(Datatype type, int items, ItemCombiner combiner, boolean commutative) {
+        UnpackingCombiner unpacking = new UnpackingCombiner((TypeMap) type, combiner);
+        return new Op(unpacking, commutative, (int) Math.min(unpacking.elementsPerItem() * items, Integer.MAX_VALUE));
     }
 
     /** Checks that an operand has at least one element, and at most 2^24. */

@@ -10,7 +10,7 @@ import io.jbtl.spi.PeerException;
  *
  * <p>The {@link Threading} of its {@code Mpi} says which threads may use it.
  */
-public sealed interface Request permits AbstractRequest, TeamRequest {
+public sealed interface Request permits AbstractRequest, PersistentRequest, TeamRequest {
     /**
      * Waits until the operation is done or cancelled.
      *
@@ -41,6 +41,15 @@ public sealed interface Request permits AbstractRequest, TeamRequest {
      * @throws IllegalStateException if the operation is not done
      */
     Status status();
+
+    /** Does {@link #status()} into the caller's object. */
+    void status(Status into);
+
+    /**
+     * Says that the caller will not use this request again, so that a later call may return the same object and need not
+     * allocate one. It is never required, and does not withdraw a pending operation.
+     */
+    void free();
 
     /**
      * Runs {@code action} once the operation is done: now if it is, and otherwise in some thread's progress. The action

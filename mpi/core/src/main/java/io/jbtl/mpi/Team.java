@@ -2,30 +2,24 @@ package io.jbtl.mpi;
 
 import io.jbtl.mpi.communicator.Communicator;
 import io.jbtl.spi.Endpoint;
-import io.jbtl.spi.Route;
-import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
  * An ordered set of ranks with its own messages: MPI's communicator. Ranks in calls are the team's; a {@link
  * PeerException} names a rank in the world.
  *
- * <p>A receive matches by source and tag, and two messages from one sender that both match arrive in the order in which
- * they were sent. Tags are 0 or more. A call that starts with {@code i} returns at once, and reports a truncation or a
- * peer that is gone through its request; a blocking one throws what {@link Request#await} would.
- *
  * <p>All members must start the same collectives in the same order, each blocking on all or on none, and one thread at
  * a time. A span that only the root uses may be {@link Span#empty} elsewhere. Input and output may be the same span, or
- * a member's input may be its own part of the output, or the reverse. Counts and displacements are in elements of their
+ * a member's input may be its own part of the output, or the reverse. Counts and displacements are in items of their
  * span, and are copied. A call whose arguments are refused has not begun. A collective that fails on one member fails
  * on all that wait for it; if a member is gone or sizes disagree, so do all later ones of the team, but for {@link
- * #create}.
+ * #create}, {@link #agree} and {@link #shrink}.
  *
  * <p>The {@link Threading} of its {@link Mpi} says which threads may use it. A span is the caller's again when the call
  * returns or its request is done.
  */
-public sealed interface Team extends AutoCloseable permits Communicator {
-    /** The source of a receive that takes a message from any member. It fails once a member has failed. */
+public sealed interface Team extends PointToPoint, AutoCloseable permits Communicator {
+    /** The source of a receive that takes a message from any member. It fails once a member that had connected has failed, or none is left that could send. */
     int ANY_SOURCE = -1;
 
     /** The rank of no process: a send to it and a receive from it succeed at once, and move nothing. */
@@ -46,44 +40,21 @@ public sealed interface Team extends AutoCloseable permits Communicator {
     /** Returns a member's rank in the world. */
     int worldRank(int rank);
 
+    /** Returns the members. */
+    Group group();
+
+    /** Returns the topology that {@link #withTopology} gave this team or the one that it duplicates, or null. */
+    @Nullable
+    Topology topology();
+
+    /** Returns this rank's value of an attribute, or null if it has none. */
+    <T> @Nullable T attribute(Attribute<T> key);
+
+    /** Sets this rank's value of an attribute, or removes it with null. */
+    <T> void setAttribute(Attribute<T> key, @Nullable T value);
+
     /** Returns the priority level that all the team's traffic carries, or {@link Endpoint#NO_LEVEL}. */
     int level();
-
-    /** Returns what carries the messages to a member now, and starts to connect to it if this is the first contact. */
-    Route route(int rank);
-
-    /** Sends a message. It may, but need not, wait for the matching receive. */
-    void send(Span data, int destination, int tag);
-
-    /** Starts a {@link #send}. */
-    Request isend(Span data, int destination, int tag);
-
-    /** Sends a message, and waits until a receive has matched it. */
-    void ssend(Span data, int destination, int tag);
-
-    /** Starts an {@link #ssend}. */
-    Request issend(Span data, int destination, int tag);
-
-    /** Receives a message into the start of {@code room}, and returns its size in bytes. */
-    long recv(Span room, int source, int tag);
-
-    /** Receives a message into the start of {@code room}, and describes it in {@code status}. */
-    void recv(Span room, int source, int tag, Status status);
-
-    /** Starts a {@link #recv}. */
-    Request irecv(Span room, int source, int tag);
-
-    /**
-     * Starts a receive of a message of any size. When one matches, {@code room} is given its size in bytes and returns
-     * the span for it. The function has the limits of a {@link Request#whenDone} action, but may throw.
-     */
-    Request irecv(LongFunction<Span> room, int source, int tag);
-
-    /** Waits for a message that a receive would match, and describes it in {@code status} without receiving it. */
-    void probe(int source, int tag, Status status);
-
-    /** Makes progress once, and returns whether {@link #probe} would return at once. If so, it fills {@code status}. */
-    boolean iprobe(int source, int tag, Status status);
 
     /** Waits until every member has called it. */
     void barrier();
@@ -159,6 +130,73 @@ public sealed interface Team extends AutoCloseable permits Communicator {
     Request ialltoallv(
             Span in, long[] inCounts, long[] inDisplacements, Span out, long[] outCounts, long[] outDisplacements);
 
+    /** Does an {@link #alltoall} with one span for each member, in each direction. No input may overlap an output. */
+    void alltoallw(Span[] in, Span[] out);
+
+    /** Starts an {@link #alltoallw}. */
+    Request ialltoallw(Span[] in, Span[] out);
+
+    /** Combines the inputs of the members up to and including this one into its output. */
+    void scan(Span in, Span out, Op op);
+
+    /** Starts a {@link #scan}. */
+    Request iscan(Span in, Span out, Op op);
+
+    /** Combines the inputs of the members before this one into its output. That of rank 0 stays as it is. */
+    void exscan(Span in, Span out, Op op);
+
+    /** Starts an {@link #exscan}. */
+    Request iexscan(Span in, Span out, Op op);
+
+    /** Combines all members' inputs, and gives member i the next {@code counts[i]} items of the result. */
+    void reduceScatter(Span in, Span out, long[] counts, Op op);
+
+    /** Starts a {@link #reduceScatter}. */
+    Request ireduceScatter(Span in, Span out, long[] counts, Op op);
+
+    /** Does a {@link #create(int...)} of a group of members. On a rank that is not in the group, it returns null at once. */
+    default @Nullable Team create(Group members) {
+        int[] ranks = group().ranksOf(members);
+        return members.rankOf(worldRank(rank())) == Group.NO_RANK ? null : create(ranks);
+    }
+
+    /**
+     * Makes a team of the first members, as many as the topology has places. It is collective.
+     *
+     * @return the team, or null on the other members
+     */
+    @Nullable
+    Team withTopology(Topology topology);
+
+    /**
+     * Joins this team and another, with no member in common, as {@code MPI_Intercomm_create} does. It is collective over
+     * both. Only the leader uses the last three arguments: it exchanges messages with that tag with the other team's leader,
+     * which is {@code remoteLeader} in {@code bridge}.
+     */
+    Intercommunicator join(int leader, @Nullable Team bridge, int remoteLeader, int tag);
+
+    /**
+     * Ends all the team's operations on every member, so that none waits for a rank that has given up: what is pending and
+     * every later call throws {@link RevokedException}, but for {@link #agree}, {@link #shrink} and {@link #close}. It is not
+     * collective.
+     */
+    void revoke();
+
+    /** Returns whether this rank knows that a member has revoked the team. */
+    boolean isRevoked();
+
+    /**
+     * Returns the bitwise and of the members' flags, the same on every survivor, even if members fail meanwhile. The flags
+     * of a member that is gone may or may not count. It is collective, and costs each member two messages to each other.
+     */
+    int agree(int flags);
+
+    /**
+     * Makes a team of the members that are not gone, in their order and the same on every survivor. It is collective, and
+     * costs as much as {@link #agree}. A member that fails meanwhile may still be in it.
+     */
+    Team shrink();
+
     /**
      * Makes a team of these members, in this order, at this team's level. Only they call it, and any two of them must
      * start the creates that they share in the same order. The array is copied.
@@ -184,7 +222,7 @@ public sealed interface Team extends AutoCloseable permits Communicator {
     /** Starts a {@link #split}, with the priority level of this rank's new team. */
     TeamRequest isplit(int color, int key, int level);
 
-    /** Makes a team with the same members and level, and messages of its own. It is collective. */
+    /** Makes a team with the same members, level, topology and inherited attributes, and messages of its own. It is collective. */
     default Team duplicate() {
         return iduplicate(level()).team();
     }

@@ -2,7 +2,7 @@ package io.jbtl.mpi;
 
 import io.jbtl.mpi.communicator.CommunicatorCreation;
 
-/** A team in the making. The {@link Threading} of its {@link Mpi} says which threads may use it; it holds no buffer. */
+/** A team in the making. The {@link Threading} of its {@link Mpi} says which threads may use it. */
 public sealed interface TeamRequest extends Request permits CommunicatorCreation {
     /**
      * Waits as {@link #await} does, and returns the team, which the caller must close.

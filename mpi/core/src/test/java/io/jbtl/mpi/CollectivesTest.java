@@ -3,7 +3,13 @@ package io.jbtl.mpi;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.jbtl.spi.provider.Component;
+import io.jbtl.spi.provider.Job;
+import io.jbtl.spi.provider.Peer;
+import io.jbtl.spi.provider.Provider;
+import io.jbtl.spi.provider.Worker;
 import io.jbtl.tck.LocalJob;
+import io.jbtl.tck.memory.MemoryComponent;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
@@ -14,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -22,14 +29,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 class CollectivesTest {
     @Test
     void onlyLeadersTalkAcrossNodes() {
-        try (var job = new Jobs.Stepped(Jobs.plain(8).placement(rank -> rank / 4), 8)) {
-            for (int rank = 1; rank < 8; rank++) {
-                for (int other = 0; other < 8; other++) {
-                    if (rank != 4 && rank / 4 != other / 4) {
-                        job.btl(rank).context(0).declareFailed(other, "only leaders may reach the other node");
-                    }
-                }
-            }
+        Set<List<Integer>> links = ConcurrentHashMap.newKeySet();
+        LocalJob watched = LocalJob.of(8).component(watching(Component.class, new MemoryComponent(), -1, links));
+        try (var job = new Jobs.Stepped(watched.placement(rank -> rank / 4), 8)) {
             List<Function<Team, Request>> collectives = List.of(
                     Team::ibarrier,
                     team -> team.ibcast(Span.of(new int[50_000]), 0),
@@ -44,7 +46,27 @@ class CollectivesTest {
                 List<Request> requests = job.onAll(rank -> collective.apply(job.world(rank)));
                 assertThat(requests).allMatch(Request::test);
             }
+            assertThat(links)
+                    .filteredOn(link -> link.get(0) / 4 != link.get(1) / 4)
+                    .containsOnly(List.of(0, 4), List.of(4, 0));
         }
+    }
+
+    /** Wraps a component, its providers and their workers, to note which rank connects to which. */
+    private static <T> T watching(Class<T> type, Object real, int rank, Set<List<Integer>> links) {
+        return type.cast(java.lang.reflect.Proxy.newProxyInstance(
+                type.getClassLoader(), new Class<?>[] {type}, (_, method, arguments) -> {
+                    Object result = method.invoke(real, arguments);
+                    return switch (method.getName()) {
+                        case "discover" -> watching(Provider.class, result, ((Job) arguments[1]).rank(), links);
+                        case "openWorker" -> watching(Worker.class, result, rank, links);
+                        case "connect" -> {
+                            links.add(List.of(rank, ((Peer) arguments[1]).rank()));
+                            yield result;
+                        }
+                        default -> result;
+                    };
+                }));
     }
 
     @Test

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -116,6 +117,34 @@ class ScaleTest {
             assertThat(least)
                     .as("bytes in %d rounds, where one object a round would be 16 each", rounds)
                     .isLessThan(4L * rounds);
+        });
+    }
+
+    /** A quadratic search would take ten minutes. */
+    @Test
+    @Timeout(120)
+    void wildcardsBehindABacklogAndCancellingInReverseAreLinear() {
+        int count = 400_000;
+        Jobs.run(Jobs.plain(2), mpi -> {
+            Team world = mpi.world();
+            Span one = Span.of(new int[1]);
+            Request[] sends = new Request[world.rank() == 1 ? 2 * count : count];
+            if (world.rank() == 1) {
+                Arrays.setAll(sends, i -> world.isend(one, 0, i / count));
+                world.send(Span.empty(), 0, 2);
+            } else {
+                world.recv(Span.empty(), 1, 2);
+                Status status = Status.create();
+                for (int i = 0; i < 2 * count; i++) {
+                    world.recv(one, Team.ANY_SOURCE, 1 - i / count, status);
+                }
+                Arrays.setAll(sends, _ -> world.issend(one, 1, 3));
+                Arrays.asList(sends).reversed().forEach(Request::cancel);
+            }
+            mpi.awaitAll(sends);
+            assertThat(Arrays.stream(sends).filter(Request::isCancelled).count())
+                    .isEqualTo(world.rank() == 1 ? 0 : count);
+            world.barrier();
         });
     }
 }

@@ -20,14 +20,14 @@ final class DeviceEngine {
     private final Btl btl;
     private final Mpi mpi;
     private final DeviceProgress progress;
-    private final BufferedSends bufferedSends;
+    private final DeviceSendBuffer bufferedSends;
     private final Map<Integer, Team> worlds = new ConcurrentHashMap<>();
 
     private DeviceEngine(Btl btl) {
         this.btl = btl;
         this.mpi = Mpi.open(btl, Threading.MULTIPLE);
         this.progress = new DeviceProgress(mpi);
-        this.bufferedSends = new BufferedSends(btl.params(), progress);
+        this.bufferedSends = new DeviceSendBuffer(btl.params(), progress);
     }
 
     static DeviceEngine open() {

@@ -54,6 +54,10 @@ public final class EndpointEngine {
         return end == null && link().isReady() ? Endpoint.State.READY : unreadyState();
     }
 
+    public boolean hasConnected() {
+        return link != null && link.isReady();
+    }
+
     public void checkUsable() {
         context.checkNotClosing();
         if (end != null) {

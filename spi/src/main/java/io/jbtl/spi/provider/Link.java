@@ -27,7 +27,7 @@ public interface Link {
     /** Returns what carries this link's messages now. */
     Route route();
 
-    /** Returns whether the link has connected. */
+    /** Returns whether the link has connected, even if it has ended since. */
     boolean isReady();
 
     /**

@@ -15,7 +15,7 @@ final class BinomialTree {
         return m.at(m.me - Integer.lowestOneBit(m.me));
     }
 
-    static void broadcast(CollectiveSchedule.Builder plan, RankList m, BufferRange data) {
+    static void broadcast(CollectiveSchedule plan, RankList m, BufferRange data) {
         if (m.me != 0) {
             plan.receive(parent(m), data);
             plan.await();
@@ -27,7 +27,7 @@ final class BinomialTree {
     }
 
     /** Keeps the members' order. Returns where the root has the result: in {@code work}, or still in {@code in}. */
-    static BufferRange reduce(CollectiveSchedule.Builder plan, RankList m, BufferRange in, Supplier<BufferRange> work) {
+    static BufferRange reduce(CollectiveSchedule plan, RankList m, BufferRange in, Supplier<BufferRange> work) {
         BufferRange sum = in;
         BufferRange target = span(m) > 1 ? work.get() : in;
         for (int step = 1; step < span(m); step <<= 1) {
@@ -40,7 +40,7 @@ final class BinomialTree {
     }
 
     /** Returns where the root has all parts, in the members' order. */
-    static BufferRange gather(CollectiveSchedule.Builder plan, RankList m, BufferRange mine, long[] offsets) {
+    static BufferRange gather(CollectiveSchedule plan, RankList m, BufferRange mine, long[] offsets) {
         int span = span(m);
         BufferRange subtree = span == 1 ? mine : plan.temp(offsets[m.me + span] - offsets[m.me]);
         plan.copy(mine, subtree);
@@ -53,7 +53,7 @@ final class BinomialTree {
     }
 
     /** Hands out the parts of {@code all}, which only the root has, and returns where this rank has its own. */
-    static BufferRange scatter(CollectiveSchedule.Builder plan, RankList m, BufferRange all, long[] offsets) {
+    static BufferRange scatter(CollectiveSchedule plan, RankList m, BufferRange all, long[] offsets) {
         BufferRange subtree = all;
         if (m.me != 0) {
             subtree = plan.temp(offsets[m.me + span(m)] - offsets[m.me]);
@@ -73,7 +73,7 @@ final class BinomialTree {
         return subtree.slice(offsets[child] - offsets[m.me], offsets[end] - offsets[child]);
     }
 
-    private static void toParent(CollectiveSchedule.Builder plan, RankList m, BufferRange data) {
+    private static void toParent(CollectiveSchedule plan, RankList m, BufferRange data) {
         if (m.me != 0) {
             plan.send(parent(m), data);
             plan.await();

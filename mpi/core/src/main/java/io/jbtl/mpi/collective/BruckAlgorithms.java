@@ -7,7 +7,7 @@ import java.util.stream.IntStream;
 final class BruckAlgorithms {
     private BruckAlgorithms() {}
 
-    static void barrier(CollectiveSchedule.Builder plan, RankList m) {
+    static void barrier(CollectiveSchedule plan, RankList m) {
         for (int distance = 1; distance < m.size; distance <<= 1) {
             plan.send(m.at(m.me + distance), BufferRange.NONE);
             plan.receive(m.at(m.me - distance), BufferRange.NONE);
@@ -16,7 +16,7 @@ final class BruckAlgorithms {
     }
 
     /** Fills {@code all}, in which this rank's own part is in place. A run of parts that wraps is two messages. */
-    static void allgather(CollectiveSchedule.Builder plan, RankList m, BufferRange all, long[] offsets) {
+    static void allgather(CollectiveSchedule plan, RankList m, BufferRange all, long[] offsets) {
         for (int distance = 1; distance < m.size; distance <<= 1) {
             int count = Math.min(distance, m.size - distance);
             for (BufferRange run : runs(all, offsets, m.me, count)) {
@@ -37,7 +37,7 @@ final class BruckAlgorithms {
     }
 
     /** A part of the one size that all have travels by the binary digits of the distance to its destination. */
-    static void alltoall(CollectiveSchedule.Builder plan, RankList m, BufferRange[] in, BufferRange[] out) {
+    static void alltoall(CollectiveSchedule plan, RankList m, BufferRange[] in, BufferRange[] out) {
         long bytes = in[0].bytes();
         BufferRange[] byDistance = plan.temp(bytes * m.size).cut(m.size, 1);
         for (int distance = 0; distance < m.size; distance++) {

@@ -3,22 +3,23 @@ package io.jbtl.mpi.collective;
 import java.util.Arrays;
 import java.util.Objects;
 
-/** Bytes in one of a collective's three buffers. */
-record BufferRange(Buffer buffer, long offset, long bytes) {
-    enum Buffer {
-        IN,
-        OUT,
-        TEMP
-    }
+/** Bytes in one of a collective's buffers. */
+record BufferRange(int buffer, long offset, long bytes) {
+    static final int IN = 0;
+    static final int OUT = 1;
+    static final int TEMP = 2;
 
-    static final BufferRange NONE = new BufferRange(Buffer.TEMP, 0, 0);
+    /** The first further buffer, for a collective that has one for each member. */
+    static final int PARTS = 3;
+
+    static final BufferRange NONE = new BufferRange(TEMP, 0, 0);
 
     static BufferRange in(long bytes) {
-        return new BufferRange(Buffer.IN, 0, bytes);
+        return new BufferRange(IN, 0, bytes);
     }
 
     static BufferRange out(long bytes) {
-        return new BufferRange(Buffer.OUT, 0, bytes);
+        return new BufferRange(OUT, 0, bytes);
     }
 
     BufferRange slice(long at, long length) {
@@ -40,11 +41,8 @@ record BufferRange(Buffer buffer, long offset, long bytes) {
         return parts;
     }
 
-    boolean isFollowedBy(BufferRange next) {
-        return buffer == next.buffer && offset + bytes == next.offset;
-    }
-
-    BufferRange plus(BufferRange next) {
-        return new BufferRange(buffer, offset, bytes + next.bytes);
+    /** Compares by hand, because a record's own {@code equals} is linked on first use, which takes milliseconds. */
+    boolean isSameAs(BufferRange other) {
+        return buffer == other.buffer && offset == other.offset && bytes == other.bytes;
     }
 }

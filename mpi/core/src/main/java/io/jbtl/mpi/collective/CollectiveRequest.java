@@ -27,13 +27,20 @@ public final class CollectiveRequest extends AbstractRequest {
     /** More scratch memory than this is not kept for the next collective. */
     private static final long KEPT_TEMP_BYTES = 4 << 20;
 
-    private final CommContext group;
+    private static final TypedBuffer[] NO_PARTS = {};
+
+    private final CommContext comm;
     private final ReductionSink reducer = new ReductionSink();
     private final Runnable advance = this::advance;
     private final Runnable messageEnded = this::messageEnded;
     private SendRequest[] sends = {};
     private ReceiveRequest[] receives = {};
     private CollectiveSchedule.Step[] steps = {};
+    private int stepCount;
+
+    /** The buffers from {@link BufferRange#PARTS} on. */
+    private TypedBuffer[] parts = NO_PARTS;
+
     private TypedBuffer in = TypedBuffer.EMPTY;
     private TypedBuffer out = TypedBuffer.EMPTY;
     private TypedBuffer temp = TypedBuffer.EMPTY;
@@ -47,9 +54,9 @@ public final class CollectiveRequest extends AbstractRequest {
     private boolean waiting;
     private boolean blocks;
 
-    public CollectiveRequest(CommContext group) {
-        super(group.engine);
-        this.group = group;
+    public CollectiveRequest(CommContext comm) {
+        super(comm.engine);
+        this.comm = comm;
     }
 
     /** Gives the messages with each peer their own tag. */
@@ -58,43 +65,56 @@ public final class CollectiveRequest extends AbstractRequest {
     }
 
     boolean isRunning() {
-        return nextStep < steps.length;
+        return nextStep < stepCount;
     }
 
-    /** Starts a plan. The caller is inside the gate. */
+    /** Gives the next schedule a buffer for each member. */
+    void useParts(TypedBuffer[] parts) {
+        this.parts = parts;
+    }
+
+    /** Starts a schedule. The caller holds the progress lock. */
     public void start(CollectiveSchedule plan, int tag, TypedBuffer in, TypedBuffer out, @Nullable Op op) {
-        if (temp.bytes() < plan.tempBytes()) {
-            temp = TypedBuffer.allocate(plan.tempBytes());
+        if (temp.bytes() < plan.tempBytes) {
+            temp = TypedBuffer.allocate(plan.tempBytes);
         }
         if (op != null) {
             reducer.prepare(op, in.type(), in.bytes());
         }
         restart();
-        this.steps = plan.steps();
+        this.steps = plan.steps;
+        this.stepCount = plan.length;
         this.tag = tag;
         this.in = in;
         this.out = out;
         blocks = tag == CollectiveTags.BLOCKING;
         nextStep = 0;
-        problem = group.queues.refusal(tag);
-        group.queues.retain();
+        problem = comm.queues.refusal(tag);
+        if (problem == null && tagByPeer == null) {
+            // Members that know of a failure may stay out of the collective, so waiting for them could last for ever.
+            problem = engine.channels.failureAmong(comm.ranks, false);
+            if (problem != null) {
+                comm.revoke(tag, problem);
+            }
+        }
+        comm.queues.retain();
         advance();
     }
 
     /** Fails the members that wait for this rank in a plan that it will not run. */
     public void renounce(CollectiveSchedule plan, BtlException cause) {
-        for (CollectiveSchedule.Step step : plan.steps()) {
-            if (step.kind() == CollectiveSchedule.Kind.SEND) {
-                group.poison(step.peer(), tag(step.peer()), cause);
+        for (CollectiveSchedule.Step step : Arrays.copyOf(plan.steps, plan.length)) {
+            if (step.kind == CollectiveSchedule.Kind.SEND) {
+                comm.poison(step.peer, tag(step.peer), cause);
             }
         }
     }
 
     private void advance() {
-        for (; nextStep < steps.length; nextStep++) {
+        for (; nextStep < stepCount; nextStep++) {
             CollectiveSchedule.Step step = steps[nextStep];
-            if (step.kind() != CollectiveSchedule.Kind.AWAIT) {
-                attempt(step);
+            if (step.kind != CollectiveSchedule.Kind.AWAIT) {
+                perform(step);
             } else if (pending == 0) {
                 endRound();
             } else {
@@ -105,64 +125,63 @@ public final class CollectiveRequest extends AbstractRequest {
         }
         in = TypedBuffer.EMPTY;
         out = TypedBuffer.EMPTY;
+        parts = NO_PARTS;
         reducer.forget();
         if (temp.bytes() > KEPT_TEMP_BYTES) {
             temp = TypedBuffer.EMPTY;
         }
-        group.queues.release();
+        comm.queues.release();
         finish(problem);
     }
 
-    private void attempt(CollectiveSchedule.Step step) {
+    private void perform(CollectiveSchedule.Step step) {
         try {
-            perform(step);
+            if (step.kind == CollectiveSchedule.Kind.SEND) {
+                send(step.peer, buffer(step.from), step.fromOffset, step.bytes);
+            } else if (step.kind == CollectiveSchedule.Kind.RECEIVE) {
+                receive(step.peer, buffer(step.to), step.toOffset, step.bytes);
+            } else if (step.kind == CollectiveSchedule.Kind.COPY) {
+                copy(step);
+            } else {
+                boolean theirsFirst = step.kind == CollectiveSchedule.Kind.COMBINE_THEIRS_FIRST;
+                reducer.begin(
+                        buffer(step.from), step.fromOffset, buffer(step.to), step.toOffset, step.bytes, theirsFirst);
+                receive(step.peer, reducer, 0, step.bytes);
+            }
         } catch (BtlException unreachable) {
             problem = unreachable;
         }
     }
 
-    private void perform(CollectiveSchedule.Step step) {
-        BufferRange from = step.from();
-        BufferRange to = step.to();
-        switch (step.kind()) {
-            case SEND -> send(step.peer(), from);
-            case RECEIVE -> receive(step.peer(), memory(to), to.offset(), to.bytes());
-            case COPY -> copy(from, to);
-            default -> {
-                boolean theirsFirst = step.kind() == CollectiveSchedule.Kind.COMBINE_THEIRS_FIRST;
-                reducer.begin(memory(from), from.offset(), memory(to), to.offset(), to.bytes(), theirsFirst);
-                receive(step.peer(), reducer, 0, to.bytes());
-            }
-        }
-    }
-
-    private TypedBuffer memory(BufferRange area) {
-        return area.buffer() == BufferRange.Buffer.IN ? in : area.buffer() == BufferRange.Buffer.OUT ? out : temp;
+    private TypedBuffer buffer(int index) {
+        return index == BufferRange.IN
+                ? in
+                : index == BufferRange.OUT ? out : index == BufferRange.TEMP ? temp : parts[index - BufferRange.PARTS];
     }
 
     private int tag(int peer) {
         return tagByPeer == null ? tag : tagByPeer.applyAsInt(peer);
     }
 
-    private void send(int peer, BufferRange from) {
+    private void send(int peer, TypedBuffer data, long offset, long bytes) {
         try {
-            if (problem == null && !group.trySend(peer, tag(peer), memory(from), from.offset(), from.bytes())) {
-                sendSlowly(peer, from);
+            if (problem == null && !comm.trySend(peer, tag(peer), data, offset, bytes)) {
+                sendSlowly(peer, data, offset, bytes);
             }
         } catch (IllegalStateException | WrongThreadException e) {
             spoil(e);
         }
         if (problem != null) {
-            group.poison(peer, tag(peer), problem);
+            comm.poison(peer, tag(peer), problem);
         }
     }
 
-    private void sendSlowly(int peer, BufferRange from) {
+    private void sendSlowly(int peer, TypedBuffer data, long offset, long bytes) {
         if (sendCount == sends.length) {
             sends = grown(sends, () -> new SendRequest(engine));
         }
         SendRequest send = sends[sendCount++];
-        group.start(send, peer, tag(peer), memory(from), from.offset(), from.bytes(), false);
+        comm.start(send, peer, tag(peer), data, offset, bytes, false);
         track(send);
     }
 
@@ -170,7 +189,7 @@ public final class CollectiveRequest extends AbstractRequest {
         if (blocks
                 && pending == 0
                 && problem == null
-                && steps[nextStep + 1].kind() == CollectiveSchedule.Kind.AWAIT
+                && steps[nextStep + 1].kind == CollectiveSchedule.Kind.AWAIT
                 && receiveSoon(peer, sink, offset, bytes)) {
             return;
         }
@@ -178,13 +197,13 @@ public final class CollectiveRequest extends AbstractRequest {
             receives = grown(receives, () -> new ReceiveRequest(engine));
         }
         ReceiveRequest receive = receives[receiveCount++];
-        group.start(receive, peer, tag(peer), sink, offset, problem == null ? bytes : 0);
+        comm.start(receive, peer, tag(peer), sink, offset, problem == null ? bytes : 0);
         track(receive);
     }
 
     private boolean receiveSoon(int peer, DataSink sink, long offset, long bytes) {
         try {
-            return group.receiveSoon(peer, tag(peer), sink, offset, bytes, bytes) >= 0;
+            return comm.receiveSoon(peer, tag(peer), sink, offset, bytes, bytes) >= 0;
         } catch (UnpackException e) {
             problem = e;
             return true;
@@ -199,10 +218,10 @@ public final class CollectiveRequest extends AbstractRequest {
         return larger;
     }
 
-    private void copy(BufferRange from, BufferRange to) {
+    private void copy(CollectiveSchedule.Step step) {
         try {
             if (problem == null) {
-                memory(to).take(to.offset(), memory(from), from.offset(), from.bytes());
+                buffer(step.to).take(step.toOffset, buffer(step.from), step.fromOffset, step.bytes);
             }
         } catch (IllegalStateException | WrongThreadException e) {
             spoil(e);
@@ -233,14 +252,14 @@ public final class CollectiveRequest extends AbstractRequest {
             problem = receive.error();
             if (problem instanceof TruncationException || (problem == null && receive.length() != receive.room())) {
                 problem = mismatch(receive);
-                group.revoke(tag(group.rank), problem);
+                comm.revoke(tag(comm.rank), problem);
             }
         }
         for (int i = 0; i < sendCount && problem == null; i++) {
             problem = sends[i].error();
         }
         if (problem instanceof PeerException) {
-            group.revoke(tag(group.rank), problem);
+            comm.revoke(tag(comm.rank), problem);
         }
         receiveCount = 0;
         sendCount = 0;

@@ -6,29 +6,38 @@ import io.jbtl.mpi.Span;
 import io.jbtl.mpi.datatype.TypedBuffer;
 import io.jbtl.mpi.p2p.CollectiveTags;
 import io.jbtl.mpi.p2p.CommContext;
-import io.jbtl.mpi.p2p.PointToPoint;
+import io.jbtl.mpi.p2p.PointToPointCalls;
 import io.jbtl.mpi.progress.ProgressEngine;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** The collectives of one life of a team: checks the arguments, and runs the plan, to its end if it should wait. */
+/**
+ * The collectives of one team. Each checks its arguments, gets a schedule, and runs it, to its end if it should wait.
+ */
 public final class Collectives {
-    private static final BufferRange[] NO_PARTS = {};
+    /** Up to this many members, an allgatherv sends each part straight to every member. */
+    private static final int FEW = 8;
 
-    private final PointToPoint team;
-    private final CommContext group;
+    private final PointToPointCalls team;
+    private final CommContext comm;
     private final ProgressEngine engine;
     private final ScheduleCache planner;
     private final CollectiveTags tags;
     private final int size;
+    private final VariableCounts variable;
+    private final VariableCounts.Parts inParts = new VariableCounts.Parts();
+    private final VariableCounts.Parts outParts = new VariableCounts.Parts();
+    private final CollectiveSchedule rewritten = new CollectiveSchedule();
     private @Nullable CollectiveRequest blocking;
 
-    public Collectives(PointToPoint team, CommContext group, ScheduleCache planner, CollectiveTags tags) {
+    public Collectives(PointToPointCalls team, CommContext comm, ScheduleCache planner, CollectiveTags tags) {
         this.team = team;
-        this.group = group;
-        this.engine = group.engine;
+        this.comm = comm;
+        this.engine = comm.engine;
         this.planner = planner;
         this.tags = tags;
-        this.size = group.ranks.size();
+        this.size = comm.ranks.size();
+        this.variable = new VariableCounts(comm.rank, size);
     }
 
     public Request barrier(boolean wait) {
@@ -57,10 +66,20 @@ public final class Collectives {
     }
 
     public Request gatherv(Span in, Span out, long[] counts, long[] displacements, int root, boolean wait) {
+        TypedBuffer mine = engine.checkSpan(in, false);
         TypedBuffer all = isRoot(root) ? engine.checkSpan(out, true) : TypedBuffer.EMPTY;
-        BufferRange[] parts =
-                isRoot(root) ? parts(BufferRange.Buffer.OUT, all, counts, displacements, in.bytes()) : NO_PARTS;
-        return run(planner.movements(root).gather(in.bytes(), parts), engine.checkSpan(in, false), all, wait);
+        team.enter();
+        try {
+            CollectiveSchedule plan = emptySchedule(wait);
+            variable.gather(
+                    plan,
+                    mine.bytes(),
+                    isRoot(root) ? outParts.of(BufferRange.OUT, all, counts, displacements, size) : outParts,
+                    root);
+            return start(request(wait), plan.await(), mine, all, null, wait);
+        } finally {
+            team.exit();
+        }
     }
 
     public Request scatter(Span in, Span out, int root, boolean wait) {
@@ -70,9 +89,19 @@ public final class Collectives {
 
     public Request scatterv(Span in, long[] counts, long[] displacements, Span out, int root, boolean wait) {
         TypedBuffer all = isRoot(root) ? engine.checkSpan(in, false) : TypedBuffer.EMPTY;
-        BufferRange[] parts =
-                isRoot(root) ? parts(BufferRange.Buffer.IN, all, counts, displacements, out.bytes()) : NO_PARTS;
-        return run(planner.movements(root).scatter(parts, out.bytes()), all, engine.checkSpan(out, true), wait);
+        TypedBuffer mine = engine.checkSpan(out, true);
+        team.enter();
+        try {
+            CollectiveSchedule plan = emptySchedule(wait);
+            variable.scatter(
+                    plan,
+                    isRoot(root) ? inParts.of(BufferRange.IN, all, counts, displacements, size) : inParts,
+                    mine.bytes(),
+                    root);
+            return start(request(wait), plan.await(), all, mine, null, wait);
+        } finally {
+            team.exit();
+        }
     }
 
     public Request allgather(Span in, Span out, boolean wait) {
@@ -81,9 +110,23 @@ public final class Collectives {
     }
 
     public Request allgatherv(Span in, Span out, long[] counts, long[] displacements, boolean wait) {
+        TypedBuffer mine = engine.checkSpan(in, false);
         TypedBuffer all = engine.checkSpan(out, true);
-        BufferRange[] parts = parts(BufferRange.Buffer.OUT, all, counts, displacements, in.bytes());
-        return run(planner.movements(0).allgather(parts), engine.checkSpan(in, false), all, wait);
+        team.enter();
+        try {
+            outParts.of(BufferRange.OUT, all, counts, displacements, size);
+            variable.checkOwnPart(mine.bytes(), outParts.bytes(comm.rank));
+            CollectiveSchedule plan;
+            if (size <= FEW) {
+                plan = emptySchedule(wait);
+                variable.allgather(plan, mine.bytes(), outParts);
+            } else {
+                plan = planner.allgather(outParts);
+            }
+            return start(request(wait), plan.await(), mine, all, null, wait);
+        } finally {
+            team.exit();
+        }
     }
 
     public Request alltoall(Span in, Span out, boolean wait) {
@@ -104,10 +147,73 @@ public final class Collectives {
             boolean wait) {
         TypedBuffer from = engine.checkSpan(in, false);
         TypedBuffer to = engine.checkSpan(out, true);
-        BufferRange[] sent = parts(BufferRange.Buffer.IN, from, inCounts, inDisplacements);
-        BufferRange[] received =
-                parts(BufferRange.Buffer.OUT, to, outCounts, outDisplacements, sent[group.rank].bytes());
-        return run(planner.movements(0).alltoall(sent, received, from.overlaps(to)), from, to, wait);
+        team.enter();
+        try {
+            CollectiveSchedule plan = emptySchedule(wait);
+            variable.alltoall(
+                    plan,
+                    inParts.of(BufferRange.IN, from, inCounts, inDisplacements, size),
+                    outParts.of(BufferRange.OUT, to, outCounts, outDisplacements, size),
+                    from.overlaps(to));
+            return start(request(wait), plan, from, to, null, wait);
+        } finally {
+            team.exit();
+        }
+    }
+
+    public Request alltoallw(Span[] in, Span[] out, boolean wait) {
+        if (in.length != size || out.length != size) {
+            throw new IllegalArgumentException("each of the " + size + " members needs one input and one output");
+        }
+        TypedBuffer[] parts = new TypedBuffer[2 * size];
+        for (int i = 0; i < size; i++) {
+            parts[i] = engine.checkSpan(in[i], false);
+            parts[size + i] = engine.checkSpan(out[i], true);
+        }
+        team.enter();
+        try {
+            CollectiveSchedule plan = emptySchedule(wait);
+            variable.alltoall(plan, parts);
+            CollectiveRequest request = request(wait);
+            request.useParts(parts);
+            return start(request, plan.await(), TypedBuffer.EMPTY, TypedBuffer.EMPTY, null, wait);
+        } finally {
+            team.exit();
+        }
+    }
+
+    public Request scan(Span in, Span out, Op op, boolean exclusive, boolean wait) {
+        TypedBuffer mine = operands(in, op);
+        TypedBuffer result = exclusive && comm.rank == 0 ? TypedBuffer.EMPTY : holding(out, true, mine.bytes());
+        return run(
+                exclusive ? ScheduleCache.Kind.EXSCAN : ScheduleCache.Kind.SCAN,
+                mine.bytes(),
+                0,
+                mine,
+                result,
+                op,
+                wait);
+    }
+
+    public Request reduceScatter(Span in, Span out, long[] counts, Op op, boolean wait) {
+        TypedBuffer all = operands(in, op);
+        long left = counts.length == size ? all.count() : -1;
+        for (int i = 0; i < size && left >= 0; i++) {
+            left = counts[i] < 0 ? -1 : left - counts[i];
+        }
+        if (left != 0) {
+            throw new IllegalArgumentException(
+                    "the counts " + Arrays.toString(counts) + " do not divide a " + in + " among " + size + " members");
+        }
+        TypedBuffer mine = holding(out, true, counts[comm.rank] * all.itemBytes());
+        team.enter();
+        try {
+            CollectiveSchedule plan = planner.reduceScatter(
+                    counts, all.itemBytes(), op.width() * all.type().bytes(), op.commutative());
+            return start(request(wait), plan, all, mine, op, wait);
+        } finally {
+            team.exit();
+        }
     }
 
     private Request run(
@@ -123,40 +229,50 @@ public final class Collectives {
         team.enter();
         try {
             CollectiveSchedule plan = planner.plan(kind, bytes, root, unit, op == null || op.commutative(), inPlace);
-            return start(plan, in, out, op, wait);
+            return start(request(wait), plan, in, out, op, wait);
         } finally {
             team.exit();
         }
     }
 
-    private Request run(CollectiveSchedule plan, TypedBuffer in, TypedBuffer out, boolean wait) {
-        team.enter();
-        try {
-            return start(plan, in, out, null, wait);
-        } finally {
-            team.exit();
-        }
-    }
-
-    private Request start(CollectiveSchedule plan, TypedBuffer in, TypedBuffer out, @Nullable Op op, boolean wait) {
+    /** Returns a schedule to write. The blocking calls share one. */
+    private CollectiveSchedule emptySchedule(boolean wait) {
         if (!wait) {
-            CollectiveRequest schedule = new CollectiveRequest(group);
-            schedule.start(plan, tags.next(), in, out, op);
-            return schedule;
+            return new CollectiveSchedule();
         }
-        if (blocking == null) {
-            blocking = new CollectiveRequest(group);
+        var _ = request(true); // It refuses while another thread's call still runs that schedule.
+        rewritten.clear();
+        return rewritten;
+    }
+
+    private CollectiveRequest request(boolean wait) {
+        if (!wait) {
+            return new CollectiveRequest(comm);
+        } else if (blocking == null) {
+            blocking = new CollectiveRequest(comm);
         } else if (blocking.isRunning()) {
             throw new IllegalStateException(
                     "another blocking collective of this team has not ended: give each thread a duplicate of the team");
         }
-        blocking.start(plan, CollectiveTags.BLOCKING, in, out, op);
-        blocking.join();
         return blocking;
     }
 
+    private Request start(
+            CollectiveRequest request,
+            CollectiveSchedule plan,
+            TypedBuffer in,
+            TypedBuffer out,
+            @Nullable Op op,
+            boolean wait) {
+        request.start(plan, wait ? CollectiveTags.BLOCKING : tags.next(), in, out, op);
+        if (wait) {
+            request.join();
+        }
+        return request;
+    }
+
     private boolean isRoot(int root) {
-        return team.checkRank(root) == group.rank;
+        return team.checkRank(root) == comm.rank;
     }
 
     private TypedBuffer operands(Span in, Op op) {
@@ -164,7 +280,7 @@ public final class Collectives {
         if (op.combiner() instanceof PredefinedOp builtin && !builtin.takes(memory.type())) {
             throw new IllegalArgumentException(builtin + " does not apply to a " + in);
         }
-        if (op.width() != 1 && memory.count() % op.width() != 0) {
+        if (op.width() != 1 && memory.bytes() / memory.type().bytes() % op.width() != 0) {
             throw new IllegalArgumentException("a " + in + " is no whole number of operands of width " + op.width());
         }
         return memory;
@@ -176,33 +292,5 @@ public final class Collectives {
                     + (written ? "output" : "input") + ", not a " + span);
         }
         return engine.checkSpan(span, written);
-    }
-
-    private BufferRange[] parts(
-            BufferRange.Buffer buffer, TypedBuffer memory, long[] counts, long[] displacements, long ownBytes) {
-        BufferRange[] parts = parts(buffer, memory, counts, displacements);
-        if (parts[group.rank].bytes() != ownBytes) {
-            throw new IllegalArgumentException("this rank's own part has " + ownBytes + " bytes, but its count makes "
-                    + parts[group.rank].bytes());
-        }
-        return parts;
-    }
-
-    private BufferRange[] parts(BufferRange.Buffer buffer, TypedBuffer memory, long[] counts, long[] displacements) {
-        if (counts.length != size || displacements.length != size) {
-            throw new IllegalArgumentException("each of the " + size + " members needs one count and one displacement");
-        }
-        BufferRange[] parts = new BufferRange[size];
-        int element = memory.type().bytes();
-        for (int i = 0; i < size; i++) {
-            long count = counts[i];
-            long at = count == 0 ? 0 : displacements[i];
-            if (count < 0 || at < 0 || count > memory.count() - at) {
-                throw new IndexOutOfBoundsException(
-                        "the part of rank " + i + ", " + count + " elements at " + at + ", is outside a " + memory);
-            }
-            parts[i] = new BufferRange(buffer, at * element, count * element);
-        }
-        return parts;
     }
 }

@@ -3,12 +3,12 @@ package io.jbtl.mpi.collective;
 /** Every part goes straight to where it belongs, which moves the fewest bytes. Part i belongs to member i. */
 final class LinearAlgorithms {
     /** The most peers in one round of an all-to-all, which bounds what can arrive before its receive. */
-    private static final int WINDOW = 32;
+    static final int WINDOW = 32;
 
     private LinearAlgorithms() {}
 
     /** Gathers at the first member, which alone needs {@code parts}. */
-    static void gather(CollectiveSchedule.Builder plan, RankList m, BufferRange mine, BufferRange[] parts) {
+    static void gather(CollectiveSchedule plan, RankList m, BufferRange mine, BufferRange[] parts) {
         if (m.me == 0) {
             for (int i = 1; i < m.size; i++) {
                 plan.receive(m.at(i), parts[i]);
@@ -21,7 +21,7 @@ final class LinearAlgorithms {
     }
 
     /** Scatters from the first member, which alone needs {@code parts}. */
-    static void scatter(CollectiveSchedule.Builder plan, RankList m, BufferRange[] parts, BufferRange mine) {
+    static void scatter(CollectiveSchedule plan, RankList m, BufferRange[] parts, BufferRange mine) {
         if (m.me == 0) {
             for (int i = 1; i < m.size; i++) {
                 plan.send(m.at(i), parts[i]);
@@ -33,7 +33,8 @@ final class LinearAlgorithms {
         plan.await();
     }
 
-    static void alltoall(CollectiveSchedule.Builder plan, RankList m, BufferRange[] in, BufferRange[] out) {
+    static void alltoall(CollectiveSchedule plan, RankList m, BufferRange[] in, BufferRange[] out) {
+        plan.copy(in[m.me], out[m.me]);
         for (int first = 1; first < m.size; first += WINDOW) {
             plan.await();
             int end = Math.min(m.size, first + WINDOW);
@@ -44,7 +45,7 @@ final class LinearAlgorithms {
                 plan.receive(m.at(m.me - distance), out[m.wrap(m.me - distance)]);
             }
         }
-        plan.copy(in[m.me], out[m.me]);
+
         plan.await();
     }
 }

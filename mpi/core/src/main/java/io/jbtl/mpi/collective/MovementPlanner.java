@@ -17,7 +17,7 @@ final class MovementPlanner {
     /** Up to this many members, an all-to-all sends hardly more messages directly than by dissemination. */
     private static final int FEW = 8;
 
-    private final CollectiveSchedule.Builder plan = new CollectiveSchedule.Builder();
+    private final CollectiveSchedule plan = new CollectiveSchedule();
     private final NodeHierarchy tiers;
     private final RankList all;
 
@@ -32,7 +32,7 @@ final class MovementPlanner {
             BruckAlgorithms.barrier(plan, tiers.leaders);
         }
         BinomialTree.broadcast(plan, tiers.local, BufferRange.NONE);
-        return plan.build();
+        return plan.await();
     }
 
     CollectiveSchedule broadcast(long bytes) {
@@ -40,10 +40,10 @@ final class MovementPlanner {
             broadcast(plan, tiers.leaders, BufferRange.out(bytes));
         }
         broadcast(plan, tiers.local, BufferRange.out(bytes));
-        return plan.build();
+        return plan.await();
     }
 
-    static void broadcast(CollectiveSchedule.Builder plan, RankList m, BufferRange data) {
+    static void broadcast(CollectiveSchedule plan, RankList m, BufferRange data) {
         if (ReductionPlanner.suitsRing(m, data.bytes())) {
             BufferRange[] parts = data.cut(m.size, 1);
             LinearAlgorithms.scatter(plan, m, parts, parts[m.me]);
@@ -67,13 +67,12 @@ final class MovementPlanner {
                 unpack(gathered, offsets, parts);
             }
         }
-        return plan.build();
+        return plan.await();
     }
 
-    /** Only the root knows the sizes, so nobody else can forward. */
-    CollectiveSchedule gather(long bytes, BufferRange[] parts) {
+    private CollectiveSchedule gather(long bytes, BufferRange[] parts) {
         LinearAlgorithms.gather(plan, all, BufferRange.in(bytes), arranged(parts));
-        return plan.build();
+        return plan.await();
     }
 
     CollectiveSchedule scatter(long bytes) {
@@ -88,12 +87,12 @@ final class MovementPlanner {
         }
         plan.copy(
                 BinomialTree.scatter(plan, tiers.local, node, tiers.local.offsets(_ -> bytes)), BufferRange.out(bytes));
-        return plan.build();
+        return plan.await();
     }
 
-    CollectiveSchedule scatter(BufferRange[] parts, long bytes) {
+    private CollectiveSchedule scatter(BufferRange[] parts, long bytes) {
         LinearAlgorithms.scatter(plan, all, arranged(parts), BufferRange.out(bytes));
-        return plan.build();
+        return plan.await();
     }
 
     CollectiveSchedule allgather(BufferRange[] parts) {
@@ -104,7 +103,7 @@ final class MovementPlanner {
             // Node by node, the ring enters each node once.
             plan.copy(mine, arranged[all.me]);
             RingAlgorithms.allgather(plan, all, arranged, RingAlgorithms.NOBODY);
-            return plan.build();
+            return plan.await();
         }
         RankList local = tiers.local;
         BufferRange node = BinomialTree.gather(plan, local, mine, local.offsets(i -> parts[local.at(i)].bytes()));
@@ -115,7 +114,7 @@ final class MovementPlanner {
         }
         broadcast(plan, local, gathered);
         unpack(gathered, offsets, parts);
-        return plan.build();
+        return plan.await();
     }
 
     CollectiveSchedule alltoall(long bytes, boolean inPlace) {
@@ -128,10 +127,10 @@ final class MovementPlanner {
         } else {
             return alltoall(in, out, inPlace);
         }
-        return plan.build();
+        return plan.await();
     }
 
-    CollectiveSchedule alltoall(BufferRange[] in, BufferRange[] out, boolean inPlace) {
+    private CollectiveSchedule alltoall(BufferRange[] in, BufferRange[] out, boolean inPlace) {
         BufferRange[] sent = arranged(in);
         if (inPlace) {
             BufferRange saved = pack(sent);
@@ -139,7 +138,7 @@ final class MovementPlanner {
             Arrays.setAll(sent, i -> saved.parts(offsets, i, i + 1));
         }
         LinearAlgorithms.alltoall(plan, all, sent, arranged(out));
-        return plan.build();
+        return plan.await();
     }
 
     /** A leader gathers its members' rows, trades one block with each other leader, and scatters the new rows. */

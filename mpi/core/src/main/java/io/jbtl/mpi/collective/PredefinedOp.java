@@ -13,19 +13,28 @@ public enum PredefinedOp implements Op.Combiner {
     AND,
     OR,
     XOR,
+    LOGICAL_AND,
+    LOGICAL_OR,
+    LOGICAL_XOR,
     MIN_LOC,
     MAX_LOC;
 
     boolean takes(ElementType type) {
-        return (this == AND || this == OR || this == XOR)
+        return (this == AND || this == OR || this == XOR || isLogical())
                 ? (type != ElementType.FLOAT && type != ElementType.DOUBLE)
                 : type != ElementType.BOOLEAN;
+    }
+
+    private boolean isLogical() {
+        return this == LOGICAL_AND || this == LOGICAL_OR || this == LOGICAL_XOR;
     }
 
     @Override
     public void combine(Object left, Object right, int count) {
         if (this == MIN_LOC || this == MAX_LOC) {
             locate(left, right, count);
+        } else if (isLogical()) {
+            each(left, right, count);
         } else if (right instanceof double[] b) {
             doubles((double[]) left, b, count);
         } else if (right instanceof long[] b) {
@@ -35,7 +44,7 @@ public enum PredefinedOp implements Op.Combiner {
         } else if (right instanceof float[] b) {
             floats((float[]) left, b, count);
         } else {
-            narrow(left, right, count);
+            each(left, right, count);
         }
     }
 
@@ -173,20 +182,28 @@ public enum PredefinedOp implements Op.Combiner {
         }
     }
 
-    /** Types narrower than int are rare in reductions, and share one loop. */
-    private void narrow(Object left, Object right, int count) {
+    /** Logical operations, and types narrower than int, are rare in large reductions and share one loop. */
+    private void each(Object left, Object right, int count) {
         for (int i = 0; i < count; i++) {
-            switch (right) {
-                case byte[] b -> b[i] = (byte) apply(((byte[]) left)[i], b[i]);
-                case short[] b -> b[i] = (short) apply(((short[]) left)[i], b[i]);
-                case char[] b -> b[i] = (char) apply(((char[]) left)[i], b[i]);
-                case boolean[] b -> b[i] = apply(((boolean[]) left)[i] ? 1 : 0, b[i] ? 1 : 0) != 0;
-                default -> throw unsupported(right);
+            if (right instanceof byte[] b) {
+                b[i] = (byte) apply(((byte[]) left)[i], b[i]);
+            } else if (right instanceof boolean[] b) {
+                b[i] = apply(((boolean[]) left)[i] ? 1 : 0, b[i] ? 1 : 0) != 0;
+            } else if (right instanceof short[] b) {
+                b[i] = (short) apply(((short[]) left)[i], b[i]);
+            } else if (right instanceof char[] b) {
+                b[i] = (char) apply(((char[]) left)[i], b[i]);
+            } else if (right instanceof int[] b) {
+                b[i] = (int) apply(((int[]) left)[i], b[i]);
+            } else if (right instanceof long[] b) {
+                b[i] = apply(((long[]) left)[i], b[i]);
+            } else {
+                throw unsupported(right);
             }
         }
     }
 
-    private int apply(int a, int b) {
+    private long apply(long a, long b) {
         return switch (this) {
             case SUM -> a + b;
             case PRODUCT -> a * b;
@@ -195,6 +212,9 @@ public enum PredefinedOp implements Op.Combiner {
             case AND -> a & b;
             case OR -> a | b;
             case XOR -> a ^ b;
+            case LOGICAL_AND -> a != 0 && b != 0 ? 1 : 0;
+            case LOGICAL_OR -> a != 0 || b != 0 ? 1 : 0;
+            case LOGICAL_XOR -> (a != 0) != (b != 0) ? 1 : 0;
         };
     }
 

@@ -6,14 +6,14 @@ package io.jbtl.mpi.collective;
  * bits.
  */
 final class RecursiveDoubling {
-    private final CollectiveSchedule.Builder plan;
+    private final CollectiveSchedule plan;
     private final RankList m;
     private final int width;
     private final int extra;
     private final boolean folds;
     private final int index;
 
-    RecursiveDoubling(CollectiveSchedule.Builder plan, RankList m) {
+    RecursiveDoubling(CollectiveSchedule plan, RankList m) {
         this.plan = plan;
         this.m = m;
         width = Integer.highestOneBit(m.size);
@@ -29,9 +29,9 @@ final class RecursiveDoubling {
         }
         // A round may not write what it sends, so the results alternate between two places and end in the output.
         int rounds = Integer.numberOfTrailingZeros(width);
-        BufferRange spare = plan.temp(rounds > 1 || folds || in.equals(out) ? in.bytes() : 0);
+        BufferRange spare = plan.temp(rounds > 1 || folds || in.isSameAs(out) ? in.bytes() : 0);
         BufferRange sum = fold(in, rounds % 2 == 0 ? out : spare);
-        if (sum.equals(out) && rounds % 2 == 1) {
+        if (sum.isSameAs(out) && rounds % 2 == 1) {
             plan.copy(sum, spare);
             sum = spare;
         }

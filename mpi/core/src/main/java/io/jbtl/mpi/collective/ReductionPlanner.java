@@ -1,5 +1,6 @@
 package io.jbtl.mpi.collective;
 
+import java.util.Arrays;
 import java.util.function.Supplier;
 
 /**
@@ -13,7 +14,7 @@ final class ReductionPlanner {
     /** A ring has a round for each member, which pays only for parts of this size. */
     private static final long RING_PART = 8 << 10;
 
-    private final CollectiveSchedule.Builder plan = new CollectiveSchedule.Builder();
+    private final CollectiveSchedule plan = new CollectiveSchedule();
     private final int unit;
     private final boolean commutative;
     private final BufferRange in;
@@ -46,7 +47,7 @@ final class ReductionPlanner {
             }
         }
         MovementPlanner.broadcast(plan, tiers.local, out);
-        return plan.build();
+        return plan.await();
     }
 
     /** The tiers are under the root if the operation commutes, and otherwise flat from rank 0. */
@@ -54,7 +55,7 @@ final class ReductionPlanner {
         Supplier<BufferRange> work = () -> rank == root ? out : plan.temp(in.bytes());
         BufferRange local = reduce(tiers.local, in, work);
         if (tiers.leaders.includeMe()) {
-            BufferRange sum = reduce(tiers.leaders, local, local.equals(in) ? work : () -> local);
+            BufferRange sum = reduce(tiers.leaders, local, local.isSameAs(in) ? work : () -> local);
             int top = tiers.all.at(0);
             if (rank == top && rank == root) {
                 plan.copy(sum, out);
@@ -64,7 +65,64 @@ final class ReductionPlanner {
                 plan.receive(top, out);
             }
         }
-        return plan.build();
+        return plan.await();
+    }
+
+    CollectiveSchedule scan(RankList m) {
+        plan.copy(prefix(m), out);
+        return plan.await();
+    }
+
+    /** Each member passes its inclusive result on to the next. */
+    CollectiveSchedule exscan(RankList m) {
+        BufferRange sum = prefix(m);
+        if (m.me + 1 < m.size) {
+            plan.send(m.at(m.me + 1), sum);
+        }
+        if (m.me > 0) {
+            plan.receive(m.at(m.me - 1), out);
+        }
+        return plan.await();
+    }
+
+    /** Returns where the inclusive result is. A round may not write what it sends, so two places take turns. */
+    private BufferRange prefix(RankList m) {
+        BufferRange[] work = {plan.temp(m.me > 0 ? in.bytes() : 0), plan.temp(m.me > 1 ? in.bytes() : 0)};
+        BufferRange sum = in;
+        for (int distance = 1, round = 0; distance < m.size; distance <<= 1, round++) {
+            if (m.me + distance < m.size) {
+                plan.send(m.at(m.me + distance), sum);
+            }
+            if (m.me >= distance) {
+                plan.combine(m.at(m.me - distance), true, sum, work[round % 2]);
+                sum = work[round % 2];
+            }
+            plan.await();
+        }
+        return sum;
+    }
+
+    /** The output is written last, so it may overlap the input. */
+    CollectiveSchedule reduceScatter(RankList m, long[] offsets) {
+        BufferRange mine = BufferRange.out(offsets[m.me + 1] - offsets[m.me]);
+        if (commutative
+                && m.size > 1
+                && in.bytes() >= LARGE
+                && Arrays.stream(offsets).allMatch(at -> at % unit == 0)) {
+            BufferRange[] work = parts(plan.temp(in.bytes()), offsets);
+            RingAlgorithms.reduceScatter(plan, m, parts(in, offsets), work);
+            plan.copy(work[m.me], mine);
+        } else {
+            BufferRange sum = BinomialTree.reduce(plan, m, in, () -> plan.temp(in.bytes()));
+            LinearAlgorithms.scatter(plan, m, parts(sum, offsets), mine);
+        }
+        return plan.await();
+    }
+
+    private static BufferRange[] parts(BufferRange all, long[] offsets) {
+        BufferRange[] parts = new BufferRange[offsets.length - 1];
+        Arrays.setAll(parts, i -> all.parts(offsets, i, i + 1));
+        return parts;
     }
 
     /** Returns where the first member has the result. */

@@ -5,6 +5,9 @@ import io.jbtl.mpi.datatype.DataSink;
 import io.jbtl.mpi.datatype.ElementType;
 import io.jbtl.mpi.datatype.TypedBuffer;
 import io.jbtl.spi.Fragment;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.Objects;
 
 /**
  * Combines a message with local operands as it arrives, a block at a time through two arrays that stay in the nearest
@@ -20,6 +23,12 @@ final class ReductionSink implements DataSink {
     private TypedBuffer right = TypedBuffer.EMPTY;
     private int block;
 
+    /** The two blocks of each type that has been used, so that a program may alternate between types. */
+    private final Map<ElementType, TypedBuffer[]> blocks = new EnumMap<>(ElementType.class);
+
+    /** The same for users' operations. Some go by an array's length, so theirs are no longer than a block. */
+    private final Map<ElementType, TypedBuffer[]> exactBlocks = new EnumMap<>(ElementType.class);
+
     private TypedBuffer mine = TypedBuffer.EMPTY;
     private TypedBuffer out = TypedBuffer.EMPTY;
     private long mineAt;
@@ -33,11 +42,19 @@ final class ReductionSink implements DataSink {
         this.op = op;
         int unit = op.width() * type.bytes();
         block = bytes <= BLOCK_BYTES ? (int) bytes : Math.max(unit, BLOCK_BYTES - BLOCK_BYTES % unit);
-        if (left.type() != type || left.bytes() < block) {
-            leftArray = type.newArray(block / type.bytes());
-            rightArray = type.newArray(block / type.bytes());
-            left = TypedBuffer.of(leftArray);
-            right = TypedBuffer.of(rightArray);
+        boolean exact = !(op.combiner() instanceof PredefinedOp);
+        if (left.type() != type || left.bytes() < block || exact) {
+            Map<ElementType, TypedBuffer[]> kept = exact ? exactBlocks : blocks;
+            TypedBuffer[] pair = kept.get(type);
+            if (pair == null || pair[0].bytes() < block || (exact && pair[0].bytes() != block)) {
+                int length = block / type.bytes();
+                pair = new TypedBuffer[] {TypedBuffer.of(type.newArray(length)), TypedBuffer.of(type.newArray(length))};
+                kept.put(type, pair);
+            }
+            left = pair[0];
+            right = pair[1];
+            leftArray = Objects.requireNonNull(left.array());
+            rightArray = Objects.requireNonNull(right.array());
         }
     }
 

@@ -8,7 +8,7 @@ final class RingAlgorithms {
     private RingAlgorithms() {}
 
     /** Leaves each member with its own part of the result in {@code work}. Operands do not keep their order. */
-    static void reduceScatter(CollectiveSchedule.Builder plan, RankList m, BufferRange[] in, BufferRange[] work) {
+    static void reduceScatter(CollectiveSchedule plan, RankList m, BufferRange[] in, BufferRange[] work) {
         for (int round = 1; round < m.size; round++) {
             int sent = m.wrap(m.me - round);
             int received = m.wrap(sent - 1);
@@ -19,7 +19,7 @@ final class RingAlgorithms {
     }
 
     /** Gives every member all parts. Nothing is sent to the member at {@code complete}, which has them. */
-    static void allgather(CollectiveSchedule.Builder plan, RankList m, BufferRange[] parts, int complete) {
+    static void allgather(CollectiveSchedule plan, RankList m, BufferRange[] parts, int complete) {
         for (int round = 0; round < m.size - 1; round++) {
             if (m.wrap(m.me + 1) != complete) {
                 plan.send(m.at(m.me + 1), parts[m.wrap(m.me - round)]);

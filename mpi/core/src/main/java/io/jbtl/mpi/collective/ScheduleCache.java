@@ -1,8 +1,12 @@
 package io.jbtl.mpi.collective;
 
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** One rank's plans for one topology. It keeps the latest ones, so a collective that repeats allocates nothing. */
+/**
+ * One rank's schedules for one set of members. It keeps the latest ones, so a collective that repeats allocates
+ * nothing.
+ */
 public final class ScheduleCache {
     enum Kind {
         BARRIER,
@@ -12,10 +16,12 @@ public final class ScheduleCache {
         GATHER,
         SCATTER,
         ALLGATHER,
-        ALLTOALL
+        ALLTOALL,
+        SCAN,
+        EXSCAN
     }
 
-    private static final int KEPT = 16;
+    private static final int KEPT = 32;
 
     private record Entry(
             Kind kind, long bytes, int root, int unit, boolean commutative, boolean inPlace, CollectiveSchedule plan) {}
@@ -26,9 +32,16 @@ public final class ScheduleCache {
     private final @Nullable Entry[] kept = new Entry[KEPT];
     private int added;
 
+    /** The latest schedules of the collectives that take counts, and what they were made for. */
+    private final LatestSchedule latestAllgather;
+
+    private final LatestSchedule latestReduceScatter;
+
     public ScheduleCache(NodeMap topology, int rank) {
         this.topology = topology;
         this.rank = rank;
+        latestAllgather = new LatestSchedule(2 * topology.size());
+        latestReduceScatter = new LatestSchedule(topology.size() + 2);
     }
 
     /** Plans an allreduce of longs among some members of a team, which needs no topology. */
@@ -40,18 +53,62 @@ public final class ScheduleCache {
     public static CollectiveSchedule allgatherAmong(int[] members, int rank, long bytes) {
         RankList m = new RankList(members, rank);
         BufferRange all = BufferRange.out(bytes * m.size);
-        CollectiveSchedule.Builder plan = new CollectiveSchedule.Builder();
+        CollectiveSchedule plan = new CollectiveSchedule();
         plan.copy(BufferRange.in(bytes), all.slice(m.me * bytes, bytes));
         BruckAlgorithms.allgather(plan, m, all, m.offsets(_ -> bytes));
-        return plan.build();
+        return plan.await();
     }
 
     public CollectiveSchedule allgather(long bytes) {
         return plan(Kind.ALLGATHER, bytes, 0, 1, true, false);
     }
 
-    MovementPlanner movements(int root) {
-        return new MovementPlanner(topology.tiers(rank, root));
+    CollectiveSchedule allgather(VariableCounts.Parts parts) {
+        int size = topology.size();
+        for (int i = 0; i < size; i++) {
+            latestAllgather.expect(2 * i, parts.offset(i));
+            latestAllgather.expect(2 * i + 1, parts.bytes(i));
+        }
+        if (latestAllgather.plan == null) {
+            BufferRange[] ranges = new BufferRange[size];
+            Arrays.setAll(ranges, parts::range);
+            latestAllgather.plan = new MovementPlanner(topology.tiers(rank, 0)).allgather(ranges);
+        }
+        return latestAllgather.plan;
+    }
+
+    CollectiveSchedule reduceScatter(long[] counts, long itemBytes, int unit, boolean commutative) {
+        for (int i = 0; i < counts.length; i++) {
+            latestReduceScatter.expect(i, counts[i] * itemBytes);
+        }
+        latestReduceScatter.expect(counts.length, unit);
+        latestReduceScatter.expect(counts.length + 1, commutative ? 1 : 0);
+        if (latestReduceScatter.plan == null) {
+            RankList all = topology.flat(rank, 0).all;
+            long[] offsets = all.offsets(i -> counts[i] * itemBytes);
+            latestReduceScatter.plan =
+                    new ReductionPlanner(offsets[all.size], unit, commutative, false).reduceScatter(all, offsets);
+        }
+        return latestReduceScatter.plan;
+    }
+
+    /** A schedule that lasts for as long as each call has the same numbers as the one before. */
+    private static final class LatestSchedule {
+        private final long[] numbers;
+
+        @Nullable
+        CollectiveSchedule plan;
+
+        LatestSchedule(int count) {
+            numbers = new long[count];
+        }
+
+        void expect(int index, long number) {
+            if (numbers[index] != number) {
+                numbers[index] = number;
+                plan = null;
+            }
+        }
     }
 
     /** {@code bytes} is the size of one member's part, and {@code unit} that of an operand. */
@@ -85,6 +142,8 @@ public final class ScheduleCache {
             case ALLGATHER ->
                 new MovementPlanner(tiers)
                         .allgather(BufferRange.out(bytes * size).cut(size, 1));
+            case SCAN -> new ReductionPlanner(bytes, unit, commutative, inPlace).scan(topology.flat(rank, 0).all);
+            case EXSCAN -> new ReductionPlanner(bytes, unit, commutative, false).exscan(topology.flat(rank, 0).all);
             case ALLTOALL -> new MovementPlanner(tiers).alltoall(bytes, inPlace);
         };
     }

@@ -1,37 +1,50 @@
 package io.jbtl.mpi.communicator;
 
+import io.jbtl.mpi.Attribute;
+import io.jbtl.mpi.Group;
+import io.jbtl.mpi.Intercommunicator;
 import io.jbtl.mpi.Op;
 import io.jbtl.mpi.Request;
 import io.jbtl.mpi.Span;
 import io.jbtl.mpi.Team;
 import io.jbtl.mpi.TeamRequest;
+import io.jbtl.mpi.Topology;
 import io.jbtl.mpi.collective.Collectives;
 import io.jbtl.mpi.collective.ScheduleCache;
 import io.jbtl.mpi.p2p.CollectiveTags;
 import io.jbtl.mpi.p2p.CommContext;
-import io.jbtl.mpi.p2p.PointToPoint;
+import io.jbtl.mpi.p2p.PointToPointCalls;
 import io.jbtl.spi.Endpoint;
 import java.util.Arrays;
 import java.util.function.Consumer;
 import java.util.function.IntSupplier;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** One life of a team. */
-public final class Communicator extends PointToPoint implements Team {
+/**
+ * The one kind of {@link Team}, from its creation to its close. It hands the work to its base class, to {@link
+ * Collectives} and to {@link CommunicatorCreation}.
+ */
+public final class Communicator extends PointToPointCalls implements Team {
+    private static final Attribute<Topology> TOPOLOGY = Attribute.inherited(UnaryOperator.identity());
+
+    AttributeTable attributes = new AttributeTable();
+
     private final CommunicatorRegistry teams;
     private final ScheduleCache planner;
     private final CollectiveTags tags = new CollectiveTags();
     private final Collectives collectives;
 
     /** Null for a world, which never closes. */
-    private final @Nullable CommunicatorState body;
+    private final @Nullable CommunicatorState state;
 
     Communicator(
-            CommunicatorRegistry teams, CommContext comm, ScheduleCache planner, @Nullable CommunicatorState body) {
+            CommunicatorRegistry teams, CommContext comm, ScheduleCache planner, @Nullable CommunicatorState state) {
         super(comm);
         this.teams = teams;
         this.planner = planner;
-        this.body = body;
+        this.state = state;
         this.collectives = new Collectives(this, comm, planner, tags);
     }
 
@@ -48,6 +61,30 @@ public final class Communicator extends PointToPoint implements Team {
     @Override
     public int worldRank(int rank) {
         return comm.ranks.worldRank(checkRank(rank));
+    }
+
+    @Override
+    public Group group() {
+        return comm.ranks.group();
+    }
+
+    @Override
+    public @Nullable Topology topology() {
+        return attribute(TOPOLOGY);
+    }
+
+    @Override
+    public <T> @Nullable T attribute(Attribute<T> key) {
+        return attributes.get(key);
+    }
+
+    @Override
+    public <T> void setAttribute(Attribute<T> key, @Nullable T value) {
+        attributes.set(key, value);
+    }
+
+    CommContext context() {
+        return comm;
     }
 
     @Override
@@ -178,6 +215,106 @@ public final class Communicator extends PointToPoint implements Team {
     }
 
     @Override
+    public void alltoallw(Span[] in, Span[] out) {
+        collectives.alltoallw(in, out, true);
+    }
+
+    @Override
+    public Request ialltoallw(Span[] in, Span[] out) {
+        return collectives.alltoallw(in, out, false);
+    }
+
+    @Override
+    public void scan(Span in, Span out, Op op) {
+        collectives.scan(in, out, op, /* exclusive= */ false, true);
+    }
+
+    @Override
+    public Request iscan(Span in, Span out, Op op) {
+        return collectives.scan(in, out, op, /* exclusive= */ false, false);
+    }
+
+    @Override
+    public void exscan(Span in, Span out, Op op) {
+        collectives.scan(in, out, op, /* exclusive= */ true, true);
+    }
+
+    @Override
+    public Request iexscan(Span in, Span out, Op op) {
+        return collectives.scan(in, out, op, /* exclusive= */ true, false);
+    }
+
+    @Override
+    public void reduceScatter(Span in, Span out, long[] counts, Op op) {
+        collectives.reduceScatter(in, out, counts, op, true);
+    }
+
+    @Override
+    public Request ireduceScatter(Span in, Span out, long[] counts, Op op) {
+        return collectives.reduceScatter(in, out, counts, op, false);
+    }
+
+    @Override
+    public @Nullable Team withTopology(Topology topology) {
+        if (topology.size() > size()) {
+            throw new IllegalArgumentException("a " + topology + " needs more ranks than this team's " + size());
+        }
+        if (rank() >= topology.size()) {
+            return null;
+        }
+        Team team = create(IntStream.range(0, topology.size()).toArray());
+        team.setAttribute(TOPOLOGY, topology);
+        return team;
+    }
+
+    @Override
+    public Intercommunicator join(int leader, @Nullable Team bridge, int remoteLeader, int tag) {
+        return JoinedGroups.join(teams.world(), this, checkRank(leader), bridge, remoteLeader, tag);
+    }
+
+    @Override
+    public void revoke() {
+        enterEvenIfRevoked();
+        try {
+            comm.revokeTeam();
+        } finally {
+            exit();
+        }
+    }
+
+    @Override
+    public boolean isRevoked() {
+        engine.lock.enter();
+        boolean revoked = comm.queues.revoked;
+        exit();
+        return revoked;
+    }
+
+    @Override
+    public int agree(int flags) {
+        enterEvenIfRevoked();
+        try {
+            int agreed = flags;
+            for (long word : Agreement.allgather(comm, flags)) {
+                agreed &= word == Agreement.GONE ? -1 : (int) word;
+            }
+            return agreed;
+        } finally {
+            exit();
+        }
+    }
+
+    @Override
+    public Team shrink() {
+        enterEvenIfRevoked();
+        try {
+            return teams.shrink(comm);
+        } finally {
+            exit();
+        }
+    }
+
+    @Override
     public TeamRequest icreate(int[] ranks, int level) {
         int[] members = ranks.clone();
         int[] sorted = Arrays.stream(members).map(this::checkRank).sorted().toArray();
@@ -202,7 +339,8 @@ public final class Communicator extends PointToPoint implements Team {
 
     @Override
     public TeamRequest iduplicate(int level) {
-        return start(level, tags::next, CommunicatorCreation::duplicate);
+        AttributeTable inherited = attributes.inherit();
+        return start(level, tags::next, creation -> creation.duplicate(inherited));
     }
 
     private TeamRequest start(int level, IntSupplier tag, Consumer<CommunicatorCreation> how) {
@@ -223,7 +361,7 @@ public final class Communicator extends PointToPoint implements Team {
 
     @Override
     public void close() {
-        CommunicatorState own = body;
+        CommunicatorState own = state;
         engine.lock.enter();
         try {
             if (own != null && markClosed() && engine.isOpen()) {
@@ -232,6 +370,12 @@ public final class Communicator extends PointToPoint implements Team {
         } finally {
             exit();
         }
+    }
+
+    /** Closes a numbered world. The caller holds the progress lock. */
+    void free(Runnable whenUnused) {
+        markClosed();
+        comm.queues.whenUnused(whenUnused);
     }
 
     @Override

@@ -25,33 +25,33 @@ final class CommunicatorCache {
     /** Takes out the latest build with an identity: after a failed vote, that is the one that all members have. */
     Optional<CommunicatorState> reserve(CommunicatorIdentity identity) {
         Optional<CommunicatorState> found = dormant.stream()
-                .filter(body -> body.identity.equals(identity))
-                .max(Comparator.comparingLong(body -> body.serial));
+                .filter(state -> state.identity.equals(identity))
+                .max(Comparator.comparingLong(state -> state.serial));
         found.ifPresent(dormant::remove);
         return found;
     }
 
     /** Adds a team whose life has ended, and returns the one that must go, if any. */
-    Optional<CommunicatorState> admit(CommunicatorState body) {
+    Optional<CommunicatorState> admit(CommunicatorState state) {
         Optional<CommunicatorState> victim =
-                dormant.size() < limit ? Optional.empty() : Optional.of(limit == 0 ? body : victim());
-        dormant.add(body);
+                dormant.size() < limit ? Optional.empty() : Optional.of(limit == 0 ? state : victim());
+        dormant.add(state);
         victim.ifPresent(dormant::remove);
         return victim;
     }
 
     /** Takes back a team whose vote failed. Its peers have lost their copies or aged them, so it is next in line. */
-    Optional<CommunicatorState> restore(CommunicatorState body) {
+    Optional<CommunicatorState> restore(CommunicatorState state) {
         if (dormant.size() == limit) {
-            return Optional.of(body);
+            return Optional.of(state);
         }
-        dormant.addFirst(body);
+        dormant.addFirst(state);
         return Optional.empty();
     }
 
     private CommunicatorState victim() {
         return eviction == MpiParams.Eviction.FIFO
                 ? dormant.getFirst()
-                : Collections.min(dormant, Comparator.comparingInt(body -> body.lives));
+                : Collections.min(dormant, Comparator.comparingInt(state -> state.lives));
     }
 }

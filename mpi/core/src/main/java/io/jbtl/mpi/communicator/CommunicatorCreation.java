@@ -10,7 +10,6 @@ import io.jbtl.mpi.datatype.TypedBuffer;
 import io.jbtl.mpi.internal.Counter;
 import io.jbtl.mpi.p2p.CommContext;
 import io.jbtl.mpi.p2p.RankMap;
-import io.jbtl.mpi.p2p.matching.ContextIdTable;
 import io.jbtl.mpi.p2p.matching.MatchQueues;
 import io.jbtl.mpi.request.AbstractRequest;
 import io.jbtl.spi.BtlException;
@@ -23,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Makes a team over its parent's messages: a split first learns the members; then they agree, and either adopt a
- * dormant team or build one, for which they exchange their mailbox keys.
+ * dormant team or build one, for which they exchange the keys of their match queues.
  */
 public final class CommunicatorCreation extends AbstractRequest implements TeamRequest {
     private static final long NO_KEY = -1;
@@ -42,6 +41,7 @@ public final class CommunicatorCreation extends AbstractRequest implements TeamR
     private int @Nullable [] voters;
 
     private @Nullable Team team;
+    private AttributeTable attributes = new AttributeTable();
 
     CommunicatorCreation(
             CommunicatorRegistry teams, CommContext parent, ScheduleCache parentPlanner, int level, int tag) {
@@ -69,7 +69,8 @@ public final class CommunicatorCreation extends AbstractRequest implements TeamR
         agree(members);
     }
 
-    void duplicate() {
+    void duplicate(AttributeTable inherited) {
+        attributes = inherited;
         agree(IntStream.range(0, parent.ranks.size()).toArray());
     }
 
@@ -97,7 +98,7 @@ public final class CommunicatorCreation extends AbstractRequest implements TeamR
                 new CommunicatorIdentity(ranks.equals(parent.ranks) ? parent.ranks : ranks, level);
         CommunicatorState reserved = teams.reserve(identity);
         // A member that learns the result first may send at once.
-        MatchQueues mailbox = reserved == null ? null : engine.contextIds.open(reserved.id);
+        MatchQueues queues = reserved == null ? null : engine.contextIds.open(reserved.id);
         if (reserved != null) {
             undo = () -> teams.restore(reserved);
         }
@@ -116,7 +117,7 @@ public final class CommunicatorCreation extends AbstractRequest implements TeamR
                     voters = null;
                     switch (CreationVote.count(maxima)) {
                         case ADOPT ->
-                            succeed(teams.adopt(Objects.requireNonNull(reserved), Objects.requireNonNull(mailbox)));
+                            succeed(teams.adopt(Objects.requireNonNull(reserved), Objects.requireNonNull(queues)));
                         case BUILD -> build(members, identity);
                         case DIFFERENT_TEAMS ->
                             fail(
@@ -133,28 +134,27 @@ public final class CommunicatorCreation extends AbstractRequest implements TeamR
     private void build(int[] members, CommunicatorIdentity identity) {
         undo.run();
         int id = engine.contextIds.takeId();
-        MatchQueues mailbox = id < 0 ? null : engine.contextIds.open(id);
+        MatchQueues queues = id < 0 ? null : engine.contextIds.open(id);
         undo = id < 0
                 ? () -> {}
                 : () -> {
                     engine.contextIds.close(id, true);
                     engine.contextIds.returnId(id, false);
                 };
-        long[] mine = {mailbox == null ? NO_KEY : mailbox.key(), teams.beginBuild()};
+        long[] mine = {queues == null ? NO_KEY : queues.key(), teams.beginBuild()};
         long[] all = new long[2 * members.length];
         run(keyExchange(members), mine, all, null, () -> {
             int[] keys = IntStream.range(0, members.length)
                     .map(i -> (int) all[2 * i])
                     .toArray();
-            if (mailbox == null || Arrays.stream(keys).anyMatch(key -> key < 0)) {
+            if (queues == null || Arrays.stream(keys).anyMatch(key -> key < 0)) {
                 undo = id < 0 ? undo : () -> teams.abandon(id);
-                fail(new BtlException(
-                        "a member has used all its " + ContextIdTable.MAX_IDS + " team ids: close some teams"));
+                fail(CommunicatorRegistry.outOfIds());
                 return;
             }
             ScheduleCache planner =
                     identity.ranks().equals(parent.ranks) ? parentPlanner : teams.plannerOf(identity.ranks());
-            succeed(teams.begin(new CommunicatorState(identity, planner, id, keys, all[1]), mailbox));
+            succeed(teams.begin(new CommunicatorState(identity, planner, id, keys, all[1]), queues));
         });
     }
 
@@ -179,7 +179,8 @@ public final class CommunicatorCreation extends AbstractRequest implements TeamR
         }
     }
 
-    private void succeed(Team made) {
+    private void succeed(Communicator made) {
+        made.attributes = attributes;
         team = made;
         end(null);
     }

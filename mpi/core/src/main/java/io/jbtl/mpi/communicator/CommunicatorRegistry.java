@@ -7,11 +7,14 @@ import io.jbtl.mpi.internal.Counter;
 import io.jbtl.mpi.internal.MpiParams;
 import io.jbtl.mpi.p2p.CommContext;
 import io.jbtl.mpi.p2p.RankMap;
+import io.jbtl.mpi.p2p.matching.ContextIdTable;
 import io.jbtl.mpi.p2p.matching.MatchQueues;
 import io.jbtl.mpi.progress.ProgressEngine;
 import io.jbtl.params.Params;
 import io.jbtl.spi.Btl;
+import io.jbtl.spi.BtlException;
 import io.jbtl.spi.Endpoint;
+import java.util.Arrays;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
@@ -24,8 +27,8 @@ public final class CommunicatorRegistry {
     private final Btl btl;
     private final RankMap all;
     private final ScheduleCache worldPlanner;
-    private final Team world;
-    private final Map<Integer, Team> numbered = new ConcurrentHashMap<>();
+    private final Communicator world;
+    private final Map<Integer, Communicator> numbered = new ConcurrentHashMap<>();
     private final @Nullable CommunicatorCache cache;
     private long builds;
 
@@ -62,9 +65,63 @@ public final class CommunicatorRegistry {
         }
     }
 
-    private Team worldOn(MatchQueues mailbox) {
+    public void freeWorld(int number) {
+        engine.enter();
+        try {
+            Communicator freed = numbered.remove(number);
+            if (freed != null) {
+                freed.free(() -> {
+                    if (!numbered.containsKey(number)) {
+                        engine.contextIds.forgetNumbered(freed.context().queues);
+                    }
+                });
+            }
+        } finally {
+            engine.lock.exit();
+        }
+    }
+
+    /** Builds a team of the survivors. Their keys travel in the agreement, since any other exchange could fail halfway. */
+    Team shrink(CommContext parent) {
+        int id = engine.contextIds.takeId();
+        MatchQueues queues = id < 0 ? null : engine.contextIds.open(id);
+        try {
+            long[] words = Agreement.allgather(
+                    parent, beginBuild() << 32 | Integer.toUnsignedLong(queues == null ? -1 : queues.key()));
+            int[] survivors = IntStream.range(0, words.length)
+                    .filter(member -> words[member] != Agreement.GONE)
+                    .toArray();
+            int[] keys =
+                    Arrays.stream(survivors).map(member -> (int) words[member]).toArray();
+            if (queues == null || Arrays.stream(keys).anyMatch(key -> key < 0)) {
+                throw outOfIds();
+            }
+            RankMap ranks = new RankMap(
+                    Arrays.stream(survivors).map(parent.ranks::worldRank).toArray());
+            return begin(
+                    new CommunicatorState(
+                            new CommunicatorIdentity(ranks, parent.level),
+                            plannerOf(ranks),
+                            id,
+                            keys,
+                            words[survivors[0]] >> 32),
+                    queues);
+        } catch (RuntimeException | Error e) {
+            if (queues != null) {
+                engine.contextIds.close(id, true);
+                engine.contextIds.returnId(id, false);
+            }
+            throw e;
+        }
+    }
+
+    static BtlException outOfIds() {
+        return new BtlException("a member has used all its " + ContextIdTable.MAX_IDS + " team ids: close some teams");
+    }
+
+    private Communicator worldOn(MatchQueues queues) {
         return new Communicator(
-                this, new CommContext(engine, all, btl.rank(), Endpoint.NO_LEVEL, mailbox, null), worldPlanner, null);
+                this, new CommContext(engine, all, btl.rank(), Endpoint.NO_LEVEL, queues, null), worldPlanner, null);
     }
 
     ScheduleCache plannerOf(RankMap ranks) {
@@ -87,10 +144,10 @@ public final class CommunicatorRegistry {
         Objects.requireNonNull(cache).restore(reserved).ifPresent(this::evict);
     }
 
-    Team adopt(CommunicatorState reserved, MatchQueues mailbox) {
+    Communicator adopt(CommunicatorState reserved, MatchQueues queues) {
         engine.counters.add(Counter.TEAM_CACHE_HITS, 1);
         reserved.lives++;
-        return begin(reserved, mailbox);
+        return begin(reserved, queues);
     }
 
     /** Returns a serial number, which the team takes if this rank is its first member. */
@@ -106,34 +163,34 @@ public final class CommunicatorRegistry {
         engine.contextIds.returnId(id, true);
     }
 
-    Team begin(CommunicatorState body, MatchQueues mailbox) {
-        RankMap ranks = body.identity.ranks();
-        CommContext group = new CommContext(
-                engine, ranks, ranks.rankOf(btl.rank()), body.identity.level(), mailbox, body.firstKeys);
-        return new Communicator(this, group, body.planner, body);
+    Communicator begin(CommunicatorState state, MatchQueues queues) {
+        RankMap ranks = state.identity.ranks();
+        CommContext comm = new CommContext(
+                engine, ranks, ranks.rankOf(btl.rank()), state.identity.level(), queues, state.firstKeys);
+        return new Communicator(this, comm, state.planner, state);
     }
 
     /** Ends a life, whose operations are all done. */
-    void end(CommunicatorState body) {
-        engine.contextIds.close(body.id, true);
-        if (cache != null && engine.contextIds.hasLivesLeft(body.id) && isSound(body)) {
-            cache.admit(body).ifPresent(this::evict);
+    void end(CommunicatorState state) {
+        engine.contextIds.close(state.id, true);
+        if (cache != null && engine.contextIds.hasLivesLeft(state.id) && isSound(state)) {
+            cache.admit(state).ifPresent(this::evict);
         } else {
-            tearDown(body);
+            tearDown(state);
         }
     }
 
-    private void evict(CommunicatorState body) {
+    private void evict(CommunicatorState state) {
         engine.counters.add(Counter.TEAM_CACHE_EVICTIONS, 1);
-        tearDown(body);
+        tearDown(state);
     }
 
-    private void tearDown(CommunicatorState body) {
-        engine.defer(() -> engine.contextIds.returnId(body.id, isSound(body)));
+    private void tearDown(CommunicatorState state) {
+        engine.defer(() -> engine.contextIds.returnId(state.id, isSound(state)));
     }
 
     /** A member that has failed may only be cut off, and go on using the team. */
-    private boolean isSound(CommunicatorState body) {
-        return engine.failureAmong(body.identity.ranks()) == null;
+    private boolean isSound(CommunicatorState state) {
+        return engine.failureAmong(state.identity.ranks()) == null;
     }
 }

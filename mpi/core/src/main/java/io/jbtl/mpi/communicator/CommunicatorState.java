@@ -8,7 +8,7 @@ final class CommunicatorState {
     final ScheduleCache planner;
     final int id;
 
-    /** Each member's mailbox key in the first life. */
+    /** The key of each member's match queues in the first life. */
     final int[] firstKeys;
 
     /** The same on all members, and higher for a later build with the same identity. */

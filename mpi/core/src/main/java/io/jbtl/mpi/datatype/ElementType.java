@@ -1,5 +1,6 @@
 package io.jbtl.mpi.datatype;
 
+import io.jbtl.mpi.Datatype;
 import java.lang.foreign.ValueLayout;
 import java.lang.reflect.Array;
 import java.nio.Buffer;
@@ -89,6 +90,21 @@ public enum ElementType {
             return SHORT;
         }
         return array instanceof boolean[] ? BOOLEAN : null;
+    }
+
+    /** Returns the datatype of one element. */
+    public TypeMap datatype() {
+        return (TypeMap)
+                switch (this) {
+                    case BYTE -> Datatype.BYTE;
+                    case BOOLEAN -> Datatype.BOOLEAN;
+                    case SHORT -> Datatype.SHORT;
+                    case CHAR -> Datatype.CHAR;
+                    case INT -> Datatype.INT;
+                    case FLOAT -> Datatype.FLOAT;
+                    case LONG -> Datatype.LONG;
+                    case DOUBLE -> Datatype.DOUBLE;
+                };
     }
 
     public int bytes() {

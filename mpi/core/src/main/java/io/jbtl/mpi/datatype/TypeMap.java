@@ -1,5 +1,6 @@
 package io.jbtl.mpi.datatype;
 
+import io.jbtl.memory.ArrayBytes;
 import io.jbtl.mpi.Datatype;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +33,12 @@ public final class TypeMap implements Datatype {
     /** Whether an item is one primitive element at its origin, with the next right after it. */
     final boolean plain;
 
+    /** The logarithm of an element's size, if the type is {@link #plain}. */
+    public final int plainShift;
+
+    /** The class of the arrays that hold the type if it is {@link #plain}, or null. */
+    private final @Nullable Class<?> plainArrayClass;
+
     /** Null for a leaf, which is dense and has at most one type of element. */
     final @Nullable Blocks blocks;
 
@@ -48,6 +55,8 @@ public final class TypeMap implements Datatype {
         primitive = summary.primitive;
         dense = summary.dense;
         plain = elementCount == 1 && extent == size && trueLower == 0;
+        plainShift = primitive == null ? 0 : primitive.shift;
+        plainArrayClass = plain && primitive != null ? primitive.arrayClass : null;
         boolean leaf = size == 0 || (dense && primitive != null);
         this.blocks = leaf ? null : blocks;
         depth = leaf ? 0 : summary.depth;
@@ -172,18 +181,32 @@ public final class TypeMap implements Datatype {
                 "this datatype would span more than 2^63 bytes: check its counts and displacements", cause);
     }
 
+    /** Returns the bytes of a row of items if they are plain elements that lie within an array, and otherwise -1. */
+    public long plainBytes(Object memory, long index, long count) {
+        return memory.getClass() == plainArrayClass
+                        && (index | count) >= 0
+                        && count <= (ArrayBytes.size(memory) >> plainShift) - index
+                ? count << plainShift
+                : -1;
+    }
+
+    /** Returns the type of every element, or bytes if they differ. */
+    public ElementType elementType() {
+        return primitive == null ? ElementType.BYTE : primitive;
+    }
+
     /** Returns whether a row of {@code count} items lies in memory just as it is packed. */
-    boolean isOneRun(long count) {
+    public boolean isOneRun(long count) {
         return dense && (extent == size || count <= 1);
     }
 
     /** Returns where the lowest element of a row of {@code count} items starts, from the first item's origin. */
-    long lowestByte(long count) {
+    public long lowestByte(long count) {
         return Math.addExact(trueLower, Math.min(0, Math.multiplyExact(count - 1, extent)));
     }
 
     /** Returns where the highest element of a row of {@code count} items ends, from the first item's origin. */
-    long highestByte(long count) {
+    public long highestByte(long count) {
         return Math.addExact(trueUpper, Math.max(0, Math.multiplyExact(count - 1, extent)));
     }
 

@@ -1,5 +1,6 @@
 package io.jbtl.mpi.datatype;
 
+import io.jbtl.memory.ArrayBytes;
 import io.jbtl.mpi.Span;
 import io.jbtl.spi.Claim;
 import io.jbtl.spi.Completion;
@@ -10,7 +11,6 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.lang.invoke.VarHandle;
-import java.lang.reflect.Array;
 import java.nio.Buffer;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -47,7 +47,7 @@ public final class TypedBuffer extends BufferStorage implements Span, DataSink {
         ElementType element = ElementType.ofArray(memory);
         if (element != null) {
             whole.array = memory;
-            return whole.cover(element, Array.getLength(memory));
+            return whole.cover(element, ArrayBytes.size(memory) >> element.shift);
         }
         MemorySegment segment = segmentOf(memory);
         return of(segment, elementOf(memory));
@@ -112,11 +112,7 @@ public final class TypedBuffer extends BufferStorage implements Span, DataSink {
     public void wrap(Object memory, long index, long items, TypeMap datatype) {
         ElementType element = datatype.primitive;
         // Nearly every call is for plain elements of an array, which needs little checking.
-        if (element != null
-                && memory.getClass() == element.arrayClass
-                && datatype.plain
-                && (index | items) >= 0
-                && items <= Array.getLength(memory) - index) {
+        if (element != null && datatype.plainBytes(memory, index, items) >= 0) {
             if (array != memory) {
                 array = memory;
                 segment = null;
@@ -141,7 +137,7 @@ public final class TypedBuffer extends BufferStorage implements Span, DataSink {
         if (element != ElementType.BYTE && element != datatype.primitive && datatype.size != 0) {
             throw new IllegalArgumentException("memory of " + element + "s cannot hold a " + datatype);
         }
-        long capacity = view == null ? (long) Array.getLength(memory) << element.shift : view.byteSize();
+        long capacity = view == null ? ArrayBytes.size(memory) : view.byteSize();
         long origin = datatype.checkedOrigin(index, element.bytes(), items, capacity);
         array = view == null ? memory : null;
         segment = view;
@@ -217,6 +213,21 @@ public final class TypedBuffer extends BufferStorage implements Span, DataSink {
         }
     }
 
+    public boolean isInArray() {
+        return array != null;
+    }
+
+    /** Returns a contiguous copy of the data. */
+    public TypedBuffer packedCopy() {
+        TypedBuffer copy = allocate(bytes);
+        copy.take(0, this, 0, bytes);
+        copy.type = type;
+        copy.count = count;
+        copy.itemBytes = itemBytes;
+        copy.bytes = bytes;
+        return copy;
+    }
+
     /** Returns whether the data is one run of native memory, which RDMA could reach. */
     public boolean isNative() {
         return array == null && gaps == null && segment().isNative();
@@ -229,7 +240,11 @@ public final class TypedBuffer extends BufferStorage implements Span, DataSink {
 
     /** Returns whether the two may share a byte. Gaps count as data. */
     public boolean overlaps(TypedBuffer other) {
-        return hasBaseOf(other) && lowest() < other.highest() && other.lowest() < highest();
+        return bytes != 0
+                && other.bytes != 0
+                && hasBaseOf(other)
+                && lowest() < other.highest()
+                && other.lowest() < highest();
     }
 
     private long lowest() {
@@ -242,9 +257,9 @@ public final class TypedBuffer extends BufferStorage implements Span, DataSink {
 
     /** Sends bytes as the whole of one message, and returns whether it was accepted. */
     public boolean trySend(Endpoint endpoint, int tag, long header, long offset, int length) {
-        if (!needsClaims()) {
-            Outcome outcome = length == Long.BYTES
-                    ? endpoint.trySend(tag, header, getWord(start + offset))
+        if (gaps == null) {
+            Outcome outcome = array != null
+                    ? endpoint.trySendBytes(tag, header, array, start + offset, length)
                     : endpoint.trySend(tag, header, segment(), start + offset, length);
             return !outcome.shouldRetry();
         }
@@ -322,7 +337,7 @@ public final class TypedBuffer extends BufferStorage implements Span, DataSink {
 
     /** Returns the eight bytes at {@code offset}, of whatever type the elements are. */
     public long wordAt(long offset) {
-        if (!needsClaims()) {
+        if (gaps == null) {
             return getWord(start + offset);
         }
         long[] word = new long[1];

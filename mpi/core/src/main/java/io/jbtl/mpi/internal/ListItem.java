@@ -2,7 +2,7 @@ package io.jbtl.mpi.internal;
 
 import org.jspecify.annotations.Nullable;
 
-/** Something that is in at most one {@link Chain}. */
+/** Something that is in at most one {@link IntrusiveList}. */
 public abstract class ListItem {
     public @Nullable ListItem next;
 

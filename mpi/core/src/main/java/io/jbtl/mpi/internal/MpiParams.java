@@ -14,7 +14,7 @@ public final class MpiParams implements ParamGroup {
     }
 
     public static final Param<Long> EAGER_CREDIT = Param.size("mpi_eager_credit", 1 << 20, 0, 1 << 30)
-            .describe(5, "The bytes that a rank may send to one peer ahead of its receives; then only envelopes go.");
+            .describe(5, "The bytes that a rank may send to one peer ahead of its receives; then sends wait for them.");
 
     public static final Param<Boolean> TEAM_CACHE = Param.bool("mpi_team_cache", false)
             .describe(3, "Whether a closed team stays dormant for a later create to adopt. All ranks must agree.");
@@ -29,8 +29,21 @@ public final class MpiParams implements ParamGroup {
                     "mpi_close_timeout", Duration.ofSeconds(30), Duration.ofMillis(1), Duration.ofDays(1))
             .describe(3, "How long closing waits for transfers that are still under way.");
 
+    public static final Param<Long> LENIENT_LIMIT = Param.size("mpj_eager_limit", 128 << 10, 0, 1 << 30)
+            .describe(4, "The most bytes for which a standard send of package mpi does not wait for its receive.");
+
+    public static final Param<Long> LENIENT_BUFFER = Param.size("mpj_send_buffer", 256 << 20, 0, 1L << 40)
+            .describe(4, "The most bytes that a rank keeps of such sends. Beyond that they wait too.");
+
     @Override
     public List<Param<?>> params() {
-        return List.of(EAGER_CREDIT, TEAM_CACHE, TEAM_CACHE_SIZE, TEAM_CACHE_EVICTION, CLOSE_TIMEOUT);
+        return List.of(
+                EAGER_CREDIT,
+                TEAM_CACHE,
+                TEAM_CACHE_SIZE,
+                TEAM_CACHE_EVICTION,
+                CLOSE_TIMEOUT,
+                LENIENT_LIMIT,
+                LENIENT_BUFFER);
     }
 }

@@ -7,7 +7,7 @@ import java.util.function.IntUnaryOperator;
 
 /** The tags of a team's own messages, all of which are negative. Messages with one tag keep their order. */
 public final class CollectiveTags {
-    /** Blocking collectives run one at a time, so they share one tag, and its bin. */
+    /** Blocking collectives run one at a time, so they share one tag, and its bucket. */
     public static final int BLOCKING = -2;
 
     /** The tag of fault-tolerant agreements, which no revocation stops. */

@@ -17,7 +17,10 @@ import io.jbtl.spi.PeerException;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Sends and receives within one life of a team. Ranks are the team's. The caller is inside, and has checked them. */
+/**
+ * Sends and receives in one team's context. Ranks are the team's. The caller holds the progress lock and has validated
+ * them.
+ */
 public final class CommContext {
     public final ProgressEngine engine;
     public final RankMap ranks;
@@ -25,9 +28,12 @@ public final class CommContext {
     public final int level;
     public final MatchQueues queues;
 
+    /** The key of {@link #queues}. */
+    final int key;
+
     private final @Nullable EagerChannel[] channels;
 
-    /** Each member's mailbox key in the team's first life, or null if all have this rank's. */
+    /** The key of each member's match queues in the team's first life, or null if all have this rank's. */
     private final int @Nullable [] firstKeys;
 
     private final int keyAdvance;
@@ -39,6 +45,7 @@ public final class CommContext {
         this.rank = rank;
         this.level = level;
         this.queues = queues;
+        this.key = queues.key();
         this.channels = engine.channels.row(level);
         this.firstKeys = firstKeys;
         this.keyAdvance = queues.key() - (firstKeys == null ? 0 : firstKeys[rank]);
@@ -58,13 +65,17 @@ public final class CommContext {
         rank = -1;
         level = all.level;
         queues = all.queues;
+        key = all.key;
         channels = all.channels;
         firstKeys = keys;
         keyAdvance = all.keyAdvance;
     }
 
     public EagerChannel channel(int member) {
-        int world = ranks.worldRank(member);
+        return channelToWorld(ranks.worldRank(member));
+    }
+
+    EagerChannel channelToWorld(int world) {
         EagerChannel channel = channels[world];
         return channel != null ? channel : engine.channels.to(world, level);
     }
@@ -76,6 +87,12 @@ public final class CommContext {
     /** Sends a small message at once if that is possible, and returns whether it was. */
     public boolean trySend(int member, int tag, TypedBuffer data, long offset, long length) {
         return channel(member).trySendNow(address(member, tag), data, offset, length);
+    }
+
+    /** Does {@link #trySend} for bytes of an array. */
+    boolean trySendArray(int member, int tag, Object array, long byteOffset, long length) {
+        EagerChannel channel = channels[ranks.worldRank(member)];
+        return channel != null && channel.trySendArray(address(member, tag), array, byteOffset, length);
     }
 
     public void start(
@@ -95,6 +112,9 @@ public final class CommContext {
     private void startFirst(ReceiveRequest receive, int member) {
         UnexpectedMessage message = queues.findUnexpected(receive.source, receive.tag);
         if (message != null) {
+            if (!receive.isProbe()) {
+                queues.remove(message);
+            }
             deliver(message, receive);
             return;
         }
@@ -118,7 +138,25 @@ public final class CommContext {
         if (most > channel.eagerLimit || !queues.isEmpty() || channel.ending() != null || !engine.isAtRest()) {
             return FastReceive.MISSED;
         }
-        return engine.fastReceive.await(channel, MessageHeaders.address(queues.key(), tag), sink, offset, least, most);
+        return engine.fastReceive.await(this, channel.rank, tag, sink, false, offset, least, most);
+    }
+
+    /**
+     * Does the same for a user's receive, into an array or a {@link DataSink}. The source and the tag may be wildcards.
+     */
+    int receiveSoon(
+            int member, int tag, Object target, boolean toArray, long offset, long most, @Nullable Status status) {
+        if (member == Team.PROC_NULL || !queues.isEmpty() || !engine.isAtRest() || sourceFailure(member) != null) {
+            return FastReceive.MISSED;
+        }
+        FastReceive fast = engine.fastReceive;
+        int source = member == Team.ANY_SOURCE ? member : ranks.worldRank(member);
+        int length = fast.await(this, source, tag, target, toArray, offset, 0, most);
+        if (length >= 0 && status != null) {
+            MutableStatus.fill(
+                    status, member == Team.ANY_SOURCE ? ranks.rankOf(fast.source) : member, fast.tag, length, 0);
+        }
+        return length;
     }
 
     /** Returns why no more messages can be expected from a member, or null. Asking makes the layer watch it. */
@@ -127,22 +165,27 @@ public final class CommContext {
             return ProgressEngine.closedWhilePending();
         }
         return member == Team.ANY_SOURCE
-                ? engine.failureAmong(ranks)
+                ? engine.channels.failureAmong(ranks, false)
                 : channel(member).ending();
     }
 
-    private void deliver(UnexpectedMessage message, ReceiveRequest receive) {
+    /** Hands a message to a probe, or one that has left the unexpected queue to a receive. */
+    void deliver(UnexpectedMessage message, ReceiveRequest receive) {
         if (receive.isProbe()) {
             receive.probed(message.source, message.tag, message.length, message.firstWord);
             return;
         }
         long wanted = receive.matched(message.source, message.tag, message.length);
-        queues.remove(message);
         EagerChannel channel = engine.channels.to(message.source, message.level);
         int fitting = (int) Math.min(message.held, wanted);
-        if (message.kind == MessageHeaders.EAGER) {
+        if (message.failure != null) {
+            receive.fail(message.failure);
+        } else if (message.kind == MessageHeaders.EAGER) {
             receive.take(message.data, 0, fitting);
             receive.complete();
+        } else if (message.kind == MessageHeaders.LONG_EAGER) {
+            receive.take(message.data, 0, fitting);
+            channel.longEager.redirect(receive);
         } else if (message.kind == MessageHeaders.RTS) {
             RendezvousReceive rendezvous = engine.unexpectedPool.rendezvous(engine);
             rendezvous.start(channel, receive, message.word, message.regionOffset, wanted, fitting);
@@ -155,20 +198,38 @@ public final class CommContext {
         engine.unexpectedPool.recycle(message);
     }
 
-    /** Returns whether a message waits, and describes it. */
-    public boolean peek(int member, int tag, Status status) {
+    /** Makes progress once, and returns whether a message waits. It throws if none does and none can come. */
+    boolean poll(int member, int tag, Status status) {
+        if (member == Team.PROC_NULL) {
+            engine.requests.receivedNothing.describe(status);
+            return true;
+        }
+        engine.progress(false);
+        if (peek(member, tag, status) != null) {
+            return true;
+        }
+        BtlException cause = sourceFailure(member);
+        if (cause != null) {
+            throw cause;
+        }
+        return false;
+    }
+
+    /** Returns the first message that a receive would match, and describes it. */
+    @Nullable
+    UnexpectedMessage peek(int member, int tag, Status status) {
         UnexpectedMessage message =
                 queues.findUnexpected(member == Team.ANY_SOURCE ? member : ranks.worldRank(member), tag);
         if (message != null) {
             MutableStatus.fill(status, ranks.rankOf(message.source), message.tag, message.length, message.firstWord);
         }
-        return message != null;
+        return message;
     }
 
     /** Returns whether a message is small enough to go at once, but for the credit. */
     public boolean lacksCredit(int member, long length) {
         EagerChannel channel = channel(member);
-        return length <= channel.eagerLimit && !channel.isEager(length);
+        return channel.isEagerSize(length) && !channel.hasCreditFor(length);
     }
 
     /** Sends, in place of a message, the news that the collective which owed it has failed. */

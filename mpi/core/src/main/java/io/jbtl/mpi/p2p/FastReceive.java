@@ -1,35 +1,40 @@
 package io.jbtl.mpi.p2p;
 
+import io.jbtl.mpi.Team;
 import io.jbtl.mpi.datatype.DataSink;
-import io.jbtl.mpi.p2p.protocol.EagerChannel;
 import io.jbtl.mpi.p2p.protocol.MessageHeaders;
 import io.jbtl.mpi.progress.ProgressEngine;
 import io.jbtl.spi.Context;
 import io.jbtl.spi.Fragment;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The short way of a blocking receive, for a single thread with nothing else under way. It spins for one small message,
- * which needs no matching. Whatever else happens ends it, and the caller then posts a receive as usual.
+ * The short path of a blocking receive, for a lone thread with nothing else under way. It waits for one eager message,
+ * which needs no request and no matching. Any other event ends it, and the caller then posts a receive as usual.
  */
 public final class FastReceive {
     public static final int MISSED = -1;
 
-    /** Few enough that the engine's own duties wait for microseconds, unless ranks share a core. */
-    private static final int ROUNDS = 256;
+    /** The sender's rank in the world and the tag: as asked for and, after a hit, as found. */
+    int source;
 
-    private static final int NOBODY = -1;
+    int tag;
 
     private final ProgressEngine engine;
     private final Context context;
-    private @Nullable DataSink sink;
-    private @Nullable Throwable fault;
-    private int source = NOBODY;
-    private long address;
+    private boolean waiting;
+    private int key;
+
+    /** A primitive array, or a {@link DataSink}. */
+    private @Nullable Object target;
+
+    private boolean toArray;
     private long offset;
     private long least;
     private long most;
     private int length;
+    private @Nullable Throwable fault;
 
     public FastReceive(ProgressEngine engine, Context context) {
         this.engine = engine;
@@ -37,60 +42,87 @@ public final class FastReceive {
     }
 
     /** Returns the length of the message, which is from {@code least} to {@code most}, or {@link #MISSED}. */
-    public int await(EagerChannel from, long address, DataSink sink, long offset, long least, long most) {
-        this.address = address;
-        this.sink = sink;
+    int await(
+            CommContext comm, int source, int tag, Object target, boolean toArray, long offset, long least, long most) {
+        this.key = comm.key;
+        this.source = source;
+        this.tag = tag;
+        this.target = target;
+        this.toArray = toArray;
         this.offset = offset;
         this.least = least;
         this.most = most;
         length = MISSED;
-        source = from.rank;
+        waiting = true;
         try {
-            int round = 0;
-            while (context.progressOrIdle() == 0 && round < ROUNDS) {
-                round++;
+            if (context.progressOrIdle() == 0) {
+                spin();
             }
-        } catch (RuntimeException e) {
-            engine.defer(() -> {
-                throw e;
-            }); // It is not this receive's, and must not lose its message.
-        } finally {
-            source = NOBODY;
-            this.sink = null;
+        } catch (RuntimeException | Error e) {
+            engine.deferThrow(e); // It is not this receive's, and must not lose its message.
         }
+        waiting = false;
+        this.target = null;
         if (length != MISSED) {
-            from.release(length + MessageHeaders.EAGER_OVERHEAD);
-        }
-        if (fault != null) {
-            Throwable cause = fault;
-            fault = null;
-            throw new UnpackException(cause);
+            comm.channelToWorld(this.source).release(length + MessageHeaders.EAGER_OVERHEAD);
+            if (fault != null) {
+                throw takeFault();
+            }
         }
         return length;
     }
 
+    /** Only a posted receive learns that its sender has closed, so this gives up after the second look for that. */
+    private void spin() {
+        int looks = 0;
+        while (context.progressOrIdle() == 0 && engine.lock.isUncontended()) {
+            if (engine.countRound() && ++looks == 2) {
+                return;
+            }
+        }
+    }
+
+    private UnpackException takeFault() {
+        UnpackException exception = new UnpackException(Objects.requireNonNull(fault));
+        fault = null;
+        return exception;
+    }
+
     /** Takes a whole message if it is the awaited one, and returns whether it was. */
     public boolean take(Fragment fragment) {
-        DataSink into = sink;
-        if (fragment.source() != source || into == null) {
+        Object into = target;
+        if (!waiting || into == null) {
             return false;
         }
-        end();
+        waiting = false;
+        long header = fragment.header();
+        int from = fragment.source();
+        int found = (int) header;
         int bytes = fragment.length();
-        if (fragment.header() != address || bytes < least || bytes > most) {
+        if ((int) (header >> 32) != key
+                || (from != source && source != Team.ANY_SOURCE)
+                || (found != tag && (tag != Team.ANY_TAG || found < 0))
+                || bytes < least
+                || bytes > most) {
             return false;
         }
+        source = from;
+        tag = found;
         length = bytes;
         try {
-            into.take(offset, fragment, 0, bytes);
+            if (toArray) {
+                fragment.getBytes(0, into, offset, bytes);
+            } else {
+                ((DataSink) into).take(offset, fragment, 0, bytes);
+            }
         } catch (RuntimeException | Error e) {
             fault = e;
         }
         return true;
     }
 
-    /** A message goes the usual way, and no later one may pass it. */
+    /** Notes that a message has gone the usual way, so that no later one may pass it. */
     public void end() {
-        source = NOBODY;
+        waiting = false;
     }
 }

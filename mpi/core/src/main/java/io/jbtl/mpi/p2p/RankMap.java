@@ -1,5 +1,6 @@
 package io.jbtl.mpi.p2p;
 
+import io.jbtl.mpi.Group;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -11,6 +12,7 @@ public final class RankMap {
     private final long @Nullable [] inverse;
 
     private final long fingerprint;
+    private @Nullable Group group;
 
     /** Takes over an array of distinct ranks. */
     public RankMap(int[] world) {
@@ -26,6 +28,16 @@ public final class RankMap {
         Arrays.sort(pairs);
         inverse = identity ? null : pairs;
         fingerprint = hash;
+    }
+
+    /** Two threads may each make one, which does no harm. */
+    public Group group() {
+        Group known = group;
+        if (known == null) {
+            known = Group.of(world);
+            group = known;
+        }
+        return known;
     }
 
     public int size() {

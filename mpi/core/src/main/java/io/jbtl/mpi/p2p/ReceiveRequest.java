@@ -16,10 +16,10 @@ import org.jspecify.annotations.Nullable;
 
 /** A receive or a probe, from its posting to its last byte. It may be started again when done. */
 public class ReceiveRequest extends AbstractRequest {
-    /** The bin that it waits in, or null once it has matched. */
+    /** The bucket that it waits in, or null once it has matched. */
     public @Nullable MatchBucket bucket;
 
-    /** Its place among the mailbox's receives, which decides between one with a wildcard and one without. */
+    /** Its place among the team's posted receives, which decides between one with a wildcard and one without. */
     public long order;
 
     /** The source in the world, and the tag: as asked for and, once it has matched, as found. */
@@ -40,6 +40,7 @@ public class ReceiveRequest extends AbstractRequest {
     private long room;
     private long length = -1;
     private boolean probed;
+    private @Nullable TypedBuffer ownBuffer;
 
     public ReceiveRequest(ProgressEngine engine) {
         super(engine);
@@ -57,6 +58,21 @@ public class ReceiveRequest extends AbstractRequest {
         this.room = room;
         length = -1;
         probed = false;
+    }
+
+    /** Returns a buffer for the caller to aim at its memory. It is cleared when the receive ends. */
+    final TypedBuffer ownBuffer() {
+        if (ownBuffer == null) {
+            ownBuffer = new TypedBuffer();
+        }
+        return ownBuffer;
+    }
+
+    private void releaseSink() {
+        sink = null;
+        if (ownBuffer != null) {
+            ownBuffer.clear();
+        }
     }
 
     public final CommContext comm() {
@@ -146,12 +162,12 @@ public class ReceiveRequest extends AbstractRequest {
             setError(new TruncationException("a message of " + message + " does not fit in " + room
                     + " bytes: receive into a larger span, or probe for the size first"));
         }
-        sink = null;
+        releaseSink();
         finish(null);
     }
 
     public final void fail(BtlException cause) {
-        sink = null;
+        releaseSink();
         finish(cause);
     }
 
@@ -159,7 +175,7 @@ public class ReceiveRequest extends AbstractRequest {
     public final void withdraw() {
         if (bucket != null) {
             comm().queues.unpost(this);
-            sink = null;
+            releaseSink();
             finishCancelled();
         }
     }

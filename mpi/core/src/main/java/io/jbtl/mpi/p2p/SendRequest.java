@@ -12,14 +12,17 @@ import io.jbtl.spi.BtlException;
 import io.jbtl.spi.Claim;
 import io.jbtl.spi.Completion;
 import java.util.Objects;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** A send that could not leave at once: it waits for room, or goes by rendezvous. It may be started again when done. */
 public final class SendRequest extends AbstractRequest implements QueuedMessage, Completion {
     private enum Stage {
         QUEUED,
-        OFFERED,
-        WITHDRAWING,
+        /** The first fragments of a long eager message have left. */
+        LONG_EAGER,
+        AWAITING_CTS,
+        CANCELLING,
         STREAMING,
         STREAMED
     }
@@ -32,9 +35,12 @@ public final class SendRequest extends AbstractRequest implements QueuedMessage,
     private long length;
     private long position;
     private boolean synchronous;
+    private boolean fromRegion;
     private int id;
     private int completionsDue;
     private @Nullable BtlException problem;
+    private @Nullable TypedBuffer ownBuffer;
+    private @Nullable StallWatch stallWatch;
 
     public SendRequest(ProgressEngine engine) {
         super(engine);
@@ -50,6 +56,8 @@ public final class SendRequest extends AbstractRequest implements QueuedMessage,
         this.length = length;
         this.synchronous = synchronous;
         stage = Stage.QUEUED;
+        position = 0;
+        fromRegion = false;
         problem = null;
         channel.submit(this);
     }
@@ -62,7 +70,57 @@ public final class SendRequest extends AbstractRequest implements QueuedMessage,
         return channel == other;
     }
 
-    private EagerChannel channel() {
+    /** Returns a buffer for the caller to aim at its memory. It is cleared when the send ends. */
+    TypedBuffer ownBuffer() {
+        if (ownBuffer == null) {
+            ownBuffer = new TypedBuffer();
+        }
+        return ownBuffer;
+    }
+
+    long unsentBytes() {
+        return Math.max(0, length - position);
+    }
+
+    /** Copies what has not left yet, so that the caller's memory is free. */
+    void continueFromCopy() {
+        if (fromRegion) {
+            throw new IllegalStateException("the receiver may be reading this memory");
+        }
+        TypedBuffer copy = TypedBuffer.allocate(unsentBytes());
+        copy.take(0, data, offset + position, unsentBytes());
+        releaseData();
+        data = copy;
+        offset = -position;
+    }
+
+    /** Returns a goal that holds once the send has ended, or its channel has not moved for {@code nanos}. */
+    BooleanSupplier endOrStall(long nanos) {
+        if (stallWatch == null) {
+            stallWatch = new StallWatch();
+        }
+        stallWatch.patience = nanos;
+        stallWatch.moves = -1;
+        return stallWatch;
+    }
+
+    private final class StallWatch implements BooleanSupplier {
+        long patience;
+        long moves;
+        long movedAt;
+
+        @Override
+        public boolean getAsBoolean() {
+            long now = System.nanoTime();
+            if (moves != channel().moves) {
+                moves = channel().moves;
+                movedAt = now;
+            }
+            return isDone() || now - movedAt > patience;
+        }
+    }
+
+    EagerChannel channel() {
         return Objects.requireNonNull(channel);
     }
 
@@ -70,16 +128,48 @@ public final class SendRequest extends AbstractRequest implements QueuedMessage,
     public boolean emit() {
         EagerChannel to = channel();
         try {
-            boolean eager = !synchronous && to.isEager(length);
-            return eager ? to.trySendEager(address, data, offset, (int) length) : offer(to);
+            if (stage == Stage.LONG_EAGER) {
+                return sendMore(to);
+            } else if (synchronous || !to.isEagerSize(length) || !to.hasCreditFor(length)) {
+                return requestToSend(to);
+            } else if (length <= to.eagerLimit) {
+                return to.trySendEager(address, data, offset, (int) length);
+            }
+            // An array cannot become unreadable halfway, and a segment may lie in a region that the peer can read.
+            return data.isInArray() ? beginLongEager(to) && sendMore(to) : requestToSend(to);
         } catch (IllegalStateException | WrongThreadException e) {
             problem = unreadable(e);
             return true;
         }
     }
 
-    /** The first bytes go with the offer, which keeps the receiver busy while its answer travels. */
-    private boolean offer(EagerChannel to) {
+    private boolean beginLongEager(EagerChannel to) {
+        int head = (to.eagerLimit - MessageHeaders.LONG_EAGER_BYTES) & -Long.BYTES;
+        Claim claim = to.endpoint.tryClaim(MessageHeaders.LONG_EAGER, address, MessageHeaders.LONG_EAGER_BYTES + head);
+        if (claim == null) {
+            return false;
+        }
+        data.commit(claim.putLong(0, length), MessageHeaders.LONG_EAGER_BYTES, offset, head);
+        to.addCredit(-length - MessageHeaders.EAGER_OVERHEAD);
+        to.moves++;
+        to.underWay++;
+        position = head;
+        stage = Stage.LONG_EAGER;
+        return true;
+    }
+
+    private boolean sendMore(EagerChannel to) {
+        while (position < length) {
+            if (sendFragment(to, MessageHeaders.MORE) == 0) {
+                return false;
+            }
+            to.moves++;
+        }
+        return true;
+    }
+
+    /** The first bytes go with the RTS, which keeps the receiver busy while its CTS travels. */
+    private boolean requestToSend(EagerChannel to) {
         RdmaRegions.Entry region = length > to.eagerLimit ? engine.rdmaRegions.holding(data) : null;
         if (region != null && !to.tryAnnounce(region)) {
             return false;
@@ -107,9 +197,10 @@ public final class SendRequest extends AbstractRequest implements QueuedMessage,
         engine.counters.add(
                 synchronous || length > to.eagerLimit ? Counter.RENDEZVOUS_SENDS : Counter.SENDS_WITHOUT_CREDIT, 1);
         to.addCredit(-head);
-        to.offered++;
+        to.underWay++;
         position = head;
-        stage = Stage.OFFERED;
+        fromRegion = region != null;
+        stage = Stage.AWAITING_CTS;
         return true;
     }
 
@@ -117,10 +208,12 @@ public final class SendRequest extends AbstractRequest implements QueuedMessage,
     public void emitted() {
         if (stage == Stage.QUEUED) {
             conclude();
+        } else if (stage == Stage.LONG_EAGER) {
+            streamed();
         }
     }
 
-    /** The receiver has matched the offer, and wants this much of the message. */
+    /** The receiver has matched the RTS, and wants this much of the message. */
     public void accepted(long wanted) {
         length = Math.clamp(wanted, 0, length);
         if (position >= length) {
@@ -132,7 +225,7 @@ public final class SendRequest extends AbstractRequest implements QueuedMessage,
     }
 
     public void refused(long reason) {
-        if (stage == Stage.WITHDRAWING) {
+        if (stage == Stage.CANCELLING) {
             release();
             finishCancelled();
         } else if (reason != MessageHeaders.UNWANTED) {
@@ -148,7 +241,7 @@ public final class SendRequest extends AbstractRequest implements QueuedMessage,
         EagerChannel to = channel();
         if (problem == null) {
             try {
-                return sendFragment(to);
+                return sendFragment(to, MessageHeaders.DATA);
             } catch (IllegalStateException | WrongThreadException e) {
                 problem = unreadable(e);
             }
@@ -160,15 +253,15 @@ public final class SendRequest extends AbstractRequest implements QueuedMessage,
         return Long.BYTES;
     }
 
-    private int sendFragment(EagerChannel to) {
+    private int sendFragment(EagerChannel to, int tag) {
         int limit = data.needsClaims() ? to.eagerLimit : to.endpoint.maxSendSize();
         // Whole cache lines keep both copies aligned.
         int size = (int) Math.min(length - position, limit < 64 ? limit : limit & -64);
         if (size <= to.eagerLimit) {
-            if (!data.trySend(to.endpoint, MessageHeaders.DATA, 0, offset + position, size)) {
+            if (!data.trySend(to.endpoint, tag, 0, offset + position, size)) {
                 return 0;
             }
-        } else if (data.trySend(to.endpoint, MessageHeaders.DATA, offset + position, size, this)) {
+        } else if (data.trySend(to.endpoint, tag, offset + position, size, this)) {
             completionsDue++;
         } else {
             return 0;
@@ -215,8 +308,8 @@ public final class SendRequest extends AbstractRequest implements QueuedMessage,
             channel().dequeue(this);
             release();
             finishCancelled();
-        } else if (stage == Stage.OFFERED) {
-            stage = Stage.WITHDRAWING;
+        } else if (stage == Stage.AWAITING_CTS) {
+            stage = Stage.CANCELLING;
             channel().control(MessageHeaders.CANCEL, address, id);
         }
     }
@@ -228,9 +321,16 @@ public final class SendRequest extends AbstractRequest implements QueuedMessage,
 
     private void release() {
         if (stage != Stage.QUEUED) {
-            channel().offered--;
+            channel().underWay--;
         }
+        releaseData();
+    }
+
+    private void releaseData() {
         data = TypedBuffer.EMPTY;
+        if (ownBuffer != null) {
+            ownBuffer.clear();
+        }
     }
 
     private static BtlException unreadable(RuntimeException e) {

@@ -7,7 +7,7 @@ import io.jbtl.mpi.p2p.protocol.ChannelTable;
 /**
  * Looks now and then for receives that nobody is left to satisfy. The layer reports failures, but not orderly closes.
  */
-public final class ClosedPeerMonitor {
+final class ClosedPeerMonitor {
     private static final long PERIOD_NANOS = 10_000_000;
 
     /** Watching a whole team connects to all of it, so a wildcard receive does that only once it has waited a while. */
@@ -18,21 +18,24 @@ public final class ClosedPeerMonitor {
     private long last = System.nanoTime();
     private long lastWildcardCheck = last;
 
-    public ClosedPeerMonitor(ChannelTable channels, ContextIdTable contextIds) {
+    ClosedPeerMonitor(ChannelTable channels, ContextIdTable contextIds) {
         this.channels = channels;
         this.contextIds = contextIds;
     }
 
-    public void lookIfDue() {
-        long now = System.nanoTime();
+    /** Returns whether it looked. */
+    boolean lookIfDue(long now) {
         if (now - last < PERIOD_NANOS) {
-            return;
+            return false;
         }
         last = now;
         channels.noticeCloses();
         if (now - lastWildcardCheck >= LOOKS_PER_WILDCARD_CHECK * PERIOD_NANOS) {
             lastWildcardCheck = now;
-            contextIds.all().forEach(MatchQueues::checkWildcards);
+            for (MatchQueues queues : contextIds.all()) {
+                queues.checkWildcards();
+            }
         }
+        return true;
     }
 }

@@ -1,74 +1,83 @@
 package io.jbtl.mpi.progress;
 
-import io.jbtl.mpi.Request;
 import io.jbtl.mpi.Span;
 import io.jbtl.mpi.Threading;
 import io.jbtl.mpi.datatype.TypedBuffer;
 import io.jbtl.mpi.internal.Counters;
 import io.jbtl.mpi.internal.MpiParams;
+import io.jbtl.mpi.p2p.BufferedSends;
 import io.jbtl.mpi.p2p.FastReceive;
 import io.jbtl.mpi.p2p.RankMap;
-import io.jbtl.mpi.p2p.ReceiveRequest;
-import io.jbtl.mpi.p2p.SendRequest;
 import io.jbtl.mpi.p2p.matching.ContextIdTable;
 import io.jbtl.mpi.p2p.matching.UnexpectedMessagePool;
 import io.jbtl.mpi.p2p.protocol.ChannelTable;
 import io.jbtl.mpi.p2p.protocol.FragmentHandlers;
 import io.jbtl.mpi.p2p.rendezvous.RdmaRegions;
 import io.jbtl.mpi.p2p.rendezvous.RendezvousSendTable;
-import io.jbtl.mpi.request.AbstractRequest;
+import io.jbtl.mpi.request.RequestPool;
+import io.jbtl.params.Params;
 import io.jbtl.spi.Btl;
 import io.jbtl.spi.BtlException;
 import io.jbtl.spi.Context;
 import io.jbtl.spi.PeerException;
+import io.jbtl.spi.internal.BaseParams;
 import java.time.Duration;
 import java.util.ArrayDeque;
-import java.util.List;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
-/** One rank's messaging: its channels and mailboxes, and the progress that moves them. */
+/**
+ * One rank's messaging state, and the progress loop that moves it. Unless a method says otherwise, the caller holds the
+ * {@link #lock}.
+ */
 public final class ProgressEngine {
-    private static final int ROUNDS_PER_LOOK_AT_CLOCK = 32;
+    /** The clock is read once in this many rounds, a power of two. */
+    private static final int ROUNDS_PER_TICK = 32;
+
+    /** Nothing preempts a virtual thread, so one that keeps making progress gives up its carrier this often. */
+    private static final long VIRTUAL_TIME_SLICE_NANOS = 5_000_000;
 
     public final ProgressLock lock;
     public final Counters counters = new Counters();
     public final ContextIdTable contextIds = new ContextIdTable(this);
-
     public final RdmaRegions rdmaRegions;
-
     public final ChannelTable channels;
     public final FastReceive fastReceive;
     public final UnexpectedMessagePool unexpectedPool = new UnexpectedMessagePool(counters);
     public final RendezvousSendTable rendezvousSends = new RendezvousSendTable();
+    public final RequestPool requests = new RequestPool(this);
+    public final BufferedSends bufferedSends;
+    public final BackgroundProgress background = new BackgroundProgress(this);
 
-    /** The request of every send that left at once. */
-    public final AbstractRequest sent = new AbstractRequest(this) {};
+    /** Whether closing has begun, so that nothing new may start. */
+    public boolean closing;
 
     private final Context context;
     private final ClosedPeerMonitor closedPeers;
     private final Duration closeTimeout;
     private final ArrayDeque<Runnable> deferred = new ArrayDeque<>();
-    private final SendRequest blockingSend = new SendRequest(this);
-    private final ReceiveRequest blockingReceive = new ReceiveRequest(this);
-    private boolean sendLent;
-    private boolean receiveLent;
+    private boolean anyDeferred;
+    private long lastYield;
     private int rounds;
-    private boolean closing;
+
     private boolean closed;
 
-    public ProgressEngine(Btl btl, Threading threading) {
+    /** In a {@code lenient} engine, a standard send of up to {@code mpj_eager_limit} never waits for its receive. */
+    public ProgressEngine(Btl btl, Threading threading, boolean lenient) {
+        Params params = btl.params();
         context = btl.context(0);
+        lock = new ProgressLock(this, context, threading, params.get(BaseParams.BIASED_GUARD));
         fastReceive = new FastReceive(this, context);
         rdmaRegions = new RdmaRegions(context, rendezvousSends);
-        lock = new ProgressLock(this, context, threading);
-        channels = new ChannelTable(this, context, btl.size(), btl.params().get(MpiParams.EAGER_CREDIT));
+        bufferedSends = new BufferedSends(
+                this, lenient ? params.get(MpiParams.LENIENT_LIMIT) : -1, params.get(MpiParams.LENIENT_BUFFER));
+        channels = new ChannelTable(this, context, btl.size(), params.get(MpiParams.EAGER_CREDIT));
         closedPeers = new ClosedPeerMonitor(channels, contextIds);
-        closeTimeout = btl.params().get(MpiParams.CLOSE_TIMEOUT);
-        sent.finish(null);
+        closeTimeout = params.get(MpiParams.CLOSE_TIMEOUT);
         new FragmentHandlers(this, context).install();
     }
 
-    /** Enters the gate to start something new. */
+    /** Takes the lock to start something new. */
     public void enter() {
         lock.enter();
         if (closing) {
@@ -77,7 +86,7 @@ public final class ProgressEngine {
         }
     }
 
-    /** Checks a span that an operation will read, or write. */
+    /** Checks a span that an operation will read, or write. The caller need not hold the lock. */
     public TypedBuffer checkSpan(Span span, boolean written) {
         TypedBuffer memory = (TypedBuffer) span;
         memory.check(written, lock.isShared());
@@ -89,96 +98,76 @@ public final class ProgressEngine {
         if (closed) {
             throw closedException();
         }
-        boolean worked = runDeferred();
-        worked |= channels.flush();
+        boolean worked = anyDeferred && runDeferred();
+        worked |= channels.anyQueued && channels.flush();
         worked |= (mayIdle && !worked ? context.progressOrIdle() : context.progress()) != 0;
-        if (++rounds % ROUNDS_PER_LOOK_AT_CLOCK == 0) {
-            closedPeers.lookIfDue();
+        countRound();
+        return (anyDeferred && runDeferred()) || worked;
+    }
+
+    /** Makes a round of progress for the background thread. What it throws is kept for the program's next round. */
+    boolean progressUnattended() {
+        try {
+            return !closing && progress(false);
+        } catch (RuntimeException | Error e) {
+            deferThrow(e);
+            return false;
+        } finally {
+            context.letGo();
         }
-        return runDeferred() || worked;
+    }
+
+    /** Counts a round of progress, and returns whether that led to a look for peers that have closed. */
+    public boolean countRound() {
+        return (++rounds & (ROUNDS_PER_TICK - 1)) == 0 && tick();
+    }
+
+    private boolean tick() {
+        long now = System.nanoTime();
+        if (Thread.currentThread().isVirtual() && now - lastYield > VIRTUAL_TIME_SLICE_NANOS) {
+            LockSupport.parkNanos(1_000); // After a yield, the scheduler may pick this thread again.
+            lastYield = System.nanoTime();
+        }
+        return closedPeers.lookIfDue(now);
+    }
+
+    int rounds() {
+        return rounds;
     }
 
     /** Returns whether a wait has nothing to do but take messages. */
     public boolean isAtRest() {
-        return !lock.isShared() && deferred.isEmpty() && !channels.hasQueued();
+        return !anyDeferred && !channels.anyQueued && lock.isUncontended();
     }
 
     /** Runs {@code task} in progress, outside any handler. */
     public void defer(Runnable task) {
         deferred.add(task);
+        anyDeferred = true;
+    }
+
+    /** Has the next round of progress throw a fault that the current call must not, because it has a result to return. */
+    public void deferThrow(Throwable fault) {
+        defer(() -> {
+            if (fault instanceof Error error) {
+                throw error;
+            }
+            throw (RuntimeException) fault;
+        });
     }
 
     public boolean runDeferred() {
-        if (deferred.isEmpty()) {
-            return false;
-        }
+        boolean any = anyDeferred;
         for (Runnable task; (task = deferred.poll()) != null; ) {
             task.run();
         }
-        return true;
-    }
-
-    /** Waits for a request of the user's list. The caller is inside. */
-    public int awaitAny(List<? extends @Nullable Request> requests) {
-        boolean any = false;
-        for (Request request : requests) {
-            if (request instanceof AbstractRequest operation) {
-                if (operation.engine != this) {
-                    throw new IllegalArgumentException("a request in the list belongs to another Mpi");
-                }
-                operation.awaited = true;
-                any = true;
-            }
-        }
-        if (any && firstDone(requests) < 0) {
-            lock.await(() -> firstDone(requests) >= 0);
-        }
-        return firstDone(requests);
-    }
-
-    private static int firstDone(List<? extends @Nullable Request> requests) {
-        int index = 0;
-        for (Request request : requests) {
-            if (request != null && request.isDone()) {
-                return index;
-            }
-            index++;
-        }
-        return -1;
-    }
-
-    /** Returns the send that blocking calls reuse, or a new one while another thread has that. */
-    public SendRequest borrowSend() {
-        if (sendLent) {
-            return new SendRequest(this);
-        }
-        sendLent = true;
-        return blockingSend;
-    }
-
-    public ReceiveRequest borrowReceive() {
-        if (receiveLent) {
-            return new ReceiveRequest(this);
-        }
-        receiveLent = true;
-        return blockingReceive;
-    }
-
-    /** Ends a blocking call. If something else threw out of its wait, the caller's span must not stay in use. */
-    @SuppressWarnings("ReferenceEquality") // An operation is its identity.
-    public void giveBack(AbstractRequest operation) {
-        if (!operation.isDone()) {
-            operation.withdraw();
-        }
-        if (operation.isDone()) {
-            receiveLent &= operation != blockingReceive;
-            sendLent &= operation != blockingSend;
-        }
+        anyDeferred = false;
+        return any;
     }
 
     /** Returns the failure of one of the ranks, or null if none is known. */
     public @Nullable PeerException failureAmong(RankMap ranks) {
-        return channels.failureAmong(ranks);
+        return channels.failureAmong(ranks, true);
     }
 
     public boolean isOpen() {
@@ -189,26 +178,37 @@ public final class ProgressEngine {
         return new BtlException("the Mpi was closed while this operation was pending");
     }
 
-    /** Fails the receives, lets transfers end, and runs {@code lastly}. The caller is inside. */
+    /** Fails the receives, lets the transfers end, and runs {@code lastly}. */
     public void close(Runnable lastly) {
         if (closing) {
             return;
         }
         closing = true;
-        long start = System.nanoTime();
+        background.stop();
         try {
             contextIds.shutAll(closedWhilePending());
-            lock.await(() -> isQuiet() || System.nanoTime() - start > closeTimeout.toNanos());
             if (!isQuiet()) {
-                throw new BtlException("closing gave up after mpi_close_timeout, " + closeTimeout.toMillis()
-                        + " ms, on transfers with ranks " + channels.busyRanks()
-                        + ": await or cancel every request before closing");
+                awaitTransfers();
             }
+            bufferedSends.throwIfAnyFailed();
         } finally {
             channels.endAll(closedWhilePending());
-            runDeferred();
-            closed = true;
-            lastly.run();
+            try {
+                runDeferred();
+            } finally {
+                closed = true;
+                lastly.run();
+            }
+        }
+    }
+
+    private void awaitTransfers() {
+        long start = System.nanoTime();
+        lock.await(() -> isQuiet() || System.nanoTime() - start > closeTimeout.toNanos());
+        if (!isQuiet()) {
+            throw new BtlException("closing gave up after mpi_close_timeout, " + closeTimeout.toMillis()
+                    + " ms, on transfers with ranks " + channels.busyRanks()
+                    + ": await or cancel every request before closing");
         }
     }
 

@@ -1,156 +1,193 @@
 package io.jbtl.mpi.progress;
 
 import io.jbtl.mpi.Threading;
-import io.jbtl.mpi.request.AbstractRequest;
 import io.jbtl.spi.Context;
-import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
-import java.util.Map;
-import java.util.Set;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.locks.Condition;
+import java.lang.invoke.VarHandle;
+import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lets one thread at a time into the engine, and makes threads wait. With many threads, one waiter leads: it keeps the
- * lock and makes progress for all, and gives way whenever another wants in. The others park.
+ * Lets one thread at a time into the engine, and lets that thread wait for progress.
+ *
+ * <p>Most programs call from one thread, and should not pay for an atomic instruction in each call. So the lock is
+ * biased, as a {@link Context}'s guard is: the favoured thread announces itself with a plain store. Any other thread
+ * takes a mutex and revokes the bias, and from then on all threads take the mutex, until one of them has been alone for
+ * long. With {@link Threading#SINGLE} there is no mutex, and the bias serves whichever thread calls.
  */
+@SuppressWarnings("ReferenceEquality") // A thread is its identity.
 public final class ProgressLock {
-    private final ProgressEngine engine;
-    private final Context context;
+    /** A revocation stops a thread for some microseconds, so the bias returns only after this many lone calls. */
+    private static final int LONE_CALLS_AFTER_REVOCATION = 10_000;
 
-    /** Fair, so that a leader which lets go cannot take it straight back. Null for a single thread. */
-    private final @Nullable ReentrantLock lock;
+    private static final long REVOCATION_POLL_NANOS = 20_000;
 
-    private final AtomicInteger arriving = new AtomicInteger();
-    private final Set<Condition> followers = new LinkedHashSet<>();
+    /** One thread's right to enter without the mutex. Each thread gets its own, so a late store harms no other. */
+    private static final class Bias {
+        final @Nullable Thread thread;
+        boolean inside;
+        volatile boolean revoked;
 
-    /** The followers that wait for something other than one operation, and so must be asked. */
-    private final Map<Condition, BooleanSupplier> watchers = new LinkedHashMap<>();
-
-    private boolean inside;
-    private boolean led;
-
-    public ProgressLock(ProgressEngine engine, Context context, Threading threading) {
-        this.engine = engine;
-        this.context = context;
-        this.lock = threading == Threading.MULTIPLE ? new ReentrantLock(true) : null;
+        Bias(@Nullable Thread thread) {
+            this.thread = thread;
+        }
     }
 
+    private final ProgressEngine engine;
+    private final Context context;
+    private final boolean single;
+    private final boolean mayBias;
+
+    /** Fair, so that a leader which lets go cannot take it straight back. */
+    private final ReentrantLock mutex = new ReentrantLock(true);
+
+    private final WaitingThreads waiting;
+    private Bias bias = new Bias(null);
+
+    /** Whether the holder has the mutex, and not the bias. */
+    private boolean locked;
+
+    private @Nullable Thread lastCaller;
+    private int loneCalls;
+    private int loneCallsForBias = 1;
+
+    ProgressLock(ProgressEngine engine, Context context, Threading threading, boolean mayBias) {
+        this.engine = engine;
+        this.context = context;
+        this.single = threading == Threading.SINGLE;
+        this.mayBias = mayBias;
+        this.waiting = new WaitingThreads(engine, context, mutex);
+        bias.revoked = !single;
+    }
+
+    /** Returns whether a thread other than the one that started an operation may carry it on. */
     public boolean isShared() {
-        return lock != null;
+        return !single;
+    }
+
+    /** Returns whether the holder may keep the lock through a wait, because no other thread has asked for it. */
+    public boolean isUncontended() {
+        return !bias.revoked;
     }
 
     public void enter() {
-        if (lock != null) {
-            acquire(lock);
-        } else if (inside) {
-            throw new IllegalStateException("this Mpi is in another call: a callback may not use it,"
-                    + " and several threads need Threading.MULTIPLE");
-        } else {
-            inside = true;
+        Bias favoured = bias;
+        if (!favoured.inside && (single || favoured.thread == Thread.currentThread())) {
+            favoured.inside = true;
+            if (!favoured.revoked) {
+                return;
+            }
+            favoured.inside = false;
         }
-    }
-
-    private void acquire(ReentrantLock shared) {
-        if (shared.isHeldByCurrentThread()) {
-            throw new IllegalStateException("a callback may not use the Mpi that runs it");
-        }
-        if (!shared.tryLock()) {
-            arriving.incrementAndGet();
-            context.wakeUp();
-            shared.lock();
-            arriving.decrementAndGet();
-        }
+        enterByMutex();
     }
 
     public void exit() {
-        if (lock != null) {
-            lock.unlock();
+        if (locked) {
+            exitByMutex();
         } else {
-            inside = false;
+            VarHandle.releaseFence();
+            bias.inside = false;
         }
     }
 
-    /** Makes progress, or lets another thread make it, until {@code goal} holds. The caller is inside. */
-    public void await(BooleanSupplier goal) {
-        if (lock != null) {
-            awaitAmongOthers(lock, goal);
-            return;
+    private void enterByMutex() {
+        if (single) {
+            throw new IllegalStateException("this Mpi is in another call: a callback may not use it,"
+                    + " and several threads need Threading.MULTIPLE");
         }
+        Bias seen = bias;
+        if (mutex.isHeldByCurrentThread() || (seen.thread == Thread.currentThread() && seen.inside)) {
+            throw new IllegalStateException("a callback may not use the Mpi that runs it");
+        }
+        waiting.acquire();
+        revokeBias();
+        locked = true;
+    }
+
+    /** Returns once the favoured thread is outside, and cannot enter again without the mutex. */
+    private void revokeBias() {
+        Bias favoured = bias;
+        Thread thread = favoured.thread;
+        if (!favoured.revoked && thread != null) {
+            favoured.revoked = true;
+            loneCallsForBias = LONE_CALLS_AFTER_REVOCATION;
+            // Taking a stack trace stops the thread, and that is the fence that its own entry leaves out.
+            var _ = thread.getStackTrace();
+        }
+        while (favoured.inside) {
+            context.wakeUp();
+            LockSupport.parkNanos(REVOCATION_POLL_NANOS);
+        }
+        VarHandle.acquireFence();
+    }
+
+    private void exitByMutex() {
+        Thread caller = Thread.currentThread();
+        if (caller != lastCaller) {
+            lastCaller = caller;
+            loneCalls = 0;
+        }
+        loneCalls = Math.min(loneCalls + 1, loneCallsForBias);
+        if (loneCalls == loneCallsForBias
+                && mayBias
+                && waiting.isEmpty()
+                && !engine.background.isNeeded()
+                && !caller.isVirtual()) {
+            if (bias.thread != caller) {
+                bias = new Bias(caller);
+            }
+            bias.revoked = false;
+        } else if (engine.background.isNeeded()) {
+            context.letGo();
+        }
+        locked = false;
+        mutex.unlock();
+    }
+
+    /** Makes the holder's next calls take the mutex, so that the background thread can enter between them. */
+    void dropBias() {
+        bias.revoked = true;
+    }
+
+    /** Runs {@code action} under the lock, unless that would mean waiting or revoking. Returns what it returns. */
+    boolean tryBorrow(BooleanSupplier action) {
+        if (!mutex.tryLock()) {
+            return false;
+        }
+        try {
+            if (!bias.revoked || bias.inside || !waiting.isEmpty()) {
+                return false;
+            }
+            VarHandle.acquireFence();
+            return action.getAsBoolean();
+        } finally {
+            mutex.unlock();
+        }
+    }
+
+    /** Makes progress, or lets another thread make it, until {@code goal} holds. The caller holds the lock. */
+    public void await(BooleanSupplier goal) {
         while (!goal.getAsBoolean()) {
+            if (bias.revoked) {
+                awaitAmongOthers(goal);
+                return;
+            }
             engine.progress(true);
         }
     }
 
-    private void awaitAmongOthers(ReentrantLock shared, BooleanSupplier goal) {
+    private void awaitAmongOthers(BooleanSupplier goal) {
+        if (!locked) {
+            exit();
+            enterByMutex();
+        }
+        locked = false; // The wait lets go of the mutex at times.
         try {
-            if (led) {
-                follow(shared.newCondition(), goal);
-            }
-            if (!led) {
-                lead(shared, goal);
-            }
+            waiting.await(goal);
         } finally {
-            if (!led && !followers.isEmpty()) {
-                followers.iterator().next().signal();
-            }
+            locked = true;
         }
-    }
-
-    /** Returns when the goal holds, or nobody leads. */
-    private void follow(Condition turn, BooleanSupplier goal) {
-        followers.add(turn);
-        try {
-            if (goal instanceof AbstractRequest operation) {
-                operation.listen(turn::signal);
-            } else {
-                watchers.put(turn, goal);
-            }
-            while (led && !goal.getAsBoolean()) {
-                turn.awaitUninterruptibly();
-            }
-        } finally {
-            followers.remove(turn);
-            watchers.remove(turn);
-        }
-    }
-
-    private void lead(ReentrantLock shared, BooleanSupplier goal) {
-        led = true;
-        try {
-            while (!goal.getAsBoolean()) {
-                engine.progress(true);
-                if (!watchers.isEmpty()) {
-                    watchers.forEach(ProgressLock::wakeIfReached);
-                }
-                if (arriving.get() != 0 || shared.hasQueuedThreads()) {
-                    giveWay(shared);
-                }
-            }
-        } finally {
-            led = false;
-            if (!watchers.isEmpty()) {
-                watchers.forEach(ProgressLock::wakeIfReached);
-            }
-        }
-    }
-
-    private static void wakeIfReached(Condition turn, BooleanSupplier goal) {
-        try {
-            if (goal.getAsBoolean()) {
-                turn.signal();
-            }
-        } catch (RuntimeException e) {
-            turn.signal(); // Its own thread asks again, and gets the exception.
-        }
-    }
-
-    @SuppressWarnings("LockNotBeforeTry") // The caller's exit releases it.
-    private static void giveWay(ReentrantLock shared) {
-        shared.unlock();
-        shared.lock();
     }
 }

@@ -2,36 +2,34 @@ package io.jbtl.mpi.request;
 
 import io.jbtl.mpi.Request;
 import io.jbtl.mpi.Status;
+import io.jbtl.mpi.Team;
 import io.jbtl.mpi.internal.ListItem;
 import io.jbtl.mpi.progress.ProgressEngine;
 import io.jbtl.spi.BtlException;
-import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.Objects;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** What every request shares: it ends once, and tells whoever listens. Only a thread inside the gate changes it. */
+/** What every request shares: it ends once, and tells its listener. Only the holder of the progress lock changes it. */
 public abstract non-sealed class AbstractRequest extends ListItem implements Request, BooleanSupplier {
     private static final byte PENDING = 0;
     private static final byte DONE = 1;
     private static final byte CANCELLED = 2;
-    private static final VarHandle STATE;
-
-    static {
-        try {
-            STATE = MethodHandles.lookup().findVarHandle(AbstractRequest.class, "state", byte.class);
-        } catch (ReflectiveOperationException e) {
-            throw new LinkageError("an operation's state is missing", e);
-        }
-    }
+    /** How many faults of progress in a row a wait sits out before it concludes that no progress is possible. */
+    private static final int MAX_FAULTS = 100;
 
     public final ProgressEngine engine;
 
     /** Whether the user has waited for it, or tested it. */
     public boolean awaited;
 
+    /** Whether it came from the {@link RequestPool}, and has not gone back. */
+    public boolean lent;
+
+    /** Written after a release fence and read before an acquire fence, since any thread may ask for it. */
     private byte state;
+
     private @Nullable BtlException error;
     private @Nullable Runnable listener;
 
@@ -65,7 +63,8 @@ public abstract non-sealed class AbstractRequest extends ListItem implements Req
 
     private void end(byte how) {
         Runnable told = listener;
-        STATE.setRelease(this, how);
+        VarHandle.releaseFence();
+        state = how;
         if (told != null) {
             listener = null;
             told.run();
@@ -90,13 +89,42 @@ public abstract non-sealed class AbstractRequest extends ListItem implements Req
     /** Withdraws a pending operation if that is possible. */
     public void withdraw() {}
 
-    /** Waits, for a caller that is inside the gate. */
+    /**
+     * Waits, and throws the operation's error if it has one. The caller holds the progress lock. When this returns or
+     * throws, the operation uses its buffer no more.
+     */
     public final void join() {
         if (state == PENDING) {
             awaited = true;
-            engine.lock.await(this);
+            try {
+                engine.lock.await(this);
+            } catch (RuntimeException | Error fault) {
+                endDespite(fault);
+                if (state != DONE || error != null) {
+                    throw fault;
+                }
+                engine.deferThrow(fault); // The operation succeeded, and its caller must learn that.
+            }
         }
         throwIfFailed();
+    }
+
+    /** Withdraws the operation or waits for its end, after progress threw something that is not about it. */
+    private void endDespite(Throwable fault) {
+        for (int faults = 0; state == PENDING && faults < MAX_FAULTS; faults++) {
+            try {
+                withdraw();
+                engine.lock.await(this);
+            } catch (RuntimeException | Error another) {
+                if (!another.equals(fault)) {
+                    fault.addSuppressed(another);
+                }
+            }
+        }
+        if (state == PENDING) {
+            engine.channels.endAll(
+                    new BtlException("this Mpi has stopped, because progress keeps failing: " + fault, fault));
+        }
     }
 
     private void throwIfFailed() {
@@ -141,7 +169,9 @@ public abstract non-sealed class AbstractRequest extends ListItem implements Req
 
     @Override
     public final boolean isDone() {
-        return (byte) STATE.getAcquire(this) != PENDING;
+        byte seen = state;
+        VarHandle.acquireFence();
+        return seen != PENDING;
     }
 
     @Override
@@ -163,20 +193,39 @@ public abstract non-sealed class AbstractRequest extends ListItem implements Req
 
     @Override
     public final boolean isCancelled() {
-        return (byte) STATE.getAcquire(this) == CANCELLED;
+        return isDone() && state == CANCELLED;
     }
 
     @Override
     public final Status status() {
-        if (!isDone()) {
-            throw new IllegalStateException("this request is not done: await it first");
-        }
         Status status = Status.create();
-        describe(status);
+        status(status);
         return status;
     }
 
+    @Override
+    public final void status(Status into) {
+        if (!isDone()) {
+            throw new IllegalStateException("this request is not done: await it first");
+        }
+        MutableStatus.fill(into, Team.ANY_SOURCE, Team.ANY_TAG, 0, 0);
+        describe(into);
+    }
+
+    /** Fills {@code status} if the operation has a message to describe. */
     public void describe(Status status) {}
+
+    @Override
+    public final void free() {
+        if (lent) {
+            engine.lock.enter();
+            try {
+                engine.requests.recycle(this);
+            } finally {
+                engine.lock.exit();
+            }
+        }
+    }
 
     @Override
     public final void whenDone(Runnable action) {

@@ -14,12 +14,12 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A rank's mailboxes by key, and the ids of its teams. Each rank picks its own id for a team and tells the members, so
+ * A rank's match queues by key, and the ids of its teams. Each rank picks its own id for a team and tells the members, so
  * creations never compete for one.
  *
  * <pre>
  * 0 | generation (15) | id (16)    a team. Each life has the next generation; an id that has used them all is retired
- * 1 | number (31)                  a numbered world, whose mailbox opens when it is first named
+ * 1 | number (31)                  a numbered world, whose queues open when it is first named
  * </pre>
  */
 public final class ContextIdTable {
@@ -46,7 +46,7 @@ public final class ContextIdTable {
         this.engine = engine;
     }
 
-    /** Returns the mailbox that a message names, or null if that life of the team is over. */
+    /** Returns the queues that a message names, or null if that life of the team is over. */
     public @Nullable MatchQueues find(int key) {
         if (key < 0) {
             return shut ? null : numbered(key);
@@ -54,6 +54,14 @@ public final class ContextIdTable {
         int id = key & (MAX_IDS - 1);
         MatchQueues queues = id < byId.length ? byId[id] : null;
         return queues != null && queues.key() == key ? queues : null;
+    }
+
+    /** Forgets the queues of a numbered world, unless they hold messages for its next life. */
+    public void forgetNumbered(MatchQueues queues) {
+        if (queues.isEmpty()) {
+            numbered.remove(queues.key(), queues);
+            recentNumbered[queues.key() & (RECENT - 1)] = null;
+        }
     }
 
     public MatchQueues numbered(int number) {

@@ -18,10 +18,14 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Matches the messages of one life of one team. Sources are ranks in the world. Negative tags are the collectives', and
- * no wildcard matches them. Only a receive with a wildcard ever searches.
+ * The posted and unexpected queues of one team. Sources are ranks in the world. Negative tags are the collectives', and
+ * no wildcard matches them. Only a receive with a wildcard, or a cancellation, ever searches, and a long search makes a
+ * {@link BacklogIndex}.
  */
 public final class MatchQueues {
+    /** A search that passes this many messages makes an index, which lasts until the backlog is gone. */
+    private static final int LONGEST_SEARCH = 32;
+
     /** The context that reaches all the team's members, or null while the team is being created. */
     public @Nullable CommContext members;
 
@@ -34,6 +38,7 @@ public final class MatchQueues {
     private @Nullable UnexpectedMessage oldest;
     private @Nullable UnexpectedMessage newest;
     private @Nullable BtlException revocation;
+    private @Nullable BacklogIndex index;
     private long posts;
     private long postsAtLastCheck;
     private int posted;
@@ -126,7 +131,7 @@ public final class MatchQueues {
         return source == Team.ANY_SOURCE || tag == Team.ANY_TAG;
     }
 
-    /** Returns the earliest envelope that a receive would match. */
+    /** Returns the earliest unexpected message that a receive would match. */
     public @Nullable UnexpectedMessage findUnexpected(int source, int tag) {
         if (oldest == null) {
             return null;
@@ -135,7 +140,11 @@ public final class MatchQueues {
             MatchBucket bucket = buckets.find(source, tag);
             return bucket != null && bucket.first() instanceof UnexpectedMessage message ? message : null;
         }
+        int passed = 0;
         for (UnexpectedMessage message = oldest; message != null; message = message.newer) {
+            if (index != null || ++passed > LONGEST_SEARCH) {
+                return index().find(source, tag);
+            }
             if ((source == Team.ANY_SOURCE || source == message.source)
                     && (tag == Team.ANY_TAG ? message.tag >= 0 : tag == message.tag)) {
                 return message;
@@ -145,7 +154,11 @@ public final class MatchQueues {
     }
 
     public @Nullable UnexpectedMessage findRts(int source, int tag, long sendId) {
+        int passed = 0;
         for (ListItem node = findUnexpected(source, tag); node instanceof UnexpectedMessage message; node = node.next) {
+            if (index != null || ++passed > LONGEST_SEARCH) {
+                return sendId == (int) sendId ? index().findRts(source, (int) sendId) : null;
+            }
             if (message.kind == MessageHeaders.RTS && MessageHeaders.sendId(message.word) == sendId) {
                 return message;
             }
@@ -153,7 +166,20 @@ public final class MatchQueues {
         return null;
     }
 
+    private BacklogIndex index() {
+        if (index == null) {
+            index = new BacklogIndex();
+            for (UnexpectedMessage message = oldest; message != null; message = message.newer) {
+                index.add(message);
+            }
+        }
+        return index;
+    }
+
     public void add(UnexpectedMessage message) {
+        if (index != null) {
+            index.add(message);
+        }
         buckets.open(message.source, message.tag).add(message);
         if (newest == null) {
             oldest = message;
@@ -178,14 +204,20 @@ public final class MatchQueues {
         }
         message.older = null;
         message.newer = null;
+        if (index != null) {
+            BacklogIndex.remove(message);
+            index = oldest == null ? null : index;
+        }
     }
 
-    /** Removes an envelope that no receive will get, and tells a sender who waits. */
+    /** Removes a message that no receive will get, and tells a sender who waits. */
     public void discard(UnexpectedMessage message) {
         remove(message);
         EagerChannel channel = engine.channels.to(message.source, message.level);
         if (message.kind == MessageHeaders.RTS) {
             channel.control(MessageHeaders.NACK, MessageHeaders.sendId(message.word), reasonToRefuse(message.tag));
+        } else if (message.kind == MessageHeaders.LONG_EAGER) {
+            channel.longEager.redirect(null);
         }
         channel.release(message.cost());
         engine.unexpectedPool.recycle(message);
@@ -269,7 +301,7 @@ public final class MatchQueues {
         }
     }
 
-    /** Keeps the mailbox in use, as each posted receive does, until {@link #release}. */
+    /** Keeps the queues in use, as each posted receive does, until {@link #release}. */
     public void retain() {
         users++;
     }
@@ -286,7 +318,7 @@ public final class MatchQueues {
         }
     }
 
-    /** Runs {@code action} once nothing uses the mailbox: now, or else in progress. */
+    /** Runs {@code action} once nothing uses the queues: now, or else in progress. */
     public void whenUnused(Runnable action) {
         if (users == 0 && posted == 0) {
             action.run();

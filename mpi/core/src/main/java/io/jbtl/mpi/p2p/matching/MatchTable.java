@@ -7,7 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A hash table of bins. An empty bin stays until the table fills, so a steady exchange changes nothing in it. */
+/** A hash table of buckets. An empty bucket stays until the table fills, so a steady exchange changes nothing in it. */
 public final class MatchTable {
     private static final int MIN_SLOTS = 16;
 
@@ -33,7 +33,7 @@ public final class MatchTable {
         return bucket;
     }
 
-    /** Returns the bin, new if need be. It is valid until the next call, and for as long as it holds something. */
+    /** Returns the bucket, new if need be. It is valid until the next call, and for as long as it holds something. */
     public MatchBucket open(int source, int tag) {
         MatchBucket bucket = find(source, tag);
         return bucket != null ? bucket : add(source, tag);
@@ -58,7 +58,7 @@ public final class MatchTable {
         count++;
     }
 
-    /** Sets the empty bins aside, and leaves the table at most half full. */
+    /** Sets the empty buckets aside, and leaves the table at most half full. */
     private void tidy() {
         recent = null;
         MatchBucket kept = null;

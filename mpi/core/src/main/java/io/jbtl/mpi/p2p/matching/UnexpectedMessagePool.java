@@ -10,11 +10,14 @@ import io.jbtl.spi.Fragment;
 import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 
-/** Reuses envelopes, by the power of two of their room, and inflows. It keeps a bounded amount of each. */
+/**
+ * Reuses unexpected messages, by the power of two of their room, and rendezvous receives. It keeps a bounded amount of
+ * each.
+ */
 public final class UnexpectedMessagePool {
     private static final long MAX_SPARE_BYTES = 8 << 20;
     private static final int OBJECT_BYTES = 160;
-    private static final int MAX_SPARE_INFLOWS = 1024;
+    private static final int MAX_SPARE_RENDEZVOUS = 1024;
 
     private final Counters counters;
     private final @Nullable UnexpectedMessage[] spare = new UnexpectedMessage[Integer.SIZE + 1];
@@ -26,13 +29,14 @@ public final class UnexpectedMessagePool {
         this.counters = counters;
     }
 
-    /** Returns an envelope with a copy of a fragment's bytes from {@code at} on. */
+    /** Returns an unexpected message with a copy of a fragment's bytes from {@code at} on. */
     public UnexpectedMessage hold(int kind, Fragment fragment, int at, long length, long word) {
         int bytes = fragment.length() - at;
-        int shelf = shelf(bytes);
+        int reserved = kind == MessageHeaders.LONG_EAGER ? (int) length : bytes;
+        int shelf = shelf(reserved);
         UnexpectedMessage message = spare[shelf];
         if (message == null) {
-            message = new UnexpectedMessage(bytes == 0 ? TypedBuffer.EMPTY : TypedBuffer.allocate(1L << shelf));
+            message = new UnexpectedMessage(reserved == 0 ? TypedBuffer.EMPTY : TypedBuffer.allocate(1L << shelf));
         } else {
             spare[shelf] = message.newer;
             message.newer = null;
@@ -44,21 +48,23 @@ public final class UnexpectedMessagePool {
         message.level = fragment.endpoint().level();
         message.tag = MessageHeaders.tag(fragment.header());
         message.held = bytes;
+        message.reserved = reserved;
+        message.failure = null;
         message.length = length;
         message.word = word;
         message.firstWord = MessageHeaders.firstWord(kind, fragment);
         message.regionOffset = kind == MessageHeaders.RTS ? fragment.getLong(MessageHeaders.RTS_REGION_OFFSET) : 0;
-        heldBytes += bytes;
+        heldBytes += reserved;
         counters.add(Counter.UNEXPECTED_MESSAGES, 1);
         counters.raise(Counter.UNEXPECTED_BYTES_PEAK, heldBytes);
         return message;
     }
 
     public void recycle(UnexpectedMessage message) {
-        heldBytes -= message.held;
+        heldBytes -= message.reserved;
         long bytes = message.data.bytes() + OBJECT_BYTES;
         if (spareBytes + bytes <= MAX_SPARE_BYTES) {
-            int shelf = shelf(message.held);
+            int shelf = shelf(message.reserved);
             spareBytes += bytes;
             message.newer = spare[shelf];
             spare[shelf] = message;
@@ -75,7 +81,7 @@ public final class UnexpectedMessagePool {
     }
 
     public void recycle(RendezvousReceive rendezvous) {
-        if (incoming.size() < MAX_SPARE_INFLOWS) {
+        if (incoming.size() < MAX_SPARE_RENDEZVOUS) {
             incoming.add(rendezvous);
         }
     }

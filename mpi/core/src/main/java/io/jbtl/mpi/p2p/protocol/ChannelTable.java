@@ -8,6 +8,7 @@ import io.jbtl.spi.Context;
 import io.jbtl.spi.Endpoint;
 import io.jbtl.spi.PeerException;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -15,6 +16,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A rank's channels, made on first use, and the list of those that have something to send. */
 public final class ChannelTable {
+    /** Whether any channel has something to send. */
+    public boolean anyQueued;
+
     private final ProgressEngine engine;
     private final Context context;
     private final int size;
@@ -23,6 +27,10 @@ public final class ChannelTable {
     private final List<EagerChannel> all = new ArrayList<>();
     private final IntrusiveList<EagerChannel> waiting = new IntrusiveList<>();
     private final Map<Integer, PeerException> failures = new HashMap<>();
+
+    /** The failed ranks that never answered. Such a rank may have closed in order before anyone asked for it. */
+    private final BitSet unreached = new BitSet();
+
     private @Nullable BtlException end;
 
     public ChannelTable(ProgressEngine engine, Context context, int size, long credit) {
@@ -63,11 +71,8 @@ public final class ChannelTable {
         if (!channel.scheduled) {
             channel.scheduled = true;
             waiting.add(channel);
+            anyQueued = true;
         }
-    }
-
-    public boolean hasQueued() {
-        return !waiting.isEmpty();
     }
 
     /** Sends what is queued, and returns whether anything left. */
@@ -82,6 +87,7 @@ public final class ChannelTable {
             }
             channel = next;
         }
+        anyQueued = !waiting.isEmpty();
         return worked;
     }
 
@@ -92,20 +98,30 @@ public final class ChannelTable {
                 all.get(i).end(failure);
             }
         }
-        engine.contextIds.failReceives(receive -> receive.isFromAnyOf(failure.rank()), failure);
-        engine.defer(() -> engine.contextIds.all().forEach(queues -> queues.memberFailed(failure)));
+        if (neverReached(failure.rank())) {
+            unreached.set(failure.rank());
+        } else {
+            engine.contextIds.failReceives(receive -> receive.isFromAnyOf(failure.rank()), failure);
+            engine.defer(() -> engine.contextIds.all().forEach(queues -> queues.memberFailed(failure)));
+        }
     }
 
     /** Returns the failure of one of the ranks, or null if none is known. */
-    public @Nullable PeerException failureAmong(RankMap ranks) {
+    public @Nullable PeerException failureAmong(RankMap ranks, boolean countUnreached) {
         if (!failures.isEmpty()) {
             for (PeerException failure : failures.values()) {
-                if (ranks.rankOf(failure.rank()) >= 0) {
+                if (ranks.rankOf(failure.rank()) >= 0 && (countUnreached || !unreached.get(failure.rank()))) {
                     return failure;
                 }
             }
         }
         return null;
+    }
+
+    private boolean neverReached(int rank) {
+        List<EagerChannel> tried =
+                all.stream().filter(channel -> channel.rank == rank).toList();
+        return !tried.isEmpty() && tried.stream().noneMatch(channel -> channel.endpoint.hasConnected());
     }
 
     public void noticeCloses() {

@@ -10,6 +10,7 @@ import io.jbtl.mpi.p2p.rendezvous.RendezvousReceive;
 import io.jbtl.mpi.progress.ProgressEngine;
 import io.jbtl.spi.BtlException;
 import io.jbtl.spi.Endpoint;
+import io.jbtl.spi.Outcome;
 import io.jbtl.spi.PeerException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -17,8 +18,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The traffic with one rank at one level: credit in both directions, and what waits out back-pressure. Envelopes and
- * control messages keep their order in one queue, and go ahead of bulk data.
+ * The traffic with one rank at one level: credit in both directions, and what waits out back-pressure. Eager messages,
+ * RTSs and control messages keep their order in one queue, and go ahead of rendezvous data.
  */
 public final class EagerChannel extends ListItem {
     /** Bulk data pauses after this much, so that what arrives is handled in between. */
@@ -28,13 +29,21 @@ public final class EagerChannel extends ListItem {
     public final int rank;
     public final int eagerLimit;
 
-    /** The accepted offers of the peer, in the order in which their data comes. */
+    /** The rendezvous receives that have sent their CTS, in the order in which their data comes. */
     public final IntrusiveList<RendezvousReceive> incoming = new IntrusiveList<>();
+
+    public final LongEagerReceive longEager = new LongEagerReceive(this);
+
+    /** Counts the fragments of queued messages that have left. */
+    public long moves;
+
+    /** What {@link #moves} was when a send last gave up waiting for the peer. */
+    public long stalledAt = -1;
 
     public boolean scheduled;
 
-    /** The sends that have been offered and are not done. */
-    public int offered;
+    /** The sends that have sent their RTS or first fragment, and are not done. */
+    public int underWay;
 
     /** The reads of the peer's regions that are under way. */
     public int reads;
@@ -44,6 +53,7 @@ public final class EagerChannel extends ListItem {
     private final IntrusiveList<ListItem> queue = new IntrusiveList<>();
     private final IntrusiveList<SendRequest> streams = new IntrusiveList<>();
     private final long returnAt;
+    private final long longEagerLimit;
     private long credit;
     private long owed;
     private @Nullable BtlException end;
@@ -53,6 +63,7 @@ public final class EagerChannel extends ListItem {
         this.endpoint = endpoint;
         this.rank = endpoint.rank();
         this.eagerLimit = endpoint.eagerLimit();
+        this.longEagerLimit = Math.min(engine.bufferedSends.lenientLimit, MessageHeaders.MAX_LONG_EAGER);
         this.credit = credit;
         this.returnAt = credit / 8;
     }
@@ -70,8 +81,36 @@ public final class EagerChannel extends ListItem {
         }
     }
 
+    /** Does {@link #trySendNow} for bytes of an array. */
+    public boolean trySendArray(long address, Object array, long byteOffset, long length) {
+        long left = credit - length - MessageHeaders.EAGER_OVERHEAD;
+        if (length > eagerLimit || left < 0 || scheduled || end != null) {
+            return false;
+        }
+        try {
+            if (endpoint.trySendBytes(MessageHeaders.EAGER, address, array, byteOffset, (int) length)
+                    != Outcome.ACCEPTED) {
+                return false;
+            }
+        } catch (PeerException e) {
+            end(e);
+            return false;
+        }
+        credit = left;
+        return true;
+    }
+
+    /** Returns whether a message may go without a rendezvous, in one fragment or several, if the credit allows. */
+    public boolean isEagerSize(long length) {
+        return length <= eagerLimit || length <= longEagerLimit;
+    }
+
+    public boolean hasCreditFor(long length) {
+        return length + MessageHeaders.EAGER_OVERHEAD <= credit;
+    }
+
     public boolean isEager(long length) {
-        return length <= eagerLimit && length + MessageHeaders.EAGER_OVERHEAD <= credit;
+        return length <= eagerLimit && hasCreditFor(length);
     }
 
     public boolean trySendEager(long address, TypedBuffer data, long offset, int length) {
@@ -106,7 +145,7 @@ public final class EagerChannel extends ListItem {
         }
     }
 
-    /** Sends a control message, in order with the envelopes. */
+    /** Sends a control message, in order with the other messages. */
     public void control(int tag, long header, long word) {
         try {
             if (end == null && !(queue.isEmpty() && tryControl(tag, header, word))) {
@@ -178,7 +217,7 @@ public final class EagerChannel extends ListItem {
         queue.remove(send);
     }
 
-    /** Starts to send the data of an accepted offer. */
+    /** Starts to send the data of a send that has had its CTS. */
     public void stream(SendRequest send) {
         streams.add(send);
         engine.channels.schedule(this);
@@ -186,23 +225,24 @@ public final class EagerChannel extends ListItem {
 
     /** Sends what the transport takes, and returns whether that was anything. */
     public boolean flush() {
-        boolean worked = false;
+        long before = moves;
         try {
-            for (ListItem next; (next = queue.first()) != null; worked = true) {
+            for (ListItem next; (next = queue.first()) != null; moves++) {
                 if (!((QueuedMessage) next).emit()) {
-                    return worked;
+                    return moves != before;
                 }
                 queue.remove(next);
                 ((QueuedMessage) next).emitted();
             }
-            return pump() || worked;
+            pump();
+            return moves != before;
         } catch (PeerException e) {
             end(e);
             return true;
         }
     }
 
-    private boolean pump() {
+    private void pump() {
         int total = 0;
         for (SendRequest send; total < BURST_BYTES && (send = streams.first()) != null; ) {
             int bytes = send.pump();
@@ -210,12 +250,12 @@ public final class EagerChannel extends ListItem {
                 break;
             }
             total += bytes;
+            moves++;
             if (send.isPumped()) {
                 streams.remove(send);
                 send.streamed();
             }
         }
-        return total != 0;
     }
 
     public boolean hasQueued() {
@@ -224,7 +264,8 @@ public final class EagerChannel extends ListItem {
 
     /** Returns whether closing now would cut a transfer short. */
     public boolean isBusy() {
-        return end == null && (hasQueued() || offered != 0 || reads != 0 || !incoming.isEmpty());
+        return end == null
+                && (hasQueued() || underWay != 0 || reads != 0 || !incoming.isEmpty() || longEager.remaining() != 0);
     }
 
     /** Returns why nothing more can pass, or null. */
@@ -253,7 +294,8 @@ public final class EagerChannel extends ListItem {
         for (RendezvousReceive rendezvous; (rendezvous = incoming.poll()) != null; ) {
             rendezvous.fail(cause);
         }
-        if (offered != 0) {
+        longEager.fail(cause);
+        if (underWay != 0) {
             engine.rendezvousSends.failAll(this, cause);
         }
         engine.contextIds.failReceives(receive -> receive.isFrom(rank, endpoint.level()), cause);

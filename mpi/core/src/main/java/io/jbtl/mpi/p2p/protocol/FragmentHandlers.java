@@ -59,10 +59,12 @@ public final class FragmentHandlers {
 
     private void setMessageHandlers() {
         on(MessageHeaders.EAGER, this::eager);
-        on(MessageHeaders.RTS, this::offer);
+        on(MessageHeaders.LONG_EAGER, this::longEager);
+        on(MessageHeaders.MORE, this::more);
+        on(MessageHeaders.RTS, this::requestToSend);
         onControl(MessageHeaders.POISON, Long.BYTES, this::poison);
         onControl(MessageHeaders.REVOKE, Long.BYTES, this::revoke);
-        onControl(MessageHeaders.CANCEL, Long.BYTES, this::withdraw);
+        onControl(MessageHeaders.CANCEL, Long.BYTES, this::cancel);
         onControl(MessageHeaders.CTS, Long.BYTES, fragment -> answer(fragment, true));
         onControl(MessageHeaders.NACK, Long.BYTES, fragment -> answer(fragment, false));
         on(MessageHeaders.DATA, this::data);
@@ -90,7 +92,7 @@ public final class FragmentHandlers {
         return channel;
     }
 
-    /** Returns the mailbox that takes a message, or null if none does any more. */
+    /** Returns the match queues that take a message, or null if none do any more. */
     private @Nullable MatchQueues queues(long address) {
         MatchQueues queues = contextIds.find(MessageHeaders.key(address));
         return queues == null || queues.refusal(MessageHeaders.tag(address)) != null ? null : queues;
@@ -120,11 +122,43 @@ public final class FragmentHandlers {
         channel(fragment).release(length + MessageHeaders.EAGER_OVERHEAD);
     }
 
-    private void offer(Fragment fragment) {
+    private void longEager(Fragment fragment) {
+        fastReceive.end();
+        EagerChannel channel = channel(fragment);
+        int head = fragment.length() - MessageHeaders.LONG_EAGER_BYTES;
+        long length = head < Long.BYTES ? -1 : fragment.getLong(0);
+        if (length <= head || length > MessageHeaders.MAX_LONG_EAGER || channel.longEager.remaining() != 0) {
+            violation(fragment, "an eager message of an impossible length");
+            return;
+        }
+        MatchQueues queues = queues(fragment.header());
+        ReceiveRequest receive =
+                queues == null ? null : queues.takeReceive(MessageHeaders.LONG_EAGER, fragment, length);
+        UnexpectedMessage unexpected = null;
+        if (queues == null) {
+            drop(fragment, 0);
+        } else if (receive == null) {
+            unexpected = engine.unexpectedPool.hold(
+                    MessageHeaders.LONG_EAGER, fragment, MessageHeaders.LONG_EAGER_BYTES, length, 0);
+            queues.add(unexpected);
+        }
+        channel.longEager.begin(fragment, (int) length, receive, unexpected);
+    }
+
+    private void more(Fragment fragment) {
+        LongEagerReceive message = channel(fragment).longEager;
+        if (fragment.length() == 0 || fragment.length() > message.remaining()) {
+            violation(fragment, "more data than its message has");
+        } else {
+            message.take(fragment);
+        }
+    }
+
+    private void requestToSend(Fragment fragment) {
         fastReceive.end();
         int head = fragment.length() - MessageHeaders.RTS_BYTES;
         if (head < 0 || fragment.getLong(MessageHeaders.RTS_LENGTH) < head) {
-            violation(fragment, "an offer of an impossible length");
+            violation(fragment, "an RTS of an impossible length");
             return;
         }
         long length = fragment.getLong(MessageHeaders.RTS_LENGTH);
@@ -190,14 +224,14 @@ public final class FragmentHandlers {
         }
     }
 
-    /** If the offer is not here any more, its answer is on the way. */
-    private void withdraw(Fragment fragment) {
+    /** If the RTS is not here any more, its answer is on the way. */
+    private void cancel(Fragment fragment) {
         MatchQueues queues = contextIds.find(MessageHeaders.key(fragment.header()));
         if (queues != null) {
-            UnexpectedMessage offer =
+            UnexpectedMessage rts =
                     queues.findRts(fragment.source(), MessageHeaders.tag(fragment.header()), fragment.getLong(0));
-            if (offer != null) {
-                queues.discard(offer);
+            if (rts != null) {
+                queues.discard(rts);
             }
         }
     }
@@ -206,7 +240,7 @@ public final class FragmentHandlers {
         long wanted = fragment.getLong(0);
         SendRequest send = engine.rendezvousSends.take(fragment.header(), channel(fragment));
         if (send == null) {
-            violation(fragment, "an answer to no offer");
+            violation(fragment, "an answer to no RTS");
         } else if (accepted) {
             send.accepted(wanted);
         } else {

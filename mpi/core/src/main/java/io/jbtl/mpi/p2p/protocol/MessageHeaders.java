@@ -6,23 +6,25 @@ import io.jbtl.spi.Fragment;
 import io.jbtl.spi.PeerException;
 
 /**
- * The protocol. An <i>address</i> is the receiver's mailbox key in the high half of the header, and the MPI tag in the
- * low half, so a small message is its bare payload.
+ * The core's messages. An <i>address</i> has the key of the receiver's match queues in the high half of the header, and
+ * the MPI tag in the low half, so a small message is its bare payload. Numbers in brackets are bytes.
  *
  * <pre>
- * tag       header    payload
- * EAGER     address   the message
- * OFFER     address   length (8), region id (4) and send id (4), offset in the region (8), the message's first word (8),
- *                     the first bytes of the message
- * POISON    address   the rank that is gone, or -1 (8): stands for a message of a collective that has failed
- * REVOKE    address   the rank that is gone, or -1 (8): the team can have no more collectives; with -3, no messages
- * WITHDRAW  address   send id (8)
- * ACCEPT    send id   how many of the message's bytes are wanted (8)
- * REFUSE    send id   what REVOKE said, or -2 for a withdrawn offer or a closed team (8)
- * DATA      0         the next bytes of the oldest accepted offer
- * ABORT     0         0 (8): the rest of the oldest accepted offer cannot be read
- * REGION    its id    the key of a region that later offers name (32)
- * CREDIT    0         the credit that is returned (8)
+ * tag         header    payload
+ * EAGER       address   the message
+ * LONG_EAGER  address   the message's length (8), and its first bytes
+ * MORE        0         the next bytes of that message
+ * RTS         address   length (8), region id (4) and send id (4), offset in the region (8),
+ *                       the message's first word (8), and its first bytes
+ * CTS         send id   how many of the message's bytes are wanted (8)
+ * NACK        send id   what REVOKE said, or -2 for a cancelled send or a closed team (8)
+ * DATA        0         the next bytes of the oldest send that has had its CTS
+ * ABORT       0         0 (8): the rest of that send cannot be read
+ * CANCEL      address   send id (8)
+ * POISON      address   the rank that is gone, or -1 (8): stands for a message of a collective that has failed
+ * REVOKE      address   the rank that is gone, or -1 (8): the team can have no more collectives; -3: no messages
+ * REGION      its id    the key of a region that a later RTS names (32)
+ * CREDIT      0         the credit that is returned (8)
  * </pre>
  */
 public final class MessageHeaders {
@@ -38,6 +40,13 @@ public final class MessageHeaders {
 
     public static final int REGION = 229;
     public static final int REVOKE = 230;
+    public static final int LONG_EAGER = 231;
+    public static final int MORE = 232;
+
+    public static final int LONG_EAGER_BYTES = 8;
+
+    /** The longest message that may go as {@link #LONG_EAGER}. */
+    public static final int MAX_LONG_EAGER = 1 << 20;
 
     /** What a refusal says when no revocation is behind it. */
     public static final long UNWANTED = -2;
@@ -76,6 +85,8 @@ public final class MessageHeaders {
     public static long firstWord(int kind, Fragment fragment) {
         if (kind == RTS) {
             return fragment.getLong(RTS_FIRST_WORD);
+        } else if (kind == LONG_EAGER) {
+            return fragment.getLong(LONG_EAGER_BYTES);
         }
         return kind == EAGER && fragment.length() >= Long.BYTES ? fragment.getLong(0) : 0;
     }

@@ -5,7 +5,7 @@ import io.jbtl.spi.BtlException;
 import io.jbtl.spi.RemoteRegion;
 import org.jspecify.annotations.Nullable;
 
-/** A peer's region, from which this rank may read the data of an offer itself. */
+/** A peer's region, from which this rank may read the data of a rendezvous itself. */
 public final class RdmaPeerRegion {
     public final RemoteRegion region;
     private boolean granted;
@@ -16,7 +16,7 @@ public final class RdmaPeerRegion {
     }
 
     /** Returns whether these bytes can be read now. If not, fragments carry them, or report what is wrong. */
-    public boolean rendezvousSends(long offset, long bytes) {
+    public boolean isReadable(long offset, long bytes) {
         try {
             if (offset < 0 || bytes > region.size() - offset || !region.isReady()) {
                 return false;

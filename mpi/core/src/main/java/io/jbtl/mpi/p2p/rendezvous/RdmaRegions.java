@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The memory that this rank has allocated for peers to read by RDMA. */
 public final class RdmaRegions {
-    /** What an offer names when its data is in no region. */
+    /** What an RTS names when its data is in no region. */
     public static final int NONE = -1;
 
     public static final int MAX_REGIONS = 1 << 16;

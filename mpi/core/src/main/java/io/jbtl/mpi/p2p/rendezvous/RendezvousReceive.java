@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The receiving side of a rendezvous. It reads the data itself where that takes fewer copies than fragments, which take
- * two, and then accepts none of it. Otherwise it accepts the offer, and hands the fragments to the receive.
+ * two, and then asks for none of it. Otherwise its CTS asks for the data, and it hands the fragments to the receive.
  */
 public final class RendezvousReceive extends ListItem implements QueuedMessage, Completion {
     private final ProgressEngine engine;
@@ -33,7 +33,7 @@ public final class RendezvousReceive extends ListItem implements QueuedMessage, 
         this.engine = engine;
     }
 
-    /** Takes up an offer. The caller then stores its first {@code head} bytes, and calls {@link #headTaken}. */
+    /** Takes up an RTS. The caller then stores its first {@code head} bytes, and calls {@link #headTaken}. */
     public void start(
             EagerChannel channel, ReceiveRequest receive, long ids, long regionOffset, long wanted, int head) {
         this.channel = channel;
@@ -46,7 +46,7 @@ public final class RendezvousReceive extends ListItem implements QueuedMessage, 
         problem = null;
         RdmaPeerRegion remote = head == 0 ? channel.remote(MessageHeaders.regionId(ids)) : null;
         if (remote == null
-                || !remote.rendezvousSends(regionOffset, wanted)
+                || !remote.isReadable(regionOffset, wanted)
                 || !read(remote, regionOffset, receive, channel)) {
             channel.submit(this);
         }

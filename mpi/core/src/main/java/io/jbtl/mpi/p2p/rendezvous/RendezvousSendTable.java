@@ -8,7 +8,7 @@ import java.util.Arrays;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** The sends whose offers await an answer, by the id that the answer names. */
+/** The sends that await the answer to their RTS, by the id that the answer names. */
 public final class RendezvousSendTable {
     private @Nullable SendRequest[] sends = new SendRequest[16];
     private int[] free = new int[16];
@@ -29,7 +29,7 @@ public final class RendezvousSendTable {
         sends[id] = send;
     }
 
-    /** Removes a send that was offered through {@code channel}, or returns null if the id names none. */
+    /** Removes a send whose RTS went through {@code channel}, or returns null if the id names none. */
     public @Nullable SendRequest take(long id, EagerChannel channel) {
         SendRequest send = id >= 0 && id < used ? sends[(int) id] : null;
         if (send == null || !send.uses(channel)) {
@@ -40,7 +40,7 @@ public final class RendezvousSendTable {
         return send;
     }
 
-    /** Returns whether the data of any offer passes a test. */
+    /** Returns whether the data of any such send passes a test. */
     public boolean anyMatch(Predicate<TypedBuffer> test) {
         return Arrays.stream(sends, 0, used).anyMatch(send -> send != null && test.test(send.data()));
     }

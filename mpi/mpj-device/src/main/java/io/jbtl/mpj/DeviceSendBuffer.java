@@ -1,7 +1,8 @@
 package io.jbtl.mpj;
 
+import io.jbtl.mpi.internal.MpiParams;
 import io.jbtl.mpi.Request;
-import io.jbtl.mpj.internal.MpjParams;
+
 import io.jbtl.params.Params;
 import java.util.concurrent.atomic.AtomicLong;
 
@@ -9,7 +10,7 @@ import java.util.concurrent.atomic.AtomicLong;
  * Standard sends that have returned while the core still waits for their receivers. MPJ Express's own device never
  * makes a short send wait, and many programs would deadlock otherwise. Any thread may call it.
  */
-final class BufferedSends {
+final class DeviceSendBuffer {
     /** What a send costs beyond its bytes, so that empty ones are bounded too. */
     private static final int OVERHEAD = 256;
 
@@ -21,10 +22,10 @@ final class BufferedSends {
     private final long capacity;
     private final AtomicLong kept = new AtomicLong();
 
-    BufferedSends(Params params, DeviceProgress progress) {
+    DeviceSendBuffer(Params params, DeviceProgress progress) {
         this.progress = progress;
-        this.longest = params.get(MpjParams.EAGER_LIMIT) + MpjMessageFormat.HEAD;
-        this.capacity = params.get(MpjParams.SEND_BUFFER);
+        this.longest = params.get(MpiParams.LENIENT_LIMIT) + MpjMessageFormat.HEAD;
+        this.capacity = params.get(MpiParams.LENIENT_BUFFER);
     }
 
     /** Returns the length of the longest message that it takes. */

@@ -1,0 +1,108 @@
+package io.jbtl.mpi.communicator;
+
+import io.jbtl.mpi.Group;
+import io.jbtl.mpi.Intercommunicator;
+import io.jbtl.mpi.Span;
+import io.jbtl.mpi.Status;
+import io.jbtl.mpi.Team;
+import io.jbtl.mpi.p2p.CommContext;
+import io.jbtl.mpi.p2p.PointToPointCalls;
+import io.jbtl.spi.BtlException;
+import java.util.Arrays;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** An intercommunicator: a hidden team of both groups, and a context on its queues that reaches only the remote one. */
+public final class JoinedGroups extends PointToPointCalls implements Intercommunicator {
+    private final Communicator both;
+    private final Group local;
+    private final Group remote;
+
+    private JoinedGroups(Communicator both, Group local, Group remote) {
+        super(new CommContext(both.context(), remote.translate(ranksUpTo(remote.size()), both.group())));
+        this.both = both;
+        this.local = local;
+        this.remote = remote;
+    }
+
+    /** The leaders swap their groups and tell their members. Then all create the hidden team from the world. */
+    static JoinedGroups join(Team world, Team team, int leader, @Nullable Team bridge, int remoteLeader, int tag) {
+        // The remote ranks follow their count, which is 0 if the leaders could not meet.
+        int[] message = new int[1 + world.size()];
+        RuntimeException failure = null;
+        if (team.rank() == leader) {
+            try {
+                Status status = Status.create();
+                Objects.requireNonNull(bridge, "the leader needs a bridge")
+                        .sendrecv(
+                                Span.of(team.group().worldRanks()),
+                                remoteLeader,
+                                tag,
+                                Span.of(message, 1, world.size()),
+                                remoteLeader,
+                                tag,
+                                status);
+                message[0] = (int) (status.bytes() / Integer.BYTES);
+            } catch (RuntimeException e) {
+                failure = e;
+            }
+        }
+        team.bcast(Span.of(message), leader);
+        if (message[0] == 0) {
+            throw failure != null
+                    ? failure
+                    : new BtlException("the leader, rank " + leader + ", did not reach the other team's leader");
+        }
+        Group local = team.group();
+        Group remote = Group.of(Arrays.copyOfRange(message, 1, 1 + message[0]));
+        if (local.intersection(remote).size() != 0) {
+            throw new IllegalArgumentException("the two teams share the " + local.intersection(remote));
+        }
+        Group all = local.worldRank(0) < remote.worldRank(0) ? local.union(remote) : remote.union(local);
+        return new JoinedGroups(
+                (Communicator) world.icreate(all.worldRanks(), team.level()).team(), local, remote);
+    }
+
+    private static int[] ranksUpTo(int size) {
+        return IntStream.range(0, size).toArray();
+    }
+
+    @Override
+    public int rank() {
+        return local.rankOf(both.worldRank(both.rank()));
+    }
+
+    @Override
+    public Group group() {
+        return local;
+    }
+
+    @Override
+    public Group remoteGroup() {
+        return remote;
+    }
+
+    @Override
+    public Team merge(boolean high) {
+        return Objects.requireNonNull(both.split(0, high ? 1 : 0));
+    }
+
+    @Override
+    public Intercommunicator duplicate() {
+        return new JoinedGroups((Communicator) both.duplicate(), local, remote);
+    }
+
+    @Override
+    public void close() {
+        engine.lock.enter();
+        markClosed();
+        exit();
+        both.close();
+    }
+
+    @Override
+    public String toString() {
+        return "rank " + rank() + " of an intercommunicator of " + local.size() + " and " + remote.size();
+    }
+}

@@ -1,0 +1,63 @@
+package io.jbtl.mpi.p2p;
+
+import io.jbtl.mpi.PersistentRequest;
+import io.jbtl.mpi.Status;
+import io.jbtl.mpi.request.AbstractRequest;
+import java.util.function.Supplier;
+
+/** A persistent request. Each start runs one ordinary request, and ends when that does. */
+public final class PersistentOperation extends AbstractRequest implements PersistentRequest {
+    private final PointToPointCalls team;
+    private final Supplier<AbstractRequest> starter;
+    private final Runnable runEnded = this::runEnded;
+    private AbstractRequest run;
+
+    /** {@code starter} is called under the progress lock. */
+    PersistentOperation(PointToPointCalls team, Supplier<AbstractRequest> starter) {
+        super(team.engine);
+        this.team = team;
+        this.starter = starter;
+        run = engine.requests.sent;
+        finish(null);
+    }
+
+    @Override
+    public void start() {
+        team.enter();
+        try {
+            if (!isDone()) {
+                throw new IllegalStateException("this persistent request is active: await it before the next start");
+            }
+            engine.requests.recycle(run);
+            run = engine.requests.sent;
+            run = starter.get();
+            restart();
+            if (run.isDone()) {
+                runEnded();
+            } else {
+                run.awaited = true;
+                run.listen(runEnded);
+            }
+        } finally {
+            team.exit();
+        }
+    }
+
+    private void runEnded() {
+        if (run.isCancelled()) {
+            finishCancelled();
+        } else {
+            finish(run.error());
+        }
+    }
+
+    @Override
+    public void withdraw() {
+        run.withdraw();
+    }
+
+    @Override
+    public void describe(Status status) {
+        run.describe(status);
+    }
+}
