@@ -17,5 +17,15 @@
       <groupId>io.jbtl</groupId>
       <artifactId>jbtl-mpi-core</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.jbtl</groupId>
+      <artifactId>jbtl-btl-uct</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.jbtl</groupId>
+      <artifactId>jbtl-bootstrap</artifactId>
+      <scope>runtime</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -1,0 +1,25 @@
+package io.jbtl.mpijava;
+
+import io.jbtl.mpi.Span;
+import java.util.function.LongFunction;
+
+/** A receive of objects. It takes the bytes whenever they come, and {@link #finish} makes objects of them. */
+public final class ObjectReceive implements LongFunction<Span> {
+    private final ObjectItems items;
+    private byte[] message = {};
+
+    public ObjectReceive(ObjectItems items) {
+        this.items = items;
+    }
+
+    @Override
+    public Span apply(long bytes) {
+        message = new byte[Math.toIntExact(bytes)];
+        return Span.of(message);
+    }
+
+    /** Returns the number of objects. */
+    public int finish() {
+        return items.deserialize(message);
+    }
+}

@@ -1,0 +1,27 @@
+package mpi;
+
+import io.jbtl.mpi.TruncationException;
+
+/** Says what an error does: {@link MPI#ERRORS_RETURN} or {@link MPI#ERRORS_ARE_FATAL}. Any thread may use it. */
+public class Errhandler {
+    static final Errhandler RETURN = new Errhandler(false);
+    static final Errhandler FATAL = new Errhandler(true);
+
+    private final boolean fatal;
+
+    private Errhandler(boolean fatal) {
+        this.fatal = fatal;
+    }
+
+    /** Returns the exception for a call to throw, unless it ends the job. */
+    MPIException handle(String call, RuntimeException cause) {
+        String why = cause.getMessage() == null ? cause.toString() : cause.getMessage();
+        MPIException error = new MPIException(
+                call + ": " + (cause instanceof TruncationException ? "the message was truncated: " : "") + why, cause);
+        if (fatal && MPI.Initialized()) {
+            error.printStackTrace();
+            MPI.core().abort(1, String.valueOf(error.getMessage()));
+        }
+        return error;
+    }
+}
