@@ -55,10 +55,18 @@ maven() (
   }
 )
 
+# The modules that hold a package mpi. Each gets a folder below the other jars, and so reaches only its own programs.
+skins=(mpijava)
+
 # gather_jars FOLDER [with-mpj]
 gather_jars() {
+  local skin
   cp -r "$root/tools/cli/target/script/lib" "$1"
   cp "$root"/tools/cli/target/script/jbtl-cli-*.jar "$1"
+  for skin in "${skins[@]}"; do
+    mkdir "$1/$skin"
+    cp "$root/mpi/$skin/target/script/jbtl-$skin"-*.jar "$1/$skin"
+  done
   if [[ -n ${2:-} ]]; then
     mkdir "$1/mpj"
     cp "$root"/mpi/mpj-device/target/script/jbtl-mpj-device-*.jar "$1/mpj"
@@ -67,8 +75,9 @@ gather_jars() {
 
 # build SOURCES [with-mpj]
 build() (
-  modules=(-pl tools/cli)
-  [[ -z ${2:-} ]] || modules=(-Pmpj "-Dmpj.jar=$JBTL_MPJ_JAR" -pl 'tools/cli,mpi/mpj-device')
+  printf -v list ,mpi/%s "${skins[@]}"
+  modules=(-pl "tools/cli$list")
+  [[ -z ${2:-} ]] || modules=(-Pmpj "-Dmpj.jar=$JBTL_MPJ_JAR" -pl "tools/cli$list,mpi/mpj-device")
   lock_build
   is_built "$@" && exit
   say "building (the log is $builds/log)"

@@ -10,7 +10,7 @@ prepare_cli() {
   wants_mpj=
   for argument; do
     case $previous=$argument in
-      *=--mpj | --level=mpj | *=--level=mpj) wants_mpj=1 ;;
+      *=--mpj | *=-mpj | --level=mpj | *=--level=mpj | *-api=mpj-express) wants_mpj=1 ;;
       *=-h | *=--help | *=--inventory | *=--inventory=*) wants_ucx=0 ;;
     esac
     previous=$argument
@@ -21,36 +21,46 @@ prepare_cli() {
   [[ -z $wants_mpj ]] || need_mpj || wants_mpj=
 }
 
-# archive_classes FILE JAVA-COMMAND...: has the JVM archive the classes of a start, which nearly halves the next ones.
-# The JVM checks an archive against its build and the jars, and starts without one that does not fit.
-archive_classes() (
-  file=$1
-  shift
-  mkdir -p "${file%/*}" && exec 8>"$file.lock" && flock 8 && [[ ! $file -nt $lib ]] || exit 0
-  job=$(mktemp -d) || exit 0
-  trap 'rm -rf "$job" "$file.new"' EXIT
-  # In an environment of its own, or under mpirun the rehearsal would join the user's job.
-  env -i PATH="$PATH" LC_ALL=C.UTF-8 LD_LIBRARY_PATH="${LD_LIBRARY_PATH:-}" JBTL_UCX_HOME="${JBTL_UCX_HOME:-}" \
-    TMPDIR="$job" JBTL_JOB_DIR="$job" JBTL_RANK=0 JBTL_SIZE=1 JBTL_MCA_btl_uct_memory_domains=posix \
-    timeout --foreground 60 "$@" -XX:ArchiveClassesAtExit="$file.new" io.jbtl.cli.launch.Rehearsal "$job" 8>&- || true
-  # An empty file stands for a failure, so that not every start tries again.
-  touch "$file.new" && sync "$file.new" && mv "$file.new" "$file"
-)
+# is_current CACHE LIB: whether the cache has the time of the newest of LIB and its jars. See AotCache.java.
+is_current() {
+  local file same=1
+  [[ -r $1 ]] || return
+  for file in "$2" "$2"/*.jar; do
+    [[ ! $file -nt $1 ]] || return
+    [[ $file -ot $1 ]] || same=0
+  done
+  return $same
+}
 
-# exec_cli LIB ARCHIVES ARGS...: LIB is the folder of jars, and ARCHIVES a folder for their class archives.
+# exec_cli COMMAND LIB CACHES ARGS...: COMMAND is the running script, LIB the folder of jars, and CACHES a folder for
+# their ahead-of-time caches.
 exec_cli() {
-  local lib=$1 archive=$2/$jdk_build.jsa accent=$'\xc3\xa9' java
-  shift 2
+  local lib=$2 caches=$3/$jdk_build accent=$'\xc3\xa9' kind=compiler java jars
+  printf -v jars %s: "$lib"/*.jar
+  java=("$JAVA_HOME/bin/java" -XX:TieredStopAtLevel=1 -XX:-UsePerfData -XX:UserThreadWaitAttemptsAtExit=0
+    -Xlog:disable '-Xlog:all=warning,cds*=off,aot*=off:stderr' --enable-native-access=ALL-UNNAMED
+    -Djbtl.command="$1" -Djbtl.lib="$lib" -cp "${jars%:}")
+  shift 3
   # In an ASCII locale, which is also what a locale that is not installed becomes, Java would mangle arguments and paths.
   if ((${#accent} != 1)) && [[ $(locale charmap 2>/dev/null) == ANSI_X3.4-1968 ]]; then
     export LC_ALL=C.UTF-8
   fi
-  java=("$JAVA_HOME/bin/java" -XX:TieredStopAtLevel=1 -XX:-UsePerfData -XX:UserThreadWaitAttemptsAtExit=0
-    -Xlog:disable '-Xlog:all=warning,cds*=off,aot*=off:stderr' --enable-native-access=ALL-UNNAMED
-    -Djbtl.lib="$lib" -cp "$lib/*")
+  [[ -n ${JBTL_NO_CDS:-} ]] || java+=(-Djbtl.aot="$caches")
+  # The user's options for every JVM may name another collector or archive, and the JVM would then refuse to start.
+  case ${JAVA_TOOL_OPTIONS:-}${JDK_JAVA_OPTIONS:-}${_JAVA_OPTIONS:-} in
+    *-XX:* | *-Xshare* | *@*) exec "${java[@]}" io.jbtl.cli.Main "$@" ;;
+  esac
+  java+=(-XX:+UseSerialGC)
   if [[ -z ${JBTL_NO_CDS:-} ]]; then
-    [[ $archive -nt $lib ]] || archive_classes "$archive" "${java[@]}" </dev/null >/dev/null 2>&1 || true
-    [[ ! -s $archive ]] || java+=(-XX:SharedArchiveFile="$archive" -Djbtl.cds="$archive")
+    if [[ ${1:-} == run || ${1:-} == rank ]]; then
+      [[ "$* " == *".java "* ]] || kind=launcher
+      if ! is_current "$caches/$kind.aot" "$lib" && mkdir -p "$caches" 2>/dev/null && [[ -w $caches ]]; then
+        "${java[@]}" io.jbtl.cli.aot.AotCache $kind </dev/null >/dev/null 2>&1 || true
+      fi
+    fi
+    if is_current "$caches/$kind.aot" "$lib"; then
+      java+=(-XX:AOTCache="$caches/$kind.aot" -XX:+VerifySharedSpaces -XX:+UnlockDiagnosticVMOptions -XX:ArchiveRelocationMode=0)
+    fi
   fi
   exec "${java[@]}" io.jbtl.cli.Main "$@"
 }

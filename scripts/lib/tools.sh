@@ -69,8 +69,10 @@ need_ucx() {
 }
 
 find_mpj() {
-  local jar
-  for jar in "${JBTL_MPJ_JAR:-}" "${MPJ_HOME:-}/lib/mpj.jar" {,"$JBTL_CACHE/mpj"}/usr/share/java/mpj.jar; do
+  local jar home=${MPJ_HOME:-/nonexistent}
+  # That marks the archive's stand-in for MPJ_HOME, whose jar is jbtl's own.
+  [[ ! -e $home/README.jbtl ]] || home=/nonexistent
+  for jar in "${JBTL_MPJ_JAR:-}" "$home/lib/mpj.jar" {,"$JBTL_CACHE/mpj"}/usr/share/java/mpj.jar; do
     if [[ -f $jar ]]; then JBTL_MPJ_JAR=$(readlink -f "$jar") && export JBTL_MPJ_JAR; return; fi
   done
   return 1

@@ -1,5 +1,6 @@
 package io.jbtl.mpj;
 
+import io.jbtl.cli.api.MpiApi;
 import io.jbtl.cli.launch.JobSpec;
 import io.jbtl.cli.launch.Launcher;
 import io.jbtl.cli.program.Program;
@@ -17,10 +18,11 @@ record MpjJob(int status, String out, String err) {
                 .set("btl_uct_memory_domains", domain)
                 .set("mpj_send_buffer", DeviceScenarios.SEND_BUFFER)
                 .build();
-        Program program = new Program(main, List.of(args), "", true, List.of("-XX:TieredStopAtLevel=1"), params);
+        Program program =
+                Program.of(main, List.of(args), MpiApi.MPJ_EXPRESS, List.of("-XX:TieredStopAtLevel=1"), params);
         var out = new ByteArrayOutputStream();
         var err = new ByteArrayOutputStream();
-        int status = Launcher.run(new JobSpec(program, ranks, /* bind= */ false, /* keepGoing= */ false), out, err);
+        int status = Launcher.run(new JobSpec(program, ranks, /* bind= */ false), out, err);
         return new MpjJob(status, out.toString(StandardCharsets.UTF_8), err.toString(StandardCharsets.UTF_8));
     }
 }

@@ -6,6 +6,7 @@ import io.jbtl.bench.harness.BenchRequest;
 import io.jbtl.bench.harness.Benchmark;
 import io.jbtl.bench.harness.Benchmark.Kind;
 import io.jbtl.bench.mpj.MpjBenchmarks;
+import io.jbtl.cli.api.MpiApi;
 import io.jbtl.cli.launch.JobSpec;
 import io.jbtl.cli.launch.Launcher;
 import io.jbtl.cli.program.Program;
@@ -90,8 +91,9 @@ public final class BenchCommand implements Callable<Integer> {
                 turns);
         boolean mpj = benchmark.level().equals("mpj");
         String main = mpj ? MpjBenchmarks.extractProgram().toString() : BenchRank.class.getName();
-        var program = new Program(main, request.toArguments(), "", mpj, jvmOptions, params);
-        return Launcher.run(new JobSpec(program, ranks(benchmark, params), /* bind= */ true, /* keepGoing= */ false));
+        var program =
+                Program.of(main, request.toArguments(), mpj ? MpiApi.MPJ_EXPRESS : MpiApi.NONE, jvmOptions, params);
+        return Launcher.run(new JobSpec(program, ranks(benchmark, params), /* bind= */ true));
     }
 
     private int bytes(Benchmark benchmark) {

@@ -5,6 +5,7 @@ import io.jbtl.params.ParamException;
 import io.jbtl.spi.BtlException;
 import io.jbtl.uct.UctException;
 import java.io.IOException;
+import java.io.PrintWriter;
 import java.io.UncheckedIOException;
 
 /**
@@ -16,6 +17,16 @@ import java.io.UncheckedIOException;
 public record CommandFailure(int status, String message, boolean selfExplaining) {
     public static final int FAILED = 1;
     public static final int USAGE = 2;
+
+    /** Tells the user, and returns the exit status. */
+    static int report(Exception e, PrintWriter err) {
+        CommandFailure failure = of(e);
+        if (!failure.selfExplaining()) {
+            e.printStackTrace(err);
+        }
+        err.println("jbtl: " + failure.message());
+        return failure.status();
+    }
 
     public static CommandFailure of(Throwable thrown) {
         String message = thrown.getMessage() == null ? thrown.toString() : thrown.getMessage();

@@ -1,86 +1,43 @@
 package io.jbtl.cli;
 
-import io.jbtl.cli.info.InfoCommand;
-import io.jbtl.cli.launch.RankCommand;
-import io.jbtl.cli.launch.RunCommand;
+import io.jbtl.cli.launch.LaunchCommand;
+import io.jbtl.cli.options.LaunchLine;
 import java.io.PrintWriter;
+import java.util.List;
 import picocli.CommandLine;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
-import picocli.CommandLine.ScopeType;
-import picocli.CommandLine.UnmatchedArgumentException;
 
 /** The {@code jbtl} command. Results go to standard output, and diagnostics to standard error. */
-@Command(
-        name = "jbtl",
-        description = "Runs, inspects and measures jobs on jbtl, a byte-transfer layer for Java.",
-        versionProvider = VersionProvider.class,
-        synopsisSubcommandLabel = "COMMAND",
-        subcommands = {
-            InfoCommand.class,
-            RunCommand.class,
-            RankCommand.class,
-            BenchCommand.class,
-            CompletionCommand.class,
-        },
-        exitCodeListHeading = "%nExit status:%n",
-        exitCodeList = {
-            "0:success",
-            "1:a failure; a job has the status of its first rank to fail",
-            "2:a usage or parameter error"
-        })
 public final class Main {
-    @Option(
-            names = {"-h", "--help"},
-            usageHelp = true,
-            scope = ScopeType.INHERIT,
-            description = "Shows this help.")
-    boolean help;
-
-    @Option(
-            names = {"-V", "--version"},
-            versionHelp = true,
-            description = "Shows the versions of jbtl, UCX and Java.")
-    boolean version;
-
     private Main() {}
 
     public static void main(String[] args) {
+        if (args.length > 0 && (args[0].equals("run") || args[0].equals("rank"))) {
+            launch(args[0], List.of(args).subList(1, args.length));
+        }
         System.exit(commandLine().execute(args));
+    }
+
+    /** Starts a job without picocli, which takes longer to set up than the rest. Returns only for the help. */
+    private static void launch(String command, List<String> words) {
+        int status;
+        try {
+            LaunchLine line = LaunchLine.parse(command, words);
+            if (line.asksForHelp()) {
+                return;
+            }
+            status = LaunchCommand.execute(line);
+        } catch (Exception e) {
+            status = CommandFailure.report(e, new PrintWriter(System.err, true));
+        }
+        if (status == 0) {
+            // System.exit first sets up a logger, and there is no shutdown hook left to run.
+            Runtime.getRuntime().halt(0);
+        }
+        System.exit(status);
     }
 
     /** The command with its subcommands, ready to execute. */
     public static CommandLine commandLine() {
-        var jbtl = new CommandLine(new Main());
-        // Whatever follows the program belongs to the program.
-        jbtl.getSubcommands()
-                .forEach((name, command) -> command.setStopAtPositional(name.equals("run") || name.equals("rank")));
-        return jbtl.setExpandAtFiles(false)
-                .setCaseInsensitiveEnumValuesAllowed(true)
-                .setParameterExceptionHandler((e, _) -> reportUsage(e))
-                .setExecutionExceptionHandler((e, command, _) -> report(e, command.getErr()));
-    }
-
-    private static int reportUsage(ParameterException e) {
-        CommandLine command = e.getCommandLine();
-        PrintWriter err = command.getErr();
-        err.println("jbtl: " + e.getMessage());
-        if (command.getParent() != null) {
-            UnmatchedArgumentException.printSuggestions(e, err);
-            err.println("See '" + command.getCommandSpec().qualifiedName() + " --help'.");
-        } else {
-            command.usage(err);
-        }
-        return CommandFailure.USAGE;
-    }
-
-    private static int report(Exception e, PrintWriter err) {
-        CommandFailure failure = CommandFailure.of(e);
-        if (!failure.selfExplaining()) {
-            e.printStackTrace(err);
-        }
-        err.println("jbtl: " + failure.message());
-        return failure.status();
+        return RootCommand.create();
     }
 }

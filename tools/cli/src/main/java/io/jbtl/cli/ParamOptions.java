@@ -1,7 +1,7 @@
 package io.jbtl.cli;
 
+import io.jbtl.cli.program.ProgramOptions;
 import io.jbtl.params.Params;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Stack;
@@ -11,7 +11,7 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 
-/** {@code --mca} and {@code --tune}: a mixin of every subcommand. */
+/** {@code --mca} and {@code --tune}: a mixin of the subcommands that picocli parses. */
 public final class ParamOptions {
     @Option(
             names = {"--mca", "-mca"},
@@ -24,14 +24,14 @@ public final class ParamOptions {
 
     @Option(
             names = "--tune",
-            paramLabel = "FILE",
-            description = "Reads parameters from a file. May be repeated; later files win.")
-    private List<Path> tuneFiles = new ArrayList<>();
+            paramLabel = "FILE[,FILE]",
+            description = "Reads parameters from files. May be repeated; later files win.")
+    private List<String> tuneFiles = new ArrayList<>();
 
     /** A builder that holds what the command line says. */
     public Params.Builder builder() {
         Params.Builder builder = Params.builder();
-        tuneFiles.forEach(builder::tune);
+        tuneFiles.forEach(files -> ProgramOptions.tuneFiles(files).forEach(builder::tune));
         for (int i = 0; i < pairs.size(); i += 2) {
             builder.mca(pairs.get(i), pairs.get(i + 1));
         }

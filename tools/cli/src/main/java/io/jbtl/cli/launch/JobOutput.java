@@ -1,5 +1,6 @@
 package io.jbtl.cli.launch;
 
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.charset.Charset;
@@ -17,19 +18,36 @@ final class JobOutput {
         this.lock = lock;
     }
 
-    void write(Object writer, byte[] bytes, int length) throws IOException {
+    /** Writes {@code tag}, which may be empty, at the start of each line. */
+    void write(Object writer, byte[] tag, byte[] bytes, int length) throws IOException {
         synchronized (lock) {
-            if (inMidLine != null && !inMidLine.equals(writer)) {
+            boolean continues = writer.equals(inMidLine);
+            if (inMidLine != null && !continues) {
                 stream.write('\n');
             }
-            stream.write(bytes, 0, length);
+            if (tag.length == 0) {
+                stream.write(bytes, 0, length);
+            } else {
+                tagged(tag, continues, bytes, length).writeTo(stream);
+            }
             stream.flush();
             inMidLine = bytes[length - 1] == '\n' ? null : writer;
         }
     }
 
+    private static ByteArrayOutputStream tagged(byte[] tag, boolean continues, byte[] bytes, int length) {
+        var lines = new ByteArrayOutputStream();
+        for (int i = 0; i < length; i++) {
+            if (i == 0 ? !continues : bytes[i - 1] == '\n') {
+                lines.writeBytes(tag);
+            }
+            lines.write(bytes[i]);
+        }
+        return lines;
+    }
+
     void report(String message) throws IOException {
         byte[] line = ("jbtl: " + message + "\n").getBytes(Charset.defaultCharset());
-        write(this, line, line.length);
+        write(this, new byte[0], line, line.length);
     }
 }

@@ -8,13 +8,19 @@ import io.jbtl.cli.program.Program;
  *
  * @param bind whether each rank gets its own share of the cores, where they fit
  * @param keepGoing whether the others run on when a rank fails
+ * @param tagOutput whether each line of output starts with its rank
  */
-public record JobSpec(Program program, int ranks, boolean bind, boolean keepGoing) {
+public record JobSpec(
+        Program program, int ranks, boolean bind, boolean keepGoing, boolean tagOutput, boolean reportBindings) {
     static final int MAX_RANKS = 1024;
 
     public JobSpec {
         if (ranks < 1 || ranks > MAX_RANKS) {
             throw new UsageException("the number of ranks must be from 1 to " + MAX_RANKS + ", not " + ranks + ".");
         }
+    }
+
+    public JobSpec(Program program, int ranks, boolean bind) {
+        this(program, ranks, bind, false, false, false);
     }
 }

@@ -2,6 +2,7 @@ package io.jbtl.cli.launch;
 
 import io.jbtl.bootstrap.directory.JobDirectory;
 import io.jbtl.cli.CommandFailure;
+import io.jbtl.cli.api.MpiApi;
 import io.jbtl.cli.program.RankJvm;
 import io.jbtl.cli.rank.RankMain;
 import java.io.Console;
@@ -12,12 +13,14 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.lang.ProcessBuilder.Redirect;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CountDownLatch;
@@ -55,6 +58,7 @@ public final class Launcher {
     private final List<String> finalMessages = new ArrayList<>();
     private final Set<String> reportedCauses = new HashSet<>();
     private final CountDownLatch finished = new CountDownLatch(1);
+    private boolean aborted;
 
     private Launcher(JobSpec job, OutputStream out, OutputStream err, boolean atTerminal) throws IOException {
         var lock = new Object();
@@ -92,12 +96,12 @@ public final class Launcher {
             try {
                 startRanks();
                 status = supervise();
-                if (status != 0) {
+                if (status != 0 && !aborted) {
                     ranks.end();
                     addUnreportedCauses();
                 }
             } finally {
-                cleanUp(status != 0);
+                cleanUp(status != 0 || aborted);
             }
             for (LineForwarder forwarder : forwarders) {
                 forwarder.drain();
@@ -113,30 +117,38 @@ public final class Launcher {
         }
     }
 
-    private void startRanks() throws IOException {
-        List<String> java = RankJvm.prepare(job.program(), session.path(), RankMain.SESSION_DIRECTORY);
+    private void startRanks() throws IOException, InterruptedException {
+        RankJvm jvm = RankJvm.prepare(job.program(), session.path(), RankMain.SESSION_DIRECTORY);
         List<List<Integer>> shares =
                 job.bind() && job.ranks() > 1 ? CpuBinding.divide(CpuBinding.allowedCpus(), job.ranks()) : List.of();
         for (int rank = 0; rank < job.ranks(); rank++) {
             List<String> command = new ArrayList<>();
+            String cpus = "";
             if (!shares.isEmpty()) {
-                // Bound from its first instruction, the JVM sizes its own threads to its share.
-                String cpus = shares.get(rank).stream().map(String::valueOf).collect(Collectors.joining(","));
+                // A JVM that is bound from its first instruction sizes its own threads to its share.
+                cpus = shares.get(rank).stream().map(String::valueOf).collect(Collectors.joining(","));
                 command.addAll(List.of("taskset", "-c", cpus));
             }
-            command.addAll(java);
-            startRank(rank, command);
+            if (job.reportBindings()) {
+                err.report("rank " + rank + (cpus.isEmpty() ? " is not bound" : " is bound to CPUs " + cpus));
+            }
+            command.addAll(jvm.command());
+            startRank(rank, command, jvm.environment());
         }
     }
 
-    private void startRank(int rank, List<String> command) throws IOException {
+    private void startRank(int rank, List<String> command, Map<String, String> environment) throws IOException {
         var builder = new ProcessBuilder(command);
+        Path folder = job.program().workingDirectory();
+        builder.directory(folder == null ? null : folder.toFile());
         builder.redirectInput(rank == 0 ? Redirect.INHERIT : Redirect.from(new File("/dev/null")));
+        builder.environment().putAll(environment);
         builder.environment().remove(JobDirectory.NODES_VARIABLE);
         builder.environment().putAll(directory.environment(rank, job.ranks()));
+        builder.environment().put(JobDirectory.SUPERVISED_VARIABLE, "1");
         Process process = ranks.start(builder);
-        forward(rank, process.getInputStream(), out);
-        forward(rank, process.getErrorStream(), err);
+        forward(rank, "stdout", process.getInputStream(), out);
+        forward(rank, "stderr", process.getErrorStream(), err);
         Thread.ofPlatform().daemon().name("jbtl-exit").start(() -> events.add(new Exited(rank, statusOf(process))));
     }
 
@@ -150,8 +162,10 @@ public final class Launcher {
         }
     }
 
-    private void forward(int rank, InputStream from, JobOutput to) {
-        var forwarder = new LineForwarder(from, to, atTerminal && rank == 0, e -> events.add(new OutputLost(e)));
+    private void forward(int rank, String stream, InputStream from, JobOutput to) {
+        // This is Open MPI's form of a tag, which users' scripts look for.
+        String tag = job.tagOutput() ? "[1," + rank + "]<" + stream + ">: " : "";
+        var forwarder = new LineForwarder(from, to, tag, atTerminal && rank == 0, e -> events.add(new OutputLost(e)));
         forwarders.add(forwarder);
         forwarder.start();
     }
@@ -167,7 +181,14 @@ public final class Launcher {
                 return firstFailure == 0 ? CommandFailure.FAILED : firstFailure;
             }
             running--;
-            boolean skippedInit = status == 0 && job.program().mpj() && !directory.hasPublished(rank);
+            OptionalInt abortStatus = directory.abortStatus();
+            if (abortStatus.isPresent()) {
+                // The rank that aborted has said why.
+                aborted = true;
+                return firstFailure == 0 ? abortStatus.getAsInt() : firstFailure;
+            }
+            boolean skippedInit =
+                    status == 0 && job.program().api() == MpiApi.MPJ_EXPRESS && !directory.hasPublished(rank);
             Optional<String> cause = directory.cause(rank);
             if (status != 0 || skippedInit || cause.isPresent()) {
                 firstFailure = firstFailure == 0 ? Math.max(status, CommandFailure.FAILED) : firstFailure;
@@ -175,7 +196,7 @@ public final class Launcher {
                 String message = "rank " + rank + " " + describe(status)
                         + (skippedInit ? " but never called MPI.Init" : "")
                         + cause.map(text -> ": " + text).orElse("");
-                if (running == 0 || !job.keepGoing() || directory.aborted().isPresent()) {
+                if (running == 0 || !job.keepGoing()) {
                     finalMessages.add(message);
                     return firstFailure;
                 }
@@ -186,7 +207,7 @@ public final class Launcher {
         return firstFailure;
     }
 
-    /** The first rank to exit may only be the victim of one that threw earlier, and was slower to end. */
+    /** The first rank to exit may have failed because of another, which threw earlier and was slower to end. */
     private void addUnreportedCauses() {
         for (int rank = 0; rank < job.ranks() && finalMessages.size() < MAX_CAUSES; rank++) {
             Optional<String> cause = directory.cause(rank);
@@ -220,6 +241,7 @@ public final class Launcher {
         try (session) {
             if (endRanks) {
                 ranks.end();
+                ranks.removeCounterFiles();
             }
         }
         orphanedSegments.removeOrphans();

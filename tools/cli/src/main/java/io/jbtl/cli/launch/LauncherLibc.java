@@ -13,9 +13,11 @@ import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
-/** The two things that a launcher needs of Linux and that Java lacks. */
-final class LauncherLibc {
+/** The calls that a launcher needs of Linux and that Java lacks. */
+public final class LauncherLibc {
     private static final int O_RDONLY_NONBLOCK = 0x800;
     private static final int F_SETSIG = 10;
     private static final int F_SETLEASE = 1024;
@@ -25,8 +27,14 @@ final class LauncherLibc {
     private LauncherLibc() {}
 
     /** Replaces this process with {@code command}, and returns only to say that it could not. */
-    static IOException exec(List<String> command) {
+    public static IOException exec(List<String> command, Map<String, String> moreEnvironment, @Nullable Path folder) {
         try (Arena arena = Arena.ofConfined()) {
+            for (Map.Entry<String, String> variable : moreEnvironment.entrySet()) {
+                call("setenv", List.of(), string(arena, variable.getKey()), string(arena, variable.getValue()), 1);
+            }
+            if (folder != null && call("chdir", List.of(), string(arena, folder.toString())) != 0) {
+                return new IOException("cannot enter " + folder);
+            }
             MemorySegment argv = arena.allocate(ADDRESS, command.size() + 1L);
             for (int i = 0; i < command.size(); i++) {
                 argv.setAtIndex(ADDRESS, i, string(arena, command.get(i)));

@@ -2,6 +2,7 @@ package io.jbtl.cli.launch;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.function.Consumer;
@@ -15,16 +16,21 @@ final class LineForwarder {
 
     private final InputStream in;
     private final JobOutput out;
+    private final byte[] tag;
     private final boolean showsPrompts;
     private final Thread thread;
     private byte[] buffer = new byte[8192];
     private int held;
     private volatile boolean reading;
 
-    /** @param showsPrompts whether an unfinished line is shown once the rank pauses, for a person to answer */
-    LineForwarder(InputStream in, JobOutput out, boolean showsPrompts, Consumer<IOException> onFailure) {
+    /**
+     * @param tag starts each line, and may be empty
+     * @param showsPrompts whether an unfinished line is shown once the rank pauses, for a person to answer
+     */
+    LineForwarder(InputStream in, JobOutput out, String tag, boolean showsPrompts, Consumer<IOException> onFailure) {
         this.in = in;
         this.out = out;
+        this.tag = tag.getBytes(StandardCharsets.US_ASCII);
         this.showsPrompts = showsPrompts;
         this.thread = Thread.ofPlatform().daemon().name("jbtl-output").unstarted(() -> {
             try (in) {
@@ -97,7 +103,7 @@ final class LineForwarder {
         int count = held;
         held = 0;
         if (count > 0) {
-            out.write(this, buffer, count);
+            out.write(this, tag, buffer, count);
         }
     }
 

@@ -2,7 +2,6 @@ package io.jbtl.cli.launch;
 
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashSet;
@@ -43,10 +42,11 @@ public final class OrphanedSegments {
 
     private static Set<Path> segments() {
         Set<Path> segments = new HashSet<>();
-        try (DirectoryStream<Path> files = Files.newDirectoryStream(FOLDER, PREFIX + "*")) {
-            files.forEach(segments::add);
-        } catch (IOException _) {
-            // Where there is no such folder, nothing is left in it.
+        String[] names = FOLDER.toFile().list();
+        for (String name : names == null ? new String[0] : names) {
+            if (name.startsWith(PREFIX)) {
+                segments.add(FOLDER.resolve(name));
+            }
         }
         return segments;
     }

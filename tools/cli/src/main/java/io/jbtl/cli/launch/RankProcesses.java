@@ -1,6 +1,7 @@
 package io.jbtl.cli.launch;
 
 import io.jbtl.bootstrap.directory.JobDirectory;
+import java.io.File;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
@@ -42,6 +43,17 @@ final class RankProcesses {
         processes.forEach(process -> process.toHandle().destroyForcibly());
         ProcessHandle.allProcesses().filter(this::belongsToJob).forEach(ProcessHandle::destroyForcibly);
         awaitAll();
+    }
+
+    /** A JVM that is killed leaves the file through which {@code jps} finds it. HotSpot always keeps that in /tmp. */
+    synchronized void removeCounterFiles() {
+        for (Process process : processes) {
+            if (!process.isAlive()
+                    && process.exitValue() != 0
+                    && ProcessHandle.of(process.pid()).isEmpty()) {
+                new File("/tmp/hsperfdata_" + System.getProperty("user.name"), Long.toString(process.pid())).delete();
+            }
+        }
     }
 
     private void awaitAll() throws InterruptedException {

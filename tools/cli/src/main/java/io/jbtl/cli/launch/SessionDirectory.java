@@ -5,15 +5,15 @@ import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import java.io.File;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
-import java.nio.file.DirectoryStream;
+import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.util.Comparator;
-import java.util.stream.Stream;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.concurrent.ThreadLocalRandom;
 
 /**
  * A job's private folder. The launcher holds a lock in it for as long as it lives, and the kernel lets go of that
@@ -22,7 +22,7 @@ import java.util.stream.Stream;
 public final class SessionDirectory implements AutoCloseable {
     private static final String PREFIX = "jbtl-job-";
     private static final String LOCK = "launcher.lock";
-    private static final int DELETE_ATTEMPTS = 5;
+    private static final int ATTEMPTS = 5;
 
     private final Path path;
     private final FileChannel lock;
@@ -42,7 +42,7 @@ public final class SessionDirectory implements AutoCloseable {
         String ours = PREFIX + ProcessHandle.current().pid() + "-";
         Path path;
         try {
-            path = Files.createTempDirectory(temporaryFolder(), ours);
+            path = createPrivate(temporaryFolder(), ours);
         } catch (IOException e) {
             throw new IOException("cannot make a job directory (" + e + "). Set TMPDIR to a writable folder.", e);
         }
@@ -55,17 +55,30 @@ public final class SessionDirectory implements AutoCloseable {
         return new SessionDirectory(path, lock);
     }
 
-    /** Removes the folders of jobs whose every process was killed at once. */
-    private static void sweepBeside(Path path, String ours) {
-        try (DirectoryStream<Path> others = Files.newDirectoryStream(path.resolveSibling(""), PREFIX + "*")) {
-            for (Path other : others) {
-                // Closing any channel to a file drops this process's lock on it, so our own jobs stay unopened.
-                if (!other.getFileName().toString().startsWith(ours) && isAbandoned(other, path)) {
-                    delete(other);
+    /** Like {@code Files.createTempDirectory}, which first spends tens of milliseconds on a secure random number. */
+    static Path createPrivate(Path parent, String prefix) throws IOException {
+        var ownerOnly = PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------"));
+        for (int attempt = 1; ; attempt++) {
+            Path path = parent.resolve(
+                    prefix + Long.toHexString(ThreadLocalRandom.current().nextLong()));
+            try {
+                return Files.createDirectory(path, ownerOnly);
+            } catch (FileAlreadyExistsException e) {
+                if (attempt == ATTEMPTS) {
+                    throw e;
                 }
             }
-        } catch (IOException _) {
-            // A temporary folder need not be listable.
+        }
+    }
+
+    /** Removes the folders of jobs whose every process was killed at once. */
+    private static void sweepBeside(Path path, String ours) {
+        String[] names = path.resolveSibling("").toFile().list();
+        for (String name : names == null ? new String[0] : names) {
+            // Closing any channel to a file drops this process's lock on it, so our own jobs stay unopened.
+            if (name.startsWith(PREFIX) && !name.startsWith(ours) && isAbandoned(path.resolveSibling(name), path)) {
+                delete(path.resolveSibling(name));
+            }
         }
     }
 
@@ -94,17 +107,21 @@ public final class SessionDirectory implements AutoCloseable {
 
     /** Tries several times, because dying ranks may be writing to the folder, or deleting it too. */
     public static void delete(Path folder) {
-        for (int attempt = 1; Files.exists(folder); attempt++) {
-            try (Stream<Path> files = Files.walk(folder)) {
-                for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
-                    Files.deleteIfExists(file);
-                }
-            } catch (IOException | UncheckedIOException e) {
-                if (attempt == DELETE_ATTEMPTS) {
-                    System.err.println("jbtl: cannot remove " + folder + ": " + e);
-                    return;
-                }
+        for (int attempt = 0; attempt < ATTEMPTS && Files.exists(folder); attempt++) {
+            deleteTree(folder.toFile());
+        }
+        if (Files.exists(folder)) {
+            System.err.println("jbtl: cannot remove " + folder);
+        }
+    }
+
+    private static void deleteTree(File file) {
+        if (!file.delete() && !Files.isSymbolicLink(file.toPath())) {
+            File[] children = file.listFiles();
+            for (File child : children == null ? new File[0] : children) {
+                deleteTree(child);
             }
+            file.delete();
         }
     }
 

@@ -1,22 +1,37 @@
 package io.jbtl.cli.program;
 
+import io.jbtl.cli.api.MpiApi;
 import io.jbtl.params.Params;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What each rank runs, and in what JVM.
  *
  * @param main a class name, or the path of a {@code .java} file
- * @param classPath follows jbtl's own jars; may be empty
- * @param mpj whether the program uses MPJ Express's API
+ * @param plainArgs whether an mpiJava program gets only its own arguments
+ * @param classPath follows jbtl's own jars
  * @param jvmOptions follow jbtl's own, and so win
  * @param params reach every rank, each with its source
+ * @param environment is added to the launcher's
+ * @param workingDirectory null for the launcher's
  */
 public record Program(
-        String main, List<String> arguments, String classPath, boolean mpj, List<String> jvmOptions, Params params) {
-    public Program {
-        arguments = List.copyOf(arguments);
-        jvmOptions = List.copyOf(jvmOptions);
+        String main,
+        List<String> arguments,
+        MpiApi api,
+        boolean plainArgs,
+        List<String> classPath,
+        List<String> jvmOptions,
+        Params params,
+        Map<String, String> environment,
+        @Nullable Path workingDirectory) {
+
+    /** A program that needs no more than jbtl's own class path, in the launcher's surroundings. */
+    public static Program of(String main, List<String> arguments, MpiApi api, List<String> jvmOptions, Params params) {
+        return new Program(main, arguments, api, false, List.of(), jvmOptions, params, Map.of(), null);
     }
 
     boolean isSourceFile() {

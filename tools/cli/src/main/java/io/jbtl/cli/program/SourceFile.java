@@ -5,7 +5,7 @@ import com.sun.source.tree.CompilationUnitTree;
 import com.sun.source.tree.MethodTree;
 import com.sun.source.util.JavacTask;
 import io.jbtl.cli.UsageException;
-import java.io.File;
+import io.jbtl.cli.api.ClassPath;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.nio.charset.CharacterCodingException;
@@ -48,26 +48,58 @@ final class SourceFile extends SimpleJavaFileObject {
         }
     }
 
-    /** Compiles into {@code classes}, and returns the name of the main class. */
-    String compile(String classPath, Path classes) throws IOException {
+    boolean contains(String part) {
+        return text.contains(part);
+    }
+
+    /** Whether {@code name} lies in this file's folder or in the one above, where a package's files would. */
+    boolean hasNeighbour(String name) {
+        Path file = path.toAbsolutePath();
+        return Files.exists(file.resolveSibling(name)) || Files.exists(file.resolveSibling("../" + name));
+    }
+
+    /**
+     * Compiles into {@code classes}, and returns the name of the main class.
+     *
+     * @param jvmOptions those of the ranks, a few of which the compiler needs too
+     */
+    String compile(List<String> classPath, List<String> jvmOptions, Path classes) throws IOException {
         JavaCompiler javac = ToolProvider.getSystemJavaCompiler();
         if (javac == null) {
             throw new UsageException("running a .java file needs a JDK, and this Java has no compiler.");
         }
         var messages = new StringWriter();
         List<String> options = new ArrayList<>(List.of("-g", "-proc:none", "-Xprefer:source"));
+        for (String option : jvmOptions) {
+            if (option.equals("--enable-preview")) {
+                options.addAll(List.of(
+                        option, "--source", Integer.toString(Runtime.version().feature())));
+            } else if (option.startsWith("--add-modules=") || option.startsWith("--add-exports=")) {
+                options.add(option);
+            }
+        }
         var parser = (JavacTask) javac.getTask(new StringWriter(), null, null, options, null, List.of(this));
         CompilationUnitTree unit = parser.parse().iterator().next();
         String folders = unit.getPackageName() == null ? "" : unit.getPackageName() + ".";
         options.addAll(List.of(
-                "-cp", expandWildcards(classPath), "-sourcepath", root(folders).toString()));
+                "-cp",
+                ClassPath.join(ClassPath.expand(classPath)),
+                "-sourcepath",
+                root(folders).toString()));
         options.addAll(List.of("-d", Files.createDirectories(classes).toString()));
         if (!javac.getTask(messages, null, null, options, null, List.of(this)).call()) {
-            String hint = messages.toString().contains("package mpi does not exist") ? " It needs --mpj." : "";
+            String hint = hint(messages.toString());
             throw new UsageException(path + " does not compile." + hint + "\n"
                     + messages.toString().stripTrailing());
         }
         return folders + mainClass(unit);
+    }
+
+    private static String hint(String messages) {
+        if (Stream.of("mpjdev", "xdev", "runtime.").anyMatch(name -> messages.contains("package " + name))) {
+            return " It uses MPJ Express's internals, and so needs --mpj.";
+        }
+        return messages.contains("package mpi does not exist") ? " It needs --api mpijava or --api openmpi." : "";
     }
 
     /** The folder where the file's package starts, or its own folder if it does not lie in its package's. */
@@ -90,24 +122,6 @@ final class SourceFile extends SimpleJavaFileObject {
             }
         }
         return path.getFileName().toString().replaceFirst("\\.java$", "");
-    }
-
-    /** The {@code java} and {@code javac} commands expand {@code lib/*}, but the compiler's API does not. */
-    private static String expandWildcards(String classPath) throws IOException {
-        List<String> entries = new ArrayList<>();
-        for (String entry : classPath.split(File.pathSeparator, -1)) {
-            Path folder = Path.of(entry).toAbsolutePath().resolveSibling("");
-            if (Path.of(entry).endsWith("*") && Files.isDirectory(folder)) {
-                try (Stream<Path> files = Files.list(folder)) {
-                    files.map(Path::toString)
-                            .filter(name -> name.endsWith(".jar") || name.endsWith(".JAR"))
-                            .forEach(entries::add);
-                }
-            } else {
-                entries.add(entry);
-            }
-        }
-        return String.join(File.pathSeparator, entries);
     }
 
     @Override

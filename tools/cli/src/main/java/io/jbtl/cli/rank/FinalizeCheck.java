@@ -7,6 +7,7 @@ import io.jbtl.spi.provider.Bootstrap;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Fails a rank that ends before {@code MPI.Finalize}, since the others might wait for it for ever. */
 final class FinalizeCheck implements Runnable {
@@ -14,6 +15,7 @@ final class FinalizeCheck implements Runnable {
     private static final String STATE_PROPERTY = "jbtl.mpi.state";
 
     private static volatile boolean disabled;
+    private static volatile boolean initRequired;
 
     private final Bootstrap job;
 
@@ -21,8 +23,17 @@ final class FinalizeCheck implements Runnable {
         this.job = job;
     }
 
-    /** Has the JVM's end report a call of {@code System.exit} that comes too early. */
-    static void install(Bootstrap job) {
+    /**
+     * Has the JVM's end report a call of {@code System.exit} that comes too early.
+     *
+     * @param job null if no launcher started this rank
+     * @param needsInit whether it is a fault too never to call {@code MPI.Init}
+     */
+    static void install(@Nullable Bootstrap job, boolean needsInit) {
+        initRequired = needsInit;
+        if (job == null) {
+            return;
+        }
         var check = new FinalizeCheck(job);
         if (System.getenv(JobDirectory.DIRECTORY_VARIABLE) == null) {
             PmixBootstrapFactory.beforeLeaving(check);
@@ -31,7 +42,7 @@ final class FinalizeCheck implements Runnable {
         }
     }
 
-    /** After an exception, that is the cause, and the exit that follows it is not. */
+    /** Called when {@code main} has thrown. The exception is then the cause to report, and not the exit that follows. */
     static void disable() {
         disabled = true;
     }
@@ -40,7 +51,7 @@ final class FinalizeCheck implements Runnable {
     private static Optional<String> omission() {
         String state = System.getProperty(STATE_PROPERTY);
         if (state == null) {
-            return Optional.of("MPI.Init");
+            return initRequired ? Optional.of("MPI.Init") : Optional.empty();
         }
         return state.equals("finalized") ? Optional.empty() : Optional.of("MPI.Finalize");
     }

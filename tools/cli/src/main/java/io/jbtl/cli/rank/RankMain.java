@@ -5,14 +5,16 @@ import io.jbtl.bootstrap.directory.JobDirectory;
 import io.jbtl.bootstrap.launch.RankInitializer;
 import io.jbtl.bootstrap.pmix.PmixBootstrapFactory;
 import io.jbtl.cli.CommandFailure;
+import io.jbtl.cli.api.MpiApi;
 import io.jbtl.cli.launch.OrphanedSegments;
 import io.jbtl.cli.launch.SessionDirectory;
 import io.jbtl.spi.provider.Bootstrap;
-import io.jbtl.spi.provider.BootstrapFactory;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.function.Consumer;
@@ -23,8 +25,10 @@ import java.util.stream.Stream;
  * neither fails unexplained nor outlives {@code jbtl run}.
  */
 public final class RankMain {
-    /** The property that is set for a program of MPJ Express. */
-    public static final String MPJ = "jbtl.mpj";
+    /** The property that names the program's {@link MpiApi}. */
+    public static final String API = "jbtl.api";
+    /** The property that tells {@code MPI.Init} how many arguments come before the program's own. */
+    public static final String LAUNCHER_ARGS = "jbtl.mpi.launcherArgs";
     /** Under {@code jbtl run}, the property that names the job's {@link SessionDirectory}. */
     public static final String SESSION_DIRECTORY = "jbtl.session.directory";
     /** Under {@code jbtl rank}, the property that names a folder of this rank alone. */
@@ -34,20 +38,22 @@ public final class RankMain {
 
     public static void main(String[] args) {
         Consumer<CommandFailure> report = failure -> System.err.println("jbtl: " + failure.message());
+        MpiApi api = MpiApi.valueOf(System.getProperty(API));
         try {
             String session = System.getProperty(SESSION_DIRECTORY);
             report = session != null
                     ? underJbtlRun(Path.of(session))
                     : underAnotherLauncher().orElse(report);
             EntryPoint program = EntryPoint.find(args[0]);
-            if (Boolean.getBoolean(MPJ)) {
-                runMpj(program, args);
+            String[] arguments = Arrays.copyOfRange(args, 1, args.length);
+            if (api == MpiApi.NONE) {
+                program.run(arguments);
             } else {
-                program.run(Arrays.copyOfRange(args, 1, args.length));
+                runMpi(api, program, arguments);
             }
         } catch (Throwable thrown) {
             FinalizeCheck.disable();
-            CommandFailure failure = CommandFailure.of(thrown);
+            CommandFailure failure = explain(thrown, api);
             try {
                 if (failure.status() != CommandFailure.USAGE) {
                     thrown.printStackTrace();
@@ -60,18 +66,43 @@ public final class RankMain {
         }
     }
 
-    /** Puts the rank, the number of ranks and the device's name before the arguments, as {@code MPI.Init} expects. */
-    private static void runMpj(EntryPoint program, String[] args) throws Throwable {
-        ServiceLoader.load(RankInitializer.class).forEach(RankInitializer::beforeMain);
-        Optional<Bootstrap> job = BootstrapFactory.openFirst();
-        job.ifPresent(FinalizeCheck::install);
-        Stream<String> leading = Stream.of(
-                        job.map(Bootstrap::rank).orElse(0),
-                        job.map(Bootstrap::size).orElse(1),
-                        "mxdev")
-                .map(String::valueOf);
-        program.run(Stream.concat(leading, Stream.of(args).skip(1)).toArray(String[]::new));
+    private static CommandFailure explain(Throwable thrown, MpiApi api) {
+        CommandFailure failure = CommandFailure.of(thrown);
+        String missing = String.valueOf(thrown.getMessage());
+        String hint = "";
+        if (thrown instanceof NoClassDefFoundError && api == MpiApi.NONE && missing.startsWith("mpi/")) {
+            hint = ". jbtl saw no use of MPI from the main class: give --api mpijava or --api openmpi.";
+        } else if (thrown instanceof LinkageError
+                && api == MpiApi.MPIJAVA
+                && missing.matches(".*\\b(mpi|mpjdev|xdev)[/.].*")) {
+            hint = ". A program that uses MPJ Express's internals needs --mpj.";
+        }
+        return new CommandFailure(failure.status(), failure.message() + hint, failure.selfExplaining());
+    }
+
+    private static void runMpi(MpiApi api, EntryPoint program, String[] own) throws Throwable {
+        boolean express = api == MpiApi.MPJ_EXPRESS;
+        if (express) {
+            ServiceLoader.load(RankInitializer.class).forEach(RankInitializer::beforeMain);
+        }
+        Optional<Bootstrap> job = openJob();
+        // jbtl's own MPI.Init fails at once if another rank has left, so there a program may end without it.
+        FinalizeCheck.install(job.orElse(null), /* needsInit= */ express);
+        List<String> arguments = new ArrayList<>();
+        if (System.getProperty(LAUNCHER_ARGS) != null) {
+            // MPJ Express's launcher passes the rank, the number of ranks and the device's name.
+            arguments.add(Integer.toString(job.isPresent() ? job.get().rank() : 0));
+            arguments.add(Integer.toString(job.isPresent() ? job.get().size() : 1));
+            arguments.add(express ? "mxdev" : "jbtl");
+        }
+        arguments.addAll(List.of(own));
+        program.run(arguments.toArray(new String[0]));
         FinalizeCheck.checkReturn();
+    }
+
+    private static Optional<Bootstrap> openJob() {
+        Optional<Bootstrap> job = new DirectoryBootstrapFactory().open();
+        return job.isPresent() ? job : new PmixBootstrapFactory().open();
     }
 
     /** Returns how to report a failure. */
@@ -91,13 +122,10 @@ public final class RankMain {
         try (Stream<Path> files = Files.walk(folder)) {
             files.forEach(file -> file.toFile().deleteOnExit());
         }
-        return new DirectoryBootstrapFactory()
-                .open()
-                .or(new PmixBootstrapFactory()::open)
-                .map(job -> failure -> {
-                    SessionDirectory.delete(folder);
-                    job.abort(failure.status(), failure.message());
-                });
+        return openJob().map(job -> failure -> {
+            SessionDirectory.delete(folder);
+            job.abort(failure.status(), failure.message());
+        });
     }
 
     private static void dieWithLauncher(Path session) {

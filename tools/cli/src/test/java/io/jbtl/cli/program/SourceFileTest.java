@@ -8,6 +8,7 @@ import io.jbtl.cli.UsageException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -21,7 +22,7 @@ class SourceFileTest {
     }
 
     private String compile(Path file, String classPath) throws IOException {
-        return SourceFile.read(file).compile(classPath, folder.resolve("out"));
+        return SourceFile.read(file).compile(List.of(classPath), List.of(), folder.resolve("out"));
     }
 
     @Test
@@ -52,7 +53,7 @@ class SourceFileTest {
         Path mpj = write("Mpj.java", "\nimport mpi.MPI; class Mpj {}");
         assertThatThrownBy(() -> compile(mpj, ""))
                 .isInstanceOf(UsageException.class)
-                .hasMessageContainingAll("Mpj.java:2", "--mpj");
+                .hasMessageContainingAll("Mpj.java:2", "--api mpijava");
         Path broken = write("Broken.java", "class {");
         assertThatThrownBy(() -> compile(broken, "")).hasMessageContaining("Broken.java:1");
         Path latin = Files.writeString(folder.resolve("Latin.java"), "// é x", ISO_8859_1);

@@ -2,6 +2,7 @@ package io.jbtl.cli.launch;
 
 import io.jbtl.bootstrap.directory.JobDirectory;
 import io.jbtl.cli.UsageException;
+import io.jbtl.cli.options.LaunchLine;
 import io.jbtl.cli.program.Program;
 import io.jbtl.cli.program.ProgramOptions;
 import io.jbtl.cli.program.RankJvm;
@@ -11,29 +12,25 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Callable;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 
-/** {@code jbtl rank}. This process becomes the rank, so that the launcher's signals and binding apply to it. */
-@Command(name = "rank", description = "Runs a program as one rank, for mpirun or srun to start.", sortOptions = false)
-public final class RankCommand implements Callable<Integer> {
-    @Mixin
-    private ProgramOptions options = new ProgramOptions();
+/** {@code jbtl rank}. This process becomes the rank, so that its launcher's signals and binding apply to it. */
+final class RankExec {
+    private RankExec() {}
 
-    @Override
-    public Integer call() throws IOException {
+    /** Returns only to say that the rank's JVM could not be started. */
+    static IOException become(LaunchLine line) throws IOException, InterruptedException {
         refuseLauncherWithoutPmix(System.getenv());
-        Program program = options.program();
-        Path folder = Files.createTempDirectory(temporaryFolder(), "jbtl-rank-");
+        Program program = ProgramOptions.read(line);
+        Path folder = SessionDirectory.createPrivate(temporaryFolder(), "jbtl-rank-");
         try {
-            throw LauncherLibc.exec(RankJvm.prepare(program, folder, RankMain.OWN_FOLDER));
+            RankJvm jvm = RankJvm.prepare(program, folder, RankMain.OWN_FOLDER);
+            return LauncherLibc.exec(jvm.command(), jvm.environment(), program.workingDirectory());
         } finally {
             SessionDirectory.delete(folder);
         }
     }
 
-    /** Each rank would take itself for a whole job, and the results would be wrong without a word. */
+    /** Each rank would take itself for a whole job, and would silently compute wrong results. */
     private static void refuseLauncherWithoutPmix(Map<String, String> environment) {
         if (environment.containsKey("PMIX_RANK") || environment.containsKey(JobDirectory.DIRECTORY_VARIABLE)) {
             return;
@@ -51,7 +48,7 @@ public final class RankCommand implements Callable<Integer> {
     private static Path temporaryFolder() {
         String launchers = System.getenv("PMIX_SERVER_TMPDIR");
         return launchers != null && Files.isWritable(Path.of(launchers))
-                ? Path.of(launchers)
+                ? Path.of(launchers).toAbsolutePath()
                 : SessionDirectory.temporaryFolder();
     }
 }

@@ -1,0 +1,124 @@
+package io.jbtl.cli.options;
+
+import io.jbtl.cli.api.MpiApi;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The options of {@code jbtl run} and {@code jbtl rank}. A name of several letters may have one dash or two, as under
+ * {@code mpirun}. The names after a bar are left out of the help, and so is an option with no description.
+ */
+public enum LaunchOption {
+    RANKS(Scope.RUN, "-n -np | --n -c", "N", "The number of ranks."),
+    CLASS_PATH(
+            Scope.BOTH,
+            "-cp -classpath --class-path",
+            "PATH",
+            "The program's folders and jars. Default: CLASSPATH, or the working directory."),
+    JAR(Scope.BOTH, "-jar", "FILE", "Runs the main class of this jar's manifest."),
+    API(Scope.BOTH, "--api", MpiApi.CHOICES, "Which package mpi the program gets. Default: auto."),
+    MPJ(Scope.BOTH, "--mpj", "", "Runs the program on MPJ Express's own jar. The same as --api mpj-express."),
+    PLAIN_ARGS(Scope.BOTH, "--plain-args", "", "Puts no arguments before those of an mpiJava program."),
+    JVM(Scope.BOTH, "-J", "OPTION", "An option for each rank's JVM. May be repeated."),
+    MCA(Scope.BOTH, "--mca | --gmca", "NAME VALUE", "Sets a parameter. May be repeated."),
+    TUNE(Scope.BOTH, "--tune", "FILE[,FILE]", "Reads parameters from files. May be repeated; later files win."),
+    WORKING_DIRECTORY(Scope.BOTH, "-wdir | -wd", "FOLDER", "The ranks' working directory."),
+    EXPORT(Scope.BOTH, "-x", "NAME[=VALUE]", "Sets a variable in the ranks' environment. May be repeated."),
+    KEEP_GOING(Scope.RUN, "--keep-going", "", "Lets the other ranks run on when one fails."),
+    BIND(
+            Scope.RUN,
+            "--bind",
+            "cores|none",
+            "Whether each rank gets its own share of the cores, when they fit. Default: cores."),
+    REPORT_BINDINGS(Scope.RUN, "--report-bindings", "", "Prints each rank's CPUs."),
+    TAG_OUTPUT(Scope.RUN, "--tag-output", "", "Starts each line of output with its rank."),
+    HOST(Scope.RUN, "--host | -H", "NAME[:SLOTS],...", "Machines. mpirun or srun starts a job on other machines."),
+    HOST_FILE(Scope.RUN, "--hostfile -machinesfile | -machinefile", "FILE", "The same, from a file."),
+    HELP(Scope.BOTH, "-h --help", "", ""),
+
+    /** Any value but {@code none} means {@code --bind cores} on this machine. */
+    BIND_TO(Scope.RUN, "--bind-to", "WHAT", ""),
+    /** MPJ Express's protocol switch limit, which is {@code mpj_eager_limit} here. */
+    EAGER_LIMIT(Scope.BOTH, "-psl", "BYTES", ""),
+    /** Given by the stand-in for {@code mpjrun.sh}, which always has the working directory on the class path. */
+    MPJRUN(Scope.RUN, "--mpjrun", "", ""),
+    /** These mean nothing on one machine, and are passed on to {@code mpirun}. */
+    MPIRUN_FLAG(
+            Scope.RUN,
+            "--oversubscribe --nooversubscribe --allow-run-as-root --use-hwthread-cpus --display-map -q --quiet",
+            "",
+            ""),
+    MPIRUN_VALUE(Scope.RUN, "--map-by --rank-by --prefix --display -N --npernode --cpus-per-proc", "VALUE", ""),
+    MPIRUN_PAIR(Scope.RUN, "--prtemca --pmixmca", "NAME VALUE", ""),
+    /** These set up MPJ Express's devices and daemons, which jbtl does not have. */
+    MPJRUN_FLAG(Scope.BOTH, "-localloader -src", "", ""),
+    MPJRUN_VALUE(Scope.BOTH, "-dev -dport -sport -mpjport -headnodeip -mxboardnum", "VALUE", "");
+
+    enum Scope {
+        RUN,
+        BOTH
+    }
+
+    private final Scope scope;
+    private final String names;
+    private final String label;
+    private final String description;
+
+    LaunchOption(Scope scope, String names, String label, String description) {
+        this.scope = scope;
+        this.names = names;
+        this.label = label;
+        this.description = description;
+    }
+
+    static @Nullable LaunchOption named(String word) {
+        String wanted = canonical(word);
+        for (LaunchOption option : values()) {
+            for (String name : option.allNames()) {
+                if (canonical(name).equals(wanted)) {
+                    return option;
+                }
+            }
+        }
+        return null;
+    }
+
+    private static String canonical(String name) {
+        return name.startsWith("--") && name.length() > 3 ? name.substring(1) : name;
+    }
+
+    List<String> allNames() {
+        List<String> all = new ArrayList<>(List.of(names.split(" ", -1)));
+        all.remove("|");
+        return all;
+    }
+
+    /** The names that the help shows. */
+    public List<String> names() {
+        int bar = names.indexOf(" |");
+        return List.of((bar < 0 ? names : names.substring(0, bar)).split(" ", -1));
+    }
+
+    /** Stands for the option's values in the help. It is empty for a flag. */
+    public String label() {
+        return label;
+    }
+
+    public String description() {
+        return description;
+    }
+
+    int arity() {
+        return label.isEmpty() ? 0 : label.contains(" ") ? 2 : 1;
+    }
+
+    /** Whether the option concerns the whole job, so that {@code jbtl rank} leaves it to its launcher. */
+    public boolean isOfJob() {
+        return scope == Scope.RUN;
+    }
+
+    public boolean isListedFor(String command) {
+        return !description.isEmpty() && (command.equals("run") || !isOfJob());
+    }
+}
