@@ -266,8 +266,7 @@ public class Comm {
                     && buf != null
                     && datatype != null
                     && buf.getClass() == datatype.items.arrayClass
-                    && dest >= 0
-                    && count > 0) {
+                    && dest >= 0 && count > 0) {
                 to.send(buf, offset, count, datatype.items.layout, dest, tag);
             } else {
                 send(buf, offset, count, datatype, dest, tag, false);

@@ -152,9 +152,10 @@ public class Request {
         return some("Waitsome", requests, true);
     }
 
-    /** Does a {@link #Waitsome} that may complete none. */
-    public static Status @Nullable [] Testsome(@Nullable Request[] requests) throws MPIException {
-        return some("Testsome", requests, false);
+    /** Completes all that it can without waiting, which may be none. */
+    public static Status[] Testsome(@Nullable Request[] requests) throws MPIException {
+        Status[] statuses = some("Testsome", requests, false);
+return statuses == null ? new Status[0] : statuses;
     }
 
     private static @Nullable Status any(String call, @Nullable Request[] requests, boolean block) {

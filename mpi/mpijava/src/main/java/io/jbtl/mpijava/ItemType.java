@@ -69,7 +69,7 @@ public final class ItemType {
     public Object check(String role, @Nullable Object buffer, long offset, long count) {
         if (count < 0) {
             throw new IllegalArgumentException(role + "count is " + count + ", but must be 0 or more");
-        } else if (count == 0 && buffer == null) {
+        } else if (itemBytes == 0 || (count == 0 && buffer == null)) {
             return emptyArray;
         } else if (buffer instanceof mpjbuf.Buffer packed && arrayClass == byte[].class) {
             return check(role, packed.array(Math.toIntExact(offset + end(count))), offset, count);
@@ -80,8 +80,8 @@ public final class ItemType {
                     + emptyArray.getClass().getSimpleName());
         }
         int length = Array.getLength(buffer);
-        boolean empty = count == 0 || itemBytes == 0;
-        if (empty ? offset < 0 : (offset + start(count) < 0 || offset + end(count) > length)) {
+        
+        if (count == 0 ? offset < 0 : (offset + start(count) < 0 || offset + end(count) > length)) {
             throw new IllegalArgumentException(role + "offset " + offset + " and " + role + "count " + count + " of "
                     + this + " need the indices " + (offset + start(count)) + " to " + (offset + end(count) - 1)
                     + ", but " + role + "buf has length " + length);

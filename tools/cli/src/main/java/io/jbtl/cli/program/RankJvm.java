@@ -1,5 +1,7 @@
 package io.jbtl.cli.program;
 
+import java.util.LinkedHashSet;
+import java.util.Set;
 import io.jbtl.cli.aot.AotCache;
 import io.jbtl.cli.api.ClassPath;
 import io.jbtl.cli.api.Installation;
@@ -50,9 +52,9 @@ public record RankJvm(List<String> command, Map<String, String> environment, Mpi
         }
         command.addAll(program.jvmOptions());
 
-        List<String> classPath = new ArrayList<>(installation.classPath(api));
+        Set<String> classPath = new LinkedHashSet<>(installation.classPath(api));
         classPath.addAll(resolved.classPath());
-        command.addAll(List.of("-cp", ClassPath.join(classPath), RankMain.class.getName(), resolved.mainClass()));
+        command.addAll(List.of("-cp", ClassPath.join(List.copyOf(classPath)), RankMain.class.getName(), resolved.mainClass()));
         command.addAll(program.arguments());
 
         Map<String, String> environment = new HashMap<>(program.environment());
