@@ -18,6 +18,10 @@
     </dependency>
     <dependency>
       <groupId>io.jbtl</groupId>
+      <artifactId>jbtl-mpijava</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.jbtl</groupId>
       <artifactId>jbtl-tck</artifactId>
     </dependency>
   </dependencies>

@@ -266,7 +266,8 @@ public class Comm {
                     && buf != null
                     && datatype != null
                     && buf.getClass() == datatype.items.arrayClass
-                    && dest >= 0 && count > 0) {
+                    && dest >= 0
+                    && count > 0) {
                 to.send(buf, offset, count, datatype.items.layout, dest, tag);
             } else {
                 send(buf, offset, count, datatype, dest, tag, false);

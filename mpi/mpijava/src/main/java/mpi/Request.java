@@ -155,7 +155,7 @@ public class Request {
     /** Completes all that it can without waiting, which may be none. */
     public static Status[] Testsome(@Nullable Request[] requests) throws MPIException {
         Status[] statuses = some("Testsome", requests, false);
-return statuses == null ? new Status[0] : statuses;
+        return statuses == null ? new Status[0] : statuses;
     }
 
     private static @Nullable Status any(String call, @Nullable Request[] requests, boolean block) {

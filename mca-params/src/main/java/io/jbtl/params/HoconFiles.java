@@ -26,6 +26,10 @@ final class HoconFiles implements ConfigIncluder, ConfigIncluderFile, ConfigIncl
     private static final Pattern BTL_AS_VALUE = Pattern.compile("(?m)^\\h*+btl\\h*+[=:]\\h*+[^{\\s]");
     private static final Pattern BTL_AS_OBJECT = Pattern.compile("(?m)^\\h*+btl(\\.|\\h*+[=:]?\\h*+\\{)");
     private static final Pattern SEPARATOR = Pattern.compile("[=:{][=:{\\s]*+");
+    /** A comment, or in group 1 a piece of a key or a value. */
+    private static final Pattern WORD = Pattern.compile("(?:#|//).*+|(\"[^\"\\n]*+\"|true|false|null|[^\\s\"#]++)");
+
+    private static final int MOST_WORDS = 50_000;
     private static final int MOST_KEYS = 4096;
     private static final int MOST_EXPANDED = 64 << 20;
     private static final int MOST_FILES = 16;
@@ -35,6 +39,7 @@ final class HoconFiles implements ConfigIncluder, ConfigIncluderFile, ConfigIncl
     private final Deque<Path> reading = new ArrayDeque<>();
     private long substitutions;
     private long keys;
+    private long words;
     private int files;
     private int characters;
 
@@ -57,6 +62,12 @@ final class HoconFiles implements ConfigIncluder, ConfigIncluderFile, ConfigIncl
         if (keys > MOST_KEYS) {
             throw new ParamException(source + " is too large: HOCON may have at most " + MOST_KEYS
                     + " keys; write it as a .properties file");
+        }
+        // It also grows with the square of the words in a value.
+        words += WORD.matcher(text).results().filter(word -> word.start(1) >= 0).count();
+        if (words > MOST_WORDS) {
+            throw new ParamException(
+                    source + " is too large: HOCON may have at most " + MOST_WORDS + " words outside its comments");
         }
         // Three substitutions can triple a value, and the library would follow sixty of them to gigabytes.
         substitutions += SUBSTITUTION.matcher(text).results().count();

@@ -1,10 +1,15 @@
 package io.jbtl.params;
 
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Deque;
 import java.util.List;
 import java.util.Locale;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
+import java.util.stream.Stream;
 
 /**
  * A list of names in order of preference. One leading {@code ^} turns it into the names to leave out. Case is ignored,
@@ -13,6 +18,10 @@ import java.util.regex.PatternSyntaxException;
  */
 public final class NameList {
     private static final int LONGEST = 4096;
+    /** The most ways in which an item may match at one place in a name. */
+    private static final int MOST_PATHS = 4096;
+
+    private static final Pattern BRANCHING = Pattern.compile("\\\\.|\\(\\??|(?<=[)}])\\{(\\d{1,9})|[)|*+?{]");
     private static final Pattern SEPARATOR = Pattern.compile(",(?![0-9]*})");
     private static final Pattern STRAY = Pattern.compile("[\\s;\"'=#\\p{Cntrl}\\P{ASCII}]");
     private static final Pattern GLOB_STAR = Pattern.compile("(?<![.\\])]|\\\\[a-z])\\*");
@@ -58,11 +67,53 @@ public final class NameList {
             case "none" -> "(?!)";
             default -> GLOB_STAR.matcher(item).replaceAll(".*");
         };
+        if (paths(regex) > MOST_PATHS) {
+            throw new IllegalArgumentException(
+                    "the pattern " + Text.quoted(item) + " has too many repetitions and alternatives; simplify it");
+        }
         try {
             return Pattern.compile(regex, Pattern.CASE_INSENSITIVE);
         } catch (PatternSyntaxException e) {
             throw new IllegalArgumentException(Text.quoted(item) + " is not a pattern: " + e.getDescription(), e);
         }
+    }
+
+    /** Bounds the backtracking that reads no character, which {@link Metered} cannot see. */
+    private static double paths(String regex) {
+        double paths = 1;
+        Deque<Integer> alternatives = new ArrayDeque<>(List.of(1));
+        for (Matcher part = BRANCHING.matcher(regex); part.find(); ) {
+            switch (part.group().charAt(0)) {
+                case '\\' -> {}
+                case '(' -> alternatives.push(1);
+                case '|' -> alternatives.push(alternatives.pop() + 1);
+                case ')' -> paths *= alternatives.size() > 1 ? alternatives.pop() : 1;
+                default -> paths *= part.group(1) == null ? 2 : Math.max(2, Integer.parseInt(part.group(1)));
+            }
+        }
+        return paths;
+    }
+
+    /**
+     * Returns a sentence for each item that matches none of the names, but would if it were read as part of a name, as Open MPI
+     * reads it, or without a final full stop.
+     */
+    public List<String> nearMisses(Collection<String> names) {
+        List<String> sentences = new ArrayList<>();
+        for (String item : items) {
+            if (!matchesAny(item, names)) {
+                Stream.of(item.replaceFirst("\\.+$", ""), item + "*", "*" + item + "*")
+                        .filter(spelling -> item.matches("[\\w:.-]+") && matchesAny(spelling, names))
+                        .findFirst()
+                        .ifPresent(spelling -> sentences.add(Text.quoted(item)
+                                + " matches nothing, because an item must match a whole name; write " + spelling));
+            }
+        }
+        return sentences;
+    }
+
+    private static boolean matchesAny(String item, Collection<String> names) {
+        return names.stream().anyMatch(new NameList(false, List.of(item))::includes);
     }
 
     /** Whether the list admits the name. */

@@ -115,6 +115,11 @@ public final class Params {
         return List.copyOf(warnings);
     }
 
+    /** Adds a sentence to the {@link #warnings}, for a component that finds fault with a value. It appears once. */
+    public synchronized void warn(String warning) {
+        sources.warnings().add(warning);
+    }
+
     private List<Assignment> unclaimed() {
         return sources.all().stream()
                 .filter(assignment -> !settings.containsKey(assignment.name()))

@@ -4,10 +4,11 @@ import com.typesafe.config.Config;
 import io.jbtl.params.Source.Kind;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -18,12 +19,19 @@ final class Sources {
     private static final List<String> FILE_NAMES =
             List.of("mca-params.conf", "mca-params.hocon", "mca-params.properties");
 
+    private static final List<String> SHARED_PREFIXES = List.of("btl_base_", "btl_uct_", "btl_tcp_if_");
+
     private final Map<String, Assignment> winners = new TreeMap<>();
-    private final List<String> warnings = new ArrayList<>();
+    private final Set<String> warnings = new LinkedHashSet<>();
     private final Set<String> frameworks = new HashSet<>(Set.of("btl"));
 
+    private final Set<String> declaredNames = new HashSet<>();
+
     Sources(List<Param<?>> declared) {
-        declared.forEach(param -> frameworks.add(framework(param.name())));
+        for (Param<?> param : declared) {
+            frameworks.add(framework(param.name()));
+            declaredNames.add(param.name());
+        }
     }
 
     /** The higher kind wins, and within a kind the later. */
@@ -50,12 +58,15 @@ final class Sources {
                 if (variable.regionMatches(true, 0, prefix, 0, prefix.length())) {
                     Source source = new Source(Kind.ENVIRONMENT, variable, 0);
                     Assignment assignment = Assignment.of(variable.substring(prefix.length()), value, source);
-                    if (prefix.equals("JBTL_MCA_") || isSharedWithOpenMpi(assignment.name())) {
+                    if (prefix.equals("JBTL_MCA_")) {
                         add(assignment);
+                    } else {
+                        addFromOpenMpi(assignment);
                     }
                 }
             });
         }
+        readUcxVariables(surroundings.environment());
         surroundings.properties().forEach((name, value) -> {
             if (isOurs(name)) {
                 add(Assignment.of(name, value, new Source(Kind.SYSTEM_PROPERTY, name, 0)));
@@ -77,8 +88,37 @@ final class Sources {
         FILE_NAMES.stream().map(directory::resolve).filter(Files::exists).forEach(file -> read(file, kind));
     }
 
-    private static boolean isSharedWithOpenMpi(String name) {
-        return name.equals("btl") || name.startsWith("btl_base_") || name.startsWith("btl_uct_");
+    /** Open MPI's variables are mostly about Open MPI, but they are also how {@code mpirun --mca} reaches a rank. */
+    private void addFromOpenMpi(Assignment assignment) {
+        String name = assignment.name();
+        String framework = framework(name);
+        if (name.equals("btl")
+                && assignment.value().startsWith("^")
+                && List.of(assignment.value().toLowerCase(Locale.ROOT).split("[\\^,\\s]+", -1))
+                        .contains("uct")) {
+            // UCX's documents advise sites to set this, because Open MPI's own uct component clashes with its UCX one.
+            warnings.add(assignment
+                    + " is about Open MPI's uct component, and is passed over. To leave out jbtl's, use JBTL_MCA_btl");
+        } else if (declaredNames.contains(name)
+                || name.equals("btl")
+                || SHARED_PREFIXES.stream().anyMatch(name::startsWith)
+                || (frameworks.contains(framework) && !framework.equals("btl") && !framework.equals("mpi"))) {
+            add(assignment);
+        }
+    }
+
+    /** These two are read by UCX's upper layer, which jbtl does not use. */
+    private void readUcxVariables(Map<String, String> environment) {
+        String devices = environment.get("UCX_NET_DEVICES");
+        if (devices != null) {
+            add(Assignment.of("ucx_net_devices", devices, new Source(Kind.ENVIRONMENT, "UCX_NET_DEVICES", 0)));
+        }
+        String transports = environment.getOrDefault("UCX_TLS", "");
+        if (!transports.isBlank() && !transports.strip().equals("all")) {
+            warnings.add(
+                    "UCX_TLS = " + Text.quoted(transports)
+                            + " has no effect on jbtl. To choose a transport, set btl_uct_memory_domains or btl_uct_transports");
+        }
     }
 
     /** System properties and the application's config are mostly about other things, secrets among them. */
@@ -99,7 +139,7 @@ final class Sources {
         return winners.values();
     }
 
-    List<String> warnings() {
+    Set<String> warnings() {
         return warnings;
     }
 }

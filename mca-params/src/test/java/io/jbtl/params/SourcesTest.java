@@ -99,13 +99,13 @@ class SourcesTest {
     }
 
     @Test
-    void openMpisEnvironmentCountsOnlyForSharedNames() {
+    void openMpisEnvironmentCountsAndJbtlsOwnBeatsIt() {
         Map<String, String> environment = new HashMap<>(homes());
         environment.put("OMPI_MCA_mpi_team_cache", "9");
         assertThat(Params.builder()
                         .build(new Surroundings(environment, Map.of()))
                         .get(SampleParams.CACHE))
-                .isEqualTo(4);
+                .isEqualTo(9);
         environment.put("JBTL_MCA_MPI_TEAM_CACHE", "7");
         assertThat(Params.builder()
                         .build(new Surroundings(environment, Map.of()))

@@ -32,11 +32,12 @@ public final class Discovery implements AutoCloseable {
      * Opens only the domains and ifaces that the parameters admit, and plans.
      *
      * @param oneMachine whether every rank shares this machine's loopback, so that tcp need listen nowhere else
+     * @param localRanks how many ranks share this machine's memory
      * @throws ParamException if a value is bad, or no domain is left to carry messages
      * @throws io.jbtl.uct.UctException if UCX cannot be loaded
      */
-    public static Discovery run(Params params, boolean oneMachine) {
-        LiveResources resources = new LiveResources();
+    public static Discovery run(Params params, boolean oneMachine, int localRanks) {
+        LiveResources resources = new LiveResources(localRanks);
         try {
             Plan plan = Planner.plan(resources, params, oneMachine);
             if (plan.problem().isPresent()) {
@@ -59,7 +60,7 @@ public final class Discovery implements AutoCloseable {
      * while it is queried, tcp devices that the parameters leave out are only listed.
      */
     public static Inventory survey(Params params) {
-        try (LiveResources resources = new LiveResources()) {
+        try (LiveResources resources = new LiveResources(1)) {
             for (String name : resources.domainNames()) {
                 MdInfo md = resources.domain(name);
                 NameList devices = md.isTcp() ? params.get(TlSelector.devicesParam(md)) : NameList.parse("any");

@@ -13,6 +13,9 @@ final class IfaceConfig implements AutoCloseable {
     private static final String BUFFERS = "RX_BUFS_GROW";
     private static final int SPARE_BUFFERS = 8;
 
+    /** A place in a data queue with UCX's default buffer, and one in the control queue with its small buffer. */
+    private static final int BYTES_PER_PLACE = 10 << 10;
+
     final long handle;
     private final CallArena arena;
     private final String tl;
@@ -53,6 +56,12 @@ final class IfaceConfig implements AutoCloseable {
             }
         }
         return false;
+    }
+
+    /** Returns roughly the shared memory of an iface's receive queue. */
+    long queueBytes() {
+        String places = get("MM_FIFO_SIZE");
+        return places == null || places.equals("inf") ? 0 : (Long.parseLong(places) + SPARE_BUFFERS) * BYTES_PER_PLACE;
     }
 
     /** Returns null if this transport has no such setting. */

@@ -18,6 +18,9 @@ public final class Ucs {
     @C("UCS_ERR_IO_ERROR")
     public static final int ERR_IO_ERROR = -3;
 
+    @C("UCS_ERR_NO_MEMORY")
+    public static final int ERR_NO_MEMORY = -4;
+
     @C("UCS_ERR_INVALID_PARAM")
     public static final int ERR_INVALID_PARAM = -5;
 

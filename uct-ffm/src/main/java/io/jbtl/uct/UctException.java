@@ -7,6 +7,7 @@ public final class UctException extends RuntimeException {
     private static final long serialVersionUID = 1;
 
     private final int status;
+    private boolean shortage;
 
     /** Says that {@code step} failed, and gives UCX's words for the status. */
     public UctException(String step, int status) {
@@ -16,6 +17,21 @@ public final class UctException extends RuntimeException {
     UctException(String message, int status, @Nullable Throwable cause) {
         super(message, cause);
         this.status = status;
+    }
+
+    /** Describes a call that failed, and what this process lacks if that is the likely cause. */
+    static UctException ofCall(String step, int status) {
+        String lack = ResourceShortage.explain(step, status);
+        UctException failure = lack == null
+                ? new UctException(step, status)
+                : new UctException(step + " failed, because " + lack, status, null);
+        failure.shortage = lack != null;
+        return failure;
+    }
+
+    /** Whether this process lacked descriptors or shared memory, so that the step may succeed later. */
+    public boolean isShortage() {
+        return shortage;
     }
 
     /** One of the {@link Ucs} errors. */

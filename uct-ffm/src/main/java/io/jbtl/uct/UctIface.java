@@ -141,7 +141,9 @@ public final class UctIface implements OwnedResources.Resource {
         }
         try (CallArena arena = new CallArena()) {
             long iface = arena.padded(PosixProcLink.stripFileId(md, withoutQueueShape(ifaceAddress)));
-            return (int) Ucx.call("uct_iface_is_reachable", handle(), arena.padded(deviceAddress), iface) != 0;
+            return (int) Ucx.call("uct_iface_is_reachable", handle(), arena.padded(deviceAddress), iface) != 0
+                    // UCT opens the peer's segment to find out. If it cannot, connecting will name the shortage.
+                    || (md.name().equals("posix") && ResourceShortage.lacksDescriptors());
         }
     }
 

@@ -54,6 +54,14 @@ public final class UctMd implements AutoCloseable {
         }
     }
 
+    /** Returns roughly the shared memory that a rank's queues take, if this is a domain of shared memory. */
+    public long queueBytes() {
+        try (CallArena arena = new CallArena();
+                IfaceConfig config = new IfaceConfig(arena, this, name, "Reading the settings of " + name)) {
+            return config.queueBytes();
+        }
+    }
+
     /** Allocates at least {@code length} bytes that peers may access. Needs {@link Uct#MD_FLAG_ALLOC}. */
     public UctMemory alloc(long length) {
         String step = "Allocating " + length + " bytes from " + name;

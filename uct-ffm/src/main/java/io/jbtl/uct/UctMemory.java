@@ -73,8 +73,8 @@ public final class UctMemory implements OwnedResources.Resource {
      * even after its domain has closed. A registration is left for the domain's close to undo.
      */
     public void abandon() {
-        if (allocation != null && md.memory.remove(this)) {
-            closed = true;
+        if (allocation != null) {
+            var _ = md.memory.remove(this);
         }
     }
 

@@ -1,8 +1,12 @@
 package io.jbtl.uct;
 
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStream;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -19,7 +23,12 @@ public final class Ucx {
     private static final String REMEDY = "Install UCX 1.13 or later (Debian and Ubuntu: libucx0; Fedora, RHEL and"
             + " conda-forge: ucx), or set " + HOME + " to the prefix of an installation.";
 
+    private static final String FIRST_IN_1_13 = "uct_md_mkey_pack_v2";
+
     private static volatile @Nullable SymbolLookup symbols;
+
+    /** The libucs that other code had loaded before us, or null. */
+    private static volatile @Nullable Path loadedUcs;
 
     private Ucx() {}
 
@@ -35,6 +44,10 @@ public final class Ucx {
     /** The version, such as {@code 1.22.0}. Only libucp knows it, so this loads that too; empty if it is absent. */
     public static Optional<String> version() {
         load();
+        return loadedVersion();
+    }
+
+    private static Optional<String> loadedVersion() {
         try {
             MemorySegment function = open("libucp.so.0").findOrThrow("ucp_get_version_string");
             return Optional.of(RawMemory.string(Native.call(function, 0, 0, 0)));
@@ -61,7 +74,7 @@ public final class Ucx {
     static void check(String step, String function, long... arguments) {
         int status = (byte) call(function, arguments);
         if (status < 0) {
-            throw new UctException(step, status);
+            throw UctException.ofCall(step, status);
         }
     }
 
@@ -74,9 +87,17 @@ public final class Ucx {
         SymbolLookup loaded = symbols;
         if (loaded == null) {
             configure();
+            loadedUcs = findLoadedUcs();
             // libucs brings libucm by its run path: the two need each other, so libucm may not load alone.
             SymbolLookup ucs = open("libucs.so.0");
             loaded = open("libuct.so.0").or(ucs);
+            if (loaded.find(FIRST_IN_1_13).isEmpty()) {
+                throw new UctException(
+                        "UCX " + loadedVersion().orElse("here") + " is older than 1.13, whose structs jbtl uses. "
+                                + REMEDY,
+                        Ucs.ERR_UNSUPPORTED,
+                        null);
+            }
             // Other code may have loaded UCX before us, with its defaults.
             Native.call(ucs.findOrThrow("ucs_debug_disable_signals"), 0, 0, 0);
             symbols = loaded;
@@ -101,9 +122,50 @@ public final class Ucx {
         }
     }
 
+    /** A process can have only one libucs, since the others find it by name. So its UCX is the one to use. */
+    private static @Nullable Path findLoadedUcs() {
+        String maps;
+        try (InputStream in = new FileInputStream("/proc/self/maps")) {
+            maps = new String(in.readAllBytes(), StandardCharsets.UTF_8);
+        } catch (IOException e) {
+            throw new UctException("UCX and jbtl need /proc: mount it", Ucs.ERR_NO_DEVICE, e);
+        }
+        int name = maps.indexOf("/libucs.so");
+        if (name < 0) {
+            return null;
+        }
+        Path found = Path.of(maps.substring(maps.indexOf('/', maps.lastIndexOf('\n', name)), maps.indexOf('\n', name)));
+        String home = System.getenv().getOrDefault(HOME, "");
+        if (!Files.exists(sibling(found, "libuct.so.0"))) {
+            throw new UctException(
+                    "This process had loaded " + found
+                            + ", which has no libuct beside it, so it cannot load the UCX of "
+                            + (home.isBlank() ? "the system" : home)
+                            + ". Open jbtl before the library that loads it, or have both use one UCX.",
+                    Ucs.ERR_NO_DEVICE,
+                    null);
+        }
+        if (!home.isBlank() && !found.startsWith(Path.of(home).toAbsolutePath())) {
+            System.getLogger("io.jbtl")
+                    .log(
+                            System.Logger.Level.WARNING,
+                            HOME + " is " + home + ", but this process had loaded " + found
+                                    + " already, so jbtl uses that UCX");
+        }
+        return found;
+    }
+
+    private static Path sibling(Path ucs, String library) {
+        return ucs.resolveSibling(
+                ucs.getFileName().toString().replace("libucs", library.substring(0, library.indexOf('.'))));
+    }
+
     private static SymbolLookup open(String library) {
         String home = System.getenv(HOME);
-        String name = home == null || home.isBlank() ? library : locate(home, library);
+        Path ucs = loadedUcs;
+        String name = ucs != null
+                ? sibling(ucs, library).toString()
+                : home == null || home.isBlank() ? library : locate(home, library);
         try {
             return SymbolLookup.libraryLookup(name, Arena.global());
         } catch (IllegalArgumentException e) {

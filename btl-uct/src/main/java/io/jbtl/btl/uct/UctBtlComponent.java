@@ -18,7 +18,7 @@ public final class UctBtlComponent implements Component {
 
     @Override
     public Provider discover(Params params, Job job) {
-        return translating(() -> new UctProvider(Discovery.run(params, job.oneMachine()), job));
+        return translating(() -> new UctProvider(Discovery.run(params, job.oneMachine(), job.localRanks()), job));
     }
 
     /** Keeps the binding's exception, which no user can name, inside the provider. */

@@ -115,7 +115,8 @@ final class SurvivorChecks {
     /** Sends no more to the bystander, and tells it how much to expect. */
     void dismissBystander() {
         feedsBystander = false;
-        FileNotes.post("sent to the bystander " + scenario, streams.get(BYSTANDER).sent());
+        FileNotes.post(
+                "sent to the bystander " + scenario, streams.get(BYSTANDER).sent());
     }
 
     boolean bystanderHasClosed() {

@@ -31,6 +31,7 @@ public final class JobLaunch {
 
     private static final String QUICK_COMPILER = "-XX:TieredStopAtLevel=1";
 
+    private final List<String> wrapper = new ArrayList<>();
     private final List<String> options = new ArrayList<>();
     private final List<String> program = new ArrayList<>();
     private final Map<String, String> environment = new HashMap<>();
@@ -79,6 +80,12 @@ public final class JobLaunch {
 
     public JobLaunch env(String name, String value) {
         environment.put(name, value);
+        return this;
+    }
+
+    /** Runs a shell command first, in new namespaces such as {@code -m} or {@code -n}, which the job then runs in. */
+    public JobLaunch unshared(String namespaces, String setup) {
+        wrapper.addAll(List.of("unshare", "-r", namespaces, "sh", "-c", setup + " && exec \"$@\"", "sh"));
         return this;
     }
 
@@ -148,6 +155,7 @@ public final class JobLaunch {
                 "-cp",
                 System.getProperty("java.class.path"),
                 "io.jbtl.cli.Main"));
+        command.addAll(0, wrapper);
         command.addAll(options);
         command.addAll(program);
         ProcessBuilder builder = new ProcessBuilder(command).directory(folder.toFile());

@@ -95,7 +95,8 @@ class ParamDeliveryTest {
                     params.set(fromCode[0], fromCode[1]);
                 }
                 ObservedLimits tuned = ObservedLimits.shownBy(params, domain);
-                ObservedLimits untuned = ObservedLimits.shownBy(Params.builder().isolated().set("btl_uct_tcp_devices", "lo"), domain);
+                ObservedLimits untuned =
+                        ObservedLimits.shownBy(Params.builder().isolated().set("btl_uct_tcp_devices", "lo"), domain);
                 if (tuned.eager() != untuned.eager()) {
                     System.out.println(RankSupport.rank() + ": " + domain + " eager " + tuned.eager());
                 }

@@ -41,7 +41,8 @@ class UnequalRanksTest {
                     Stream.of("UCX_POSIX_SEG_SIZE", "UCX_TCP_TX_SEG_SIZE", "UCX_TCP_RX_SEG_SIZE")
                             .forEach(variable -> setenv(variable, "2048"));
                 }
-                assertThat(ObservedLimits.shownBy(params, transport.domain())).isEqualTo(new ObservedLimits(2024, 2024));
+                assertThat(ObservedLimits.shownBy(params, transport.domain()))
+                        .isEqualTo(new ObservedLimits(2024, 2024));
             });
         }
         return matrix.tests();

@@ -75,14 +75,17 @@ final class DyingPeer {
             for (int i = 0; i < WINDOW; i++) {
                 copy.segment().fill((byte) 0);
                 int done = outcomes.size();
-                await(context, () -> !remote.tryGet(0, copy, 0, SMALL, outcomes::add).shouldRetry());
+                await(
+                        context,
+                        () -> !remote.tryGet(0, copy, 0, SMALL, outcomes::add).shouldRetry());
                 await(context, () -> outcomes.size() > done);
                 assertThat(copy.segment().asSlice(0, SMALL).toArray(JAVA_BYTE)).containsOnly(CONTENT);
             }
             assertThat(outcomes).containsOnlyNulls();
 
             // The victim's kernel serves reads until the process is gone, so a small get may succeed after the signal.
-            // This one has more pieces than the device's queue holds, and there is no progress until the victim is gone.
+            // This one has more pieces than the device's queue holds, and there is no progress until the victim is
+            // gone.
             List<BtlException> ofLarge = new ArrayList<>();
             await(context, () -> !remote.tryGet(0, copy, 0, LARGE, ofLarge::add).shouldRetry());
             victim.destroyForcibly().onExit().join();

@@ -1,11 +1,13 @@
 package io.jbtl.discovery.inventory;
 
+import io.jbtl.uct.ResourceShortage;
 import io.jbtl.uct.UctComponent;
 import io.jbtl.uct.UctException;
 import io.jbtl.uct.UctIface;
 import io.jbtl.uct.UctMd;
 import io.jbtl.uct.UctWorker;
 import io.jbtl.uct.Ucx;
+import java.io.File;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -22,7 +24,11 @@ public final class LiveResources implements UctResources, AutoCloseable {
     private final Map<List<String>, TlInfo> queried = new HashMap<>();
     private final List<String> failures = new ArrayList<>();
 
-    public LiveResources() {
+    private final int localRanks;
+
+    /** {@code localRanks} share this machine. */
+    public LiveResources(int localRanks) {
+        this.localRanks = localRanks;
         for (UctComponent component : UctComponent.list()) {
             try {
                 for (String name : component.mdNames()) {
@@ -69,6 +75,18 @@ public final class LiveResources implements UctResources, AutoCloseable {
                 return new TlInfo(tl.name(), tl.device(), tl.type(), null, e.getMessage());
             }
         });
+    }
+
+    @Override
+    public SharedMemoryRoom sharedMemory() {
+        File folder = ResourceShortage.sharedMemoryFolder();
+        return localRanks == 1 || folder.getTotalSpace() == 0 || !open.containsKey("posix")
+                ? SharedMemoryRoom.AMPLE
+                : new SharedMemoryRoom(
+                        folder.getPath(),
+                        folder.getUsableSpace(),
+                        localRanks,
+                        handle("posix").queueBytes());
     }
 
     private static List<String> key(String domain, TlInfo tl) {

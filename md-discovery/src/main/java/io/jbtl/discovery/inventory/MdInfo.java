@@ -63,7 +63,7 @@ public record MdInfo(
         return transports.stream().anyMatch(tl -> tl.type() == type);
     }
 
-    MdInfo withTransports(List<TlInfo> queried) {
+    public MdInfo withTransports(List<TlInfo> queried) {
         return new MdInfo(name, component, capabilities, maxAlloc, maxReg, rkeySize, queried, failure);
     }
 }

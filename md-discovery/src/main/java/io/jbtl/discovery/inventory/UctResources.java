@@ -1,5 +1,9 @@
 package io.jbtl.discovery.inventory;
 
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.NetworkInterface;
 import java.util.List;
 
 /**
@@ -14,6 +18,21 @@ public interface UctResources {
 
     /** The TL with its attributes, or its failure. */
     TlInfo query(String domain, TlInfo tl);
+
+    /** The room for posix shared memory. */
+    default SharedMemoryRoom sharedMemory() {
+        return SharedMemoryRoom.AMPLE;
+    }
+
+    /** The IP addresses that a device has on this machine. An inventory holds none. */
+    default List<InetAddress> addresses(String device) {
+        try {
+            NetworkInterface found = NetworkInterface.getByName(device);
+            return found == null ? List.of() : found.inetAddresses().toList();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
 
     record Recorded(Inventory inventory) implements UctResources {
         @Override

@@ -3,8 +3,10 @@ package io.jbtl.discovery.plan;
 import io.jbtl.discovery.inventory.MdInfo;
 import io.jbtl.discovery.inventory.TlInfo;
 import io.jbtl.discovery.inventory.UctResources;
+import io.jbtl.discovery.params.UctParams;
 import io.jbtl.discovery.plan.MdUsage.Role;
 import io.jbtl.discovery.plan.MdUsage.Use;
+import io.jbtl.params.Param;
 import io.jbtl.params.Params;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,6 +23,7 @@ final class MdCandidate {
     private @Nullable ModulePlan module;
     private Plan.@Nullable Lane lane;
     private Plan.@Nullable Connection connection;
+    private Param<Integer> ringLimit;
     private boolean hasNoMessageTl;
     private String reason = "";
     private String connectionReason = "";
@@ -30,6 +33,7 @@ final class MdCandidate {
         this.resources = resources;
         this.params = params;
         this.oneMachine = oneMachine;
+        ringLimit = UctParams.MAX_RINGS.in(name);
     }
 
     String name() {
@@ -82,6 +86,11 @@ final class MdCandidate {
         return true;
     }
 
+    /** Leaves the module at most this many rings. */
+    void limitRings(int rings, String why) {
+        ringLimit = UctParams.MAX_RINGS.in(name).clamp(asked -> Math.min(asked, rings), why);
+    }
+
     private void tryData(boolean carrier) {
         String unusable = unusable();
         if (unusable != null) {
@@ -97,7 +106,7 @@ final class MdCandidate {
         hasNoMessageTl = am == null;
         MdTuner tuner = new MdTuner(params, md(), am, oneSided, carrier);
         if (am != null && tuner.sends()) {
-            module = tuner.module(am);
+            module = tuner.module(am, ringLimit);
             reason = md().isSelf() ? "a rank reaches itself through it" : "carries messages on " + am.name();
         } else if (oneSided != null && tuner.hasNativeOperations()) {
             lane = tuner.lane(oneSided);
@@ -124,6 +133,11 @@ final class MdCandidate {
 
     String connectionReason() {
         return connectionReason;
+    }
+
+    /** Returns the TLs and devices, if the domain has been opened. */
+    List<TlInfo> knownTransports() {
+        return chooser == null ? List.of() : md().transports();
     }
 
     private @Nullable String unusable() {

@@ -67,7 +67,7 @@ final class MdTuner {
         return md.isTcp() ? 100 : 1024;
     }
 
-    ModulePlan module(TlPlan messages) {
+    ModulePlan module(TlPlan messages, Param<Integer> maxRings) {
         long bcopy = messages.least(iface -> iface.am().maxBcopy());
         long largest = messages.least(
                 iface -> Math.max(iface.am().maxBcopy(), iface.am().maxZcopy()));
@@ -92,7 +92,7 @@ final class MdTuner {
                 (int) rndvEager,
                 (int) maxSend,
                 ranking(messages.devices().getFirst().iface()),
-                rings(),
+                rings(maxRings),
                 params.get(own(UctParams.COALESCE).withDefault(md.isTcp(), "true on tcp only")),
                 md.isVerbs() ? params.get(own(UctParams.TRAFFIC_CLASS)) : PriorityMap.EMPTY,
                 md.isVerbs() ? params.get(own(UctParams.SERVICE_LEVEL)) : PriorityMap.EMPTY);
@@ -206,7 +206,7 @@ final class MdTuner {
                 params.get(own(UctParams.BANDWIDTH).withDefault(megabits, "from UCT")));
     }
 
-    private ModulePlan.@Nullable Rings rings() {
+    private ModulePlan.@Nullable Rings rings(Param<Integer> maxRings) {
         boolean possible = md.canMap() && !md.isSelf();
         String reason = md.name() + (possible ? " can" : " cannot") + " allocate memory that a peer maps";
         boolean wanted = params.get(
@@ -215,7 +215,7 @@ final class MdTuner {
             return null;
         }
         long size = params.get(own(UctParams.RING_SIZE).clamp(Long::highestOneBit, "a ring's size is a power of two"));
-        int most = params.get(own(UctParams.MAX_RINGS));
+        int most = params.get(maxRings);
         int threshold = params.get(own(UctParams.RING_THRESHOLD));
         return wanted ? new ModulePlan.Rings((int) size, most, threshold) : null;
     }

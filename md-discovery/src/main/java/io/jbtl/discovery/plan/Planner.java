@@ -3,10 +3,14 @@ package io.jbtl.discovery.plan;
 import static java.util.Comparator.comparingInt;
 
 import io.jbtl.discovery.inventory.Inventory;
+import io.jbtl.discovery.inventory.SharedMemoryRoom;
+import io.jbtl.discovery.inventory.TlInfo;
 import io.jbtl.discovery.inventory.UctResources;
 import io.jbtl.discovery.params.UctParams;
+import io.jbtl.params.Assignment;
 import io.jbtl.params.NameList;
 import io.jbtl.params.Params;
+import io.jbtl.params.Setting;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
@@ -18,11 +22,17 @@ import java.util.stream.Stream;
  * register each domain's parameters in the {@link Params}. Any thread may call it.
  */
 public final class Planner {
+    /** Names that this machine may lack, but that others of its cluster are likely to have. */
+    private static final List<String> COMMON_NAMES =
+            List.of("mlx5_0", "mlx5_0:1", "dc_mlx5", "rc_mlx5", "rc_verbs", "ud_mlx5", "ud_verbs");
+
+    private final UctResources resources;
     private final Params params;
     private final NameList memoryDomains;
     private final List<MdCandidate> candidates;
 
     private Planner(UctResources resources, Params params, boolean oneMachine) {
+        this.resources = resources;
         this.params = params;
         this.memoryDomains = params.get(UctParams.MEMORY_DOMAINS);
         this.candidates = resources.domainNames().stream()
@@ -42,15 +52,21 @@ public final class Planner {
     private Plan plan(boolean listEveryTl) {
         String leftOut = ParamCitation.leftOutBy(params, UctParams.MEMORY_DOMAINS);
         for (MdCandidate candidate : candidates) {
-            if (isSelf(candidate) || memoryDomains.includes(candidate.name())) {
-                candidate.tryData();
-            } else {
+            if (!isSelf(candidate) && !memoryDomains.includes(candidate.name())) {
                 candidate.reject(leftOut);
+            } else if (!candidate.name().equals("posix")) {
+                candidate.tryData();
+            }
+        }
+        for (MdCandidate candidate : candidates) {
+            if (candidate.name().equals("posix") && memoryDomains.includes("posix")) {
+                tryPosix(candidate);
             }
         }
         addCarrier();
         List<Plan.Connection> connections =
                 candidates.stream().anyMatch(MdCandidate::needsConnection) ? chooseConnections() : List.of();
+        warnOfNearMisses();
         return new Plan(
                 modules().sorted(bestFirst()).toList(),
                 candidates.stream()
@@ -67,6 +83,49 @@ public final class Planner {
                         .map(candidate -> candidate.verdict(listEveryTl))
                         .toList(),
                 modules().anyMatch(module -> !module.md().isSelf() || memoryDomains.mentions("self")));
+    }
+
+    /** If the folder of posix is too small, sysv stands in, which needs no folder. Failing that, the ranks get fewer rings. */
+    private void tryPosix(MdCandidate posix) {
+        var _ = posix.md();
+        SharedMemoryRoom room = resources.sharedMemory();
+        long size = Long.highestOneBit(params.get(UctParams.RING_SIZE.in("posix")));
+        long wanted = params.get(UctParams.RINGS.in("posix"))
+                ? Math.min(room.localRanks() - 1, params.get(UctParams.MAX_RINGS.in("posix")))
+                : 0;
+        long fitting = room.ringsThatFit(size);
+        boolean hasSysv = modules().anyMatch(module -> module.name().equals("sysv"));
+        if (fitting >= wanted) {
+            posix.tryData();
+        } else if (hasSysv || fitting < 0) {
+            String why = room.shortage(hasSysv ? wanted : 0, size);
+            posix.reject(why);
+            params.warn("posix shared memory is not used" + (hasSysv ? ", and sysv stands in: " : ": ") + why);
+        } else {
+            posix.limitRings((int) fitting, room.folder() + " is small");
+            posix.tryData();
+            params.warn("fewer peers get a ring, which is slower: " + room.shortage(wanted, size));
+        }
+    }
+
+    private void warnOfNearMisses() {
+        for (Setting setting : params.settings()) {
+            Assignment asked = setting.asked();
+            if (asked != null && asked.name().matches("btl_uct_(.*_)?(domains|transports|devices)")) {
+                Stream<TlInfo> tls = candidates.stream().flatMap(candidate -> candidate.knownTransports().stream());
+                Stream<String> names = asked.name().endsWith("domains")
+                        ? resources.domainNames().stream()
+                        : tls.map(asked.name().endsWith("devices") ? TlInfo::device : TlInfo::name);
+                Stream<String> common = COMMON_NAMES.stream()
+                        .filter(name -> asked.name().endsWith("transports")
+                                ? !name.startsWith("mlx")
+                                : name.startsWith("mlx")
+                                        && name.contains(":") == asked.name().endsWith("devices"));
+                NameList.parse(asked.value())
+                        .nearMisses(Stream.concat(names, common).toList())
+                        .forEach(miss -> params.warn(asked + ": " + miss));
+            }
+        }
     }
 
     /** Whoever names only cma wants to use it, and needs some other domain to exchange keys and flags. */

@@ -45,7 +45,7 @@ public final class TlSelector {
         boolean local = oneMachine && md.isTcp() && md.transports().stream().anyMatch(TlInfo::isLoopback);
         devicesParam = local
                 ? devicesParam(md).withDefault(NameList.parse("lo"), "the job is on one machine")
-                : devicesParam(md);
+                : oneMachine ? devicesParam(md) : new SiteDevices(resources, params).apply(devicesParam(md), md);
         transports = params.get(transportsParam);
         devices = md.isSelf() ? NameList.parse("any") : params.get(devicesParam);
         loopbackOnly = local && devices.includes("lo");

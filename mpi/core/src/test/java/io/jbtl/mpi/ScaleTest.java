@@ -147,4 +147,25 @@ class ScaleTest {
             world.barrier();
         });
     }
+
+    @Test
+    @Tag("slow")
+    void aCollectiveMayExceedTwoGibibytes() {
+        long words = (1L << 28) + 1001;
+        long[] marks = {0, (1L << 28) - 1, 1L << 28, words - 1};
+        Jobs.run(Jobs.plain(2).set("btl_memory_max_send_size", 1 << 20), mpi -> {
+            try (Arena arena = Arena.ofConfined()) {
+                MemorySegment memory = arena.allocate(ValueLayout.JAVA_LONG, words);
+                for (long mark : marks) {
+                    memory.setAtIndex(
+                            ValueLayout.JAVA_LONG, mark, mark + mpi.world().rank());
+                }
+                Span all = Span.of(memory, ValueLayout.JAVA_LONG);
+                mpi.world().allreduce(all, all, Op.SUM);
+                for (long mark : marks) {
+                    assertThat(memory.getAtIndex(ValueLayout.JAVA_LONG, mark)).isEqualTo(2 * mark + 1);
+                }
+            }
+        });
+    }
 }

@@ -80,7 +80,7 @@ public final class ItemType {
                     + emptyArray.getClass().getSimpleName());
         }
         int length = Array.getLength(buffer);
-        
+
         if (count == 0 ? offset < 0 : (offset + start(count) < 0 || offset + end(count) > length)) {
             throw new IllegalArgumentException(role + "offset " + offset + " and " + role + "count " + count + " of "
                     + this + " need the indices " + (offset + start(count)) + " to " + (offset + end(count) - 1)

@@ -1,8 +1,7 @@
 package io.jbtl.mpj;
 
-import io.jbtl.mpi.internal.MpiParams;
 import io.jbtl.mpi.Request;
-
+import io.jbtl.mpi.internal.MpiParams;
 import io.jbtl.params.Params;
 import java.util.concurrent.atomic.AtomicLong;
 

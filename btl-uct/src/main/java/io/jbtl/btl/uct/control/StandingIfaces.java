@@ -11,6 +11,7 @@ import io.jbtl.uct.UctIface;
 import io.jbtl.uct.UctWorker;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
@@ -54,7 +55,11 @@ public final class StandingIfaces {
     }
 
     private Open open(StandingIfaceSpec spec, Sleeper sleeper, Handler handler) {
-        Map<String, String> settings = StandingIfaceSpec.settingsFor(spec.transport());
+        Map<String, String> settings = new HashMap<>(StandingIfaceSpec.settingsFor(spec.transport()));
+        if (spec.transport().equals("posix") || spec.transport().equals("sysv")) {
+            // Each place in the queue has a buffer, which here need hold only a datagram.
+            settings.put("MM_SEG_SIZE", "1024");
+        }
         // An endpoint remembers its own failure, and its channel looks there.
         UctIface iface = UctIface.open(worker, spec.md(), spec.transport(), spec.device(), settings, (_, _) -> {});
         boolean listens = spec.role() != StandingIfaceSpec.Role.PROBE;

@@ -37,7 +37,7 @@ final class UctControlChannel implements ControlChannel {
                                 pair.published().address().device(),
                                 pair.published().address().within());
             } catch (UctException e) {
-                broken = true;
+                broken = !e.isShortage(); // What this process lacks says nothing about the peer.
             }
         }
         if (ep == null) {

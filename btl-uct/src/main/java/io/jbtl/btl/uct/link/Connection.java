@@ -27,6 +27,8 @@ import org.jspecify.annotations.Nullable;
  * The life of one link, from wire-up to release. It owns the link's sending and receiving sides and its handshakes.
  */
 public final class Connection {
+    private static final long SHORTAGE_REPORT_NANOS = 1_000_000_000;
+
     private final ContextWorker worker;
     private final ProviderState shared;
     private final UctModule module;
@@ -43,6 +45,7 @@ public final class Connection {
     private final CloseHandshake closing = new CloseHandshake();
     private @Nullable AmSender amSender;
     private @Nullable OneSidedLink oneSided;
+    private long shortageReportedAt = System.nanoTime() - 2 * SHORTAGE_REPORT_NANOS;
     private boolean watching;
     private boolean abandoned;
     private boolean released;
@@ -171,11 +174,26 @@ public final class Connection {
         port.failed(reason + " (endpoint to " + this + ")");
     }
 
+    /** A network device that is down may come back, so wire-up waits for it as long as for a silent peer. */
+    private boolean mayBeOutage(UctException failure) {
+        return !shared.job().oneMachine()
+                && failure.status() == Ucs.ERR_NO_DEVICE
+                && wireUp.age() < shared.options().peerTimeout().toNanos();
+    }
+
     private void attempt(Runnable step) {
         try {
             step.run();
         } catch (UctException | BtlException e) {
-            broke("it could not be connected: " + e.getMessage());
+            if (e instanceof UctException cause && mayBeOutage(cause)) {
+                shared.job().trace(20, () -> "will try " + peer + " again: " + e.getMessage());
+            } else if (!(e instanceof UctException cause && cause.isShortage()) || toSelf) {
+                broke("it could not be connected: " + e.getMessage());
+            } else if (System.nanoTime() - shortageReportedAt > SHORTAGE_REPORT_NANOS) {
+                // The peer is not at fault, so the call that waits fails, and the handshake tries again.
+                shortageReportedAt = System.nanoTime();
+                worker.inbox().report(new BtlException("cannot connect to " + peer + " for now: " + e.getMessage(), e));
+            }
         }
     }
 

@@ -58,7 +58,7 @@ public final class InboundRing implements RingPool.Holder {
                     .shared()
                     .job()
                     .warn("no ring for " + connection.peer() + ", which makes it slower: " + e.getMessage()
-                            + ". Make room in /dev/shm, or lower btl_uct_ring_size");
+                            + ". A lower btl_uct_ring_size needs less");
             return;
         }
         byte[] key = memory.packedKey();

@@ -7,18 +7,22 @@ import io.jbtl.spi.provider.Job;
 import io.jbtl.spi.provider.Memory;
 import io.jbtl.uct.RawMemory;
 import io.jbtl.uct.UctException;
-import io.jbtl.uct.UctMemory;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /** Allocates and registers a rank's regions with its domains. Any thread may call it. */
 public final class Registrar {
     private final Job job;
     private final List<RmaDomain> domains;
+    private final AtomicBoolean warnedOfShortage = new AtomicBoolean();
+    private final Map<String, SlabAllocator> allocators = new ConcurrentHashMap<>();
 
     /** The domain whose atomics all holders must use, or null if they use the processor's. */
     private final @Nullable RmaDomain atomicDevice;
@@ -51,16 +55,19 @@ public final class Registrar {
     }
 
     private Optional<Memory> allocate(RmaDomain domain, long size, Arena arena) {
-        UctMemory memory;
+        SlabAllocator.Chunk chunk;
         try {
-            memory = domain.md().alloc(size);
+            chunk = allocators
+                    .computeIfAbsent(domain.name(), _ -> new SlabAllocator(domain))
+                    .allocate(size);
         } catch (UctException e) {
-            job.warn(e.getMessage() + ". The region is in ordinary memory, which peers cannot map; to avoid that, allow"
-                    + " more shared memory");
+            if (!warnedOfShortage.getAndSet(true)) {
+                job.warn(e.getMessage() + ". Such regions are in ordinary memory, which peers cannot map");
+            }
             return Optional.empty();
         }
-        MemorySegment segment = RawMemory.ALL.asSlice(memory.address(), size).reinterpret(arena, null);
-        return Optional.of(register(segment, new Registration.Part(domain, memory)));
+        MemorySegment segment = RawMemory.ALL.asSlice(chunk.address(), size).reinterpret(arena, null);
+        return Optional.of(register(segment, new Registration.Part(domain, chunk.memory(), chunk)));
     }
 
     public Memory register(MemorySegment segment) {
@@ -78,13 +85,13 @@ public final class Registrar {
                 // A send in place needs a handle too, where the domain has no one-sided operations.
                 boolean needed = domain.hasNativeOperations() || domain.info().has(MdInfo.Capability.NEED_MEMH);
                 if (needed && domain.reachesForeignMemory() && (allocation == null || allocation.domain() != domain)) {
-                    parts.add(
-                            new Registration.Part(domain, domain.md().register(segment.address(), segment.byteSize())));
+                    parts.add(new Registration.Part(
+                            domain, domain.md().register(segment.address(), segment.byteSize()), null));
                 }
             }
             return new Registration(segment, parts, grant(segment, parts));
         } catch (UctException e) {
-            parts.reversed().forEach(part -> part.memory().close());
+            parts.reversed().forEach(Registration.Part::close);
             throw new BtlException(e.getMessage() + ". A card pins the memory, so see 'ulimit -l'", e);
         }
     }

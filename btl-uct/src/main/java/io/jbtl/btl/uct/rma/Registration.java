@@ -5,10 +5,26 @@ import io.jbtl.uct.UctMd;
 import io.jbtl.uct.UctMemory;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** A region, and its handle in each domain that reaches it. Any thread may call it. */
 public final class Registration implements Memory {
-    record Part(RmaDomain domain, UctMemory memory) {}
+    /** The region's handle in one domain. {@code chunk} is the region's share of the memory, if the domain allocated it. */
+    record Part(RmaDomain domain, UctMemory memory, SlabAllocator.@Nullable Chunk chunk) {
+        void abandon() {
+            if (chunk != null) {
+                chunk.abandon();
+            }
+        }
+
+        void close() {
+            if (chunk != null) {
+                chunk.free();
+            } else {
+                memory.close();
+            }
+        }
+    }
 
     private final MemorySegment segment;
     private final Part[] parts;
@@ -44,14 +60,14 @@ public final class Registration implements Memory {
     @Override
     public void abandon() {
         for (Part part : parts) {
-            part.memory.abandon();
+            part.abandon();
         }
     }
 
     @Override
     public void close() {
         for (int i = parts.length - 1; i >= 0; i--) {
-            parts[i].memory.close();
+            parts[i].close();
         }
     }
 }

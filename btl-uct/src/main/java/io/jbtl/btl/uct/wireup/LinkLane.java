@@ -48,7 +48,9 @@ public final class LinkLane {
     }
 
     void connect(UctAddress peer) {
-        if (ep != null) {
+        if (connected) {
+            return;
+        } else if (ep != null) {
             ep.connectToEp(peer.device(), peer.within());
         } else {
             ep = iface.connect(peer.device(), peer.within());

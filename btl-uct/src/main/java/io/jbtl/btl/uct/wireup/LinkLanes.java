@@ -78,12 +78,13 @@ public final class LinkLanes {
 
     /** Opens the lanes, unless it is too early to know which of several devices the peer reaches. */
     boolean tryOpen(PriorityLevel level) {
-        if (lanes.isEmpty()) {
+        if (addresses.size() < specs.size()) {
             if (module.am().devices().size() > 1 && heardOn().isEmpty()) {
                 return false;
             }
             device = deviceFor(specs.getFirst());
-            for (LinkLane.Spec spec : specs) {
+            // An earlier try may have run out of descriptors or memory halfway.
+            for (LinkLane.Spec spec : specs.subList(addresses.size(), specs.size())) {
                 LinkLane lane = new LinkLane(level.iface(spec.domain(), spec.transport(), deviceFor(spec)), spec);
                 lanes.add(lane);
                 addresses.add(lane.address());

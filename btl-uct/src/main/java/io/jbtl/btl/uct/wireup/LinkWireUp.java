@@ -81,6 +81,11 @@ public final class LinkWireUp implements WireUpHandshake.Actions {
         }
     }
 
+    /** Returns the nanoseconds since wire-up began. */
+    public long age() {
+        return System.nanoTime() - started;
+    }
+
     public boolean isUnderWay() {
         return handshake.isUnderWay();
     }

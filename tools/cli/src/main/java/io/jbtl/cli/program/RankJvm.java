@@ -1,7 +1,5 @@
 package io.jbtl.cli.program;
 
-import java.util.LinkedHashSet;
-import java.util.Set;
 import io.jbtl.cli.aot.AotCache;
 import io.jbtl.cli.api.ClassPath;
 import io.jbtl.cli.api.Installation;
@@ -13,8 +11,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * How to start the JVM of a rank, whichever launcher asked for it.
@@ -54,7 +54,8 @@ public record RankJvm(List<String> command, Map<String, String> environment, Mpi
 
         Set<String> classPath = new LinkedHashSet<>(installation.classPath(api));
         classPath.addAll(resolved.classPath());
-        command.addAll(List.of("-cp", ClassPath.join(List.copyOf(classPath)), RankMain.class.getName(), resolved.mainClass()));
+        command.addAll(
+                List.of("-cp", ClassPath.join(List.copyOf(classPath)), RankMain.class.getName(), resolved.mainClass()));
         command.addAll(program.arguments());
 
         Map<String, String> environment = new HashMap<>(program.environment());
