@@ -139,8 +139,12 @@ public final class UctIface implements OwnedResources.Resource {
         if (!hasOurQueueShape(ifaceAddress)) {
             return false;
         }
-        try (CallArena arena = new CallArena()) {
-            long iface = arena.padded(PosixProcLink.stripFileId(md, withoutQueueShape(ifaceAddress)));
+        // UCX 1.20 looks for a route to loopback and finds none. The address names the machine and its namespace.
+if (name.equals("tcp/lo") && Arrays.equals(deviceAddress, deviceAddress())) {
+return true;
+}
+try (CallArena arena = new CallArena()) {
+long iface = arena.padded(PosixProcLink.stripFileId(md, withoutQueueShape(ifaceAddress)));
             return (int) Ucx.call("uct_iface_is_reachable", handle(), arena.padded(deviceAddress), iface) != 0
                     // UCT opens the peer's segment to find out. If it cannot, connecting will name the shortage.
                     || (md.name().equals("posix") && ResourceShortage.lacksDescriptors());

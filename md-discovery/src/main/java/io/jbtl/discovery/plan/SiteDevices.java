@@ -1,5 +1,7 @@
 package io.jbtl.discovery.plan;
 
+import io.jbtl.params.Assignment;
+import io.jbtl.params.Setting;
 import io.jbtl.discovery.inventory.MdInfo;
 import io.jbtl.discovery.inventory.TlInfo;
 import io.jbtl.discovery.inventory.UctResources;
@@ -40,7 +42,7 @@ final class SiteDevices {
         }
         for (Param<String> choice :
                 md.isTcp() ? List.of(TCP_INCLUDE, TCP_EXCLUDE, UCX_DEVICES) : List.of(UCX_DEVICES)) {
-            String list = params.get(choice);
+            String list = isSet(choice) ? params.get(choice) : "";
             if (list.isEmpty() || list.equals("all")) {
                 continue;
             }
@@ -62,7 +64,12 @@ final class SiteDevices {
         return devices;
     }
 
-    private boolean leavesAPath(String ucxDevices) {
+    /** Reading a parameter lists it among the settings, where these belong only if the site has set them. */
+private boolean isSet(Param<String> choice) {
+return Stream.concat(params.passedOver().stream().map(Assignment::name), params.settings().stream().map(Setting::name)).anyMatch(choice.name()::equals);
+}
+
+private boolean leavesAPath(String ucxDevices) {
         return resources.domainNames().stream()
                 .anyMatch(name -> leadsOut(chosenIn(resources.domain(name), UCX_DEVICES, ucxDevices)));
     }

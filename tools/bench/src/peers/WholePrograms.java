@@ -1,0 +1,188 @@
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import mpi.Intracomm;
+import mpi.MPI;
+import mpi.Request;
+import mpi.Status;
+
+/**
+ * Ordinary mpiJava programs, which are timed from launch to exit. whole_programs.c has the same in C. Each checks what it
+ * receives. The argument names one, and lines of output are facts for the comparison.
+ */
+public class WholePrograms {
+    private final Intracomm world = MPI.COMM_WORLD;
+    private final int rank = world.Rank();
+    private final int size = world.Size();
+
+    public static void main(String[] launch) throws IOException {
+        String name = MPI.Init(launch)[0];
+        WholePrograms programs = new WholePrograms();
+        switch (name) {
+            case "hello" -> programs.pingPong(1);
+            case "pingpong" -> programs.pingPong(2_000_000);
+            case "stencil" -> programs.stencil(300_000);
+            case "alltoall" -> programs.alltoall(200_000);
+            case "mixed" -> programs.mixed(100_000);
+            case "workers" -> programs.workers(20_000);
+            case "curve" -> programs.curve();
+            case "allreduce" -> programs.firstAllreduce();
+            case "memory" -> programs.memory();
+            default -> throw new IllegalArgumentException("there is no program " + name);
+        }
+        MPI.Finalize();
+    }
+
+    private static void check(boolean right) {
+        if (!right) {
+            throw new AssertionError("a wrong result");
+        }
+    }
+
+    /** Each even rank plays with the next. */
+    private void pingPong(int trips) {
+        long[] ball = {0};
+        for (int i = 0; i < trips; i++) {
+            if (rank % 2 == 0) {
+                world.Send(ball, 0, 1, MPI.LONG, rank + 1, 0);
+                world.Recv(ball, 0, 1, MPI.LONG, rank + 1, 0);
+            } else {
+                world.Recv(ball, 0, 1, MPI.LONG, rank - 1, 0);
+                ball[0]++;
+                world.Send(ball, 0, 1, MPI.LONG, rank - 1, 0);
+            }
+        }
+        check(ball[0] == trips);
+    }
+
+    /** Jacobi steps on a strip of a plate whose top edge is hot, with halos and the largest change in each. */
+    private void stencil(int steps) {
+        int rows = 32;
+        int columns = 64;
+        double[] grid = new double[(rows + 2) * columns];
+        Arrays.fill(grid, 0, columns, rank == 0 ? 1 : 0);
+        double[] next = grid.clone();
+        int up = rank == 0 ? MPI.PROC_NULL : rank - 1;
+        int down = rank == size - 1 ? MPI.PROC_NULL : rank + 1;
+        double[] change = new double[1];
+        double[] largest = new double[1];
+        for (int step = 0; step < steps; step++) {
+            world.Sendrecv(grid, columns, columns, MPI.DOUBLE, up, 0, grid, (rows + 1) * columns, columns, MPI.DOUBLE, down, 0);
+            world.Sendrecv(grid, rows * columns, columns, MPI.DOUBLE, down, 1, grid, 0, columns, MPI.DOUBLE, up, 1);
+            change[0] = relax(grid, next, rows, columns);
+            world.Allreduce(change, 0, largest, 0, 1, MPI.DOUBLE, MPI.MAX);
+            double[] old = grid;
+            grid = next;
+            next = old;
+        }
+        check(largest[0] < 1e-6 && grid[rows * columns + columns / 2] > 0);
+    }
+
+    private static double relax(double[] grid, double[] next, int rows, int columns) {
+        double change = 0;
+        for (int row = 1; row <= rows; row++) {
+            for (int at = row * columns + 1; at < (row + 1) * columns - 1; at++) {
+                next[at] = 0.25 * (grid[at - 1] + grid[at + 1] + grid[at - columns] + grid[at + columns]);
+                double difference = Math.abs(next[at] - grid[at]);
+                change = difference > change ? difference : change;
+            }
+        }
+        return change;
+    }
+
+    /** An all-to-all of 8 KiB for each pair, and a broadcast from each rank in turn. */
+    private void alltoall(int rounds) {
+        int part = 1024;
+        double[] out = new double[part * size];
+        double[] in = new double[part * size];
+        int[] settings = new int[64];
+        for (int round = 0; round < rounds; round++) {
+            settings[63] = rank == round % size ? round : -1;
+            world.Bcast(settings, 0, 64, MPI.INT, round % size);
+            for (int peer = 0; peer < size; peer++) {
+                out[peer * part + round % part] = settings[63] + rank;
+            }
+            world.Alltoall(out, 0, part, MPI.DOUBLE, in, 0, part, MPI.DOUBLE);
+            for (int peer = 0; peer < size; peer++) {
+                check(in[peer * part + round % part] == round + peer);
+            }
+        }
+    }
+
+    /** Non-blocking messages round a ring, of 4 bytes to 256 KiB and with a hundred tags. */
+    private void mixed(int rounds) {
+        int[] out = new int[1 << 16];
+        int[] in = new int[1 << 16];
+        Request[] requests = new Request[2];
+        for (int round = 0; round < rounds; round++) {
+            int count = 1 << (round * 7 % 17);
+            out[count - 1] = round;
+            requests[0] = world.Irecv(in, 0, in.length, MPI.INT, (rank + size - 1) % size, round % 100);
+            requests[1] = world.Isend(out, 0, count, MPI.INT, (rank + 1) % size, round % 100);
+            Request.Waitall(requests);
+            check(in[count - 1] == round);
+        }
+    }
+
+    /** A master hands out rows as objects to whichever worker is free. It has no twin in C. */
+    private void workers(int tasks) {
+        Object[] task = new Object[1];
+        double[] sum = new double[1];
+        if (rank != 0) {
+            do {
+                world.Send(sum, 0, 1, MPI.DOUBLE, 0, 0);
+                world.Recv(task, 0, 1, MPI.OBJECT, 0, 0);
+                sum[0] = task[0] == null ? 0 : Arrays.stream((double[]) task[0]).sum();
+            } while (task[0] != null);
+            return;
+        }
+        double[] row = new double[100];
+        Arrays.fill(row, 1);
+        double total = 0;
+        for (int i = 0; i < tasks + size - 1; i++) {
+            Status asked = world.Recv(sum, 0, 1, MPI.DOUBLE, MPI.ANY_SOURCE, 0);
+            total += sum[0];
+            task[0] = i < tasks ? row : null;
+            world.Send(task, 0, 1, MPI.OBJECT, asked.source, 0);
+        }
+        check(total == 100.0 * tasks);
+    }
+
+    /** Prints the milliseconds that the round trips so far have taken, at each power of ten. The first is left out. */
+    private void curve() {
+        pingPong(1);
+        double[] millis = new double[7];
+        long start = System.nanoTime();
+        for (int power = 0, done = 0, due = 1; power < millis.length; power++, done = due, due *= 10) {
+            pingPong(due - done);
+            millis[power] = (System.nanoTime() - start) / 1e6;
+        }
+        for (int power = 0, due = 1; power < millis.length && rank == 0; power++, due *= 10) {
+            System.out.println("trips-" + due + " " + millis[power]);
+        }
+    }
+
+    private void firstAllreduce() {
+        double[] terms = new double[500_000];
+        double[] sums = new double[terms.length];
+        Arrays.fill(terms, 1);
+        world.Barrier();
+        long start = System.nanoTime();
+        world.Allreduce(terms, 0, sums, 0, terms.length, MPI.DOUBLE, MPI.SUM);
+        System.out.println("allreduce " + (System.nanoTime() - start) / 1e6);
+        check(sums[0] == size && sums[sums.length - 1] == size);
+    }
+
+    /** Prints the MiB of this rank, with each shared page counted once over all the processes that have it. */
+    private void memory() throws IOException {
+        pingPong(1000);
+        alltoall(100);
+        for (String line : Files.readAllLines(Path.of("/proc/self/smaps_rollup"))) {
+            if (line.startsWith("Pss:")) {
+                System.out.println("memory " + Long.parseLong(line.replaceAll("\\D", "")) / 1024.0);
+            }
+        }
+        world.Barrier();
+    }
+}

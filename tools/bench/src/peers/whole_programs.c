@@ -1,0 +1,115 @@
+/* The programs of WholePrograms.java, in C. The argument names one. */
+#include <math.h>
+#include <mpi.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define WORLD MPI_COMM_WORLD
+
+static int rank, size;
+
+static void check(int right) {
+  if (!right) {
+    fprintf(stderr, "a wrong result\n");
+    MPI_Abort(WORLD, 1);
+  }
+}
+
+static void ping_pong(int trips) {
+  long ball = 0;
+  for (int i = 0; i < trips; i++) {
+    if (rank % 2 == 0) {
+      MPI_Send(&ball, 1, MPI_LONG, rank + 1, 0, WORLD);
+      MPI_Recv(&ball, 1, MPI_LONG, rank + 1, 0, WORLD, MPI_STATUS_IGNORE);
+    } else {
+      MPI_Recv(&ball, 1, MPI_LONG, rank - 1, 0, WORLD, MPI_STATUS_IGNORE);
+      ball++;
+      MPI_Send(&ball, 1, MPI_LONG, rank - 1, 0, WORLD);
+    }
+  }
+  check(ball == trips);
+}
+
+static double relax(const double *grid, double *next, int rows, int columns) {
+  double change = 0;
+  for (int row = 1; row <= rows; row++) {
+    for (int at = row * columns + 1; at < (row + 1) * columns - 1; at++) {
+      next[at] = 0.25 * (grid[at - 1] + grid[at + 1] + grid[at - columns] + grid[at + columns]);
+      double difference = fabs(next[at] - grid[at]);
+      change = difference > change ? difference : change;
+    }
+  }
+  return change;
+}
+
+static void stencil(int steps) {
+  int rows = 32, columns = 64;
+  double *grid = calloc((rows + 2) * columns, sizeof(double)), *next = calloc((rows + 2) * columns, sizeof(double));
+  for (int i = 0; i < columns; i++) grid[i] = next[i] = rank == 0;
+  int up = rank == 0 ? MPI_PROC_NULL : rank - 1, down = rank == size - 1 ? MPI_PROC_NULL : rank + 1;
+  double largest = 0;
+  for (int step = 0; step < steps; step++) {
+    MPI_Sendrecv(grid + columns, columns, MPI_DOUBLE, up, 0, grid + (rows + 1) * columns, columns, MPI_DOUBLE, down, 0,
+                 WORLD, MPI_STATUS_IGNORE);
+    MPI_Sendrecv(grid + rows * columns, columns, MPI_DOUBLE, down, 1, grid, columns, MPI_DOUBLE, up, 1, WORLD,
+                 MPI_STATUS_IGNORE);
+    double change = relax(grid, next, rows, columns);
+    MPI_Allreduce(&change, &largest, 1, MPI_DOUBLE, MPI_MAX, WORLD);
+    double *old = grid;
+    grid = next;
+    next = old;
+  }
+  check(largest < 1e-6 && grid[rows * columns + columns / 2] > 0);
+}
+
+static void alltoall(int rounds) {
+  int part = 1024, settings[64] = {0};
+  double *out = calloc(part * size, sizeof(double)), *in = calloc(part * size, sizeof(double));
+  for (int round = 0; round < rounds; round++) {
+    settings[63] = rank == round % size ? round : -1;
+    MPI_Bcast(settings, 64, MPI_INT, round % size, WORLD);
+    for (int peer = 0; peer < size; peer++) out[peer * part + round % part] = settings[63] + rank;
+    MPI_Alltoall(out, part, MPI_DOUBLE, in, part, MPI_DOUBLE, WORLD);
+    for (int peer = 0; peer < size; peer++) check(in[peer * part + round % part] == round + peer);
+  }
+}
+
+static void mixed(int rounds) {
+  static int out[1 << 16], in[1 << 16];
+  MPI_Request requests[2];
+  MPI_Status statuses[2];
+  for (int round = 0; round < rounds; round++) {
+    int count = 1 << (round * 7 % 17);
+    out[count - 1] = round;
+    MPI_Irecv(in, 1 << 16, MPI_INT, (rank + size - 1) % size, round % 100, WORLD, &requests[0]);
+    MPI_Isend(out, count, MPI_INT, (rank + 1) % size, round % 100, WORLD, &requests[1]);
+    MPI_Waitall(2, requests, statuses);
+    check(in[count - 1] == round);
+  }
+}
+
+static void curve(void) {
+  ping_pong(1);
+  double millis[7], start = MPI_Wtime();
+  for (int power = 0, done = 0, due = 1; power < 7; power++, done = due, due *= 10) {
+    ping_pong(due - done);
+    millis[power] = (MPI_Wtime() - start) * 1e3;
+  }
+  for (int power = 0, due = 1; power < 7 && rank == 0; power++, due *= 10) printf("trips-%d %f\n", due, millis[power]);
+}
+
+int main(int argc, char **argv) {
+  MPI_Init(&argc, &argv);
+  MPI_Comm_rank(WORLD, &rank);
+  MPI_Comm_size(WORLD, &size);
+  const char *name = argc > 1 ? argv[1] : "";
+  if (!strcmp(name, "hello")) ping_pong(1);
+  else if (!strcmp(name, "pingpong")) ping_pong(2000000);
+  else if (!strcmp(name, "stencil")) stencil(300000);
+  else if (!strcmp(name, "alltoall")) alltoall(200000);
+  else if (!strcmp(name, "mixed")) mixed(100000);
+  else if (!strcmp(name, "curve")) curve();
+  else check(0);
+  return MPI_Finalize();
+}
