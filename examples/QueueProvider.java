@@ -75,13 +75,13 @@ public final class QueueProvider implements Component {
     /** One rank's state, and its only module. */
     private final class Rank implements Provider, BtlModule {
         final int number;
-        final List<Station> stations;
+        final List<QueueWorker> workers;
 
         Rank(int number, int contexts) {
             this.number = number;
             // All exist from the start, so that a peer can connect to a context that is not open yet.
-            stations = IntStream.range(0, contexts)
-                    .mapToObj(i -> new Station(this, i))
+            workers = IntStream.range(0, contexts)
+                    .mapToObj(i -> new QueueWorker(this, i))
                     .toList();
         }
 
@@ -92,7 +92,7 @@ public final class QueueProvider implements Component {
 
         @Override
         public int contexts() {
-            return stations.size();
+            return workers.size();
         }
 
         @Override
@@ -105,13 +105,13 @@ public final class QueueProvider implements Component {
 
         @Override
         public Worker openWorker(int context, Inbox inbox) {
-            stations.get(context).inbox = inbox;
-            return stations.get(context);
+            workers.get(context).inbox = inbox;
+            return workers.get(context);
         }
 
         @Override
         public void close() {
-            stations.forEach(Station::beginClose); // Peers may be waiting for a context that was never opened.
+            workers.forEach(QueueWorker::beginClose); // Peers may be waiting for a context that was never opened.
         }
 
         @Override
@@ -131,14 +131,14 @@ public final class QueueProvider implements Component {
     }
 
     /** One context's links. Peers add to them from their own threads. */
-    private final class Station implements Worker {
+    private final class QueueWorker implements Worker {
         final Map<Peer, End> ends = new ConcurrentSkipListMap<>(BY_LEVEL);
         final Rank rank;
         final int context;
         volatile Inbox inbox;
         volatile boolean closing;
 
-        Station(Rank rank, int context) {
+        QueueWorker(Rank rank, int context) {
             this.rank = rank;
             this.context = context;
         }
@@ -178,7 +178,7 @@ public final class QueueProvider implements Component {
     /** One end of a link, with the queue of what the far end has sent. */
     private final class End implements Link {
         final Queue<Message> arrived = new ArrayBlockingQueue<>(DEPTH);
-        final Station station;
+        final QueueWorker station;
         final Peer peer;
         volatile boolean abandoned;
         boolean ended;
@@ -186,7 +186,7 @@ public final class QueueProvider implements Component {
         Port port;
         Message claim;
 
-        End(Station station, Peer peer) {
+        End(QueueWorker station, Peer peer) {
             this.station = station;
             this.peer = peer;
         }
@@ -194,7 +194,7 @@ public final class QueueProvider implements Component {
         /** Only this end's own thread may ask for its port, so an end that the peer made waits for that. */
         End join() {
             if (port == null) {
-                Station there = ranks.get(peer.rank()).stations.get(peer.context());
+                QueueWorker there = ranks.get(peer.rank()).workers.get(peer.context());
                 far = there.end(new Peer(station.rank.number, station.context, peer.level()));
                 port = station.inbox.port(station.rank, peer);
             }

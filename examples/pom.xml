@@ -16,6 +16,7 @@
     <errorprone.module>-Xep:DefaultPackage:OFF</errorprone.module>
     <mpj.jar>/usr/share/java/mpj.jar</mpj.jar>
     <uncompiled>Mpj*.java</uncompiled>
+    <uncompiled.benchmark>WholePrograms.java</uncompiled.benchmark>
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
   </properties>
@@ -73,6 +74,7 @@
               </testIncludes>
               <testExcludes>
                 <exclude>${uncompiled}</exclude>
+                <exclude>${uncompiled.benchmark}</exclude>
               </testExcludes>
             </configuration>
           </execution>
@@ -103,6 +105,7 @@
       <id>mpj</id>
       <properties>
         <uncompiled>nothing</uncompiled>
+        <uncompiled.benchmark>nothing</uncompiled.benchmark>
       </properties>
       <dependencies>
         <dependency>

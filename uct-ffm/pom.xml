@@ -10,4 +10,11 @@
 
   <artifactId>jbtl-uct-ffm</artifactId>
   <description>The binding of UCT through the FFM API</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.jbtl</groupId>
+      <artifactId>jbtl-raw-memory</artifactId>
+    </dependency>
+  </dependencies>
 </project>

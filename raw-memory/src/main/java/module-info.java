@@ -10,5 +10,6 @@ module io.jbtl.memory {
             io.jbtl.btl.uct,
             io.jbtl.mpi,
             io.jbtl.ring,
-            io.jbtl.spi;
+            io.jbtl.spi,
+            io.jbtl.uct;
 }

@@ -68,7 +68,19 @@ public class WholePrograms {
         double[] change = new double[1];
         double[] largest = new double[1];
         for (int step = 0; step < steps; step++) {
-            world.Sendrecv(grid, columns, columns, MPI.DOUBLE, up, 0, grid, (rows + 1) * columns, columns, MPI.DOUBLE, down, 0);
+            world.Sendrecv(
+                    grid,
+                    columns,
+                    columns,
+                    MPI.DOUBLE,
+                    up,
+                    0,
+                    grid,
+                    (rows + 1) * columns,
+                    columns,
+                    MPI.DOUBLE,
+                    down,
+                    0);
             world.Sendrecv(grid, rows * columns, columns, MPI.DOUBLE, down, 1, grid, 0, columns, MPI.DOUBLE, up, 1);
             change[0] = relax(grid, next, rows, columns);
             world.Allreduce(change, 0, largest, 0, 1, MPI.DOUBLE, MPI.MAX);

@@ -4,6 +4,7 @@ import org.jspecify.annotations.NullMarked;
 @NullMarked
 @SuppressWarnings("module") // The modules that it exports to are compiled after it.
 module io.jbtl.uct {
+    requires io.jbtl.memory;
     requires static org.jspecify;
 
     exports io.jbtl.uct to

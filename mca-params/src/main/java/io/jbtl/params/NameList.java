@@ -61,7 +61,7 @@ public final class NameList {
     }
 
     private static Pattern compile(String item) {
-        // People write mlx5_* for "every mlx5 card"; as a regular expression it would match none.
+        // People write mlx5_* for "every mlx5 adapter"; as a regular expression it would match none.
         String regex = switch (item) {
             case "any", "all" -> ".*";
             case "none" -> "(?!)";

@@ -45,7 +45,7 @@ final class UnclaimedNames {
                 .filter(family -> !continuesPresentScope(name, family) && !misspellsPresentScope(name, family));
     }
 
-    /** posix_rdnv_eager_limit is a slip, whereas mlx5_10_eager_limit beside mlx5_1 is another card. */
+    /** posix_rdnv_eager_limit is a slip, whereas mlx5_10_eager_limit beside mlx5_1 is another adapter. */
     private boolean continuesPresentScope(String name, Param<?> family) {
         String scoped = name.substring(0, name.length() - family.suffix().length());
         return scopePrefixes.stream()
@@ -53,7 +53,7 @@ final class UnclaimedNames {
                         && scoped.substring(prefix.length()).matches("[a-z_]+"));
     }
 
-    /** posx is a slip too. Names of cards differ in a digit, and short ones are too easily alike. */
+    /** posx is a slip too. Names of adapters differ in a digit, and short ones are too easily alike. */
     private boolean misspellsPresentScope(String name, Param<?> family) {
         String scoped = name.substring(0, name.length() - family.suffix().length());
         return scoped.substring(family.prefix().length()).matches("[a-z]{4,8}_")

@@ -118,7 +118,7 @@ public final class ArrayBytes {
                 && ((sourceOffset | targetOffset | length) & ((1 << shift) - 1)) == 0) {
             System.arraycopy(source, (int) (sourceOffset >> shift), target, (int) (targetOffset >> shift), (int)
                     (length >> shift));
-        } else if (!RawBuffer.tryCopyArrays(source, sourceOffset, target, targetOffset, length)) {
+        } else if (!RawSegment.tryCopyArrays(source, sourceOffset, target, targetOffset, length)) {
             copyChecked(source, sourceOffset, target, targetOffset, length);
         }
     }

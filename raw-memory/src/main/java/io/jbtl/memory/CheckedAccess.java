@@ -6,7 +6,7 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 
-/** The checked body of {@link RawBuffer}. It is a class of its own so that a job that runs raw never links it. */
+/** The checked body of {@link RawSegment}. It is a class of its own so that a job that runs raw never links it. */
 final class CheckedAccess {
     private static final VarHandle ALIGNED_LONG = ValueLayout.JAVA_LONG.varHandle();
     private static final VarHandle LONG_IN_BYTES =

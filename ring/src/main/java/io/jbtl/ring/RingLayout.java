@@ -1,6 +1,6 @@
 package io.jbtl.ring;
 
-import io.jbtl.memory.RawBuffer;
+import io.jbtl.memory.RawSegment;
 import java.lang.foreign.MemorySegment;
 
 /**
@@ -78,7 +78,7 @@ public final class RingLayout {
     }
 
     /** Writes a zero to the start of each cache line from {@code from}, which is the start of one, up to {@code to}. */
-    static void touchLines(RawBuffer memory, int size, long from, long to) {
+    static void touchLines(RawSegment memory, int size, long from, long to) {
         for (long position = from; position < to; position += LINE) {
             memory.putLong(RECORDS + (position & (size - 1)), 0);
         }

@@ -10,7 +10,7 @@ import static io.jbtl.ring.RingLayout.SLOT;
 import static io.jbtl.ring.RingLayout.SLOT_PAYLOAD;
 import static io.jbtl.ring.RingLayout.TAG_SHIFT;
 
-import io.jbtl.memory.RawBuffer;
+import io.jbtl.memory.RawSegment;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
@@ -57,7 +57,7 @@ public final class RingReader {
     /** The next ring that this thread polls, which the caller sets. A chain compiles to less than an array's loop. */
     public @Nullable RingReader next;
 
-    private final RawBuffer memory;
+    private final RawSegment memory;
     private final int size;
     private final int sweepBytes;
     private final Listener listener;
@@ -77,7 +77,7 @@ public final class RingReader {
     /** The memory is of {@link RingLayout#memoryBytes}. */
     public RingReader(MemorySegment memory, Listener listener) {
         this.size = RingLayout.sizeOf(memory);
-        this.memory = RawBuffer.ofOwned(memory);
+        this.memory = RawSegment.ofOwned(memory);
         this.sweepBytes = Math.min(SWEEP_BYTES, size / 4);
         this.listener = listener;
     }
@@ -98,7 +98,7 @@ public final class RingReader {
     }
 
     private int read(long first) {
-        RawBuffer ring = memory;
+        RawSegment ring = memory;
         long position = head;
         long end = position + POLL_BYTES;
         long record = RECORDS + (position & (size - 1));

@@ -10,7 +10,7 @@ import static io.jbtl.ring.RingLayout.SLOT;
 import static io.jbtl.ring.RingLayout.SLOT_PAYLOAD;
 import static io.jbtl.ring.RingLayout.TAG_SHIFT;
 
-import io.jbtl.memory.RawBuffer;
+import io.jbtl.memory.RawSegment;
 import java.lang.foreign.MemorySegment;
 
 /**
@@ -31,7 +31,7 @@ public final class RingWriter {
     /** The first lap is granted in such steps, so that the JIT has seen a refusal before it compiles the callers. */
     private static final int FIRST_LAP_STEP = 4096;
 
-    private final RawBuffer memory;
+    private final RawSegment memory;
     private final int size;
     private final int maxPayload;
     private final Runnable wakeReader;
@@ -47,7 +47,7 @@ public final class RingWriter {
     /** {@code wakeReader} runs inside a write, once for each time that the reader has prepared to sleep. */
     public RingWriter(MemorySegment memory, Runnable wakeReader) {
         this.size = RingLayout.sizeOf(memory);
-        this.memory = RawBuffer.ofOwned(memory);
+        this.memory = RawSegment.ofOwned(memory);
         this.maxPayload = RingLayout.maxPayload(size);
         this.wakeReader = wakeReader;
     }
@@ -125,7 +125,7 @@ public final class RingWriter {
     }
 
     private void publish(int tag, long header, int length, int bytes) {
-        RawBuffer ring = memory;
+        RawSegment ring = memory;
         long at = tail;
         long record = RECORDS + (at & (size - 1));
         long next = at + bytes;

@@ -1,6 +1,6 @@
 package io.jbtl.spi;
 
-import io.jbtl.memory.RawBuffer;
+import io.jbtl.memory.RawSegment;
 import io.jbtl.spi.internal.NumericArrays;
 import io.jbtl.spi.progress.ContextGuard;
 import io.jbtl.spi.provider.Link;
@@ -17,7 +17,7 @@ public final class Claim implements AutoCloseable {
     private static final int ENDED = -1;
 
     private final Endpoint endpoint;
-    private final RawBuffer data = new RawBuffer();
+    private final RawSegment data = new RawSegment();
     private ContextGuard.Lease lease = ContextGuard.NOBODY;
     private Link link;
     private long offset;

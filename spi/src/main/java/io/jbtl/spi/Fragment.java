@@ -1,6 +1,6 @@
 package io.jbtl.spi;
 
-import io.jbtl.memory.RawBuffer;
+import io.jbtl.memory.RawSegment;
 import io.jbtl.spi.internal.NumericArrays;
 import java.lang.foreign.MemorySegment;
 
@@ -16,7 +16,7 @@ public final class Fragment {
 
     private final Endpoint endpoint;
     private final int source;
-    private final RawBuffer data = new RawBuffer();
+    private final RawSegment data = new RawSegment();
     private long offset;
     private int length = EXPIRED;
     private long header;

@@ -1,9 +1,7 @@
 package io.jbtl.uct;
 
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-
 import java.lang.foreign.Arena;
-import java.lang.foreign.MemorySegment;
+import java.nio.charset.StandardCharsets;
 
 /** Zeroed native memory for the arguments of a call outside the data path. */
 final class CallArena implements AutoCloseable {
@@ -21,13 +19,13 @@ final class CallArena implements AutoCloseable {
     }
 
     long string(String text) {
-        return arena.allocateFrom(text).address();
+        return padded(text.getBytes(StandardCharsets.UTF_8));
     }
 
     /** Copies a peer's address or key. UCT is told no length, so one cut short must lead it into zeroes. */
     long padded(byte[] bytes) {
         long address = allocate((long) bytes.length + STRUCT_ROOM);
-        MemorySegment.copy(bytes, 0, RawMemory.ALL, JAVA_BYTE, address, bytes.length);
+        RawMemory.putBytes(address, bytes);
         return address;
     }
 

@@ -1,32 +1,32 @@
 package io.jbtl.uct;
 
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
-import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
-
+import io.jbtl.memory.RawSegment;
 import java.lang.foreign.MemorySegment;
+import java.nio.charset.StandardCharsets;
 
 /** Native memory by address. Nothing is checked: whoever passes an address vouches that it is mapped. */
 public final class RawMemory {
     /** The whole address space, in the global scope: an address is an offset into it. */
     public static final MemorySegment ALL = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
 
+    private static final RawSegment WORDS = RawSegment.ofOwned(ALL);
+
     private RawMemory() {}
 
     static long getLong(long address) {
-        return ALL.get(JAVA_LONG_UNALIGNED, address);
+        return WORDS.getLong(address);
     }
 
     static void putLong(long address, long value) {
-        ALL.set(JAVA_LONG_UNALIGNED, address, value);
+        WORDS.putLong(address, value);
     }
 
     static int getInt(long address) {
-        return ALL.get(JAVA_INT_UNALIGNED, address);
+        return WORDS.getInt(address);
     }
 
     static void putInt(long address, int value) {
-        ALL.set(JAVA_INT_UNALIGNED, address, value);
+        WORDS.putInt(address, value);
     }
 
     /** Reads a {@code size_t}, of which UCT's "unlimited" and its neighbours would be negative in Java. */
@@ -40,10 +40,20 @@ public final class RawMemory {
     }
 
     static String string(long address) {
-        return ALL.getString(address);
+        int length = 0;
+        while (WORDS.getByte(address + length) != 0) {
+            length++;
+        }
+        return new String(bytes(address, length), StandardCharsets.UTF_8);
     }
 
-    static byte[] bytes(long address, int length) {
-        return ALL.asSlice(address, length).toArray(JAVA_BYTE);
+    public static byte[] bytes(long address, int length) {
+        byte[] bytes = new byte[length];
+        WORDS.getBytes(address, bytes, 0, length);
+        return bytes;
+    }
+
+    public static void putBytes(long address, byte[] bytes) {
+        WORDS.putBytes(address, bytes, 0, bytes.length);
     }
 }

@@ -1,8 +1,6 @@
 package io.jbtl.uct;
 
-import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
-import static java.lang.foreign.ValueLayout.JAVA_SHORT;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -45,14 +43,15 @@ public final class Sleeper implements AutoCloseable {
         if (offset == pollFds.byteSize()) {
             pollFds = arena.allocate(2 * offset, Long.BYTES).copyFrom(pollFds);
         }
-        pollFds.set(JAVA_INT, offset + UctAbi.POLLFD_FD, fd);
-        pollFds.set(JAVA_SHORT, offset + UctAbi.POLLFD_EVENTS, UctAbi.POLLIN);
+        RawMemory.putInt(pollFds.address() + offset + UctAbi.POLLFD_FD, fd);
+        // The two shorts, events and revents, as one little-endian int.
+        RawMemory.putInt(pollFds.address() + offset + UctAbi.POLLFD_EVENTS, UctAbi.POLLIN);
         count++;
     }
 
     public void remove(int fd) {
         for (long i = count - 1; i > 0; i--) {
-            if (pollFds.get(JAVA_INT, i * UctAbi.POLLFD_SIZE + UctAbi.POLLFD_FD) == fd) {
+            if (RawMemory.getInt(pollFds.address() + i * UctAbi.POLLFD_SIZE + UctAbi.POLLFD_FD) == fd) {
                 count--;
                 MemorySegment.copy(
                         pollFds, count * UctAbi.POLLFD_SIZE, pollFds, i * UctAbi.POLLFD_SIZE, UctAbi.POLLFD_SIZE);
@@ -71,10 +70,10 @@ public final class Sleeper implements AutoCloseable {
             throw new IllegalStateException("The sleeper is closed");
         }
         long wait = Math.max(0, nanos);
-        timeout.set(JAVA_LONG, UctAbi.TIMESPEC_SEC, wait / NANOS_PER_SECOND);
-        timeout.set(JAVA_LONG, UctAbi.TIMESPEC_NSEC, wait % NANOS_PER_SECOND);
+        RawMemory.putLong(timeout.address() + UctAbi.TIMESPEC_SEC, wait / NANOS_PER_SECOND);
+        RawMemory.putLong(timeout.address() + UctAbi.TIMESPEC_NSEC, wait % NANOS_PER_SECOND);
         int ready = (int) Native.call(PPOLL, pollFds.address(), count, timeout.address());
-        if (ready > 0 && pollFds.get(JAVA_SHORT, UctAbi.POLLFD_REVENTS) != 0) {
+        if (ready > 0 && RawMemory.getInt(pollFds.address() + UctAbi.POLLFD_EVENTS) >>> Short.SIZE != 0) {
             Native.call(EVENTFD_READ, eventFd, drained.address(), 0);
         }
         return ready > 0;

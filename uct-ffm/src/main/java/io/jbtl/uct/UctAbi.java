@@ -292,9 +292,6 @@ final class UctAbi {
     @C("offsetof(struct pollfd, events)")
     static final int POLLFD_EVENTS = 4;
 
-    @C("offsetof(struct pollfd, revents)")
-    static final int POLLFD_REVENTS = 6;
-
     @C("POLLIN")
     static final short POLLIN = 1;
 

@@ -80,7 +80,8 @@ public final class UctIface implements OwnedResources.Resource {
         RawMemory.putLong(params + UctAbi.IFACE_PARAM_OPEN_MODE, UctAbi.OPEN_MODE_DEVICE);
         RawMemory.putLong(params + UctAbi.IFACE_PARAM_TL_NAME, arena.string(tl));
         RawMemory.putLong(params + UctAbi.IFACE_PARAM_DEV_NAME, arena.string(device));
-        if (errorHandler != null) {
+        // Shared memory reports no failures to a callback, and linking one takes milliseconds.
+        if (errorHandler != null && !List.of("posix", "sysv", "self").contains(tl)) {
             fields |= UctAbi.IFACE_PARAM_FIELDS_ERRORS;
             RawMemory.putLong(params + UctAbi.IFACE_PARAM_ERR_HANDLER_ARG, upcallArgument);
             RawMemory.putLong(params + UctAbi.IFACE_PARAM_ERR_HANDLER, Upcalls.EpError.STUB);
@@ -140,11 +141,11 @@ public final class UctIface implements OwnedResources.Resource {
             return false;
         }
         // UCX 1.20 looks for a route to loopback and finds none. The address names the machine and its namespace.
-if (name.equals("tcp/lo") && Arrays.equals(deviceAddress, deviceAddress())) {
-return true;
-}
-try (CallArena arena = new CallArena()) {
-long iface = arena.padded(PosixProcLink.stripFileId(md, withoutQueueShape(ifaceAddress)));
+        if (name.equals("tcp/lo") && Arrays.equals(deviceAddress, deviceAddress())) {
+            return true;
+        }
+        try (CallArena arena = new CallArena()) {
+            long iface = arena.padded(PosixProcLink.stripFileId(md, withoutQueueShape(ifaceAddress)));
             return (int) Ucx.call("uct_iface_is_reachable", handle(), arena.padded(deviceAddress), iface) != 0
                     // UCT opens the peer's segment to find out. If it cannot, connecting will name the shortage.
                     || (md.name().equals("posix") && ResourceShortage.lacksDescriptors());
@@ -287,7 +288,7 @@ long iface = arena.padded(PosixProcLink.stripFileId(md, withoutQueueShape(ifaceA
     }
 
     /**
-     * A dc endpoint borrows one of a few initiators, which is lost for good if the endpoint goes before the card has
+     * A dc endpoint borrows one of a few initiators, which is lost for good if the endpoint goes before the adapter has
      * failed its sends. That takes no help from the peer. Handlers may run meanwhile.
      */
     private void cancel(long epHandle) {

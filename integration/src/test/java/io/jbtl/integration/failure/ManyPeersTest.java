@@ -144,10 +144,10 @@ public class ManyPeersTest {
     }
 
     private static void talk(AtomicReferenceArray<Btl> ranks) {
-        List<CheckedStream> streams =
-                Stream.generate(CheckedStream::new).limit(REAL).toList();
+        List<NumberedStream> streams =
+                Stream.generate(NumberedStream::new).limit(REAL).toList();
         for (int rank = 1; rank < REAL; rank++) {
-            ranks.get(rank).context(0).onReceive(CheckedStream.TAG, streams.get(rank));
+            ranks.get(rank).context(0).onReceive(NumberedStream.TAG, streams.get(rank));
         }
         Context first = ranks.get(0).context(0);
         long start = System.nanoTime();
@@ -157,7 +157,7 @@ public class ManyPeersTest {
                     .isLessThan(30_000_000_000L);
             int work = first.progress();
             for (int rank = 1; rank < REAL; rank++) {
-                CheckedStream stream = streams.get(rank);
+                NumberedStream stream = streams.get(rank);
                 stream.send(first.endpoint(rank), 100 - stream.sent());
                 work += ranks.get(rank).context(0).progress() + (stream.received() < 100 ? 1 : 0);
             }

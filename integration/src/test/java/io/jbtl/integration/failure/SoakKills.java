@@ -38,7 +38,7 @@ public final class SoakKills {
     private final Region local;
     private final List<PeerException> failures = new ArrayList<>();
     private final List<Endpoint> echoes = new ArrayList<>();
-    private CheckedStream stream = new CheckedStream();
+    private NumberedStream stream = new NumberedStream();
     private Endpoint caller;
 
     private SoakKills(Context context, Region local) {
@@ -47,7 +47,7 @@ public final class SoakKills {
         context.onPeerFailure(failures::add);
         context.onReceive(InFlightOperations.TAG, _ -> {});
         context.onReceive(ECHO, fragment -> echoes.add(fragment.endpoint()));
-        context.onReceive(CheckedStream.TAG, fragment -> {
+        context.onReceive(NumberedStream.TAG, fragment -> {
             caller = fragment.endpoint();
             stream.onReceive(fragment);
         });
@@ -120,7 +120,7 @@ public final class SoakKills {
 
     private void kill(int victim, double moment) {
         ProcessHandle process = ProcessHandle.of(FileNotes.pid(victim)).orElseThrow();
-        stream = new CheckedStream();
+        stream = new NumberedStream();
         long start = System.nanoTime();
         Endpoint endpoint = context.endpoint(victim);
         InFlightOperations accessor = new InFlightOperations(endpoint, FileNotes.bytes("key " + victim), local);

@@ -38,8 +38,8 @@ public final class SoakRanks {
         try (Btl btl = open(transport)) {
             Context context = btl.context(0);
             Endpoint peer = context.endpoint(1 - btl.rank());
-            CheckedStream stream = new CheckedStream();
-            context.onReceive(CheckedStream.TAG, stream);
+            NumberedStream stream = new NumberedStream();
+            context.onReceive(NumberedStream.TAG, stream);
             ProcessFootprint warm = null;
             for (int stretch = 1; stretch <= STRETCHES; stretch++) {
                 exchange(context, peer, stream, Math.ceilDiv(messages, 2 * STRETCHES) * stretch);
@@ -55,7 +55,7 @@ public final class SoakRanks {
         }
     }
 
-    private static void exchange(Context context, Endpoint peer, CheckedStream stream, long total) {
+    private static void exchange(Context context, Endpoint peer, NumberedStream stream, long total) {
         while (stream.sent() < total || stream.received() < total) {
             stream.send(peer, Math.min(total - stream.sent(), 512));
             context.progressOrIdle();
@@ -80,9 +80,9 @@ public final class SoakRanks {
         try (Btl btl = open(transport)) {
             Context context = btl.context(0);
             Endpoint peer = context.endpoint(1 - btl.rank());
-            CheckedStream stream = new CheckedStream();
+            NumberedStream stream = new NumberedStream();
             List<byte[]> keys = new ArrayList<>();
-            context.onReceive(CheckedStream.TAG, stream);
+            context.onReceive(NumberedStream.TAG, stream);
             context.onReceive(InFlightOperations.TAG, _ -> {});
             context.onReceive(KEY_TAG, fragment -> keys.add(fragment.toByteArray()));
             peer.send(KEY_TAG, 0, context.allocate(InFlightOperations.BYTES).key(), 0, Region.KEY_BYTES);

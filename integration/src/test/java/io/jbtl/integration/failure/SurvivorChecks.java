@@ -27,8 +27,8 @@ final class SurvivorChecks {
     final Btl btl;
 
     private final Context context;
-    private final List<CheckedStream> streams =
-            Stream.generate(CheckedStream::new).limit(FailureScenario.RANKS).toList();
+    private final List<NumberedStream> streams =
+            Stream.generate(NumberedStream::new).limit(FailureScenario.RANKS).toList();
     private final Map<Integer, InFlightOperations> accessors = new HashMap<>();
     private final Map<Integer, Long> receivedAtFailure = new HashMap<>();
     private final List<PeerException> failures = new ArrayList<>();
@@ -41,7 +41,7 @@ final class SurvivorChecks {
         this.btl = btl;
         context = btl.context(0);
         context.onReceive(
-                CheckedStream.TAG, fragment -> streams.get(fragment.source()).onReceive(fragment));
+                NumberedStream.TAG, fragment -> streams.get(fragment.source()).onReceive(fragment));
         context.onPeerFailure(failure -> {
             failures.add(failure);
             receivedAtFailure.put(failure.rank(), streams.get(failure.rank()).received());

@@ -18,10 +18,10 @@ import java.util.function.BooleanSupplier;
 final class SurvivorPeers {
     private static final long LIFE_NANOS = TimeUnit.SECONDS.toNanos(100);
 
-    private record Part(FailureScenario scenario, Btl btl, Context context, CheckedStream stream) {
+    private record Part(FailureScenario scenario, Btl btl, Context context, NumberedStream stream) {
         Part(FailureScenario scenario, Btl btl) {
-            this(scenario, btl, btl.context(0), new CheckedStream());
-            context.onReceive(CheckedStream.TAG, stream);
+            this(scenario, btl, btl.context(0), new NumberedStream());
+            context.onReceive(NumberedStream.TAG, stream);
             context.onReceive(InFlightOperations.TAG, _ -> {});
         }
 

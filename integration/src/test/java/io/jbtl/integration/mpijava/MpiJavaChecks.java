@@ -109,12 +109,12 @@ final class MpiJavaChecks {
         Op digits = op((in, inout) -> {
             long[] right = (long[]) inout;
             assertThat(right).hasSize(3000);
-            right[2999] += 10 * ((long[]) in)[2999] * (long) Math.pow(10, right[0] - 1);
+            right[2999] += 10 * ((long[]) in)[2999] * (long) Math.pow(10, (int) right[0] - 1);
             right[0] += ((long[]) in)[0];
         });
         long[] number = new long[3000];
         number[0] = 1;
-        number[2999] = me + 1;
+        number[2999] = me + 1L;
         long[] result = new long[3000];
         world.Scan(number, 0, result, 0, 3000, MPI.LONG, digits);
         assertThat(result[2999]).isEqualTo(new long[] {1, 12, 123}[me]);

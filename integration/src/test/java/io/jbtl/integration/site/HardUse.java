@@ -202,7 +202,6 @@ final class HardUse {
                     Thread.sleep(50);
                 }
             }
-            assertThat(chain = null).isNull();
         }
         exchange();
         // A link at another level needs the service thread to wire it up.

@@ -18,6 +18,10 @@ import java.util.Set;
 
 /** This machine, through UCT. It opens each domain and each iface at most once, and a failure hides nothing else. */
 public final class LiveResources implements UctResources, AutoCloseable {
+    /** The attributes do not depend on the length of the queue, whose memory takes milliseconds to allocate. */
+    private static final Map<String, Map<String, String>> QUERY_SETTINGS =
+            Map.of("posix", Map.of("MM_FIFO_SIZE", "2"), "sysv", Map.of("MM_FIFO_SIZE", "2"));
+
     private final Map<String, UctComponent> components = new LinkedHashMap<>();
     private final Map<String, MdInfo> domains = new HashMap<>();
     private final Map<String, UctMd> open = new LinkedHashMap<>();
@@ -68,8 +72,13 @@ public final class LiveResources implements UctResources, AutoCloseable {
     public TlInfo query(String domain, TlInfo tl) {
         return queried.computeIfAbsent(key(domain, tl), _ -> {
             try (UctWorker worker = new UctWorker()) {
-                UctIface iface =
-                        UctIface.open(worker, handle(domain), tl.name(), tl.device(), Map.of(), (ep, status) -> {});
+                UctIface iface = UctIface.open(
+                        worker,
+                        handle(domain),
+                        tl.name(),
+                        tl.device(),
+                        QUERY_SETTINGS.getOrDefault(tl.name(), Map.of()),
+                        null);
                 return new TlInfo(tl.name(), tl.device(), tl.type(), AttributeDecoder.of(iface.attr()), null);
             } catch (UctException e) {
                 return new TlInfo(tl.name(), tl.device(), tl.type(), null, e.getMessage());

@@ -46,7 +46,7 @@ public record MdInfo(
         return has(Capability.ALLOC) && has(Capability.RKEY_PTR);
     }
 
-    /** Whether it is an InfiniBand, RoCE or iWARP card, whose ifaces take a traffic class and a service level. */
+    /** Whether it is an InfiniBand, RoCE or iWARP adapter, whose ifaces take a traffic class and a service level. */
     public boolean isVerbs() {
         return component.equals("ib");
     }

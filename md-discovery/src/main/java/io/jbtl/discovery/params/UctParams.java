@@ -94,7 +94,7 @@ public final class UctParams implements ParamGroup {
     public static final Param<Long> GET_LIMIT = perMd(
             rdmaLimit("get_limit"), 4, "Most bytes of one piece of a get; larger gets are split. 0 leaves it to UCT.");
     public static final Param<Integer> EXCLUSIVITY = perMd(
-            count("exclusivity", 0).automatic("self, then posix, other shared memory, RDMA cards, tcp"),
+            count("exclusivity", 0).automatic("self, then posix, other shared memory, RDMA adapters, tcp"),
             5,
             "Of the domains that reach a peer, the one with the highest exclusivity is used.");
     public static final Param<Integer> LATENCY = perMd(

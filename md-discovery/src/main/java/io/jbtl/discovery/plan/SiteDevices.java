@@ -1,13 +1,13 @@
 package io.jbtl.discovery.plan;
 
-import io.jbtl.params.Assignment;
-import io.jbtl.params.Setting;
 import io.jbtl.discovery.inventory.MdInfo;
 import io.jbtl.discovery.inventory.TlInfo;
 import io.jbtl.discovery.inventory.UctResources;
+import io.jbtl.params.Assignment;
 import io.jbtl.params.NameList;
 import io.jbtl.params.Param;
 import io.jbtl.params.Params;
+import io.jbtl.params.Setting;
 import io.jbtl.params.ValueType;
 import java.math.BigInteger;
 import java.net.InetAddress;
@@ -59,17 +59,20 @@ final class SiteDevices {
                 params.warn(ParamCitation.cite(params, choice)
                         + " leaves no device that reaches another machine, and is passed over");
             }
-            // Otherwise the list names only RDMA cards, and tcp stays to wire them up.
+            // Otherwise the list names only RDMA adapters, and tcp stays to wire them up.
         }
         return devices;
     }
 
     /** Reading a parameter lists it among the settings, where these belong only if the site has set them. */
-private boolean isSet(Param<String> choice) {
-return Stream.concat(params.passedOver().stream().map(Assignment::name), params.settings().stream().map(Setting::name)).anyMatch(choice.name()::equals);
-}
+    private boolean isSet(Param<String> choice) {
+        return Stream.concat(
+                        params.passedOver().stream().map(Assignment::name),
+                        params.settings().stream().map(Setting::name))
+                .anyMatch(choice.name()::equals);
+    }
 
-private boolean leavesAPath(String ucxDevices) {
+    private boolean leavesAPath(String ucxDevices) {
         return resources.domainNames().stream()
                 .anyMatch(name -> leadsOut(chosenIn(resources.domain(name), UCX_DEVICES, ucxDevices)));
     }
@@ -91,7 +94,7 @@ private boolean leavesAPath(String ucxDevices) {
                 .toList();
     }
 
-    /** A card's name with no port stands for all its ports. */
+    /** An adapter's name with no port stands for all its ports. */
     private boolean names(Param<String> choice, String item, String device) {
         if (!item.contains("/")) {
             return device.equals(item) || device.startsWith(item + ":");

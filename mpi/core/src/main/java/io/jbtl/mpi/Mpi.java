@@ -57,7 +57,7 @@ public final class Mpi implements AutoCloseable {
     /**
      * Opens a core for programs that count on more than MPI promises, as many written for MPJ Express do. Any thread may
      * call it. A standard send of up to {@code mpj_eager_limit} never waits for its receive while its copy fits in {@code
-     * mpj_send_buffer}. Such sends, and larger non-blocking transfers, advance on a background thread while the program computes.
+     * mpj_send_buffer}. Such sends advance on a background thread while the program computes.
      * Closing logs a warning where it would otherwise throw.
      */
     public static Mpi openLenient() {

@@ -1,6 +1,6 @@
 package io.jbtl.spi.region;
 
-import io.jbtl.memory.RawBuffer;
+import io.jbtl.memory.RawSegment;
 import io.jbtl.spi.BtlException;
 import io.jbtl.spi.Route;
 import io.jbtl.spi.onesided.NativeRma;
@@ -40,7 +40,7 @@ public final class RegionImport {
     private NativeRma.@Nullable LaneState laneState;
 
     /** The layer's own view of the region. It needs no arena, since only the context uses it and unmaps it. */
-    public final RawBuffer mapping = new RawBuffer();
+    public final RawSegment mapping = new RawSegment();
 
     private @Nullable Arena userArena;
     private @Nullable MemorySegment userMapping;

@@ -51,7 +51,7 @@ class LoadingTest {
     private static String product() {
         return pathOf(
                 "io.jbtl.spi.Btl",
-                "io.jbtl.memory.RawBuffer",
+                "io.jbtl.memory.RawSegment",
                 "io.jbtl.params.Params",
                 "com.typesafe.config.Config",
                 "io.jbtl.tck.LocalJob");

@@ -27,7 +27,7 @@ public final class Main {
             }
             status = LaunchCommand.execute(line);
         } catch (Exception e) {
-            status = CommandFailure.report(e, new PrintWriter(System.err, true));
+            status = CommandFailure.report(e, new PrintWriter(System.err, true, System.err.charset()));
         }
         if (status == 0) {
             // System.exit first sets up a logger, and there is no shutdown hook left to run.

@@ -19,8 +19,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
         exitCodeList = {
             "0:success",
             "1:a failure; a job has the status of its first rank to fail",
-            "2:a usage or parameter error",
-            "124:the job ran past --timeout"
+            "2:a usage or parameter error"
         })
 final class RootCommand {
     @Option(

@@ -8,7 +8,6 @@ import io.jbtl.uct.RawMemory;
 import io.jbtl.uct.Sleeper;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.lang.foreign.ValueLayout;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
@@ -49,8 +48,8 @@ public final class UctConnectionTransport implements ConnectionTransport {
     private void onMessage(int port, long address, int length) {
         if (receiver != null) {
             // One byte more than any datagram has is enough for the checksum to refuse a longer message.
-            MemorySegment bytes = RawMemory.ALL.asSlice(address, Math.clamp(length, 0, MAX_DATAGRAM_BYTES + 1));
-            receiver.onDatagram(port, bytes.toArray(ValueLayout.JAVA_BYTE));
+
+            receiver.onDatagram(port, RawMemory.bytes(address, Math.clamp(length, 0, MAX_DATAGRAM_BYTES + 1)));
         }
     }
 

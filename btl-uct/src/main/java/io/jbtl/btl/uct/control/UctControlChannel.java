@@ -1,6 +1,7 @@
 package io.jbtl.btl.uct.control;
 
 import io.jbtl.conn.transport.ControlChannel;
+import io.jbtl.uct.RawMemory;
 import io.jbtl.uct.Ucs;
 import io.jbtl.uct.Uct;
 import io.jbtl.uct.UctEp;
@@ -43,7 +44,7 @@ final class UctControlChannel implements ControlChannel {
         if (ep == null) {
             return false;
         }
-        buffer.copyFrom(MemorySegment.ofArray(datagram));
+        RawMemory.putBytes(buffer.asSlice(0, datagram.length).address(), datagram);
         return succeeded(ep.amBcopy(StandingIfaces.AM_ID, buffer.address(), datagram.length));
     }
 

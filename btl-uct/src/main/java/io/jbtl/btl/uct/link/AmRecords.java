@@ -4,7 +4,7 @@ import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
 import io.jbtl.discovery.params.UctParams;
-import io.jbtl.memory.RawBuffer;
+import io.jbtl.memory.RawSegment;
 import io.jbtl.spi.provider.Link;
 import io.jbtl.uct.RawMemory;
 import java.lang.foreign.MemorySegment;
@@ -42,7 +42,7 @@ public final class AmRecords {
     static final int TAG_SHIFT = 54;
 
     /** All of native memory, by address. */
-    static final RawBuffer MEMORY = RawBuffer.ofOwned(RawMemory.ALL);
+    static final RawSegment MEMORY = RawSegment.ofOwned(RawMemory.ALL);
 
     private AmRecords() {}
 

@@ -6,7 +6,6 @@ import io.jbtl.ring.RingReader;
 import io.jbtl.spi.provider.Link;
 import io.jbtl.spi.provider.Port;
 import io.jbtl.uct.RawMemory;
-import java.lang.foreign.ValueLayout;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -107,7 +106,7 @@ public final class LinkReceiver implements RingReader.Listener {
 
     private void control(int tag, long address, int length) {
         if (tag == AmRecords.RING_OFFER && ring != null) {
-            connection.link().enterRing(RawMemory.ALL.asSlice(address, length).toArray(ValueLayout.JAVA_BYTE));
+            connection.link().enterRing(RawMemory.bytes(address, length));
         } else if (tag == AmRecords.RING_RECALL && ring != null) {
             connection.link().returnRing();
         } else {

@@ -92,7 +92,7 @@ public final class Registrar {
             return new Registration(segment, parts, grant(segment, parts));
         } catch (UctException e) {
             parts.reversed().forEach(Registration.Part::close);
-            throw new BtlException(e.getMessage() + ". A card pins the memory, so see 'ulimit -l'", e);
+            throw new BtlException(e.getMessage() + ". An adapter pins the memory, so see 'ulimit -l'", e);
         }
     }
 

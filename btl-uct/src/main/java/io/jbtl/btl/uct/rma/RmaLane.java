@@ -31,7 +31,7 @@ public final class RmaLane implements Lane {
     private final PendingTransfers.Origin origin;
     private final boolean flushesByReading;
 
-    /** The last byte written since the last flush, or 0, on a card. */
+    /** The last byte written since the last flush, or 0, on an adapter. */
     private long lastWritten;
 
     private long lastRkey;
@@ -60,7 +60,7 @@ public final class RmaLane implements Lane {
     }
 
     /**
-     * One stream, one queue or the processor itself carries all but a card's operations. On a card UCT's fence holds
+     * One stream, one queue or the processor itself carries all but an adapter's operations. On an adapter UCT's fence holds
      * back only the next operation, and the bus or the network may let later ones pass.
      */
     @Override
@@ -79,7 +79,7 @@ public final class RmaLane implements Lane {
         if (lastWritten == 0) {
             return transfers.track(ep.flush(Uct.FLUSH_FLAG_LOCAL, completion), ep, origin, transfer);
         }
-        // A card acknowledges a write before memory has it, but a fenced read cannot overtake one.
+        // An adapter acknowledges a write before memory has it, but a fenced read cannot overtake one.
         fence();
         int status = ep.getBcopy(transfers.sink(), 1, lastWritten, lastRkey, completion);
         if (!transfers.track(status, ep, origin, transfer)) {

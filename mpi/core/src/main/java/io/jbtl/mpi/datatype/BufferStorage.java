@@ -1,7 +1,7 @@
 package io.jbtl.mpi.datatype;
 
 import io.jbtl.memory.ArrayBytes;
-import io.jbtl.memory.RawBuffer;
+import io.jbtl.memory.RawSegment;
 import io.jbtl.spi.Claim;
 import io.jbtl.spi.Fragment;
 import java.lang.foreign.MemorySegment;
@@ -59,7 +59,7 @@ abstract class BufferStorage {
                 ArrayBytes.fromSegment(from.segment(), fromAt, array, at, length);
             }
         } else if (array != null
-                && (RawBuffer.UNSAFE_EXPORTED
+                && (RawSegment.UNSAFE_EXPORTED
                         || array instanceof boolean[]
                         || array.getClass() == from.array.getClass())) {
             ArrayBytes.copy(from.array, fromAt, array, at, length);

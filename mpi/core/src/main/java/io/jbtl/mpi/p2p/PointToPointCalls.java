@@ -116,15 +116,15 @@ public abstract non-sealed class PointToPointCalls implements PointToPoint {
         TypedBuffer memory = engine.checkSpan(data, false);
         enter();
         try {
-            return endSend(transfers.startSend(memory, destination, tag, mode), memory.bytes(), block);
+            return endSend(transfers.startSend(memory, destination, tag, mode), block);
         } finally {
             lock.exit();
         }
     }
 
-    private Request endSend(AbstractRequest send, long bytes, boolean block) {
+    private Request endSend(AbstractRequest send, boolean block) {
         if (!block) {
-            return transfers.handOut(send, bytes);
+            return send;
         } else if (send.lent) {
             transfers.finish(send, null);
         }
@@ -146,9 +146,7 @@ public abstract non-sealed class PointToPointCalls implements PointToPoint {
         checkDestination(destination, tag);
         enter();
         try {
-            return transfers.handOut(
-                    transfers.startSend(memory, index, count, (TypeMap) type, destination, tag, true),
-                    count * type.size());
+            return transfers.startSend(memory, index, count, (TypeMap) type, destination, tag, true);
         } finally {
             lock.exit();
         }
@@ -164,10 +162,7 @@ public abstract non-sealed class PointToPointCalls implements PointToPoint {
                 return engine.requests.sent;
             }
             checkDestination(destination, tag);
-            return endSend(
-                    transfers.startSend(memory, index, count, type, destination, tag, false),
-                    count * type.size(),
-                    block);
+            return endSend(transfers.startSend(memory, index, count, type, destination, tag, false), block);
         } finally {
             lock.exit();
         }
@@ -220,7 +215,7 @@ public abstract non-sealed class PointToPointCalls implements PointToPoint {
         TypedBuffer memory = engine.checkSpan(room, true);
         enter();
         try {
-            return transfers.handOut(transfers.startReceive(memory, source, tag), memory.bytes());
+            return transfers.startReceive(memory, source, tag);
         } finally {
             lock.exit();
         }
@@ -233,8 +228,8 @@ public abstract non-sealed class PointToPointCalls implements PointToPoint {
         try {
             ReceiveRequest receive = transfers.receiveInto(memory, index, count, (TypeMap) type);
             TypedBuffer room = receive.ownBuffer();
-            long bytes = room.bytes();
-            return transfers.handOut(transfers.startReceive(receive, room, source, tag), bytes);
+
+            return transfers.startReceive(receive, room, source, tag);
         } finally {
             lock.exit();
         }
@@ -301,20 +296,16 @@ public abstract non-sealed class PointToPointCalls implements PointToPoint {
 
     private PersistentRequest sendInit(Span data, int destination, int tag, SendMode mode) {
         checkDestination(destination, tag);
-        long bytes = engine.checkSpan(data, false).bytes();
+        var _ = engine.checkSpan(data, false);
         return new PersistentOperation(
-                this,
-                () -> transfers.handOut(
-                        transfers.startSend(engine.checkSpan(data, false), destination, tag, mode), bytes));
+                this, () -> transfers.startSend(engine.checkSpan(data, false), destination, tag, mode));
     }
 
     @Override
     public final PersistentRequest recvInit(Span room, int source, int tag) {
         checkPattern(source, tag);
-        long bytes = engine.checkSpan(room, true).bytes();
-        return new PersistentOperation(
-                this,
-                () -> transfers.handOut(transfers.startReceive(engine.checkSpan(room, true), source, tag), bytes));
+        var _ = engine.checkSpan(room, true);
+        return new PersistentOperation(this, () -> transfers.startReceive(engine.checkSpan(room, true), source, tag));
     }
 
     @Override

@@ -97,14 +97,6 @@ final class Transfers {
         return substitute;
     }
 
-    /** Returns a request that a non-blocking call has started. A lenient engine keeps a large one moving by itself. */
-    AbstractRequest handOut(AbstractRequest request, long bytes) {
-        if (bufferedSends.lenientLimit >= 0 && bytes > bufferedSends.lenientLimit && !request.isDone()) {
-            engine.background.retainUntilDone(request);
-        }
-        return request;
-    }
-
     /** Ends a blocking call. Returns the size of the message that a receive matched. */
     long finish(AbstractRequest request, @Nullable Status status) {
         try {

@@ -1,6 +1,5 @@
 package io.jbtl.mpi.progress;
 
-import io.jbtl.mpi.request.AbstractRequest;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -18,7 +17,7 @@ public final class BackgroundProgress {
     private static final int IDLE_SLEEPS = 100;
 
     private final ProgressEngine engine;
-    private final Runnable release = this::release;
+
     private @Nullable Thread thread;
     private int users;
     private int roundsSeen;
@@ -44,12 +43,6 @@ public final class BackgroundProgress {
         } else if (parked) {
             LockSupport.unpark(thread);
         }
-    }
-
-    /** Asks for progress in the background until a pending request ends. */
-    public void retainUntilDone(AbstractRequest request) {
-        retain();
-        request.listen(release);
     }
 
     public void release() {

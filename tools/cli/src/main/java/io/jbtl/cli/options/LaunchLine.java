@@ -22,7 +22,7 @@ public final class LaunchLine {
         this.rest = new ArrayDeque<>(words);
     }
 
-    /** @param command {@code run} or {@code rank} */
+    /** Reads the words that follow {@code command}, which is {@code run} or {@code rank}. */
     public static LaunchLine parse(String command, List<String> words) {
         var line = new LaunchLine(command, words);
         // Whatever follows the program belongs to the program.

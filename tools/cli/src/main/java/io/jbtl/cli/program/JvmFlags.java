@@ -17,6 +17,9 @@ public final class JvmFlags {
     private static final List<String> ALWAYS = List.of(
             // Otherwise a thread that waits in the kernel delays the exit by 0.3 s.
             "-XX:UserThreadWaitAttemptsAtExit=0",
+            // The cache also holds a profile of the start, whose methods would be compiled just when they are done
+            // with.
+            "-XX:-AOTReplayTraining",
             // Standard output is the program's, and a cache that does not suit the user's options is no fault.
             "-Xlog:disable",
             "-Xlog:all=warning,cds*=off,aot*=off,perf*=off:stderr");
@@ -33,7 +36,8 @@ public final class JvmFlags {
             "ArchiveClassesAtExit",
             "SharedClassListFile",
             "DumpLoadedClassList",
-            "-XX:AOT",
+            "-XX:AOTCache",
+            "-XX:AOTMode",
             "--add-",
             "--module-path",
             "--patch-module",

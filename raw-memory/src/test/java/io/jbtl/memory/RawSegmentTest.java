@@ -12,7 +12,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** A JVM has one body for life, so each gets a JVM of its own. Compact headers move the arrays' elements. */
-class RawBufferTest {
+class RawSegmentTest {
     private static final String EXPORT = "--add-exports=java.base/jdk.internal.misc=ALL-UNNAMED";
 
     @ParameterizedTest
@@ -28,7 +28,7 @@ class RawBufferTest {
         if (exported) {
             command.add(EXPORT);
         }
-        command.add(RawBufferChecks.class.getName());
+        command.add(RawSegmentChecks.class.getName());
         Path log = folder.resolve("log");
         Process child = new ProcessBuilder(command)
                 .redirectErrorStream(true)

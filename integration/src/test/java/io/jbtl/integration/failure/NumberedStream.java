@@ -8,7 +8,7 @@ import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 
 /** Numbered messages to one peer and from it, with every byte and the order checked. It allocates nothing. */
-final class CheckedStream implements ReceiveHandler {
+final class NumberedStream implements ReceiveHandler {
     static final int TAG = 1;
 
     private static final int MOST_WORDS = 1000;

@@ -13,18 +13,18 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 
-/** The program that {@link RawBufferTest} runs. Its model of an array's bytes is {@link ByteBuffer}'s. */
-final class RawBufferChecks {
+/** The program that {@link RawSegmentTest} runs. Its model of an array's bytes is {@link ByteBuffer}'s. */
+final class RawSegmentChecks {
     private static final int SIZE = 96;
     private static final List<Class<?>> TYPES = List.of(
             boolean.class, byte.class, short.class, char.class, int.class, float.class, long.class, double.class);
 
     private final Random random = new Random(15);
     private final MemorySegment segment = Arena.global().allocate(SIZE, Long.BYTES);
-    private final RawBuffer buffer = RawBuffer.ofOwned(segment);
+    private final RawSegment buffer = RawSegment.ofOwned(segment);
 
     public static void main(String[] args) {
-        RawBufferChecks checks = new RawBufferChecks();
+        RawSegmentChecks checks = new RawSegmentChecks();
         checks.wordsLandWhereTheSegmentSeesThem();
         for (int round = 0; round < 5000; round++) {
             checks.copiesMoveExactlyTheirBytes();
@@ -112,7 +112,7 @@ final class RawBufferChecks {
     }
 
     private void aSegmentThatCanDieKeepsItsChecks() {
-        RawBuffer view = new RawBuffer();
+        RawSegment view = new RawSegment();
         view.wrap(segment);
         check(view.isRaw() == buffer.isRaw(), "a global segment");
         try (Arena arena = Arena.ofConfined()) {
@@ -127,7 +127,7 @@ final class RawBufferChecks {
 
     private void copiesAllocateNothing() {
         ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
-        Object[] arrays = TYPES.stream().map(RawBufferChecks::newArray).toArray();
+        Object[] arrays = TYPES.stream().map(RawSegmentChecks::newArray).toArray();
         long least = Long.MAX_VALUE;
         for (int round = 0; round < 5; round++) {
             long before = threads.getCurrentThreadAllocatedBytes();

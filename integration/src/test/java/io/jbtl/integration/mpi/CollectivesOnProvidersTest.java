@@ -12,7 +12,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Every collective, with ranks as threads: on real shared memory, and on the provider that injects faults. */
 @Tag("slow")
-class CollectivesTest {
+class CollectivesOnProvidersTest {
     private static void run(LocalJob job, Consumer<Mpi> program) {
         job.run(btl -> {
             try (Mpi mpi = Mpi.open(btl, Threading.SINGLE)) {

@@ -17,10 +17,10 @@ import org.jspecify.annotations.Nullable;
  * <p><b>The caller checks the offset of every single load and store</b>; copies check their own bounds. Any thread may
  * access a buffer, but none while another calls {@link #wrap}.
  */
-public final class RawBuffer {
+public final class RawSegment {
     /** Whether the JVM lets this class use {@link Unsafe}. */
     public static final boolean UNSAFE_EXPORTED =
-            Object.class.getModule().isExported("jdk.internal.misc", RawBuffer.class.getModule());
+            Object.class.getModule().isExported("jdk.internal.misc", RawSegment.class.getModule());
 
     @SuppressWarnings("NullAway") // It is used only where it is exported.
     private static final Unsafe UNSAFE = UNSAFE_EXPORTED ? Unsafe.getUnsafe() : null;
@@ -51,14 +51,14 @@ public final class RawBuffer {
     private boolean raw;
 
     /** Makes an empty buffer, to {@link #wrap} a segment later. */
-    public RawBuffer() {}
+    public RawSegment() {}
 
     /**
      * Returns a buffer on memory whose lifetime the caller controls. The arena is not checked, so the caller must not
      * access the buffer once the memory is freed or unmapped.
      */
-    public static RawBuffer ofOwned(MemorySegment segment) {
-        RawBuffer buffer = new RawBuffer();
+    public static RawSegment ofOwned(MemorySegment segment) {
+        RawSegment buffer = new RawSegment();
         buffer.wrap(segment, true);
         return buffer;
     }
