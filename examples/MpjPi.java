@@ -3,7 +3,7 @@ import mpi.MPI;
 /**
  * Computes pi by the midpoint rule, in the mpiJava 1.2 API. Nothing in it names jbtl.
  *
- * <pre>jbtl run -n 4 --mpj examples/MpjPi.java [INTERVALS]</pre>
+ * <pre>jbtl run -n 4 examples/MpjPi.java [INTERVALS]</pre>
  */
 public class MpjPi {
     public static void main(String[] launcherArguments) {
