@@ -37,9 +37,10 @@ is_current() {
 exec_cli() {
   local lib=$2 caches=$3/$jdk_build accent=$'\xc3\xa9' kind=compiler java jars
   printf -v jars %s: "$lib"/*.jar
+  # Without java.properties.date, saving the parameters loads the names of the time zones.
   java=("$JAVA_HOME/bin/java" -XX:TieredStopAtLevel=1 -XX:-UsePerfData -XX:UserThreadWaitAttemptsAtExit=0
     -Xlog:disable '-Xlog:all=warning,cds*=off,aot*=off:stderr' --enable-native-access=ALL-UNNAMED
-    -Djbtl.command="$1" -Djbtl.lib="$lib" -cp "${jars%:}")
+    -Djava.properties.date=jbtl -Djbtl.command="$1" -Djbtl.lib="$lib" -cp "${jars%:}")
   shift 3
   # In an ASCII locale, which is also what a locale that is not installed becomes, Java would mangle arguments and paths.
   if ((${#accent} != 1)) && [[ $(locale charmap 2>/dev/null) == ANSI_X3.4-1968 ]]; then

@@ -37,7 +37,7 @@ public class Group {
     /** Returns this process's rank in the group, or {@link MPI#UNDEFINED}. */
     public int Rank() throws MPIException {
         try {
-            return members.rankOf(MPI.core().world().rank());
+            return rankIn(members, MPI.core().world().rank());
         } catch (RuntimeException e) {
             throw MPI.failure("Rank", e);
         }
@@ -50,7 +50,7 @@ public class Group {
             io.jbtl.mpi.Group to = members("group2", group2);
             int[] ranks = Objects.requireNonNull(ranks1, "ranks1 is null").clone();
             for (int i = 0; i < ranks.length; i++) {
-                ranks[i] = ranks[i] == Comm.NOBODY ? Comm.NOBODY : to.rankOf(from.worldRank(ranks[i]));
+                ranks[i] = ranks[i] == Comm.NOBODY ? Comm.NOBODY : rankIn(to, from.worldRank(ranks[i]));
             }
             return ranks;
         } catch (RuntimeException e) {
@@ -140,4 +140,9 @@ public class Group {
     @Override
     @SuppressWarnings({"removal", "deprecation", "Finalize"})
     public void finalize() throws MPIException {}
+
+    private static int rankIn(io.jbtl.mpi.Group group, int worldRank) {
+        int rank = group.rankOf(worldRank);
+        return rank == io.jbtl.mpi.Group.NO_RANK ? MPI.UNDEFINED : rank;
+    }
 }

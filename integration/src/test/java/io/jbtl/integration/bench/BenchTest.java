@@ -3,7 +3,7 @@ package io.jbtl.integration.bench;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.jr.ob.JSON;
-import io.jbtl.cli.Main;
+import io.jbtl.cli.RootCommand;
 import io.jbtl.integration.harness.ForcedTransport;
 import io.jbtl.integration.harness.JobLaunch;
 import io.jbtl.integration.harness.JobResult;
@@ -105,7 +105,7 @@ class BenchTest {
     void aBadCommandLineStartsNoRank(String arguments, String words) {
         StringWriter err = new StringWriter();
 
-        int status = Main.commandLine().setErr(new PrintWriter(err, true)).execute(("bench " + arguments).split(" "));
+        int status = RootCommand.create().setErr(new PrintWriter(err, true)).execute(("bench " + arguments).split(" "));
 
         assertThat(status).isEqualTo(2);
         assertThat(err.toString()).contains(words);

@@ -8,10 +8,13 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Arrays;
 import java.util.List;
 import java.util.jar.JarFile;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
@@ -136,6 +139,43 @@ class PackagesTest {
                         .run()
                         .succeeded())
                 .isEqualTo("--keep-going\n");
+    }
+
+    @Test
+    void jobsThatStartAtOnceShareTheirCachesAndDamageToOneCostsTimeOnly() throws Exception {
+        makePackages();
+        Path parent = Files.createDirectory(folder.resolve("cached"));
+        new Command(folder, "tar", "-xf", archive, "-C", parent).run().succeeded();
+        Path home = parent.resolve("jbtl-" + version);
+        Path caches = parent.resolve("caches");
+        List<Object> hello = List.of(
+                "env",
+                "JBTL_CACHE=" + caches,
+                home.resolve("bin/jbtl"),
+                "run",
+                "-n",
+                2,
+                home.resolve("examples/Hello.java"));
+        Command other = new Command(folder, hello).mayBuild().start();
+        Command.assertHello(new Command(folder, hello).mayBuild().run());
+        Command.assertHello(other.finish());
+
+        List<Path> files;
+        try (Stream<Path> all = Files.walk(caches)) {
+            files = all.filter(file -> file.toString().endsWith(".aot")).toList();
+        }
+        assertThat(files).as("the command's and the ranks'").hasSize(2);
+        for (boolean truncates : new boolean[] {false, true}) {
+            for (Path file : files) {
+                FileTime current = Files.getLastModifiedTime(file);
+                byte[] bytes = Files.readAllBytes(file);
+                Arrays.fill(bytes, bytes.length / 4, bytes.length / 2, (byte) 0x55);
+                Files.delete(file);
+                Files.write(file, truncates ? Arrays.copyOf(bytes, bytes.length / 8) : bytes);
+                Files.setLastModifiedTime(file, current);
+            }
+            Command.assertHello(new Command(folder, hello).run());
+        }
     }
 
     @Test

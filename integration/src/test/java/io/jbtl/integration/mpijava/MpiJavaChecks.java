@@ -271,7 +271,10 @@ final class MpiJavaChecks {
             refused(() -> world.Irecv(four, 0, -2, MPI.INT, 1, 0), "Irecv: count is -2");
             refused(() -> world.Send(four, 2, 3, MPI.INT, 1, 0), "Send: offset 2 and count 3", "length 4");
             refused(() -> world.Recv(four, -1, 1, MPI.INT, 1, 0), "Recv: offset -1");
-            refused(() -> world.Ssend(new byte[8], 0, 1, MPI.DOUBLE, 1, 0), "Ssend: buf is a byte[]", "MPI.DOUBLE");
+            refused(
+                    () -> world.Ssend(new byte[8], 0, 1, MPI.DOUBLE, 1, 0),
+                    "Ssend: buf is of class byte[]",
+                    "MPI.DOUBLE");
             refused(() -> world.Send(four, 0, 1, null, 1, 0), "Send: datatype is null");
             refused(
                     () -> world.Send(new Object[] {new Object()}, 0, 1, MPI.OBJECT, 1, 0),

@@ -11,8 +11,8 @@ import java.util.BitSet;
  * arrays are copied. A rank that is outside the group, or is listed twice, gives an {@link IllegalArgumentException}.
  */
 public final class Group {
-    /** The rank of a process that is not in the group. */
-    public static final int NO_RANK = -1;
+    /** The rank of a process that is not in the group. It is no wildcard, so a send or a receive refuses it. */
+    public static final int NO_RANK = -3;
 
     private static final Group EMPTY = new Group(new int[0]);
 

@@ -36,7 +36,9 @@ class GroupAndTopologyTest {
             assertThat(first.difference(second)).isEqualTo(group(a.stream().filter(rank -> !b.contains(rank))));
             assertThat(first.sameMembers(second)).isEqualTo(a.containsAll(b) && b.containsAll(a));
             assertThat(first.translate(IntStream.range(0, a.size()).toArray(), second))
-                    .isEqualTo(a.stream().mapToInt(b::indexOf).toArray());
+                    .isEqualTo(a.stream()
+                            .mapToInt(rank -> b.contains(rank) ? b.indexOf(rank) : Group.NO_RANK)
+                            .toArray());
         }
     }
 

@@ -75,8 +75,8 @@ public final class ItemType {
             return check(role, packed.array(Math.toIntExact(offset + end(count))), offset, count);
         } else if (buffer == null || !(holdsObjects ? buffer instanceof Object[] : buffer.getClass() == arrayClass)) {
             throw new IllegalArgumentException(role + "buf is "
-                    + (buffer == null ? "null" : "a " + buffer.getClass().getSimpleName()) + ", but "
-                    + (role.isEmpty() ? "data" : role) + "type " + this + " needs a "
+                    + (buffer == null ? "null" : "of class " + buffer.getClass().getSimpleName()) + ", but "
+                    + (role.isEmpty() ? "data" : role) + "type " + this + " needs "
                     + emptyArray.getClass().getSimpleName());
         }
         int length = Array.getLength(buffer);

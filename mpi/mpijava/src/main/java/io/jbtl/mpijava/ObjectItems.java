@@ -85,7 +85,7 @@ public record ObjectItems(Object[] array, int[] indices) {
             }
         } catch (ArrayStoreException e) {
             throw new IllegalArgumentException(
-                    "buf is a " + array.getClass().getSimpleName() + ", which cannot hold the " + e.getMessage()
+                    "buf is of class " + array.getClass().getSimpleName() + ", which cannot hold the " + e.getMessage()
                             + " that arrived",
                     e);
         } catch (IOException | ClassNotFoundException | StackOverflowError e) {

@@ -8,6 +8,6 @@ import picocli.CommandLine.Command;
 final class CompletionCommand implements Runnable {
     @Override
     public void run() {
-        System.out.print(AutoComplete.bash("jbtl", Main.commandLine()));
+        System.out.print(AutoComplete.bash("jbtl", RootCommand.create()));
     }
 }

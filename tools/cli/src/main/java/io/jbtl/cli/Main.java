@@ -4,7 +4,6 @@ import io.jbtl.cli.launch.LaunchCommand;
 import io.jbtl.cli.options.LaunchLine;
 import java.io.PrintWriter;
 import java.util.List;
-import picocli.CommandLine;
 
 /** The {@code jbtl} command. Results go to standard output, and diagnostics to standard error. */
 public final class Main {
@@ -14,7 +13,7 @@ public final class Main {
         if (args.length > 0 && (args[0].equals("run") || args[0].equals("rank"))) {
             launch(args[0], List.of(args).subList(1, args.length));
         }
-        System.exit(commandLine().execute(args));
+        System.exit(RootCommand.create().execute(args));
     }
 
     /** Starts a job without picocli, which takes longer to set up than the rest. Returns only for the help. */
@@ -34,10 +33,5 @@ public final class Main {
             Runtime.getRuntime().halt(0);
         }
         System.exit(status);
-    }
-
-    /** The command with its subcommands, ready to execute. */
-    public static CommandLine commandLine() {
-        return RootCommand.create();
     }
 }

@@ -21,7 +21,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
             "1:a failure; a job has the status of its first rank to fail",
             "2:a usage or parameter error"
         })
-final class RootCommand {
+public final class RootCommand {
     @Option(
             names = {"-h", "--help"},
             usageHelp = true,
@@ -37,7 +37,8 @@ final class RootCommand {
 
     private RootCommand() {}
 
-    static CommandLine create() {
+    /** Returns the command with its subcommands, ready to execute. */
+    public static CommandLine create() {
         return new CommandLine(new RootCommand())
                 .addSubcommand(LaunchSubcommand.create("run", "Runs a program as N ranks."))
                 .addSubcommand(

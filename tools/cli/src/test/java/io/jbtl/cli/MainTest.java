@@ -13,7 +13,7 @@ class MainTest {
     private final StringWriter err = new StringWriter();
 
     private int jbtl(String line) {
-        return Main.commandLine()
+        return RootCommand.create()
                 .setOut(new PrintWriter(out, true))
                 .setErr(new PrintWriter(err, true))
                 .execute(line.isEmpty() ? new String[0] : line.split(" "));

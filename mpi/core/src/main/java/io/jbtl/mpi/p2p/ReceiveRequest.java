@@ -160,7 +160,7 @@ public class ReceiveRequest extends AbstractRequest {
             Status message = Status.create();
             describe(message);
             setError(new TruncationException("a message of " + message + " does not fit in " + room
-                    + " bytes: receive into a larger span, or probe for the size first"));
+                    + " bytes: receive into a larger buffer, or probe for the size first"));
         }
         releaseSink();
         finish(null);

@@ -11,8 +11,11 @@ import java.util.stream.Stream;
  * scripts/compare. It exits with 1 if a row could not run, and with 2 on a bad command line; a missed goal is a result.
  */
 final class Compare {
-    private static final List<String> NAMES = Stream.concat(
-                    Rows.ALL.stream().map(Row::name), Stream.of(StartupRow.NAME))
+    private static final List<String> NAMES = Stream.of(
+                    Rows.ALL.stream().map(Row::name),
+                    ProgramRow.ALL.stream().map(ProgramRow::name),
+                    Stream.of(StartupRow.NAME))
+            .flatMap(names -> names)
             .toList();
 
     public static void main(String[] args) throws InterruptedException {
@@ -43,6 +46,9 @@ final class Compare {
                 throw new IllegalArgumentException("'" + word + "' is no option, and none of the rows " + NAMES);
             }
         }
+        if (!options.program.isEmpty()) {
+            chosen.add(ProgramRow.OWN);
+        }
         return chosen.isEmpty() ? NAMES : chosen.stream().distinct().toList();
     }
 
@@ -60,11 +66,15 @@ final class Compare {
             try {
                 if (name.equals(StartupRow.NAME)) {
                     StartupRow.run(options);
-                    continue;
-                }
-                try (RowRun match = new RowRun(Rows.ALL.get(NAMES.indexOf(name)), options)) {
-                    match.run();
-                    routes.add(name + " went over " + match.route());
+                } else if (name.equals(ProgramRow.OWN)) {
+                    ProgramRow.runOwn(options);
+                } else if (NAMES.indexOf(name) >= Rows.ALL.size()) {
+                    ProgramRow.ALL.get(NAMES.indexOf(name) - Rows.ALL.size()).run(options);
+                } else {
+                    try (RowRun match = new RowRun(Rows.ALL.get(NAMES.indexOf(name)), options)) {
+                        match.run();
+                        routes.add(name + " went over " + match.route());
+                    }
                 }
             } catch (IOException e) {
                 allRan = false;

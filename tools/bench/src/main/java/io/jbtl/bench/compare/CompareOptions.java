@@ -18,10 +18,11 @@ final class CompareOptions {
             beginning up to a hyphen, such as btl. With none, all run.
 
               --list            names the rows
-              --pairs N         turns for each side (default 101; 31 at each size of a sweep; 7 for a start-up)
+              --pairs N         turns for each side (default 101; 31 at each size of a sweep; 7 for whole launches)
               --turn SECONDS    the length of a turn (default 0.012)
               --warm-up SECONDS how long a JVM runs first, times the ranks on its core (default 2.5)
               --size BYTES      this size, in place of the row's; may be repeated
+              --program PATH MAIN  times a program of yours in package mpi, on two ranks, beside MPJ Express
               --cpus A,B        the two cores (default: the first two of this process)
               --plots FOLDER    where the sweeps' plots go (default target/compare)
               --mca NAME VALUE  a parameter for jbtl's benchmarks, and -JOPTION one for their JVMs
@@ -30,6 +31,7 @@ final class CompareOptions {
     final List<String> rows = new ArrayList<>();
     final List<Integer> sizes = new ArrayList<>();
     final List<String> forJbtl = new ArrayList<>();
+    List<String> program = List.of();
     boolean help;
     boolean list;
     int pairs;
@@ -50,6 +52,7 @@ final class CompareOptions {
                 case "--turn" -> turnSeconds = Double.parseDouble(value(word, words, "\\d(\\.\\d+)?"));
                 case "--warm-up" -> warmUpSeconds = Double.parseDouble(value(word, words, "\\d{1,3}(\\.\\d+)?"));
                 case "--cpus" -> cpus = value(word, words, "(\\d+),(?!\\1$)\\d+");
+                case "--program" -> program = List.of(value(word, words, ".+"), value(word, words, ".+"));
                 case "--plots" -> plots = Path.of(value(word, words, ".+"));
                 case "--mca" -> forJbtl.addAll(List.of(word, value(word, words, "\\w+"), value(word, words, ".*")));
                 default -> (word.startsWith("-J") ? forJbtl : rows).add(word);

@@ -20,12 +20,12 @@ final class RowRun implements AutoCloseable {
     private final Row row;
     private final CompareOptions options;
     private final List<WarmSide> contenders = new ArrayList<>();
-    private final SweepPlot plot;
+    private final LogPlot plot;
 
     RowRun(Row row, CompareOptions options) {
         this.row = row;
         this.options = options;
-        plot = new SweepPlot(row);
+        plot = LogPlot.ofSweep(row);
     }
 
     void run() throws IOException, InterruptedException {

@@ -61,7 +61,10 @@ public final class AotCache {
                 "-XX:+VerifySharedSpaces",
                 // At its own address the cache needs no patching, and the ranks share its pages.
                 "-XX:+UnlockDiagnosticVMOptions",
-                "-XX:ArchiveRelocationMode=0");
+                "-XX:ArchiveRelocationMode=0",
+                // The cache also holds a profile of the start, whose methods would be compiled just when they are done
+                // with.
+                "-XX:-AOTReplayTraining");
     }
 
     private boolean ensure() throws InterruptedException {

@@ -1,6 +1,6 @@
 package io.jbtl.cli.aot;
 
-import io.jbtl.cli.Main;
+import io.jbtl.cli.RootCommand;
 import io.jbtl.cli.launch.LaunchCommand;
 import io.jbtl.cli.launch.LauncherLibc;
 import io.jbtl.cli.options.LaunchLine;
@@ -46,7 +46,7 @@ final class LauncherTraining {
         var _ = LauncherLibc.exec(List.of("/proc/self/absent"), Map.of(), null);
         if (args[0].equals("compiler")) {
             run("-n", "1", Files.writeString(Path.of("Sample.java"), SOURCE).toString());
-            Main.commandLine().execute("classpath", "--api", "none");
+            RootCommand.create().execute("classpath", "--api", "none");
         }
     }
 

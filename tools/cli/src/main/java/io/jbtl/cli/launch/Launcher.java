@@ -121,6 +121,7 @@ public final class Launcher {
         RankJvm jvm = RankJvm.prepare(job.program(), session.path(), RankMain.SESSION_DIRECTORY);
         List<List<Integer>> shares =
                 job.bind() && job.ranks() > 1 ? CpuBinding.divide(CpuBinding.allowedCpus(), job.ranks()) : List.of();
+        List<Process> started = new ArrayList<>();
         for (int rank = 0; rank < job.ranks(); rank++) {
             List<String> command = new ArrayList<>();
             String cpus = "";
@@ -133,11 +134,15 @@ public final class Launcher {
                 err.report("rank " + rank + (cpus.isEmpty() ? " is not bound" : " is bound to CPUs " + cpus));
             }
             command.addAll(jvm.command());
-            startRank(rank, command, jvm.environment());
+            started.add(startRank(rank, command, jvm.environment()));
+        }
+        // Only now, since every rank waits for the last one to start.
+        for (int rank = 0; rank < started.size(); rank++) {
+            watch(rank, started.get(rank));
         }
     }
 
-    private void startRank(int rank, List<String> command, Map<String, String> environment) throws IOException {
+    private Process startRank(int rank, List<String> command, Map<String, String> environment) throws IOException {
         var builder = new ProcessBuilder(command);
         Path folder = job.program().workingDirectory();
         builder.directory(folder == null ? null : folder.toFile());
@@ -146,7 +151,10 @@ public final class Launcher {
         builder.environment().remove(JobDirectory.NODES_VARIABLE);
         builder.environment().putAll(directory.environment(rank, job.ranks()));
         builder.environment().put(JobDirectory.SUPERVISED_VARIABLE, "1");
-        Process process = ranks.start(builder);
+        return ranks.start(builder);
+    }
+
+    private void watch(int rank, Process process) {
         forward(rank, "stdout", process.getInputStream(), out);
         forward(rank, "stderr", process.getErrorStream(), err);
         Thread.ofPlatform().daemon().name("jbtl-exit").start(() -> events.add(new Exited(rank, statusOf(process))));

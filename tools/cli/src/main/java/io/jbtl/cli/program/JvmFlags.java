@@ -1,9 +1,13 @@
 package io.jbtl.cli.program;
 
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 
 /** The options that jbtl gives a rank's JVM, and which of them the user's own options rule out. */
 public final class JvmFlags {
@@ -17,12 +21,11 @@ public final class JvmFlags {
     private static final List<String> ALWAYS = List.of(
             // Otherwise a thread that waits in the kernel delays the exit by 0.3 s.
             "-XX:UserThreadWaitAttemptsAtExit=0",
-            // The cache also holds a profile of the start, whose methods would be compiled just when they are done
-            // with.
-            "-XX:-AOTReplayTraining",
             // Standard output is the program's, and a cache that does not suit the user's options is no fault.
             "-Xlog:disable",
             "-Xlog:all=warning,cds*=off,aot*=off,perf*=off:stderr");
+
+    private static final String COMPILE_COMMANDS = "compile-commands";
 
     private static final List<String> COLLECTORS = List.of("Serial", "Parallel", "G1", "Z", "Shenandoah", "Epsilon");
 
@@ -67,6 +70,15 @@ public final class JvmFlags {
 
     public static String java() {
         return Path.of(System.getProperty("java.home"), "bin", "java").toString();
+    }
+
+    /** Writes the JIT's commands into {@code folder}, and returns the option that names them. */
+    static String compileCommands(Path folder) throws IOException {
+        Path file = folder.resolve(COMPILE_COMMANDS);
+        try (InputStream commands = JvmFlags.class.getResourceAsStream(COMPILE_COMMANDS)) {
+            Files.copy(Objects.requireNonNull(commands), file);
+        }
+        return "-XX:CompileCommandFile=" + file;
     }
 
     List<String> basic() {

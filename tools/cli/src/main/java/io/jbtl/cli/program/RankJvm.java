@@ -41,6 +41,7 @@ public record RankJvm(List<String> command, Map<String, String> environment, Mpi
         var flags = new JvmFlags(program);
         List<String> command = new ArrayList<>(List.of(JvmFlags.java()));
         command.addAll(flags.basic());
+        command.add(JvmFlags.compileCommands(folder));
         if (flags.allowsCache()) {
             command.addAll(AotCache.flagsForRanks(installation, api));
         }

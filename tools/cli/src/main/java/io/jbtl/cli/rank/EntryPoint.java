@@ -19,7 +19,7 @@ public record EntryPoint(Class<?> type, Method method) {
             type = Class.forName(className.replace('/', '.'), false, ClassLoader.getSystemClassLoader());
         } catch (ClassNotFoundException _) {
             throw new UsageException("cannot find the main class " + className
-                    + ". Give its full name, and its folder or jar with -cp." + absentFromClassPath());
+                    + ". Give its full name, with no .class, and its folder or jar with -cp." + absentFromClassPath());
         }
         List<Method> methods = new ArrayList<>();
         for (Class<?> owner = type; owner != null; owner = owner.getSuperclass()) {

@@ -2,7 +2,7 @@ package io.jbtl.cli.info;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.jbtl.cli.Main;
+import io.jbtl.cli.RootCommand;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Path;
@@ -19,7 +19,7 @@ record InfoRun(int status, String out, String err) {
     static InfoRun run(Object... args) {
         StringWriter out = new StringWriter();
         StringWriter err = new StringWriter();
-        int status = Main.commandLine()
+        int status = RootCommand.create()
                 .setOut(new PrintWriter(out, true))
                 .setErr(new PrintWriter(err, true))
                 .execute(Stream.concat(Stream.of("info"), Stream.of(args).map(String::valueOf))

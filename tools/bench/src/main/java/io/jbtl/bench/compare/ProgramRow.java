@@ -1,0 +1,90 @@
+package io.jbtl.bench.compare;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+
+/**
+ * A row that launches one of WholePrograms, or the user's own program, on jbtl and on its peers.
+ *
+ * @param launcher how jbtl is started, in the words of scripts/peers/start
+ * @param fact what is compared: {@code wall} is the time from launch to exit, and the program prints any other
+ * @param goal the most that the ratio to the first peer should be, or NaN
+ */
+record ProgramRow(
+        String name, String launcher, int ranks, String program, String fact, double goal, List<String> peers) {
+    static final String OWN = "own-program";
+
+    private static final String WALL = "wall";
+    private static final String CURVE = "curve";
+    private static final int MOST_TRIPS = 1_000_000;
+    private static final String C = "c";
+    private static final String NIODEV = "niodev";
+    private static final Map<String, String> LABELS = Map.of(C, "Open MPI in C", NIODEV, "MPJ Express niodev");
+
+    /** The longer programs would take niodev a minute or more each. */
+    static final List<ProgramRow> ALL = List.of(
+            new ProgramRow("program-hello", "run", 2, "hello", WALL, 1, List.of(C, NIODEV)),
+            new ProgramRow("program-hello-8", "run", 8, "hello", WALL, 2, List.of(C)),
+            new ProgramRow("program-pingpong", "run", 2, "pingpong", WALL, 1.5, List.of(C)),
+            new ProgramRow("program-stencil", "run", 2, "stencil", WALL, 1.5, List.of(C)),
+            new ProgramRow("program-alltoall", "run", 2, "alltoall", WALL, 1.5, List.of(C)),
+            new ProgramRow("program-mixed", "run", 2, "mixed", WALL, Double.NaN, List.of(C)),
+            new ProgramRow("program-workers", "run", 4, "workers", WALL, Double.NaN, List.of(NIODEV)),
+            new ProgramRow("program-allreduce", "run", 2, "allreduce", "allreduce", 1, List.of(NIODEV)),
+            new ProgramRow("program-memory", "run", 2, "memory", "memory", Double.NaN, List.of(NIODEV)),
+            new ProgramRow("program-curve", "run", 2, CURVE, "trips-1000", Double.NaN, List.of(C)),
+            new ProgramRow("mpirun-hello", "mpirun", 2, "hello", WALL, Double.NaN, List.of(C)),
+            new ProgramRow("mpirun-stencil", "mpirun", 2, "stencil", WALL, Double.NaN, List.of(C)));
+
+    static void runOwn(CompareOptions options) throws IOException, InterruptedException {
+        new ProgramRow(options.program.getLast(), "run", 2, "", WALL, Double.NaN, List.of(NIODEV))
+                .run(options, options.program);
+    }
+
+    void run(CompareOptions options) throws IOException, InterruptedException {
+        run(options, List.of(CompareOptions.ROOT + "/target/peers", "WholePrograms", program));
+    }
+
+    private void run(CompareOptions options, List<String> line) throws IOException, InterruptedException {
+        List<List<String>> sides = Stream.concat(Stream.of(launcher), peers.stream())
+                .map(side -> Stream.concat(Stream.of("program", side, "" + ranks), line.stream())
+                        .toList())
+                .toList();
+        // This writes jbtl's caches, and brings every side's files into memory.
+        var _ = new Launches(options, 1, sides);
+        var launches = new Launches(options, Launches.pairs(options), sides);
+        Figures ours = launches.of(0, fact);
+        for (int side = 1; side < sides.size(); side++) {
+            Figures theirs = launches.of(side, fact);
+            String verdict = side > 1 || Double.isNaN(goal)
+                    ? ""
+                    : "≤ " + goal + (ours.over(theirs).median() <= goal ? " met" : " MISSED");
+            MarkdownTable.line(
+                    name, ranks + " ranks", fact.equals("memory") ? "MiB" : "ms", ours, label(side), theirs, verdict);
+        }
+        if (program.equals(CURVE)) {
+            plot(launches, options);
+        }
+    }
+
+    private void plot(Launches launches, CompareOptions options) throws IOException {
+        var plot = new LogPlot(
+                name,
+                "Time since the first round trip of 8 bytes, ms (lower is better)",
+                new LogPlot.Axis("round trips so far", 10, trips -> String.format(Locale.ROOT, "%,d", trips)));
+        for (int side = 0; side <= peers.size(); side++) {
+            for (int trips = 1; trips <= MOST_TRIPS; trips *= 10) {
+                plot.add(label(side), trips, launches.of(side, "trips-" + trips).median());
+            }
+        }
+        Compare.say("plotted " + plot.save(options.plots));
+    }
+
+    private String label(int side) {
+        return side == 0 ? Rows.JBTL : Objects.requireNonNull(LABELS.get(peers.get(side - 1)));
+    }
+}
