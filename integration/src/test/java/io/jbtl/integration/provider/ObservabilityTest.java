@@ -1,5 +1,6 @@
 package io.jbtl.integration.provider;
 
+import java.nio.ByteBuffer;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -204,6 +205,9 @@ public class ObservabilityTest {
                 given[0] = (Modex) rank -> {
                     byte[] address = addresses.get(rank).clone();
                     address[Integer.BYTES] ^= 1; // The token follows the version.
+var checksum = new CRC32();
+checksum.update(address, 0, address.length - Integer.BYTES);
+ByteBuffer.wrap(address).putInt(address.length - Integer.BYTES, (int) checksum.getValue());
                     return address;
                 };
             }

@@ -7,7 +7,7 @@ import jdk.jfr.Name;
 import jdk.jfr.Timespan;
 
 /** The flight recorder's event for a link that has connected. */
-@Name("io.jbtl.LinkWireUp")
+@Name("io.jbtl.WireUp")
 @Label("Wire-Up")
 @Category("jbtl")
 final class WireUpEvent extends Event {
