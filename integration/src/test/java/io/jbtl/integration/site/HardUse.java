@@ -164,7 +164,7 @@ final class HardUse {
     /** A class that lies in a folder, unlike one in a jar, needs a descriptor to load. */
     private static void loadAllClasses() throws IOException {
         for (String entry : System.getProperty("java.class.path").split(":", -1)) {
-            if (entry.endsWith("/classes")) {
+            if (entry.endsWith("/classes") && Files.isDirectory(Path.of(entry))) {
                 try (Stream<Path> files = Files.walk(Path.of(entry))) {
                     files.map(file -> Path.of(entry).relativize(file).toString())
                             .filter(name -> name.matches("io/jbtl/(spi|uct|conn|btl|ring|mpi)/.*class"))
