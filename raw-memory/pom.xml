@@ -26,7 +26,9 @@
         <plugin>
           <artifactId>maven-javadoc-plugin</artifactId>
           <configuration>
-            <additionalOptions>${unsafe.export}</additionalOptions>
+            <!-- The plugin needs a release, and then cannot see Unsafe, which only private members name. -->
+            <release>25</release>
+            <additionalOptions>--ignore-source-errors</additionalOptions>
           </configuration>
         </plugin>
       </plugins>

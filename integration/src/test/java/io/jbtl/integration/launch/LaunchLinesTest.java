@@ -132,7 +132,7 @@ class LaunchLinesTest {
     @Test
     void aJobForOtherMachinesGoesToMpirun() throws Exception {
         Path bin = Files.createDirectory(folder.resolve("bin"));
-        assertThat(Files.writeString(bin.resolve("mpirun"), "#!/bin/sh\necho \"$@\"\n")
+        assertThat(Files.writeString(bin.resolve("mpirun"), "#!/bin/sh\nprintf '%s\\n' \"$*\"\n")
                         .toFile()
                         .setExecutable(true))
                 .isTrue();
