@@ -30,6 +30,7 @@
     <module>proxy</module>
     <module>mpi/core</module>
     <module>mpi/mpijava</module>
+    <module>mpi/openmpi</module>
     <module>tools/bench</module>
     <module>tools/cli</module>
     <module>testing/containers</module>
@@ -112,6 +113,11 @@
       <dependency>
         <groupId>io.jbtl</groupId>
         <artifactId>jbtl-mpijava</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.jbtl</groupId>
+        <artifactId>jbtl-openmpi</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -70,6 +70,11 @@
       </dependency>
       <dependency>
         <groupId>io.jbtl</groupId>
+        <artifactId>jbtl-openmpi</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.jbtl</groupId>
         <artifactId>jbtl-mpj-device</artifactId>
         <version>${project.version}</version>
       </dependency>

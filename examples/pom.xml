@@ -73,6 +73,7 @@
                 <include>*.java</include>
               </testIncludes>
               <testExcludes>
+                <exclude>OpenMpi*.java</exclude>
                 <exclude>${uncompiled}</exclude>
                 <exclude>${uncompiled.benchmark}</exclude>
               </testExcludes>

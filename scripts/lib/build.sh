@@ -56,7 +56,7 @@ maven() (
 )
 
 # The modules that hold a package mpi. Each gets a folder below the other jars, and so reaches only its own programs.
-skins=(mpijava)
+skins=(mpijava openmpi)
 
 # gather_jars FOLDER [with-mpj]
 gather_jars() {

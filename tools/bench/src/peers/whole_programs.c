@@ -99,6 +99,34 @@ static void curve(void) {
   for (int power = 0, due = 1; power < 7 && rank == 0; power++, due *= 10) printf("trips-%d %f\n", due, millis[power]);
 }
 
+/* Rank 0 puts to rank 1 and adds to a word there, with a flush after each. It prints the last round's nanoseconds. */
+static void windows(int times) {
+  long one = 1, old = 0, *memory;
+  double put = 0, fetch = 0;
+  MPI_Win window;
+  MPI_Win_allocate(sizeof(long), sizeof(long), MPI_INFO_NULL, MPI_COMM_WORLD, &memory, &window);
+  if (rank == 0) {
+    MPI_Win_lock_all(0, window);
+    for (int round = 0; round < 10; round++) {
+      double start = MPI_Wtime();
+      for (int i = 0; i < times; i++) {
+        MPI_Put(&one, 1, MPI_LONG, 1, 0, 1, MPI_LONG, window);
+        MPI_Win_flush(1, window);
+      }
+      put = MPI_Wtime() - start;
+      for (int i = 0; i < times; i++) {
+        MPI_Fetch_and_op(&one, &old, MPI_LONG, 1, 0, MPI_SUM, window);
+        MPI_Win_flush(1, window);
+      }
+      fetch = MPI_Wtime() - start - put;
+      check(old == times);
+    }
+    MPI_Win_unlock_all(window);
+    printf("put %f\nfetch %f\n", put * 1e9 / times, fetch * 1e9 / times);
+  }
+  MPI_Win_free(&window);
+}
+
 int main(int argc, char **argv) {
   MPI_Init(&argc, &argv);
   MPI_Comm_rank(WORLD, &rank);
@@ -109,6 +137,7 @@ int main(int argc, char **argv) {
   else if (!strcmp(name, "stencil")) stencil(300000);
   else if (!strcmp(name, "alltoall")) alltoall(200000);
   else if (!strcmp(name, "mixed")) mixed(100000);
+  else if (!strcmp(name, "windows")) windows(2000000);
   else if (!strcmp(name, "curve")) curve();
   else check(0);
   return MPI_Finalize();

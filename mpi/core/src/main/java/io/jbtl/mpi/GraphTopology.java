@@ -72,4 +72,7 @@ public final class GraphTopology implements Topology {
     public String toString() {
         return "graph of " + size() + " nodes and " + edges.length + " edges";
     }
+
+@Override
+public int[] sources(int rank) { return neighbors(rank); }
 }

@@ -56,4 +56,8 @@ public final class NodeMap {
         return NodeHierarchy.flat(
                 IntStream.range(0, size).map(i -> (root + i) % size).toArray(), rank);
     }
+
+int nodeOf(int member) { return IntStream.range(0, nodes.length).filter(node -> Arrays.binarySearch(nodes[node], member) >= 0).findFirst().orElseThrow(); }
+
+boolean isOneNode() { return nodes.length == 1; }
 }

@@ -17,9 +17,12 @@ public enum PredefinedOp implements Op.Combiner {
     LOGICAL_OR,
     LOGICAL_XOR,
     MIN_LOC,
-    MAX_LOC;
+    MAX_LOC,
+REPLACE,
+NO_OP;
 
-    boolean takes(ElementType type) {
+    public boolean takes(ElementType type) {
+if (this == REPLACE || this == NO_OP) { return true; }
         return (this == AND || this == OR || this == XOR || isLogical())
                 ? (type != ElementType.FLOAT && type != ElementType.DOUBLE)
                 : type != ElementType.BOOLEAN;
@@ -33,7 +36,7 @@ public enum PredefinedOp implements Op.Combiner {
     public void combine(Object left, Object right, int count) {
         if (this == MIN_LOC || this == MAX_LOC) {
             locate(left, right, count);
-        } else if (isLogical()) {
+        } else if (this == REPLACE) { System.arraycopy(left, 0, right, 0, count); } else if (this == NO_OP) { return; } else if (isLogical()) {
             each(left, right, count);
         } else if (right instanceof double[] b) {
             doubles((double[]) left, b, count);
@@ -208,6 +211,8 @@ public enum PredefinedOp implements Op.Combiner {
             case SUM -> a + b;
             case PRODUCT -> a * b;
             case MIN, MIN_LOC -> Math.min(a, b);
+            case REPLACE -> a;
+            case NO_OP -> b;
             case MAX, MAX_LOC -> Math.max(a, b);
             case AND -> a & b;
             case OR -> a | b;

@@ -147,4 +147,9 @@ public final class ScheduleCache {
             case ALLTOALL -> new MovementPlanner(tiers).alltoall(bytes, inPlace);
         };
     }
+
+/** Returns a number that the members of one node share. */
+public int nodeOf(int member) { return topology.nodeOf(member); }
+
+public boolean isOneNode() { return topology.isOneNode(); }
 }

@@ -350,4 +350,10 @@ public final class TypedBuffer extends BufferStorage implements Span, DataSink {
         return "span of " + count
                 + (gaps == null && itemBytes == type.bytes() ? " " + type + "s" : " items of " + itemBytes + " bytes");
     }
+
+/** Returns the segment that holds the data, unless the buffer {@link #needsClaims}. */
+public MemorySegment backingSegment() { return segment(); }
+
+/** Returns where a byte of such data lies in its segment. */
+public long position(long offset) { return start + offset; }
 }

@@ -87,4 +87,7 @@ public final class RdmaRegions {
         }
         return low;
     }
+
+/** Returns the context, for the regions of windows. */
+public Context context() { return context; }
 }

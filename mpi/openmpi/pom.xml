@@ -1,0 +1,67 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>io.jbtl</groupId>
+    <artifactId>jbtl-parent</artifactId>
+    <version>0.1.0</version>
+    <relativePath>../../pom.xml</relativePath>
+  </parent>
+
+  <artifactId>jbtl-openmpi</artifactId>
+  <description>Open MPI's Java API, package mpi, on the MPI core</description>
+
+  <properties>
+    <!-- The example has no package. -->
+    <errorprone.module>-Xep:DefaultPackage:OFF</errorprone.module>
+  </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.jbtl</groupId>
+      <artifactId>jbtl-mpi-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.jbtl</groupId>
+      <artifactId>jbtl-btl-uct</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.jbtl</groupId>
+      <artifactId>jbtl-bootstrap</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.jbtl</groupId>
+      <artifactId>jbtl-cli</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-testCompile</id>
+            <configuration>
+              <!-- The module examples has MPJ Express's package mpi, so these are compiled and linted here. -->
+              <compileSourceRoots>
+                <root>${project.basedir}/src/test/java</root>
+                <root>${project.basedir}/../../examples</root>
+                <root>${project.basedir}/../../tools/bench/src/peers</root>
+              </compileSourceRoots>
+              <testIncludes>
+                <include>io/**/*.java</include>
+                <include>OpenMpi*.java</include>
+              </testIncludes>
+              <useModulePath>false</useModulePath>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
+</project>

@@ -1,0 +1,2 @@
+/** What the launcher needs besides package {@code mpi}. */
+package io.jbtl.openmpi;

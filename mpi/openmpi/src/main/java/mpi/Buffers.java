@@ -1,0 +1,83 @@
+package mpi;
+
+import io.jbtl.mpi.Span;
+import io.jbtl.mpi.SpanView;
+import java.lang.foreign.MemorySegment;
+import java.nio.Buffer;
+import java.nio.CharBuffer;
+import java.nio.DoubleBuffer;
+import java.nio.FloatBuffer;
+import java.nio.IntBuffer;
+import java.nio.LongBuffer;
+import java.nio.ShortBuffer;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** Turns the API's buffer, count and datatype into the core's. */
+final class Buffers {
+/** The segments of small direct buffers are kept, since making one takes longer than sending it. */
+private static final int MOST_KEPT_BYTES = 64 << 10;
+
+private static final byte[] NOTHING = {};
+
+private record Kept(Buffer buffer, MemorySegment segment) {}
+
+/** Threads may race to write an entry, which is harmless since entries are immutable. */
+private static final @Nullable Kept[] KEPT = new Kept[64];
+
+private Buffers() {}
+
+/** Returns an array, or a segment of all of a direct buffer. The segment keeps the buffer reachable. */
+@SuppressWarnings("ReferenceEquality") // Buffers are equal by their contents.
+static Object memory(@Nullable Object buf) {
+if (!(buf instanceof Buffer buffer)) { return buf == null ? NOTHING : buf; }
+else if (!buffer.isDirect()) { return buffer.hasArray() ? buffer.array() : segment(buffer); }
+int slot = System.identityHashCode(buffer) & (KEPT.length - 1);
+Kept kept = KEPT[slot];
+if (kept != null && kept.buffer == buffer) { return kept.segment; }
+MemorySegment segment = segment(buffer);
+if (segment.byteSize() <= MOST_KEPT_BYTES) { KEPT[slot] = new Kept(buffer, segment); }
+return segment; }
+
+static MemorySegment segment(Buffer buffer) { return MemorySegment.ofBuffer(buffer.duplicate().clear()); }
+
+/** Returns where a buffer starts in its {@link #memory}. */
+static int index(@Nullable Object buf) { return buf instanceof Buffer buffer && buffer.hasArray() ? buffer.arrayOffset() : 0; }
+
+static Span span(@Nullable Object buf, long count, Datatype type) { return span(new SpanView(), buf, count, type); }
+
+static Span span(SpanView view, @Nullable Object buf, long count, Datatype type) { return span(view, buf, 0, count, type); }
+
+/** Views the items from {@code offset} bytes into the buffer. */
+static Span span(SpanView view, @Nullable Object buf, long offset, long count, Datatype type) {
+io.jbtl.mpi.Datatype layout = Datatype.layoutOf(type);
+checkCount(count);
+try {
+Object memory = memory(buf);
+long skipped = count == 0 || offset == 0 ? 0 : offset / elementBytes(memory);
+return view.wrap(memory, index(buf) + skipped, count, layout);
+} catch (IndexOutOfBoundsException e) { throw new ClassedFault(MPI.ERR_BUFFER, (buf == null ? "a null buffer" : "the buffer") + " cannot hold count " + count + " of the datatype: " + e.getMessage());
+} catch (IllegalArgumentException e) { throw new ClassedFault(MPI.ERR_TYPE, "the buffer does not suit the datatype: " + e.getMessage()); } }
+
+/** Returns the fault of a buffer, if that is why a call with it has failed, and otherwise {@code e}. */
+static RuntimeException explain(RuntimeException e, @Nullable Object buf, int count, Datatype type) {
+try { var _ = span(buf, count, type); return e; } catch (ClassedFault fault) { return fault; } }
+
+/** Returns the size of what an array or a buffer counts in. */
+static int elementBytes(Object memory) {
+if (memory instanceof long[] || memory instanceof double[] || memory instanceof LongBuffer || memory instanceof DoubleBuffer) { return Long.BYTES; }
+else if (memory instanceof int[] || memory instanceof float[] || memory instanceof IntBuffer || memory instanceof FloatBuffer) { return Integer.BYTES; }
+return memory instanceof short[] || memory instanceof char[] || memory instanceof ShortBuffer || memory instanceof CharBuffer ? Short.BYTES : 1; }
+
+static long checkCount(long count) {
+if (count < 0) { throw new ClassedFault(MPI.ERR_COUNT, "the count is " + count + ", but must be 0 or more"); }
+return count; }
+
+static long[] longs(int[] numbers) { return longs(numbers, numbers.length); }
+
+/** Returns the first {@code length} counts or displacements. */
+static long[] longs(int @Nullable [] numbers, int length) {
+if (numbers == null || numbers.length < length) { throw new ClassedFault(MPI.ERR_ARG, "an array of counts or displacements needs " + length + " entries, and is " + Arrays.toString(numbers)); }
+long[] wide = new long[length];
+for (int i = 0; i < length; i++) { wide[i] = numbers[i]; }
+return wide; } }

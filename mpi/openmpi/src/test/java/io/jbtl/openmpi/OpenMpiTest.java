@@ -1,0 +1,54 @@
+package io.jbtl.openmpi;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import mpi.MPI;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Real jobs, which the launcher gives this API with no flag. */
+class OpenMpiTest {
+    @TempDir
+    Path folder;
+
+    private String run(int status, String domain, String... program) throws Exception {
+        String classPath = System.getProperty("java.class.path");
+        String quick = "-XX:TieredStopAtLevel=1";
+        List<String> command = new ArrayList<>(List.of(System.getProperty("java.home") + "/bin/java", quick, "--enable-native-access=ALL-UNNAMED", "-cp", classPath, "io.jbtl.cli.Main", "run", "-n", "4", quick, "-cp", classPath));
+        command.addAll(List.of("--mca", "btl_uct_memory_domains", domain, "--mca", "btl_uct_tcp_devices", "lo"));
+        command.addAll(List.of(program));
+        Path log = folder.resolve("log");
+        Process job = new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(log.toFile()).start();
+        boolean ended = job.waitFor(Duration.ofMinutes(2));
+        job.destroy();
+        String output = Files.readString(log);
+        assertThat(ended && job.exitValue() == status).as(output).isTrue();
+        return output;
+    }
+
+    @ParameterizedTest
+    @Tag("slow")
+    @ValueSource(strings = {"posix", "posix,cma", "tcp"})
+    void programsGetTheStandardsAnswers(String domain) throws Exception {
+        assertThat(run(0, domain, OpenMpiChecks.class.getName(), folder.toString())).isEqualTo("passed\n".repeat(4));
+    }
+
+    @Test
+    @Tag("slow")
+    void byDefaultAnErrorEndsTheJobWithItsClass() throws Exception {
+        assertThat(run(MPI.ERR_RANK, "posix", OpenMpiChecks.class.getName(), folder.toString(), "fatal")).contains("send: dest 99", "ERRORS_RETURN");
+    }
+
+    @Test
+    void theExampleRunsFromItsSource() throws Exception {
+        assertThat(run(0, "posix", "../../examples/OpenMpiTasks.java")).isEqualTo("78498 primes below 1000000\n");
+    }
+}
