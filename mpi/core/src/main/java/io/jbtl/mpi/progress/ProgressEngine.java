@@ -131,7 +131,7 @@ public final class ProgressEngine {
         return closedPeers.lookIfDue(now);
     }
 
-    int rounds() {
+    public int rounds() {
         return rounds;
     }
 

@@ -5,20 +5,18 @@ import io.jbtl.mpi.progress.ProgressEngine;
 /** What a thread does between two tries for something that it cannot name as a goal of {@code ProgressLock.await}. */
 final class Backoff implements BooleanSupplier {
     private final ProgressEngine engine;
-    private boolean asked;
+    private int roundsBefore;
 
     Backoff(ProgressEngine engine) { this.engine = engine; }
 
     /** Waits for about one round of progress, by whichever thread makes it. The caller holds the progress lock. */
     void progressOnce() {
-        asked = false;
+        roundsBefore = engine.rounds();
         engine.lock.await(this);
     }
 
     @Override
     public boolean getAsBoolean() {
-        boolean before = asked;
-        asked = true;
-        return before;
+        return engine.rounds() != roundsBefore;
     }
 }
