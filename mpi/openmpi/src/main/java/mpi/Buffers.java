@@ -27,11 +27,22 @@ private static final @Nullable Kept[] KEPT = new Kept[64];
 
 private Buffers() {}
 
-/** Returns an array, or a segment of all of a direct buffer. The segment keeps the buffer reachable. */
+/**
+ * Returns an array of the type's elements, or else a segment, whose bytes take any type as they do in Open MPI. A segment
+ * keeps its buffer reachable.
+ */
+static Object memory(@Nullable Object buf, Datatype type) {
+if (!(buf instanceof Buffer buffer)) { return buf == null ? NOTHING : buf.getClass() == type.base.arrayClass ? buf : asBytes(buf); }
+else if (buffer.isDirect()) { return directSegment(SliceParents.widen(buffer)); }
+return buffer.hasArray() && buffer.array().getClass() == type.base.arrayClass ? buffer.array() : segment(buffer); }
+
+/** Anything else is left for the core to take or refuse. */
+private static Object asBytes(Object array) {
+if (array instanceof int[] a) { return MemorySegment.ofArray(a); } else if (array instanceof long[] a) { return MemorySegment.ofArray(a); } else if (array instanceof double[] a) { return MemorySegment.ofArray(a); } else if (array instanceof float[] a) { return MemorySegment.ofArray(a); } else if (array instanceof short[] a) { return MemorySegment.ofArray(a); } else if (array instanceof char[] a) { return MemorySegment.ofArray(a); }
+return array; }
+
 @SuppressWarnings("ReferenceEquality") // Buffers are equal by their contents.
-static Object memory(@Nullable Object buf) {
-if (!(buf instanceof Buffer buffer)) { return buf == null ? NOTHING : buf; }
-else if (!buffer.isDirect()) { return buffer.hasArray() ? buffer.array() : segment(buffer); }
+private static MemorySegment directSegment(Buffer buffer) {
 int slot = System.identityHashCode(buffer) & (KEPT.length - 1);
 Kept kept = KEPT[slot];
 if (kept != null && kept.buffer == buffer) { return kept.segment; }
@@ -42,7 +53,10 @@ return segment; }
 static MemorySegment segment(Buffer buffer) { return MemorySegment.ofBuffer(buffer.duplicate().clear()); }
 
 /** Returns where a buffer starts in its {@link #memory}. */
-static int index(@Nullable Object buf) { return buf instanceof Buffer buffer && buffer.hasArray() ? buffer.arrayOffset() : 0; }
+static long index(@Nullable Object buf, Object memory) {
+if (!(buf instanceof Buffer buffer)) { return 0; }
+else if (!(memory instanceof MemorySegment segment)) { return buffer.arrayOffset(); }
+else { return SliceParents.isNeeded() && buffer.isDirect() ? segment(buffer).address() - segment.address() : 0; } }
 
 static Span span(@Nullable Object buf, long count, Datatype type) { return span(new SpanView(), buf, count, type); }
 
@@ -53,9 +67,9 @@ static Span span(SpanView view, @Nullable Object buf, long offset, long count, D
 io.jbtl.mpi.Datatype layout = Datatype.layoutOf(type);
 checkCount(count);
 try {
-Object memory = memory(buf);
+Object memory = memory(buf, type);
 long skipped = count == 0 || offset == 0 ? 0 : offset / elementBytes(memory);
-return view.wrap(memory, index(buf) + skipped, count, layout);
+return view.wrap(memory, index(buf, memory) + skipped, count, layout);
 } catch (IndexOutOfBoundsException e) { throw new ClassedFault(MPI.ERR_BUFFER, (buf == null ? "a null buffer" : "the buffer") + " cannot hold count " + count + " of the datatype: " + e.getMessage());
 } catch (IllegalArgumentException e) { throw new ClassedFault(MPI.ERR_TYPE, "the buffer does not suit the datatype: " + e.getMessage()); } }
 

@@ -224,16 +224,16 @@ public final void deleteAttr(int keyval) throws MPIException {
 try { attributes.delete(keyval); } catch (RuntimeException e) { throw raise("deleteAttr", e); } }
 
 /** Sends a message. It may, but need not, wait for the matching receive. */
-public final void send(@Nullable Object buf, int count, Datatype type, int dest, int tag) throws MPIException { try { sender(dest, tag).send(Buffers.memory(buf), Buffers.index(buf), count, type.layout(), dest, tag); } catch (RuntimeException e) { throw raise("send", Buffers.explain(e, buf, count, type)); } }
+public final void send(@Nullable Object buf, int count, Datatype type, int dest, int tag) throws MPIException { try { Object memory = Buffers.memory(buf, type); sender(dest, tag).send(memory, Buffers.index(buf, memory), count, type.layout(), dest, tag); } catch (RuntimeException e) { throw raise("send", Buffers.explain(e, buf, count, type)); } }
 
 /** Receives a message of up to {@code count} items. */
-public final Status recv(@Nullable Object buf, int count, Datatype type, int source, int tag) throws MPIException { try { io.jbtl.mpi.Status status = ThreadScratch.get().status; receiver(source, tag).recv(Buffers.memory(buf), Buffers.index(buf), count, type.layout(), source, tag, status); return new Status(status); } catch (RuntimeException e) { throw raise("recv", Buffers.explain(e, buf, count, type)); } }
+public final Status recv(@Nullable Object buf, int count, Datatype type, int source, int tag) throws MPIException { try { Object memory = Buffers.memory(buf, type); io.jbtl.mpi.Status status = ThreadScratch.get().status; receiver(source, tag).recv(memory, Buffers.index(buf, memory), count, type.layout(), source, tag, status); return new Status(status); } catch (RuntimeException e) { throw raise("recv", Buffers.explain(e, buf, count, type)); } }
 
 /** Starts a {@link #send}. */
-public final Request iSend(@Nullable Buffer buf, int count, Datatype type, int dest, int tag) throws MPIException { try { return new Request(sender(dest, tag).isend(Buffers.memory(buf), Buffers.index(buf), count, type.layout(), dest, tag), this); } catch (RuntimeException e) { throw raise("iSend", Buffers.explain(e, buf, count, type)); } }
+public final Request iSend(@Nullable Buffer buf, int count, Datatype type, int dest, int tag) throws MPIException { try { Object memory = Buffers.memory(buf, type); return new Request(sender(dest, tag).isend(memory, Buffers.index(buf, memory), count, type.layout(), dest, tag), this); } catch (RuntimeException e) { throw raise("iSend", Buffers.explain(e, buf, count, type)); } }
 
 /** Starts a {@link #recv}. */
-public final Request iRecv(@Nullable Buffer buf, int count, Datatype type, int source, int tag) throws MPIException { try { return new Request(receiver(source, tag).irecv(Buffers.memory(buf), Buffers.index(buf), count, type.layout(), source, tag), this); } catch (RuntimeException e) { throw raise("iRecv", Buffers.explain(e, buf, count, type)); } }
+public final Request iRecv(@Nullable Buffer buf, int count, Datatype type, int source, int tag) throws MPIException { try { Object memory = Buffers.memory(buf, type); return new Request(receiver(source, tag).irecv(memory, Buffers.index(buf, memory), count, type.layout(), source, tag), this); } catch (RuntimeException e) { throw raise("iRecv", Buffers.explain(e, buf, count, type)); } }
 
 /** Sends a message without waiting. What cannot leave at once must fit in the attached buffer. */
 public final void bSend(@Nullable Object buf, int count, Datatype type, int dest, int tag) throws MPIException {

@@ -27,7 +27,7 @@ return known; }
 
 static io.jbtl.mpi.Datatype layoutOf(@Nullable Datatype type) { return Objects.requireNonNullElse(type, MPI.DATATYPE_NULL).layout(); }
 
-private Datatype derived(io.jbtl.mpi.Datatype made) { return new Datatype(made, base, ""); }
+private Datatype derived(io.jbtl.mpi.Datatype made) { SliceParents.noteType(made); return new Datatype(made, base, ""); }
 
 private int inElements(long bytes) { return Math.toIntExact(bytes / base.elementBytes()); }
 

@@ -631,43 +631,43 @@ public static FloatBuffer newFloatBuffer(int capacity) { return newByteBuffer(Ma
 public static DoubleBuffer newDoubleBuffer(int capacity) { return newByteBuffer(Math.multiplyExact(capacity, Double.BYTES)).asDoubleBuffer(); }
 
 /** Returns a view of the buffer from {@code offset}, and leaves the buffer's position there. */
-public static ByteBuffer slice(ByteBuffer buf, int offset) { return buf.clear().position(offset).slice().order(ByteOrder.nativeOrder()); }
+public static ByteBuffer slice(ByteBuffer buf, int offset) { return SliceParents.note(buf).clear().position(offset).slice().order(ByteOrder.nativeOrder()); }
 
 /** Returns a view of the array from {@code offset}. */
 public static ByteBuffer slice(byte[] array, int offset) { return slice(ByteBuffer.wrap(array), offset); }
 
 /** Returns a view of the buffer from {@code offset}, and leaves the buffer's position there. */
-public static CharBuffer slice(CharBuffer buf, int offset) { return buf.clear().position(offset).slice(); }
+public static CharBuffer slice(CharBuffer buf, int offset) { return SliceParents.note(buf).clear().position(offset).slice(); }
 
 /** Returns a view of the array from {@code offset}. */
 public static CharBuffer slice(char[] array, int offset) { return slice(CharBuffer.wrap(array), offset); }
 
 /** Returns a view of the buffer from {@code offset}, and leaves the buffer's position there. */
-public static ShortBuffer slice(ShortBuffer buf, int offset) { return buf.clear().position(offset).slice(); }
+public static ShortBuffer slice(ShortBuffer buf, int offset) { return SliceParents.note(buf).clear().position(offset).slice(); }
 
 /** Returns a view of the array from {@code offset}. */
 public static ShortBuffer slice(short[] array, int offset) { return slice(ShortBuffer.wrap(array), offset); }
 
 /** Returns a view of the buffer from {@code offset}, and leaves the buffer's position there. */
-public static IntBuffer slice(IntBuffer buf, int offset) { return buf.clear().position(offset).slice(); }
+public static IntBuffer slice(IntBuffer buf, int offset) { return SliceParents.note(buf).clear().position(offset).slice(); }
 
 /** Returns a view of the array from {@code offset}. */
 public static IntBuffer slice(int[] array, int offset) { return slice(IntBuffer.wrap(array), offset); }
 
 /** Returns a view of the buffer from {@code offset}, and leaves the buffer's position there. */
-public static LongBuffer slice(LongBuffer buf, int offset) { return buf.clear().position(offset).slice(); }
+public static LongBuffer slice(LongBuffer buf, int offset) { return SliceParents.note(buf).clear().position(offset).slice(); }
 
 /** Returns a view of the array from {@code offset}. */
 public static LongBuffer slice(long[] array, int offset) { return slice(LongBuffer.wrap(array), offset); }
 
 /** Returns a view of the buffer from {@code offset}, and leaves the buffer's position there. */
-public static FloatBuffer slice(FloatBuffer buf, int offset) { return buf.clear().position(offset).slice(); }
+public static FloatBuffer slice(FloatBuffer buf, int offset) { return SliceParents.note(buf).clear().position(offset).slice(); }
 
 /** Returns a view of the array from {@code offset}. */
 public static FloatBuffer slice(float[] array, int offset) { return slice(FloatBuffer.wrap(array), offset); }
 
 /** Returns a view of the buffer from {@code offset}, and leaves the buffer's position there. */
-public static DoubleBuffer slice(DoubleBuffer buf, int offset) { return buf.clear().position(offset).slice(); }
+public static DoubleBuffer slice(DoubleBuffer buf, int offset) { return SliceParents.note(buf).clear().position(offset).slice(); }
 
 /** Returns a view of the array from {@code offset}. */
 public static DoubleBuffer slice(double[] array, int offset) { return slice(DoubleBuffer.wrap(array), offset); }

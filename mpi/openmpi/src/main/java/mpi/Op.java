@@ -19,7 +19,7 @@ public Op(UserFunction function, boolean commute) { this.name = "the operation";
 public boolean isCommutative() { return commutative; }
 
 @Override
-public void free() throws MPIException { function = null; }
+public void free() throws MPIException { if (predefined != null) { throw MPI.raise("free", new ClassedFault(MPI.ERR_OP, name + " is predefined, and cannot be freed")); } function = null; }
 
 /** Returns whether it has been freed. */
 public boolean isNull() { return predefined == null && function == null; }

@@ -43,7 +43,7 @@ members = comm.team().size();
 window = maker.make(comm.team(), unit);
 } catch (RuntimeException e) { throw comm.raise("new Win", e); } }
 
-/** Makes a window of the first {@code size} elements of a direct buffer, which starts at a multiple of 8 bytes. It is collective. */
+/** Makes a window of the first {@code size} elements of a direct buffer, which starts at a multiple of 8 bytes. The window ends with the buffer if that is shorter. It is collective. */
 public Win(@Nullable Buffer base, int size, int dispUnit, Info info, Comm comm) throws MPIException { this(info, comm, base, dispUnit, (team, unit) -> create(team, base, size, unit)); }
 
 /**
@@ -74,8 +74,8 @@ return base == null ? size : (long) size * Buffers.elementBytes(base); }
 private static MemorySegment memory(@Nullable Buffer base, int size) {
 if (size == 0) { return MemorySegment.NULL; }
 else if (base == null || !base.isDirect()) { throw new ClassedFault(MPI.ERR_BUFFER, "a window needs a direct buffer, as from MPI.newByteBuffer"); }
-else if (size < 0 || size > base.capacity()) { throw new ClassedFault(MPI.ERR_SIZE, "size " + size + " is outside 0 to the buffer's capacity, " + base.capacity()); }
-return Buffers.segment(base).asSlice(0, bytes(base, size)); }
+else if (size < 0) { throw new ClassedFault(MPI.ERR_SIZE, "size " + size + " is negative"); }
+return Buffers.segment(base).asSlice(0, bytes(base, Math.min(size, base.capacity()))); }
 
 private Window window() {
 Window open = window;

@@ -46,7 +46,8 @@ public final class OpenMpiChecks {
         MPI.COMM_WORLD.setErrhandler(MPI.ERRORS_RETURN);
         var checks = new OpenMpiChecks();
         checks.messages();
-        checks.inPlace();
+        checks.bytesAndSlices();
+checks.inPlace();
         checks.operations();
         checks.neighbours();
         checks.betweenGroups();
@@ -98,7 +99,21 @@ public final class OpenMpiChecks {
         assertThat(copy.splitType(Intracomm.TYPE_SHARED, -me, MPI.INFO_NULL).getRank()).isEqualTo(3 - me);
     }
 
-    private void inPlace() throws MPIException {
+    private void bytesAndSlices() throws MPIException {
+int[] got = new int[3];
+world.send(new int[] {-1, -1}, 2, MPI.SHORT, next, 0);
+world.recv(got, 4, MPI.BYTE, previous, 0);
+assertThat(got).containsExactly(-1, 0, 0);
+
+Datatype backwards = Datatype.createVector(3, 1, -1, MPI.INT);
+IntBuffer numbers = MPI.newIntBuffer(4).put(new int[] {1, 2, 3, 4});
+world.send(MPI.slice(numbers, 2), 1, backwards, next, 0);
+world.recv(got, 3, MPI.INT, previous, 0);
+assertThat(got).containsExactly(3, 2, 1);
+refused(MPI.ERR_BUFFER, "count 1", () -> world.send(MPI.slice(numbers, 1), 1, backwards, next, 0));
+}
+
+private void inPlace() throws MPIException {
         int[] all = new int[4];
         all[me] = me + 1;
         world.allGather(all, 1, MPI.INT);
@@ -207,7 +222,9 @@ public final class OpenMpiChecks {
         refused(MPI.ERR_TAG, "tag -1", () -> world.send(two, 1, MPI.INT, 0, -1));
         refused(MPI.ERR_COUNT, "-1", () -> world.recv(two, -1, MPI.INT, 0, 0));
         refused(MPI.ERR_BUFFER, "count 3", () -> world.iRecv(MPI.newIntBuffer(2), 3, MPI.INT, 0, 0));
-        refused(MPI.ERR_TYPE, "double", () -> world.bcast(two, 1, MPI.DOUBLE, 0));
+        refused(MPI.ERR_TYPE, "String", () -> world.bcast(new String[1], 1, MPI.DOUBLE, 0));
+refused(MPI.ERR_BUFFER, "count 2", () -> world.send(two, 2, MPI.DOUBLE, 0, 0));
+refused(MPI.ERR_OP, "predefined", MPI.SUM::free);
         refused(MPI.ERR_ROOT, "root 4", () -> world.bcast(two, 1, MPI.INT, 4));
         refused(MPI.ERR_OP, "MPI.BAND", () -> world.allReduce(new double[1], 1, MPI.DOUBLE, MPI.BAND));
         refused(MPI.ERR_TOPOLOGY, "no topology", () -> world.neighborAllGather(two, 1, MPI.INT, two, 1, MPI.INT));

@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import javax.tools.ToolProvider;
 import mpi.MPI;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -27,7 +28,7 @@ class OpenMpiTest {
         command.addAll(List.of(program));
         Path log = folder.resolve("log");
         Process job = new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(log.toFile()).start();
-        boolean ended = job.waitFor(Duration.ofMinutes(2));
+        boolean ended = job.waitFor(Duration.ofMinutes(1));
         job.destroy();
         String output = Files.readString(log);
         assertThat(ended && job.exitValue() == status).as(output).isTrue();
@@ -47,8 +48,16 @@ class OpenMpiTest {
         assertThat(run(MPI.ERR_RANK, "posix", OpenMpiChecks.class.getName(), folder.toString(), "fatal")).contains("send: dest 99", "ERRORS_RETURN");
     }
 
-    @Test
-    void theExampleRunsFromItsSource() throws Exception {
+    @ParameterizedTest
+@Tag("slow")
+@ValueSource(strings = {"new Info()", "MPI.newIntBuffer(1)", "MPI.getVersion()"})
+void aCompiledProgramThatCallsNoCommunicatorGetsThisApi(String expression) throws Exception {
+Path source = Files.writeString(folder.resolve("App.java"), "import mpi.*; class App { void main(String[] a) throws Exception { MPI.Init(a); " + expression + "; IO.println(a.length); MPI.Finalize(); } }");
+assertThat(ToolProvider.getSystemJavaCompiler().run(null, null, null, "-cp", System.getProperty("java.class.path"), source.toString())).isZero();
+assertThat(run(0, "posix", "-cp", folder.toString(), "App")).isEqualTo("0\n".repeat(4));
+}
+
+@Test void theExampleRunsFromItsSource() throws Exception {
         assertThat(run(0, "posix", "../../examples/OpenMpiTasks.java")).isEqualTo("78498 primes below 1000000\n");
     }
 }

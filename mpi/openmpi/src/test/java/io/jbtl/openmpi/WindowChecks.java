@@ -182,8 +182,13 @@ final class WindowChecks {
             window.free();
             refused(MPI.ERR_WIN, "freed", () -> window.fence(0));
         }
-        // One rank's mistake must not leave the others waiting.
+        Win overstated = new Win(ones, 4, 1, MPI.INFO_NULL, world);
+overstated.setErrhandler(MPI.ERRORS_RETURN);
+overstated.fence(0);
+refused(ERR_RMA_RANGE, "the 8 bytes", () -> overstated.put(ones, 1, MPI.INT, peer, 2, 1, MPI.INT));
+overstated.free();
+// One rank's mistake must not leave the others waiting.
         refused(me == 0 ? MPI.ERR_ARG : MPI.ERR_OTHER, me == 0 ? "unit" : "rank 0", () -> new Win(ones, 2, me, MPI.INFO_NULL, world).free());
-        refused(me == 0 ? MPI.ERR_SIZE : MPI.ERR_OTHER, me == 0 ? "capacity" : "rank 0", () -> new Win(ones, me == 0 ? 3 : 2, 1, MPI.INFO_NULL, world).free());
+        refused(me == 0 ? MPI.ERR_SIZE : MPI.ERR_OTHER, me == 0 ? "negative" : "rank 0", () -> new Win(ones, me == 0 ? -1 : 2, 1, MPI.INFO_NULL, world).free());
     }
 }
