@@ -6,68 +6,133 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Hints, as keys and values in the order in which they were set. Any thread may use it. */
+@SuppressWarnings("AvoidCommonTypeNames") // The API names it.
 public final class Info implements Freeable, Cloneable {
-private @Nullable Map<String, String> values;
+    private @Nullable Map<String, String> values;
 
-/** Makes an empty one. */
-public Info() throws MPIException { this(new LinkedHashMap<>()); }
+    /** Makes an empty one. */
+    public Info() throws MPIException {
+        this(new LinkedHashMap<>());
+    }
 
-Info(@Nullable Map<String, String> values) { this.values = values; }
+    Info(@Nullable Map<String, String> values) {
+        this.values = values;
+    }
 
-/** Takes null and {@link MPI#INFO_NULL} as empty. */
-static Info copyOf(@Nullable Info info) { return new Info(info == null ? new LinkedHashMap<>() : info.snapshot()); }
+    /** Takes null and {@link MPI#INFO_NULL} as empty. */
+    static Info copyOf(@Nullable Info info) {
+        return new Info(info == null ? new LinkedHashMap<>() : info.snapshot());
+    }
 
-synchronized Map<String, String> snapshot() { return values == null ? new LinkedHashMap<>() : new LinkedHashMap<>(values); }
+    synchronized Map<String, String> snapshot() {
+        return values == null ? new LinkedHashMap<>() : new LinkedHashMap<>(values);
+    }
 
-synchronized void describeJob(int size) {
-Map<String, String> facts = values();
-facts.put("command", "java");
-facts.put("maxprocs", Integer.toString(size));
-facts.put("host", MPI.hostName());
-facts.put("arch", System.getProperty("os.arch"));
-facts.put("wdir", System.getProperty("user.dir")); }
+    synchronized void describeJob(int size) {
+        Map<String, String> facts = values();
+        facts.put("command", "java");
+        facts.put("maxprocs", Integer.toString(size));
+        facts.put("host", MPI.hostName());
+        facts.put("arch", System.getProperty("os.arch"));
+        facts.put("wdir", System.getProperty("user.dir"));
+    }
 
-private Map<String, String> values() {
-if (values == null) { throw new ClassedFault(MPI.ERR_INFO, "this is MPI.INFO_NULL, or has been freed"); }
-return values; }
+    private Map<String, String> values() {
+        if (values == null) {
+            throw new ClassedFault(MPI.ERR_INFO, "this is MPI.INFO_NULL, or has been freed");
+        }
+        return values;
+    }
 
-private static String checked(@Nullable String text, int limit, int errorClass) {
-if (text == null || text.isEmpty() || text.length() >= limit) { throw new ClassedFault(errorClass, "'" + text + "' must have 1 to " + (limit - 1) + " characters"); }
-return text; }
+    private static String checked(@Nullable String text, int limit, int errorClass) {
+        if (text == null || text.isEmpty() || text.length() >= limit) {
+            throw new ClassedFault(errorClass, "'" + text + "' must have 1 to " + (limit - 1) + " characters");
+        }
+        return text;
+    }
 
-private static String checkedKey(String key) { return checked(key, MPI.MAX_INFO_KEY, MPI.ERR_INFO_KEY); }
+    private static String checkedKey(String key) {
+        return checked(key, MPI.MAX_INFO_KEY, MPI.ERR_INFO_KEY);
+    }
 
-/** Sets a key. */
-public synchronized void set(String key, String value) throws MPIException {
-try { values().put(checkedKey(key), checked(value, MPI.MAX_INFO_VAL, MPI.ERR_INFO_VALUE)); } catch (RuntimeException e) { throw MPI.raise("set", e); } }
+    /** Sets a key. */
+    public synchronized void set(String key, String value) throws MPIException {
+        try {
+            values().put(checkedKey(key), checked(value, MPI.MAX_INFO_VAL, MPI.ERR_INFO_VALUE));
+        } catch (RuntimeException e) {
+            throw MPI.raise("set", e);
+        }
+    }
 
-/** Returns a key's value, or null. */
-public synchronized @Nullable String get(String key) throws MPIException {
-try { return values().get(checkedKey(key)); } catch (RuntimeException e) { throw MPI.raise("get", e); } }
+    /** Returns a key's value, or null. */
+    public synchronized @Nullable String get(String key) throws MPIException {
+        try {
+            return values().get(checkedKey(key));
+        } catch (RuntimeException e) {
+            throw MPI.raise("get", e);
+        }
+    }
 
-/** Removes a key, which must be set. */
-public synchronized void delete(String key) throws MPIException {
-try { if (values().remove(checkedKey(key)) == null) { throw new ClassedFault(MPI.ERR_INFO_NOKEY, "the key '" + key + "' is not set"); } } catch (RuntimeException e) { throw MPI.raise("delete", e); } }
+    /** Removes a key, which must be set. */
+    public synchronized void delete(String key) throws MPIException {
+        try {
+            if (values().remove(checkedKey(key)) == null) {
+                throw new ClassedFault(MPI.ERR_INFO_NOKEY, "the key '" + key + "' is not set");
+            }
+        } catch (RuntimeException e) {
+            throw MPI.raise("delete", e);
+        }
+    }
 
-/** Returns the number of keys. */
-public synchronized int size() throws MPIException {
-try { return values().size(); } catch (RuntimeException e) { throw MPI.raise("size", e); } }
+    /** Returns the number of keys. */
+    public synchronized int size() throws MPIException {
+        try {
+            return values().size();
+        } catch (RuntimeException e) {
+            throw MPI.raise("size", e);
+        }
+    }
 
-/** Returns the key at index {@code i}. */
-public synchronized String getKey(int i) throws MPIException {
-try { return List.copyOf(values().keySet()).get(i); } catch (RuntimeException e) { throw MPI.raise("getKey", e); } }
+    /** Returns the key at index {@code i}. */
+    public synchronized String getKey(int i) throws MPIException {
+        try {
+            return List.copyOf(values().keySet()).get(i);
+        } catch (RuntimeException e) {
+            throw MPI.raise("getKey", e);
+        }
+    }
 
-/** Does {@link #dup}, and throws an error unchecked. */
-@Override
-public Info clone() { try { return dup(); } catch (MPIException e) { throw new IllegalStateException(e.getMessage(), e); } }
+    /** Does {@link #dup}, and throws an error unchecked. */
+    @Override
+    public Info clone() {
+        try {
+            return dup();
+        } catch (MPIException e) {
+            throw new IllegalStateException(e.getMessage(), e);
+        }
+    }
 
-/** Returns a copy. */
-public synchronized Info dup() throws MPIException {
-try { return new Info(new LinkedHashMap<>(values())); } catch (RuntimeException e) { throw MPI.raise("dup", e); } }
+    /** Returns a copy. */
+    public synchronized Info dup() throws MPIException {
+        try {
+            return new Info(new LinkedHashMap<>(values()));
+        } catch (RuntimeException e) {
+            throw MPI.raise("dup", e);
+        }
+    }
 
-@Override
-public synchronized void free() throws MPIException {
-try { var _ = values(); values = null; } catch (RuntimeException e) { throw MPI.raise("free", e); } }
+    @Override
+    public synchronized void free() throws MPIException {
+        try {
+            var _ = values();
+            values = null;
+        } catch (RuntimeException e) {
+            throw MPI.raise("free", e);
+        }
+    }
 
-/** Returns whether it is {@link MPI#INFO_NULL}, or has been freed. */
-public synchronized boolean isNull() { return values == null; } }
+    /** Returns whether it is {@link MPI#INFO_NULL}, or has been freed. */
+    public synchronized boolean isNull() {
+        return values == null;
+    }
+}

@@ -11,32 +11,52 @@ import java.util.List;
  * program has made such a type, {@code MPI.slice} notes the buffers that it slices.
  */
 final class SliceParents {
-private static final List<WeakReference<Buffer>> PARENTS = new ArrayList<>();
+    private static final List<WeakReference<Buffer>> PARENTS = new ArrayList<>();
 
-private static volatile boolean needed;
+    private static volatile boolean needed;
 
-private SliceParents() {}
+    private SliceParents() {}
 
-static boolean isNeeded() { return needed; }
+    static boolean isNeeded() {
+        return needed;
+    }
 
-static void noteType(io.jbtl.mpi.Datatype type) { if (type.trueLowerBound() < 0 || type.extent() < 0) { needed = true; } }
+    static void noteType(io.jbtl.mpi.Datatype type) {
+        if (type.trueLowerBound() < 0 || type.extent() < 0) {
+            needed = true;
+        }
+    }
 
-static <T extends Buffer> T note(T parent) {
-if (needed && parent.isDirect()) { add(parent); }
-return parent; }
+    static <T extends Buffer> T note(T parent) {
+        if (needed && parent.isDirect()) {
+            add(parent);
+        }
+        return parent;
+    }
 
-private static synchronized void add(Buffer parent) {
-PARENTS.removeIf(known -> known.refersTo(null) || known.refersTo(parent));
-PARENTS.add(new WeakReference<>(parent)); }
+    private static synchronized void add(Buffer parent) {
+        PARENTS.removeIf(known -> known.refersTo(null) || known.refersTo(parent));
+        PARENTS.add(new WeakReference<>(parent));
+    }
 
-/** Returns the largest known buffer that this one is the end of. */
-static Buffer widen(Buffer slice) { return needed ? largestAround(slice) : slice; }
+    /** Returns the largest known buffer that this one is the end of. */
+    static Buffer widen(Buffer slice) {
+        return needed ? largestAround(slice) : slice;
+    }
 
-private static synchronized Buffer largestAround(Buffer slice) {
-Buffer largest = slice;
-MemorySegment inner = Buffers.segment(slice);
-for (WeakReference<Buffer> known : PARENTS) {
-Buffer parent = known.get();
-MemorySegment outer = parent == null ? inner : Buffers.segment(parent);
-if (parent != null && outer.address() < inner.address() && outer.address() + outer.byteSize() == inner.address() + inner.byteSize()) { largest = parent; inner = outer; } }
-return largest; } }
+    private static synchronized Buffer largestAround(Buffer slice) {
+        Buffer largest = slice;
+        MemorySegment inner = Buffers.segment(slice);
+        for (WeakReference<Buffer> known : PARENTS) {
+            Buffer parent = known.get();
+            MemorySegment outer = parent == null ? inner : Buffers.segment(parent);
+            if (parent != null
+                    && outer.address() < inner.address()
+                    && outer.address() + outer.byteSize() == inner.address() + inner.byteSize()) {
+                largest = parent;
+                inner = outer;
+            }
+        }
+        return largest;
+    }
+}

@@ -103,8 +103,8 @@ class ProcessesTest {
             boolean reads = world.rank() == 1 || (world.rank() == 2 && transport != ForcedTransport.TCP);
             assertThat(mpi.counters().get("rdma_receives") > 0).isEqualTo(reads);
             mpi.free(memory);
-// It goes once the readers have agreed, which they do in their progress.
-mpi.progressUntil(() -> !memory.scope().isAlive());
+            // It goes once the readers have agreed, which they do in their progress.
+            mpi.progressUntil(() -> !memory.scope().isAlive());
             world.barrier();
         }
     }

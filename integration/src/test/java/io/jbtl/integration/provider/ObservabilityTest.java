@@ -1,6 +1,5 @@
 package io.jbtl.integration.provider;
 
-import java.nio.ByteBuffer;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -19,6 +18,7 @@ import io.jbtl.spi.provider.Provider;
 import io.jbtl.tck.LocalJob;
 import io.jbtl.tck.Ranks;
 import java.lang.reflect.Proxy;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -205,9 +205,9 @@ public class ObservabilityTest {
                 given[0] = (Modex) rank -> {
                     byte[] address = addresses.get(rank).clone();
                     address[Integer.BYTES] ^= 1; // The token follows the version.
-var checksum = new CRC32();
-checksum.update(address, 0, address.length - Integer.BYTES);
-ByteBuffer.wrap(address).putInt(address.length - Integer.BYTES, (int) checksum.getValue());
+                    var checksum = new CRC32();
+                    checksum.update(address, 0, address.length - Integer.BYTES);
+                    ByteBuffer.wrap(address).putInt(address.length - Integer.BYTES, (int) checksum.getValue());
                     return address;
                 };
             }

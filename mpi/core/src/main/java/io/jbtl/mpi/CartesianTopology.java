@@ -177,11 +177,11 @@ public final class CartesianTopology implements Topology {
         return "grid of dimensions " + Arrays.toString(dimensions);
     }
 
-/** Returns, for each dimension, the rank before and the rank after. */
-@Override
-public int[] sources(int rank) {
-    int[] sources = new int[2 * dimensions.length];
-    Arrays.setAll(sources, i -> shift(rank, i / 2, i % 2 == 0 ? -1 : 1));
-    return sources;
-}
+    /** Returns, for each dimension, the rank before and the rank after. */
+    @Override
+    public int[] sources(int rank) {
+        int[] sources = new int[2 * dimensions.length];
+        Arrays.setAll(sources, i -> shift(rank, i / 2, i % 2 == 0 ? -1 : 1));
+        return sources;
+    }
 }

@@ -99,13 +99,13 @@ public sealed interface Datatype permits TypeMap {
     /** Returns how many primitive elements a message of {@code bytes} fills, or -1 if it ends inside one. */
     long elements(long bytes);
 
-/** Calls {@code action} for each run without gaps in a row of {@code count} items, in the order of packing. */
-void forEachRun(long count, RunAction action);
+    /** Calls {@code action} for each run without gaps in a row of {@code count} items, in the order of packing. */
+    void forEachRun(long count, RunAction action);
 
-/** Is told of runs of data, on the thread that asked for them. */
-@FunctionalInterface
-interface RunAction {
-    /** The run has {@code length} bytes. It lies {@code offset} from the first item's origin, and at {@code packedOffset} in a message. */
-    void accept(long offset, long packedOffset, long length);
-}
+    /** Is told of runs of data, on the thread that asked for them. */
+    @FunctionalInterface
+    interface RunAction {
+        /** The run has {@code length} bytes. It lies {@code offset} from the first item's origin, and at {@code packedOffset} in a message. */
+        void accept(long offset, long packedOffset, long length);
+    }
 }

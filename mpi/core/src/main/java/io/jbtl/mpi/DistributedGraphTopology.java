@@ -24,25 +24,38 @@ public final class DistributedGraphTopology implements Topology {
 
     private int[] checked(int[] neighbors) {
         for (int neighbor : neighbors) {
-            if (neighbor < 0 || neighbor >= size) { throw new IllegalArgumentException("neighbour " + neighbor + " is outside a graph of " + size + " nodes"); }
+            if (neighbor < 0 || neighbor >= size) {
+                throw new IllegalArgumentException(
+                        "neighbour " + neighbor + " is outside a graph of " + size + " nodes");
+            }
         }
         return neighbors;
     }
 
     @Override
-    public int size() { return size; }
+    public int size() {
+        return size;
+    }
 
     @Override
-    public int[] sources(int rank) { return own(rank, sources); }
+    public int[] sources(int rank) {
+        return own(rank, sources);
+    }
 
     @Override
-    public int[] destinations(int rank) { return own(rank, destinations); }
+    public int[] destinations(int rank) {
+        return own(rank, destinations);
+    }
 
     private int[] own(int asked, int[] neighbors) {
-        if (asked != rank) { throw new IllegalArgumentException("this topology has the edges of rank " + rank + ", not of " + asked); }
+        if (asked != rank) {
+            throw new IllegalArgumentException("this topology has the edges of rank " + rank + ", not of " + asked);
+        }
         return neighbors.clone();
     }
 
     @Override
-    public String toString() { return "distributed graph of " + size + " nodes"; }
+    public String toString() {
+        return "distributed graph of " + size + " nodes";
+    }
 }

@@ -73,6 +73,8 @@ public final class GraphTopology implements Topology {
         return "graph of " + size() + " nodes and " + edges.length + " edges";
     }
 
-@Override
-public int[] sources(int rank) { return neighbors(rank); }
+    @Override
+    public int[] sources(int rank) {
+        return neighbors(rank);
+    }
 }

@@ -1,10 +1,10 @@
 package io.jbtl.mpi;
 
-import io.jbtl.mpi.datatype.ElementType;
-import io.jbtl.mpi.datatype.TypedBuffer;
 import io.jbtl.mpi.collective.PredefinedOp;
 import io.jbtl.mpi.collective.UnpackingCombiner;
+import io.jbtl.mpi.datatype.ElementType;
 import io.jbtl.mpi.datatype.TypeMap;
+import io.jbtl.mpi.datatype.TypedBuffer;
 import java.util.Objects;
 
 /**
@@ -52,12 +52,12 @@ public record Op(Combiner combiner, boolean commutative, int width) {
     public static final Op MAX_LOC = new Op(PredefinedOp.MAX_LOC, true, 2);
 
     /** The left operand, with which an accumulate of a {@link Window} replaces the target. */
-public static final Op REPLACE = new Op(PredefinedOp.REPLACE, false, 1);
+    public static final Op REPLACE = new Op(PredefinedOp.REPLACE, false, 1);
 
-/** The right operand, with which an accumulate of a {@link Window} only reads the target. */
-public static final Op NO_OP = new Op(PredefinedOp.NO_OP, false, 1);
+    /** The right operand, with which an accumulate of a {@link Window} only reads the target. */
+    public static final Op NO_OP = new Op(PredefinedOp.NO_OP, false, 1);
 
-/** Combines operands. It runs in some thread's progress, may not call the library, and must not keep the arrays. */
+    /** Combines operands. It runs in some thread's progress, may not call the library, and must not keep the arrays. */
     @FunctionalInterface
     public interface Combiner {
         /**
@@ -84,23 +84,26 @@ public static final Op NO_OP = new Op(PredefinedOp.NO_OP, false, 1);
     }
 
     /**
- * Sets each operand of {@code right} to that of {@code left} combined with it, on this thread: MPI's local reduction.
- *
- * @throws IllegalArgumentException if the spans differ in size or element type
- */
-public void apply(Span left, Span right) {
-ElementType element = ((TypedBuffer) right).type();
-long count = right.bytes() / element.bytes();
-if (left.bytes() != right.bytes() || ((TypedBuffer) left).type() != element || count % width != 0) { throw new IllegalArgumentException("cannot combine a " + left + " with a " + right + " in operands of " + width); }
-Object leftElements = element.newArray(Math.toIntExact(count));
-Object rightElements = element.newArray((int) count);
-left.copyTo(Span.of(leftElements));
-right.copyTo(Span.of(rightElements));
-combiner.combine(leftElements, rightElements, (int) count);
-Span.of(rightElements).copyTo(right);
-}
+     * Sets each operand of {@code right} to that of {@code left} combined with it, on this thread: MPI's local reduction.
+     *
+     * @throws IllegalArgumentException if the spans differ in size or element type
+     */
+    public void apply(Span left, Span right) {
+        ElementType element = ((TypedBuffer) right).type();
+        long count = right.bytes() / element.bytes();
+        if (left.bytes() != right.bytes() || ((TypedBuffer) left).type() != element || count % width != 0) {
+            throw new IllegalArgumentException(
+                    "cannot combine a " + left + " with a " + right + " in operands of " + width);
+        }
+        Object leftElements = element.newArray(Math.toIntExact(count));
+        Object rightElements = element.newArray((int) count);
+        left.copyTo(Span.of(leftElements));
+        right.copyTo(Span.of(rightElements));
+        combiner.combine(leftElements, rightElements, (int) count);
+        Span.of(rightElements).copyTo(right);
+    }
 
-/** Checks that an operand has at least one element, and at most 2^24. */
+    /** Checks that an operand has at least one element, and at most 2^24. */
     public Op {
         Objects.requireNonNull(combiner, "combiner");
         if (width < 1 || width > 1 << 24) {

@@ -12,6 +12,7 @@ import io.jbtl.mpi.datatype.TypedBuffer;
  */
 public final class SpanView {
     private final TypedBuffer span = new TypedBuffer();
+    private boolean wrapped;
 
     /** Makes a view of nothing. */
     public SpanView() {}
@@ -22,11 +23,15 @@ public final class SpanView {
      */
     public Span wrap(Object memory, long index, long count, Datatype type) {
         span.wrap(memory, index, count, (TypeMap) type);
+        wrapped = true;
         return span;
     }
 
     /** Empties the span, so that the collector can free the memory that it viewed. */
     public void clear() {
-        span.clear();
+        if (wrapped) {
+            wrapped = false;
+            span.clear();
+        }
     }
 }

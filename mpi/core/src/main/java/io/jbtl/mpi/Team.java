@@ -1,8 +1,8 @@
 package io.jbtl.mpi;
 
-import java.lang.foreign.MemorySegment;
 import io.jbtl.mpi.communicator.Communicator;
 import io.jbtl.spi.Endpoint;
+import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -176,28 +176,28 @@ public sealed interface Team extends PointToPoint, AutoCloseable permits Communi
      */
     Intercommunicator join(int leader, @Nullable Team bridge, int remoteLeader, int tag);
 
-/** Does a {@link #split} with one color for each node. */
-Team splitByNode(int key);
+    /** Does a {@link #split} with one color for each node. */
+    Team splitByNode(int key);
 
-/**
- * Starts a collective that sends {@code in[i]} to the topology's i-th {@link Topology#destinations destination}, and
- * receives {@code out[i]} from its i-th {@link Topology#sources source}. Every neighbourhood collective is a case of it.
- *
- * @throws IllegalStateException if the team has no topology
- */
-Request ineighborAlltoallw(Span[] in, Span[] out);
+    /**
+     * Starts a collective that sends {@code in[i]} to the topology's i-th {@link Topology#destinations destination}, and
+     * receives {@code out[i]} from its i-th {@link Topology#sources source}. Every neighbourhood collective is a case of it.
+     *
+     * @throws IllegalStateException if the team has no topology
+     */
+    Request ineighborAlltoallw(Span[] in, Span[] out);
 
-/** Makes a window of zeroed memory, which is the fastest kind on one node. It is collective; {@code unit} is in bytes. */
-Window allocateWindow(long bytes, int unit);
+    /** Makes a window of zeroed memory, which is the fastest kind on one node. It is collective; {@code unit} is in bytes. */
+    Window allocateWindow(long bytes, int unit);
 
-/**
- * Makes a window of the caller's memory, which is native, aligned to 8 bytes and not confined to a thread. The window
- * keeps it reachable, and the caller must not close its arena before the window. It is collective.
- */
-Window createWindow(MemorySegment memory, int unit);
+    /**
+     * Makes a window of the caller's memory, which is native, aligned to 8 bytes and not confined to a thread. The window
+     * keeps it reachable, and the caller must not close its arena before the window. It is collective.
+     */
+    Window createWindow(MemorySegment memory, int unit);
 
-/** Makes a window that has no memory until {@link Window#attach}, and displacements in bytes. It is collective. */
-Window createDynamicWindow();
+    /** Makes a window that has no memory until {@link Window#attach}, and displacements in bytes. It is collective. */
+    Window createDynamicWindow();
 
     /**
      * Ends all the team's operations on every member, so that none waits for a rank that has given up: what is pending and

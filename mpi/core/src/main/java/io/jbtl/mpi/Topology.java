@@ -8,9 +8,11 @@ public sealed interface Topology permits CartesianTopology, GraphTopology, Distr
     /** Returns the number of ranks that it places. */
     int size();
 
-/** Returns whom a rank receives from in a neighbourhood collective. An entry may be {@link Team#PROC_NULL}. */
-int[] sources(int rank);
+    /** Returns whom a rank receives from in a neighbourhood collective. An entry may be {@link Team#PROC_NULL}. */
+    int[] sources(int rank);
 
-/** Returns whom a rank sends to in a neighbourhood collective. */
-default int[] destinations(int rank) { return sources(rank); }
+    /** Returns whom a rank sends to in a neighbourhood collective. */
+    default int[] destinations(int rank) {
+        return sources(rank);
+    }
 }

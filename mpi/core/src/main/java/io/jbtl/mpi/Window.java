@@ -1,8 +1,9 @@
 package io.jbtl.mpi;
 
+import io.jbtl.mpi.window.RmaWindow;
 import java.lang.foreign.MemorySegment;
 import java.util.Optional;
-import io.jbtl.mpi.window.RmaWindow;
+
 /**
  * Memory of each member of a team, which the others read and write with no call by its owner: MPI's window. {@link
  * Team#allocateWindow}, {@link Team#createWindow} and {@link Team#createDynamicWindow} make one.

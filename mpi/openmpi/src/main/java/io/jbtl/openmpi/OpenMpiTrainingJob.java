@@ -20,7 +20,9 @@ public final class OpenMpiTrainingJob {
         for (int size : SIZES) {
             DoubleBuffer in = MPI.newDoubleBuffer(2 * size);
             DoubleBuffer out = MPI.newDoubleBuffer(2 * size);
-            Request.waitAll(new Request[] {world.iRecv(in, size, MPI.DOUBLE, peer, 0), world.iSend(out, size, MPI.DOUBLE, peer, 0)});
+            Request.waitAll(new Request[] {
+                world.iRecv(in, size, MPI.DOUBLE, peer, 0), world.iSend(out, size, MPI.DOUBLE, peer, 0)
+            });
             collectives(world, out, in, size);
             collectives(world, new double[2 * size], new double[2 * size], size);
         }
@@ -34,6 +36,11 @@ public final class OpenMpiTrainingJob {
     private static void collectives(Intracomm world, Object out, Object in, int count) throws MPIException {
         int peer = 1 - world.getRank();
         var _ = world.sendRecv(out, count, MPI.DOUBLE, peer, 0, in, count, MPI.DOUBLE, peer, 0);
+        if (peer == 1) {
+            world.send(out, count, MPI.DOUBLE, peer, 0);
+        } else {
+            var _ = world.recv(in, count, MPI.DOUBLE, peer, 0);
+        }
         world.bcast(out, count, MPI.DOUBLE, 0);
         world.gather(out, count, MPI.DOUBLE, in, count, MPI.DOUBLE, 0);
         world.scatter(out, count, MPI.DOUBLE, in, count, MPI.DOUBLE, 1);

@@ -26,7 +26,9 @@ import mpi.UserFunction;
 
 /** The program of {@link OpenMpiTest}, for four ranks. Its argument is a folder that they share. */
 public final class OpenMpiChecks {
-    interface Call { void run() throws MPIException; }
+    interface Call {
+        void run() throws MPIException;
+    }
 
     private final Intracomm world = MPI.COMM_WORLD;
     private final int me;
@@ -42,12 +44,14 @@ public final class OpenMpiChecks {
     public static void main(String[] args) throws Exception {
         refused(MPI.ERR_OTHER, "MPI.Init has not", MPI.COMM_WORLD::barrier);
         Path folder = Path.of(MPI.Init(args)[0]);
-        if (args.length > 1) { MPI.COMM_WORLD.send(new int[1], 1, MPI.INT, 99, 0); }
+        if (args.length > 1) {
+            MPI.COMM_WORLD.send(new int[1], 1, MPI.INT, 99, 0);
+        }
         MPI.COMM_WORLD.setErrhandler(MPI.ERRORS_RETURN);
         var checks = new OpenMpiChecks();
         checks.messages();
         checks.bytesAndSlices();
-checks.inPlace();
+        checks.inPlace();
         checks.operations();
         checks.neighbours();
         checks.betweenGroups();
@@ -75,7 +79,8 @@ checks.inPlace();
         Request send = world.iSend(out, 2, MPI.INT, next, 5);
         Status status = world.recv(MPI.slice(in, 1), 3, MPI.INT, MPI.ANY_SOURCE, MPI.ANY_TAG);
         assertThat(in).containsExactly(0, previous, 7, 0);
-        assertThat(new int[] {status.getSource(), status.getTag(), status.getCount(MPI.INT)}).containsExactly(previous, 5, 2);
+        assertThat(new int[] {status.getSource(), status.getTag(), status.getCount(MPI.INT)})
+                .containsExactly(previous, 5, 2);
         assertThat(Request.waitAny(new Request[] {MPI.REQUEST_NULL, send})).isEqualTo(1);
         assertThat(send.isNull()).isTrue();
         assertThat(Request.waitSome(new Request[] {send})).isNull();
@@ -96,24 +101,25 @@ checks.inPlace();
         copy.getRequest().waitFor();
         assertThat(Intracomm.compare(world, copy)).isEqualTo(MPI.CONGRUENT);
         assertThat(copy.split(MPI.UNDEFINED, 0).isNull()).isTrue();
-        assertThat(copy.splitType(Intracomm.TYPE_SHARED, -me, MPI.INFO_NULL).getRank()).isEqualTo(3 - me);
+        assertThat(copy.splitType(Intracomm.TYPE_SHARED, -me, MPI.INFO_NULL).getRank())
+                .isEqualTo(3 - me);
     }
 
     private void bytesAndSlices() throws MPIException {
-int[] got = new int[3];
-world.send(new int[] {-1, -1}, 2, MPI.SHORT, next, 0);
-world.recv(got, 4, MPI.BYTE, previous, 0);
-assertThat(got).containsExactly(-1, 0, 0);
+        int[] got = new int[3];
+        world.send(new int[] {-1, -1}, 2, MPI.SHORT, next, 0);
+        world.recv(got, 4, MPI.BYTE, previous, 0);
+        assertThat(got).containsExactly(-1, 0, 0);
 
-Datatype backwards = Datatype.createVector(3, 1, -1, MPI.INT);
-IntBuffer numbers = MPI.newIntBuffer(4).put(new int[] {1, 2, 3, 4});
-world.send(MPI.slice(numbers, 2), 1, backwards, next, 0);
-world.recv(got, 3, MPI.INT, previous, 0);
-assertThat(got).containsExactly(3, 2, 1);
-refused(MPI.ERR_BUFFER, "count 1", () -> world.send(MPI.slice(numbers, 1), 1, backwards, next, 0));
-}
+        Datatype backwards = Datatype.createVector(3, 1, -1, MPI.INT);
+        IntBuffer numbers = MPI.newIntBuffer(4).put(new int[] {1, 2, 3, 4});
+        world.send(MPI.slice(numbers, 2), 1, backwards, next, 0);
+        world.recv(got, 3, MPI.INT, previous, 0);
+        assertThat(got).containsExactly(3, 2, 1);
+        refused(MPI.ERR_BUFFER, "count 1", () -> world.send(MPI.slice(numbers, 1), 1, backwards, next, 0));
+    }
 
-private void inPlace() throws MPIException {
+    private void inPlace() throws MPIException {
         int[] all = new int[4];
         all[me] = me + 1;
         world.allGather(all, 1, MPI.INT);
@@ -122,7 +128,10 @@ private void inPlace() throws MPIException {
         assertThat(all[0]).isEqualTo(me == 2 ? 1 : me + 1);
         int[] terms = IntStream.range(0, 40_000).toArray();
         world.reduceScatterBlock(terms, 10_000, MPI.INT, MPI.SUM);
-        assertThat(terms).startsWith(IntStream.range(0, 10_000).map(i -> 4 * (10_000 * me + i)).toArray());
+        assertThat(terms)
+                .startsWith(IntStream.range(0, 10_000)
+                        .map(i -> 4 * (10_000 * me + i))
+                        .toArray());
     }
 
     private void operations() throws MPIException {
@@ -143,12 +152,14 @@ private void inPlace() throws MPIException {
     }
 
     private static Op appendDigits() {
-        return new Op(new UserFunction() {
-            @Override
-            public void call(Object in, Object inOut, int count, Datatype type) {
-                ((int[]) inOut)[0] = Integer.parseInt(((int[]) in)[0] + "" + ((int[]) inOut)[0]);
-            }
-        }, false);
+        return new Op(
+                new UserFunction() {
+                    @Override
+                    public void call(Object in, Object inOut, int count, Datatype type) {
+                        ((int[]) inOut)[0] = Integer.parseInt(((int[]) in)[0] + "" + ((int[]) inOut)[0]);
+                    }
+                },
+                false);
     }
 
     private void neighbours() throws MPIException {
@@ -158,9 +169,12 @@ private void inPlace() throws MPIException {
         grid.neighborAllToAll(IntStream.range(0, 4).map(i -> 10 * me + i).toArray(), 1, MPI.INT, in, 1, MPI.INT);
         int across = 10 * (me ^ 2);
         int beside = 10 * (me ^ 1);
-        assertThat(in).containsExactly(across + 1, across, me % 2 == 1 ? beside + 3 : -1, me % 2 == 0 ? beside + 2 : -1);
+        assertThat(in)
+                .containsExactly(across + 1, across, me % 2 == 1 ? beside + 3 : -1, me % 2 == 0 ? beside + 2 : -1);
 
-        GraphComm ring = world.createDistGraph(new int[] {next}, new int[] {1}, new int[] {me}, new int[] {me + 5}, MPI.INFO_NULL, false).dup();
+        GraphComm ring = world.createDistGraph(
+                        new int[] {next}, new int[] {1}, new int[] {me}, new int[] {me + 5}, MPI.INFO_NULL, false)
+                .dup();
         assertThat(ring.getDistGraphNeighbors().getSourceWeight(0)).isEqualTo(me + 5);
         ring.neighborAllGather(new int[] {me}, 1, MPI.INT, in, 1, MPI.INT);
         assertThat(in[0]).isEqualTo(next);
@@ -209,7 +223,10 @@ private void inPlace() throws MPIException {
         assertThat(all).containsExactly(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 12, 12, 12, 0, 0, 0, 0);
         assertThat(file.getPositionShared()).isEqualTo(16);
         refused(MPI.ERR_ARG, "offset -1", () -> file.readAt(-1, all, 1, MPI.INT));
-        refused(MPI.ERR_FILE_EXISTS, "data", () -> new File(world, name, MPI.MODE_CREATE | MPI.MODE_EXCL | MPI.MODE_WRONLY).close());
+        refused(
+                MPI.ERR_FILE_EXISTS,
+                "data",
+                () -> new File(world, name, MPI.MODE_CREATE | MPI.MODE_EXCL | MPI.MODE_WRONLY).close());
         file.setSize(6);
         assertThat(file.getSize()).isEqualTo(6);
         file.close();
@@ -223,12 +240,15 @@ private void inPlace() throws MPIException {
         refused(MPI.ERR_COUNT, "-1", () -> world.recv(two, -1, MPI.INT, 0, 0));
         refused(MPI.ERR_BUFFER, "count 3", () -> world.iRecv(MPI.newIntBuffer(2), 3, MPI.INT, 0, 0));
         refused(MPI.ERR_TYPE, "String", () -> world.bcast(new String[1], 1, MPI.DOUBLE, 0));
-refused(MPI.ERR_BUFFER, "count 2", () -> world.send(two, 2, MPI.DOUBLE, 0, 0));
-refused(MPI.ERR_OP, "predefined", MPI.SUM::free);
+        refused(MPI.ERR_BUFFER, "count 2", () -> world.send(two, 2, MPI.DOUBLE, 0, 0));
+        refused(MPI.ERR_OP, "predefined", MPI.SUM::free);
         refused(MPI.ERR_ROOT, "root 4", () -> world.bcast(two, 1, MPI.INT, 4));
         refused(MPI.ERR_OP, "MPI.BAND", () -> world.allReduce(new double[1], 1, MPI.DOUBLE, MPI.BAND));
         refused(MPI.ERR_TOPOLOGY, "no topology", () -> world.neighborAllGather(two, 1, MPI.INT, two, 1, MPI.INT));
         refused(MPI.ERR_UNSUPPORTED_OPERATION, "not supported", () -> world.accept("port", 0));
-        refused(MPI.ERR_TRUNCATE, "8 bytes", () -> world.sendRecv(two, 2, MPI.INT, next, 0, new int[1], 1, MPI.INT, previous, 0));
+        refused(
+                MPI.ERR_TRUNCATE,
+                "8 bytes",
+                () -> world.sendRecv(two, 2, MPI.INT, next, 0, new int[1], 1, MPI.INT, previous, 0));
     }
 }

@@ -23,11 +23,26 @@ class OpenMpiTest {
     private String run(int status, String domain, String... program) throws Exception {
         String classPath = System.getProperty("java.class.path");
         String quick = "-XX:TieredStopAtLevel=1";
-        List<String> command = new ArrayList<>(List.of(System.getProperty("java.home") + "/bin/java", quick, "--enable-native-access=ALL-UNNAMED", "-cp", classPath, "io.jbtl.cli.Main", "run", "-n", "4", quick, "-cp", classPath));
+        List<String> command = new ArrayList<>(List.of(
+                System.getProperty("java.home") + "/bin/java",
+                quick,
+                "--enable-native-access=ALL-UNNAMED",
+                "-cp",
+                classPath,
+                "io.jbtl.cli.Main",
+                "run",
+                "-n",
+                "4",
+                quick,
+                "-cp",
+                classPath));
         command.addAll(List.of("--mca", "btl_uct_memory_domains", domain, "--mca", "btl_uct_tcp_devices", "lo"));
         command.addAll(List.of(program));
         Path log = folder.resolve("log");
-        Process job = new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(log.toFile()).start();
+        Process job = new ProcessBuilder(command)
+                .redirectErrorStream(true)
+                .redirectOutput(log.toFile())
+                .start();
         boolean ended = job.waitFor(Duration.ofMinutes(1));
         job.destroy();
         String output = Files.readString(log);
@@ -39,25 +54,33 @@ class OpenMpiTest {
     @Tag("slow")
     @ValueSource(strings = {"posix", "posix,cma", "tcp"})
     void programsGetTheStandardsAnswers(String domain) throws Exception {
-        assertThat(run(0, domain, OpenMpiChecks.class.getName(), folder.toString())).isEqualTo("passed\n".repeat(4));
+        assertThat(run(0, domain, OpenMpiChecks.class.getName(), folder.toString()))
+                .isEqualTo("passed\n".repeat(4));
     }
 
     @Test
     @Tag("slow")
     void byDefaultAnErrorEndsTheJobWithItsClass() throws Exception {
-        assertThat(run(MPI.ERR_RANK, "posix", OpenMpiChecks.class.getName(), folder.toString(), "fatal")).contains("send: dest 99", "ERRORS_RETURN");
+        assertThat(run(MPI.ERR_RANK, "posix", OpenMpiChecks.class.getName(), folder.toString(), "fatal"))
+                .contains("send: dest 99", "ERRORS_RETURN");
     }
 
     @ParameterizedTest
-@Tag("slow")
-@ValueSource(strings = {"new Info()", "MPI.newIntBuffer(1)", "MPI.getVersion()"})
-void aCompiledProgramThatCallsNoCommunicatorGetsThisApi(String expression) throws Exception {
-Path source = Files.writeString(folder.resolve("App.java"), "import mpi.*; class App { void main(String[] a) throws Exception { MPI.Init(a); " + expression + "; IO.println(a.length); MPI.Finalize(); } }");
-assertThat(ToolProvider.getSystemJavaCompiler().run(null, null, null, "-cp", System.getProperty("java.class.path"), source.toString())).isZero();
-assertThat(run(0, "posix", "-cp", folder.toString(), "App")).isEqualTo("0\n".repeat(4));
-}
+    @Tag("slow")
+    @ValueSource(strings = {"new Info()", "MPI.newIntBuffer(1)", "MPI.getVersion()"})
+    void aCompiledProgramThatCallsNoCommunicatorGetsThisApi(String expression) throws Exception {
+        Path source = Files.writeString(
+                folder.resolve("App.java"),
+                "import mpi.*; class App { void main(String[] a) throws Exception { MPI.Init(a); " + expression
+                        + "; IO.println(a.length); MPI.Finalize(); } }");
+        assertThat(ToolProvider.getSystemJavaCompiler()
+                        .run(null, null, null, "-cp", System.getProperty("java.class.path"), source.toString()))
+                .isZero();
+        assertThat(run(0, "posix", "-cp", folder.toString(), "App")).isEqualTo("0\n".repeat(4));
+    }
 
-@Test void theExampleRunsFromItsSource() throws Exception {
+    @Test
+    void theExampleRunsFromItsSource() throws Exception {
         assertThat(run(0, "posix", "../../examples/OpenMpiTasks.java")).isEqualTo("78498 primes below 1000000\n");
     }
 }

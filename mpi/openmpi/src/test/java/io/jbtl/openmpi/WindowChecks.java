@@ -38,14 +38,18 @@ final class WindowChecks {
             case 1 -> new Win(4 * INTS, 1, MPI.INFO_NULL, world, MPI.newByteBuffer(0), Win.FLAVOR_PRIVATE);
             default -> new Win(MPI.INFO_NULL, world);
         };
-        if (kind == 2) { window.attach(MPI.newIntBuffer(INTS), INTS); }
+        if (kind == 2) {
+            window.attach(MPI.newIntBuffer(INTS), INTS);
+        }
         window.setErrhandler(MPI.ERRORS_RETURN);
         System.gc();
         world.barrier();
         return window;
     }
 
-    private static int[] ints(IntBuffer buffer) { return IntStream.range(0, buffer.capacity()).map(buffer::get).toArray(); }
+    private static int[] ints(IntBuffer buffer) {
+        return IntStream.range(0, buffer.capacity()).map(buffer::get).toArray();
+    }
 
     /** All ranks draw the same accesses from one seed, and keep every rank's memory in a serial model. */
     void model() throws MPIException {
@@ -63,12 +67,17 @@ final class WindowChecks {
                 int stride = length + random.nextInt(3);
                 int at = random.nextInt(INTS - blocks * stride);
                 int count = blocks * length;
-                int[] places = IntStream.range(0, count).map(i -> at + i / length * stride + i % length).toArray();
+                int[] places = IntStream.range(0, count)
+                        .map(i -> at + i / length * stride + i % length)
+                        .toArray();
                 int[] data = random.ints(count).toArray();
-                int[] before = IntStream.of(places).map(place -> model[target][place]).toArray();
+                int[] before =
+                        IntStream.of(places).map(place -> model[target][place]).toArray();
                 int call = random.nextInt(4);
                 int op = call == 0 ? 3 : call == 1 ? 4 : random.nextInt(call == 2 ? 4 : 5);
-                for (int i = 0; i < count; i++) { model[target][places[i]] = meanings[op].applyAsInt(data[i], before[i]); }
+                for (int i = 0; i < count; i++) {
+                    model[target][places[i]] = meanings[op].applyAsInt(data[i], before[i]);
+                }
 
                 Datatype type = Datatype.createVector(blocks, length, stride, MPI.INT);
                 boolean gaps = random.nextBoolean();
@@ -81,10 +90,16 @@ final class WindowChecks {
                         case 0 -> window.put(out, count, local, target, 4 * at, 1, type);
                         case 1 -> window.get(in, count, local, target, 4 * at, 1, type);
                         case 2 -> window.accumulate(out, count, local, target, 4 * at, 1, type, ops[op]);
-                        default -> window.getAccumulate(out, count, local, in, count, local, target, 4 * at, 1, type, ops[op]);
+                        default ->
+                            window.getAccumulate(out, count, local, in, count, local, target, 4 * at, 1, type, ops[op]);
                     }
                 });
-                if (me == origin && call % 2 == 1) { assertThat(IntStream.range(0, count).map(i -> in.get(gaps ? 2 * i : i)).toArray()).isEqualTo(before); }
+                if (me == origin && call % 2 == 1) {
+                    assertThat(IntStream.range(0, count)
+                                    .map(i -> in.get(gaps ? 2 * i : i))
+                                    .toArray())
+                            .isEqualTo(before);
+                }
             }
             IntBuffer own = MPI.newIntBuffer(INTS);
             window.fence(0);
@@ -97,16 +112,31 @@ final class WindowChecks {
 
     private void inEpoch(Win window, int style, int origin, int target, OpenMpiChecks.Call access) throws MPIException {
         Group all = world.getGroup();
-        if (style == 0) { window.fence(0); }
-        if (style == 1 && me == target) { window.post(all.incl(new int[] {origin}), 0); }
-        if (me == origin) {
-            if (style == 1) { window.start(all.incl(new int[] {target}), 0); }
-            else if (style == 2) { window.lock(MPI.LOCK_EXCLUSIVE, target, 0); }
-            access.run();
-            if (style == 1) { window.complete(); } else if (style == 2) { window.unlock(target); }
+        if (style == 0) {
+            window.fence(0);
         }
-        if (style == 1 && me == target) { window.waitFor(); }
-        if (style == 0) { window.fence(MPI.MODE_NOSUCCEED); }
+        if (style == 1 && me == target) {
+            window.post(all.incl(new int[] {origin}), 0);
+        }
+        if (me == origin) {
+            if (style == 1) {
+                window.start(all.incl(new int[] {target}), 0);
+            } else if (style == 2) {
+                window.lock(MPI.LOCK_EXCLUSIVE, target, 0);
+            }
+            access.run();
+            if (style == 1) {
+                window.complete();
+            } else if (style == 2) {
+                window.unlock(target);
+            }
+        }
+        if (style == 1 && me == target) {
+            window.waitFor();
+        }
+        if (style == 0) {
+            window.fence(MPI.MODE_NOSUCCEED);
+        }
         world.barrier();
     }
 
@@ -172,8 +202,14 @@ final class WindowChecks {
             refused(MPI.ERR_RMA_SYNC, "lock", window::free);
             refused(MPI.ERR_RANK, "rank " + size, () -> window.put(ones, 1, MPI.INT, size, 0, 1, MPI.INT));
             for (int displacement : new int[] {4 * INTS - 4, -4, Integer.MAX_VALUE}) {
-                refused(ERR_RMA_RANGE, "rank " + peer, () -> window.put(ones, 2, MPI.INT, peer, displacement, 2, MPI.INT));
-                refused(ERR_RMA_RANGE, "rank " + peer, () -> window.accumulate(ones, 2, MPI.INT, peer, displacement, 2, MPI.INT, MPI.SUM));
+                refused(
+                        ERR_RMA_RANGE,
+                        "rank " + peer,
+                        () -> window.put(ones, 2, MPI.INT, peer, displacement, 2, MPI.INT));
+                refused(
+                        ERR_RMA_RANGE,
+                        "rank " + peer,
+                        () -> window.accumulate(ones, 2, MPI.INT, peer, displacement, 2, MPI.INT, MPI.SUM));
             }
             IntBuffer all = MPI.newIntBuffer(INTS);
             window.get(all, INTS, MPI.INT, peer, 0, INTS, MPI.INT);
@@ -183,12 +219,18 @@ final class WindowChecks {
             refused(MPI.ERR_WIN, "freed", () -> window.fence(0));
         }
         Win overstated = new Win(ones, 4, 1, MPI.INFO_NULL, world);
-overstated.setErrhandler(MPI.ERRORS_RETURN);
-overstated.fence(0);
-refused(ERR_RMA_RANGE, "the 8 bytes", () -> overstated.put(ones, 1, MPI.INT, peer, 2, 1, MPI.INT));
-overstated.free();
-// One rank's mistake must not leave the others waiting.
-        refused(me == 0 ? MPI.ERR_ARG : MPI.ERR_OTHER, me == 0 ? "unit" : "rank 0", () -> new Win(ones, 2, me, MPI.INFO_NULL, world).free());
-        refused(me == 0 ? MPI.ERR_SIZE : MPI.ERR_OTHER, me == 0 ? "negative" : "rank 0", () -> new Win(ones, me == 0 ? -1 : 2, 1, MPI.INFO_NULL, world).free());
+        overstated.setErrhandler(MPI.ERRORS_RETURN);
+        overstated.fence(0);
+        refused(ERR_RMA_RANGE, "the 8 bytes", () -> overstated.put(ones, 1, MPI.INT, peer, 2, 1, MPI.INT));
+        overstated.free();
+        // One rank's mistake must not leave the others waiting.
+        refused(
+                me == 0 ? MPI.ERR_ARG : MPI.ERR_OTHER,
+                me == 0 ? "unit" : "rank 0",
+                () -> new Win(ones, 2, me, MPI.INFO_NULL, world).free());
+        refused(
+                me == 0 ? MPI.ERR_SIZE : MPI.ERR_OTHER,
+                me == 0 ? "negative" : "rank 0",
+                () -> new Win(ones, me == 0 ? -1 : 2, 1, MPI.INFO_NULL, world).free());
     }
 }

@@ -1,9 +1,9 @@
 package io.jbtl.mpi.collective;
 
-import io.jbtl.mpi.Team;
 import io.jbtl.mpi.Op;
 import io.jbtl.mpi.Request;
 import io.jbtl.mpi.Span;
+import io.jbtl.mpi.Team;
 import io.jbtl.mpi.datatype.TypedBuffer;
 import io.jbtl.mpi.p2p.CollectiveTags;
 import io.jbtl.mpi.p2p.CommContext;
@@ -207,7 +207,9 @@ public final class Collectives {
                     "the counts " + Arrays.toString(counts) + " do not divide a " + in + " among " + size + " members");
         }
         TypedBuffer mine = holding(out, true, counts[comm.rank] * all.itemBytes());
-if (all.overlaps(mine)) { all = all.packedCopy(); }
+        if (all.overlaps(mine)) {
+            all = all.packedCopy();
+        }
         team.enter();
         try {
             CollectiveSchedule plan = planner.reduceScatter(
@@ -219,40 +221,50 @@ if (all.overlaps(mine)) { all = all.packedCopy(); }
     }
 
     /** Starts one round of messages with these members. A null span and {@link Team#PROC_NULL} stand for no message. */
-public Request exchange(int[] destinations, @Nullable Span[] in, int[] sources, @Nullable Span[] out) {
-    if (in.length != destinations.length || out.length != sources.length) {
-        throw new IllegalArgumentException("there are " + destinations.length + " destinations and " + sources.length + " sources, but " + in.length + " inputs and " + out.length + " outputs");
-    }
-    var plan = new CollectiveSchedule();
-    var parts = new TypedBuffer[in.length + out.length];
-    for (int i = 0; i < parts.length; i++) {
-        boolean receives = i < out.length;
-        Span span = receives ? out[i] : in[i - out.length];
-        int peer = receives ? sources[i] : destinations[i - out.length];
-        if (span != null && peer != Team.PROC_NULL) {
-            parts[i] = engine.checkSpan(span, receives);
-            if (receives) { plan.receive(peer, BufferRange.PARTS + i, 0, span.bytes()); }
-            else { plan.send(peer, BufferRange.PARTS + i, 0, span.bytes()); }
+    public Request exchange(int[] destinations, @Nullable Span[] in, int[] sources, @Nullable Span[] out) {
+        if (in.length != destinations.length || out.length != sources.length) {
+            throw new IllegalArgumentException("there are " + destinations.length + " destinations and "
+                    + sources.length + " sources, but " + in.length + " inputs and " + out.length + " outputs");
+        }
+        var plan = new CollectiveSchedule();
+        var parts = new TypedBuffer[in.length + out.length];
+        for (int i = 0; i < parts.length; i++) {
+            boolean receives = i < out.length;
+            Span span = receives ? out[i] : in[i - out.length];
+            int peer = receives ? sources[i] : destinations[i - out.length];
+            if (span != null && peer != Team.PROC_NULL) {
+                parts[i] = engine.checkSpan(span, receives);
+                if (receives) {
+                    plan.receive(peer, BufferRange.PARTS + i, 0, span.bytes());
+                } else {
+                    plan.send(peer, BufferRange.PARTS + i, 0, span.bytes());
+                }
+            }
+        }
+        team.enter();
+        try {
+            CollectiveRequest request = request(false);
+            request.useParts(parts);
+            return start(request, plan.await(), TypedBuffer.EMPTY, TypedBuffer.EMPTY, null, false);
+        } finally {
+            team.exit();
         }
     }
-    team.enter();
-    try {
-        CollectiveRequest request = request(false);
-        request.useParts(parts);
-        return start(request, plan.await(), TypedBuffer.EMPTY, TypedBuffer.EMPTY, null, false);
-    } finally { team.exit(); }
-}
 
-/** Starts a reduction between two groups of the team. */
-public Request reduceBetween(GroupReduction reduction, Span in, Span out, Op op) {
-    TypedBuffer mine = reduction.contributes() ? operands(in, op) : operands(out, op);
-    TypedBuffer result = engine.checkSpan(out, true);
-    CollectiveSchedule plan = reduction.plan(comm.rank, mine.bytes(), result.bytes());
-    team.enter();
-    try { return start(request(false), plan, mine, result, op, false); } finally { team.exit(); }
-}
+    /** Starts a reduction between two groups of the team. */
+    public Request reduceBetween(GroupReduction reduction, Span in, Span out, Op op) {
+        TypedBuffer mine = reduction.contributes() ? operands(in, op) : operands(out, op);
+        TypedBuffer result = engine.checkSpan(out, true);
+        CollectiveSchedule plan = reduction.plan(comm.rank, mine.bytes(), result.bytes());
+        team.enter();
+        try {
+            return start(request(false), plan, mine, result, op, false);
+        } finally {
+            team.exit();
+        }
+    }
 
-private Request run(
+    private Request run(
             ScheduleCache.Kind kind,
             long bytes,
             int root,

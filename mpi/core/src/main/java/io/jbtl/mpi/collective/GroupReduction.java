@@ -1,7 +1,8 @@
 package io.jbtl.mpi.collective;
 
-import org.jspecify.annotations.Nullable;
 import io.jbtl.mpi.Team;
+import org.jspecify.annotations.Nullable;
+
 /**
  * One rank's part in a reduction of an intercommunicator. The members of one group send their inputs to a collector in the
  * other, which combines them in the order of their ranks and hands each member of its own group its share.
@@ -13,13 +14,20 @@ import io.jbtl.mpi.Team;
  */
 @SuppressWarnings("ArrayRecordComponent")
 public record GroupReduction(int remoteCollector, int[] contributors, int[] receivers, long @Nullable [] offsets) {
-    boolean contributes() { return remoteCollector != Team.PROC_NULL; }
+    boolean contributes() {
+        return remoteCollector != Team.PROC_NULL;
+    }
 
     CollectiveSchedule plan(int rank, long inputBytes, long outputBytes) {
         var plan = new CollectiveSchedule();
-        if (contributes()) { plan.send(remoteCollector, BufferRange.in(inputBytes)); }
-        if (receivers.length != 0 && receivers[0] != rank) { plan.receive(receivers[0], BufferRange.out(outputBytes)); }
-        else if (receivers.length != 0) { collect(plan, offsets == null ? outputBytes : offsets[receivers.length], outputBytes); }
+        if (contributes()) {
+            plan.send(remoteCollector, BufferRange.in(inputBytes));
+        }
+        if (receivers.length != 0 && receivers[0] != rank) {
+            plan.receive(receivers[0], BufferRange.out(outputBytes));
+        } else if (receivers.length != 0) {
+            collect(plan, offsets == null ? outputBytes : offsets[receivers.length], outputBytes);
+        }
         return plan.await();
     }
 
@@ -30,8 +38,12 @@ public record GroupReduction(int remoteCollector, int[] contributors, int[] rece
             plan.await().combine(contributors[i], false, result, result);
         }
         plan.await().copy(share(result, 0), BufferRange.out(outputBytes));
-        for (int i = 1; i < receivers.length; i++) { plan.send(receivers[i], share(result, i)); }
+        for (int i = 1; i < receivers.length; i++) {
+            plan.send(receivers[i], share(result, i));
+        }
     }
 
-    private BufferRange share(BufferRange result, int receiver) { return offsets == null ? result : result.parts(offsets, receiver, receiver + 1); }
+    private BufferRange share(BufferRange result, int receiver) {
+        return offsets == null ? result : result.parts(offsets, receiver, receiver + 1);
+    }
 }

@@ -57,7 +57,14 @@ public final class NodeMap {
                 IntStream.range(0, size).map(i -> (root + i) % size).toArray(), rank);
     }
 
-int nodeOf(int member) { return IntStream.range(0, nodes.length).filter(node -> Arrays.binarySearch(nodes[node], member) >= 0).findFirst().orElseThrow(); }
+    int nodeOf(int member) {
+        return IntStream.range(0, nodes.length)
+                .filter(node -> Arrays.binarySearch(nodes[node], member) >= 0)
+                .findFirst()
+                .orElseThrow();
+    }
 
-boolean isOneNode() { return nodes.length == 1; }
+    boolean isOneNode() {
+        return nodes.length == 1;
+    }
 }

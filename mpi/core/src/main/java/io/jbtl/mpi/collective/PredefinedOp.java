@@ -18,11 +18,13 @@ public enum PredefinedOp implements Op.Combiner {
     LOGICAL_XOR,
     MIN_LOC,
     MAX_LOC,
-REPLACE,
-NO_OP;
+    REPLACE,
+    NO_OP;
 
     public boolean takes(ElementType type) {
-if (this == REPLACE || this == NO_OP) { return true; }
+        if (this == REPLACE || this == NO_OP) {
+            return true;
+        }
         return (this == AND || this == OR || this == XOR || isLogical())
                 ? (type != ElementType.FLOAT && type != ElementType.DOUBLE)
                 : type != ElementType.BOOLEAN;
@@ -36,7 +38,11 @@ if (this == REPLACE || this == NO_OP) { return true; }
     public void combine(Object left, Object right, int count) {
         if (this == MIN_LOC || this == MAX_LOC) {
             locate(left, right, count);
-        } else if (this == REPLACE) { System.arraycopy(left, 0, right, 0, count); } else if (this == NO_OP) { return; } else if (isLogical()) {
+        } else if (this == REPLACE) {
+            System.arraycopy(left, 0, right, 0, count);
+        } else if (this == NO_OP) {
+            return;
+        } else if (isLogical()) {
             each(left, right, count);
         } else if (right instanceof double[] b) {
             doubles((double[]) left, b, count);

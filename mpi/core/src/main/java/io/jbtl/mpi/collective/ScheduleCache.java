@@ -148,8 +148,12 @@ public final class ScheduleCache {
         };
     }
 
-/** Returns a number that the members of one node share. */
-public int nodeOf(int member) { return topology.nodeOf(member); }
+    /** Returns a number that the members of one node share. */
+    public int nodeOf(int member) {
+        return topology.nodeOf(member);
+    }
 
-public boolean isOneNode() { return topology.isOneNode(); }
+    public boolean isOneNode() {
+        return topology.isOneNode();
+    }
 }

@@ -1,11 +1,7 @@
 package io.jbtl.mpi.communicator;
 
-import io.jbtl.mpi.CartesianTopology;
-import java.lang.foreign.MemorySegment;
-import java.util.Objects;
-import io.jbtl.mpi.window.RmaWindow;
-import io.jbtl.mpi.Window;
 import io.jbtl.mpi.Attribute;
+import io.jbtl.mpi.CartesianTopology;
 import io.jbtl.mpi.Group;
 import io.jbtl.mpi.Intercommunicator;
 import io.jbtl.mpi.Op;
@@ -14,13 +10,17 @@ import io.jbtl.mpi.Span;
 import io.jbtl.mpi.Team;
 import io.jbtl.mpi.TeamRequest;
 import io.jbtl.mpi.Topology;
+import io.jbtl.mpi.Window;
 import io.jbtl.mpi.collective.Collectives;
 import io.jbtl.mpi.collective.ScheduleCache;
 import io.jbtl.mpi.p2p.CollectiveTags;
 import io.jbtl.mpi.p2p.CommContext;
 import io.jbtl.mpi.p2p.PointToPointCalls;
+import io.jbtl.mpi.window.RmaWindow;
 import io.jbtl.spi.Endpoint;
+import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
+import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.IntSupplier;
 import java.util.function.UnaryOperator;
@@ -388,30 +388,47 @@ public final class Communicator extends PointToPointCalls implements Team {
         return "rank " + rank() + " of a team of " + size();
     }
 
-@Override
-public Team splitByNode(int key) { return Objects.requireNonNull(split(planner.nodeOf(rank()), key)); }
-
-@Override
-public Request ineighborAlltoallw(Span[] in, Span[] out) {
-    Topology topology = topology();
-    if (topology == null) { throw new IllegalStateException("this team has no topology"); }
-    int[] sources = topology.sources(rank());
-    Span[] rooms = out.clone();
-    // Where one rank is the neighbour on both sides, what it sends downwards comes first, and arrives from above.
-    for (int i = 0; topology instanceof CartesianTopology && i + 1 < Math.min(sources.length, rooms.length); i += 2) {
-        if (sources[i] == sources[i + 1]) { rooms[i] = out[i + 1]; rooms[i + 1] = out[i]; }
+    @Override
+    public Team splitByNode(int key) {
+        return Objects.requireNonNull(split(planner.nodeOf(rank()), key));
     }
-    return collectives.exchange(topology.destinations(rank()), in, sources, rooms);
-}
 
-Collectives collectives() { return collectives; }
+    @Override
+    public Request ineighborAlltoallw(Span[] in, Span[] out) {
+        Topology topology = topology();
+        if (topology == null) {
+            throw new IllegalStateException("this team has no topology");
+        }
+        int[] sources = topology.sources(rank());
+        Span[] rooms = out.clone();
+        // Where one rank is the neighbour on both sides, what it sends downwards comes first, and arrives from above.
+        for (int i = 0;
+                topology instanceof CartesianTopology && i + 1 < Math.min(sources.length, rooms.length);
+                i += 2) {
+            if (sources[i] == sources[i + 1]) {
+                rooms[i] = out[i + 1];
+                rooms[i + 1] = out[i];
+            }
+        }
+        return collectives.exchange(topology.destinations(rank()), in, sources, rooms);
+    }
 
-@Override
-public Window allocateWindow(long bytes, int unit) { return RmaWindow.allocate(this, planner.isOneNode(), bytes, unit); }
+    Collectives collectives() {
+        return collectives;
+    }
 
-@Override
-public Window createWindow(MemorySegment memory, int unit) { return RmaWindow.create(this, Objects.requireNonNull(memory, "memory"), unit); }
+    @Override
+    public Window allocateWindow(long bytes, int unit) {
+        return RmaWindow.allocate(this, planner.isOneNode(), bytes, unit);
+    }
 
-@Override
-public Window createDynamicWindow() { return RmaWindow.createDynamic(this); }
+    @Override
+    public Window createWindow(MemorySegment memory, int unit) {
+        return RmaWindow.create(this, Objects.requireNonNull(memory, "memory"), unit);
+    }
+
+    @Override
+    public Window createDynamicWindow() {
+        return RmaWindow.createDynamic(this);
+    }
 }

@@ -1,21 +1,21 @@
 package io.jbtl.mpi.communicator;
 
-import io.jbtl.mpi.collective.GroupReduction;
-import java.util.stream.LongStream;
-import io.jbtl.mpi.Op;
-import io.jbtl.mpi.Request;
-import io.jbtl.mpi.datatype.TypedBuffer;
 import io.jbtl.mpi.Group;
 import io.jbtl.mpi.Intercommunicator;
+import io.jbtl.mpi.Op;
+import io.jbtl.mpi.Request;
 import io.jbtl.mpi.Span;
 import io.jbtl.mpi.Status;
 import io.jbtl.mpi.Team;
+import io.jbtl.mpi.collective.GroupReduction;
+import io.jbtl.mpi.datatype.TypedBuffer;
 import io.jbtl.mpi.p2p.CommContext;
 import io.jbtl.mpi.p2p.PointToPointCalls;
 import io.jbtl.spi.BtlException;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** An intercommunicator: a hidden team of both groups, and a context on its queues that reaches only the remote one. */
@@ -24,18 +24,18 @@ public final class JoinedGroups extends PointToPointCalls implements Intercommun
     private final Group local;
     private final Group remote;
 
-/** The ranks of each group in {@link #both}. */
-private final int[] localRanks;
+    /** The ranks of each group in {@link #both}. */
+    private final int[] localRanks;
 
-private final int[] remoteRanks;
+    private final int[] remoteRanks;
 
     private JoinedGroups(Communicator both, Group local, Group remote) {
         super(new CommContext(both.context(), remote.translate(ranksUpTo(remote.size()), both.group())));
         this.both = both;
         this.local = local;
         this.remote = remote;
-localRanks = local.translate(ranksUpTo(local.size()), both.group());
-remoteRanks = remote.translate(ranksUpTo(remote.size()), both.group());
+        localRanks = local.translate(ranksUpTo(local.size()), both.group());
+        remoteRanks = remote.translate(ranksUpTo(remote.size()), both.group());
     }
 
     /** The leaders swap their groups and tell their members. Then all create the hidden team from the world. */
@@ -118,32 +118,50 @@ remoteRanks = remote.translate(ranksUpTo(remote.size()), both.group());
         return "rank " + rank() + " of an intercommunicator of " + local.size() + " and " + remote.size();
     }
 
-@Override
-public Request ibarrier() { return both.ibarrier(); }
-
-@Override
-public Request ialltoallw(@Nullable Span[] in, @Nullable Span[] out) { return both.collectives().exchange(remoteRanks, in, remoteRanks, out); }
-
-@Override
-public Request ireduce(Span in, Span out, Op op, int root) {
-    int collector = root == ROOT || root == Team.PROC_NULL ? Team.PROC_NULL : remoteRanks[checkRank(root)];
-    int[] receivers = root == ROOT ? new int[] {both.rank()} : new int[0];
-    var reduction = new GroupReduction(collector, remoteRanks, receivers, null);
-    return root == Team.PROC_NULL ? ialltoallw(new Span[remote.size()], new Span[remote.size()]) : both.collectives().reduceBetween(reduction, in, root == ROOT ? out : Span.empty(), op);
-}
-
-@Override
-public Request iallreduce(Span in, Span out, Op op) {
-    return both.collectives().reduceBetween(new GroupReduction(remoteRanks[0], remoteRanks, localRanks, null), in, out, op);
-}
-
-@Override
-public Request ireduceScatter(Span in, Span out, long[] counts, Op op) {
-    if (counts.length != local.size() || LongStream.of(counts).anyMatch(count -> count < 0 || count > in.count()) || LongStream.of(counts).sum() != in.count() || out.count() < counts[rank()]) {
-        throw new IllegalArgumentException("the counts " + Arrays.toString(counts) + " do not divide a " + in + " among " + local.size() + " members, with this rank's share in a " + out);
+    @Override
+    public Request ibarrier() {
+        return both.ibarrier();
     }
-    long[] offsets = new long[counts.length + 1];
-    for (int i = 0; i < counts.length; i++) { offsets[i + 1] = offsets[i] + counts[i] * ((TypedBuffer) in).itemBytes(); }
-    return both.collectives().reduceBetween(new GroupReduction(remoteRanks[0], remoteRanks, localRanks, offsets), in, out.slice(0, counts[rank()]), op);
-}
+
+    @Override
+    public Request ialltoallw(@Nullable Span[] in, @Nullable Span[] out) {
+        return both.collectives().exchange(remoteRanks, in, remoteRanks, out);
+    }
+
+    @Override
+    public Request ireduce(Span in, Span out, Op op, int root) {
+        int collector = root == ROOT || root == Team.PROC_NULL ? Team.PROC_NULL : remoteRanks[checkRank(root)];
+        int[] receivers = root == ROOT ? new int[] {both.rank()} : new int[0];
+        var reduction = new GroupReduction(collector, remoteRanks, receivers, null);
+        return root == Team.PROC_NULL
+                ? ialltoallw(new Span[remote.size()], new Span[remote.size()])
+                : both.collectives().reduceBetween(reduction, in, root == ROOT ? out : Span.empty(), op);
+    }
+
+    @Override
+    public Request iallreduce(Span in, Span out, Op op) {
+        return both.collectives()
+                .reduceBetween(new GroupReduction(remoteRanks[0], remoteRanks, localRanks, null), in, out, op);
+    }
+
+    @Override
+    public Request ireduceScatter(Span in, Span out, long[] counts, Op op) {
+        if (counts.length != local.size()
+                || LongStream.of(counts).anyMatch(count -> count < 0 || count > in.count())
+                || LongStream.of(counts).sum() != in.count()
+                || out.count() < counts[rank()]) {
+            throw new IllegalArgumentException("the counts " + Arrays.toString(counts) + " do not divide a " + in
+                    + " among " + local.size() + " members, with this rank's share in a " + out);
+        }
+        long[] offsets = new long[counts.length + 1];
+        for (int i = 0; i < counts.length; i++) {
+            offsets[i + 1] = offsets[i] + counts[i] * ((TypedBuffer) in).itemBytes();
+        }
+        return both.collectives()
+                .reduceBetween(
+                        new GroupReduction(remoteRanks[0], remoteRanks, localRanks, offsets),
+                        in,
+                        out.slice(0, counts[rank()]),
+                        op);
+    }
 }

@@ -281,19 +281,33 @@ public final class TypeMap implements Datatype {
                 + extent + " bytes";
     }
 
-@Override
-public void forEachRun(long count, RunAction action) { forEachRun(0, 0, count, action); }
+    @Override
+    public void forEachRun(long count, RunAction action) {
+        forEachRun(0, 0, count, action);
+    }
 
-private void forEachRun(long origin, long packed, long count, RunAction action) {
-    if (count <= 0 || size == 0) { return; }
-    if (isOneRun(count)) { action.accept(origin + trueLower, packed, count * size); return; }
-    for (long item = 0; item < count; item++) {
-        if (dense || blocks == null) { action.accept(origin + item * extent + trueLower, packed + item * size, size); continue; }
-        for (long block = 0; blocks.packedStart(block) < size; block++) {
-            TypeMap member = blocks.type(block);
-            long start = blocks.packedStart(block);
-            member.forEachRun(origin + item * extent + blocks.displacement(block), packed + item * size + start, (blocks.packedStart(block + 1) - start) / member.size, action);
+    private void forEachRun(long origin, long packed, long count, RunAction action) {
+        if (count <= 0 || size == 0) {
+            return;
+        }
+        if (isOneRun(count)) {
+            action.accept(origin + trueLower, packed, count * size);
+            return;
+        }
+        for (long item = 0; item < count; item++) {
+            if (dense || blocks == null) {
+                action.accept(origin + item * extent + trueLower, packed + item * size, size);
+                continue;
+            }
+            for (long block = 0; blocks.packedStart(block) < size; block++) {
+                TypeMap member = blocks.type(block);
+                long start = blocks.packedStart(block);
+                member.forEachRun(
+                        origin + item * extent + blocks.displacement(block),
+                        packed + item * size + start,
+                        (blocks.packedStart(block + 1) - start) / member.size,
+                        action);
+            }
         }
     }
-}
 }

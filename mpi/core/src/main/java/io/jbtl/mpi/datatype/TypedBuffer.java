@@ -351,9 +351,13 @@ public final class TypedBuffer extends BufferStorage implements Span, DataSink {
                 + (gaps == null && itemBytes == type.bytes() ? " " + type + "s" : " items of " + itemBytes + " bytes");
     }
 
-/** Returns the segment that holds the data, unless the buffer {@link #needsClaims}. */
-public MemorySegment backingSegment() { return segment(); }
+    /** Returns the segment that holds the data, unless the buffer {@link #needsClaims}. */
+    public MemorySegment backingSegment() {
+        return segment();
+    }
 
-/** Returns where a byte of such data lies in its segment. */
-public long position(long offset) { return start + offset; }
+    /** Returns where a byte of such data lies in its segment. */
+    public long position(long offset) {
+        return start + offset;
+    }
 }

@@ -1,14 +1,15 @@
 package io.jbtl.mpi.window;
 
-import java.util.Arrays;
-import java.nio.ByteBuffer;
+import io.jbtl.mpi.datatype.TypedBuffer;
 import io.jbtl.mpi.p2p.CommContext;
+import io.jbtl.spi.Region;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
-import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
-import io.jbtl.spi.Region;
-import io.jbtl.mpi.datatype.TypedBuffer;
+
 /**
  * The memory that a rank has attached to a dynamic window. The table lies in its control region, where origins read it for
  * each access under the accumulate lock. A slot has a displacement, a size that is 0 if the slot is free, and a key.
@@ -25,11 +26,25 @@ final class AttachmentTable {
     /** Returns the displacement. The caller holds its own accumulate lock, as it does for {@link #remove}. */
     long add(Region region, TargetMemory control) {
         int free = Arrays.asList(slots).indexOf(null);
-        if (free < 0) { throw new IllegalArgumentException(SLOTS + " pieces of memory are attached: detach one, or attach larger ones"); }
+        if (free < 0) {
+            throw new IllegalArgumentException(
+                    SLOTS + " pieces of memory are attached: detach one, or attach larger ones");
+        }
         long end = 0;
-        for (Attached other : slots) { end = other == null ? end : Math.max(end, other.displacement + other.region.segment().byteSize()); }
+        for (Attached other : slots) {
+            end = other == null
+                    ? end
+                    : Math.max(end, other.displacement + other.region.segment().byteSize());
+        }
         long displacement = Math.ceilDiv(end, Long.BYTES) * Long.BYTES;
-        write(control, free, ByteBuffer.allocate(SLOT_BYTES).putLong(displacement).putLong(region.segment().byteSize()).put(region.key()).array());
+        write(
+                control,
+                free,
+                ByteBuffer.allocate(SLOT_BYTES)
+                        .putLong(displacement)
+                        .putLong(region.segment().byteSize())
+                        .put(region.key())
+                        .array());
         slots[free] = new Attached(displacement, region);
         return displacement;
     }
@@ -46,7 +61,13 @@ final class AttachmentTable {
         throw new IllegalArgumentException("this memory is not attached to the window");
     }
 
-    void closeRegions() { for (Attached attached : slots) { if (attached != null) { attached.region.closeLater(); } } }
+    void closeRegions() {
+        for (Attached attached : slots) {
+            if (attached != null) {
+                attached.region.closeLater();
+            }
+        }
+    }
 
     private static void write(TargetMemory control, int slot, byte[] entry) {
         control.put(Target.CONTROL_BYTES + (long) slot * SLOT_BYTES, TypedBuffer.of(entry), 0, SLOT_BYTES);
@@ -63,7 +84,10 @@ final class AttachmentTable {
         private final Map<Integer, ByteBuffer> keys = new HashMap<>();
         private final Map<Integer, TargetMemory> regions = new HashMap<>();
 
-        Reader(CommContext comm, int rank) { this.comm = comm; this.rank = rank; }
+        Reader(CommContext comm, int rank) {
+            this.comm = comm;
+            this.rank = rank;
+        }
 
         /** Returns the piece that holds the bytes from {@code first} up to {@code end}. The caller holds the accumulate lock. */
         Piece find(TargetMemory control, long first, long end) {
@@ -75,21 +99,30 @@ final class AttachmentTable {
                 long size = table.getLong();
                 byte[] key = new byte[Region.KEY_BYTES];
                 table.get(key);
-                if (displacement >= 0 && first >= displacement && end - displacement <= size) { return new Piece(displacement, region(slot, key)); }
+                if (displacement >= 0 && first >= displacement && end - displacement <= size) {
+                    return new Piece(displacement, region(slot, key));
+                }
             }
-            throw new IndexOutOfBoundsException("rank " + rank + " has attached no memory that holds bytes " + first + " to " + (end - 1));
+            throw new IndexOutOfBoundsException(
+                    "rank " + rank + " has attached no memory that holds bytes " + first + " to " + (end - 1));
         }
 
         private TargetMemory region(int slot, byte[] key) {
             TargetMemory known = regions.get(slot);
-            if (known != null && ByteBuffer.wrap(key).equals(keys.get(slot))) { return known; }
-            if (known != null) { known.close(); }
+            if (known != null && ByteBuffer.wrap(key).equals(keys.get(slot))) {
+                return known;
+            }
+            if (known != null) {
+                known.close();
+            }
             TargetMemory fresh = new RemoteTarget(comm, rank, key);
             regions.put(slot, fresh);
             keys.put(slot, ByteBuffer.wrap(key));
             return fresh;
         }
 
-        void close() { regions.values().forEach(TargetMemory::close); }
+        void close() {
+            regions.values().forEach(TargetMemory::close);
+        }
     }
 }

@@ -1,15 +1,16 @@
 package io.jbtl.mpi.window;
 
-import java.util.ArrayList;
-import java.util.Arrays;
 import io.jbtl.mpi.Group;
-import java.util.stream.IntStream;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import io.jbtl.mpi.Request;
 import io.jbtl.mpi.Span;
 import io.jbtl.mpi.Team;
 import java.lang.invoke.VarHandle;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
 /** Which members a rank may access now, by a fence, a start or a lock; and whom it has exposed its own memory to. */
 final class Epochs {
     private static final int POSTED = 0;
@@ -47,8 +48,13 @@ final class Epochs {
     void admit(int target) {
         Access now = access[target];
         if (now == Access.NONE) {
-            if (!fenced) { throw new IllegalStateException("no epoch is open on rank " + target + ": call fence, start or lock first"); }
-        } else if (now == Access.AWAITING_POST || now == Access.LOCK_DEFERRED) { acquire(target); }
+            if (!fenced) {
+                throw new IllegalStateException(
+                        "no epoch is open on rank " + target + ": call fence, start or lock first");
+            }
+        } else if (now == Access.AWAITING_POST || now == Access.LOCK_DEFERRED) {
+            acquire(target);
+        }
     }
 
     private synchronized void acquire(int target) {
@@ -69,7 +75,9 @@ final class Epochs {
     }
 
     void requireOnlyFences(String call) {
-        require(locks == 0 && !lockedAll && started == null && !posted, call + " must wait until every lock, start and post has ended");
+        require(
+                locks == 0 && !lockedAll && started == null && !posted,
+                call + " must wait until every lock, start and post has ended");
     }
 
     void post(Group origins) {
@@ -85,7 +93,11 @@ final class Epochs {
     boolean endExposure(boolean block) {
         require(posted, "there is no post to wait for");
         for (Request completion : completions) {
-            if (block) { completion.await(); } else if (!completion.test()) { return false; }
+            if (block) {
+                completion.await();
+            } else if (!completion.test()) {
+                return false;
+            }
         }
         completions.clear();
         posted = false;
@@ -93,15 +105,21 @@ final class Epochs {
     }
 
     void start(Group targets) {
-        require(started == null && locks == 0 && !lockedAll, "a start must wait until the last one is complete, and every lock has ended");
+        require(
+                started == null && locks == 0 && !lockedAll,
+                "a start must wait until the last one is complete, and every lock has ended");
         started = ranksOf(targets);
-        for (int target : started) { access[target] = Access.AWAITING_POST; }
+        for (int target : started) {
+            access[target] = Access.AWAITING_POST;
+        }
         fenced = false;
     }
 
     void complete() {
         int[] targets = started;
-        if (targets == null) { throw new IllegalStateException("there is no start to complete"); }
+        if (targets == null) {
+            throw new IllegalStateException("there is no start to complete");
+        }
         started = null;
         for (int target : targets) {
             acquire(target);
@@ -113,12 +131,16 @@ final class Epochs {
 
     private int[] ranksOf(Group members) {
         int[] ranks = members.translate(IntStream.range(0, members.size()).toArray(), team.group());
-        if (IntStream.of(ranks).anyMatch(rank -> rank == Group.NO_RANK)) { throw new IllegalArgumentException("the " + members + " is not within the window's"); }
+        if (IntStream.of(ranks).anyMatch(rank -> rank == Group.NO_RANK)) {
+            throw new IllegalArgumentException("the " + members + " is not within the window's");
+        }
         return ranks;
     }
 
     void lock(int target, boolean exclusive) {
-        require(access[target] == Access.NONE && started == null, "this rank has the target locked already, or is between start and complete");
+        require(
+                access[target] == Access.NONE && started == null,
+                "this rank has the target locked already, or is between start and complete");
         regions.target(target).lock(exclusive);
         access[target] = exclusive ? Access.EXCLUSIVE_LOCK : Access.SHARED_LOCK;
         locks++;
@@ -135,7 +157,11 @@ final class Epochs {
         Access held = access[target];
         access[target] = Access.NONE;
         if (held != Access.LOCK_DEFERRED) {
-            try { regions.flush(target, true); } finally { regions.target(target).unlock(held == Access.EXCLUSIVE_LOCK); }
+            try {
+                regions.flush(target, true);
+            } finally {
+                regions.target(target).unlock(held == Access.EXCLUSIVE_LOCK);
+            }
         }
     }
 
@@ -150,14 +176,26 @@ final class Epochs {
     void unlockAll() {
         require(lockedAll, "there is no lockAll to end");
         lockedAll = false;
-        for (int target = 0; target < access.length; target++) { release(target); }
+        for (int target = 0; target < access.length; target++) {
+            release(target);
+        }
     }
 
-    void requireLock(int target) { require(isLocked(target), "a flush needs a lock on its target"); }
+    void requireLock(int target) {
+        require(isLocked(target), "a flush needs a lock on its target");
+    }
 
-    void requireAnyLock() { require(locks != 0 || lockedAll, "a flush needs a lock"); }
+    void requireAnyLock() {
+        require(locks != 0 || lockedAll, "a flush needs a lock");
+    }
 
-    private boolean isLocked(int target) { return access[target].compareTo(Access.LOCK_DEFERRED) >= 0; }
+    private boolean isLocked(int target) {
+        return access[target].compareTo(Access.LOCK_DEFERRED) >= 0;
+    }
 
-    private static void require(boolean met, String otherwise) { if (!met) { throw new IllegalStateException(otherwise); } }
+    private static void require(boolean met, String otherwise) {
+        if (!met) {
+            throw new IllegalStateException(otherwise);
+        }
+    }
 }

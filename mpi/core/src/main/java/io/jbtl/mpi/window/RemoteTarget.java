@@ -1,18 +1,19 @@
 package io.jbtl.mpi.window;
 
-import io.jbtl.spi.AtomicOp;
-import java.util.function.BooleanSupplier;
-import io.jbtl.spi.BtlException;
+import io.jbtl.mpi.datatype.TypedBuffer;
 import io.jbtl.mpi.p2p.CommContext;
+import io.jbtl.mpi.progress.ProgressEngine;
+import io.jbtl.spi.AtomicOp;
+import io.jbtl.spi.BtlException;
 import io.jbtl.spi.Completion;
 import io.jbtl.spi.Endpoint;
 import io.jbtl.spi.Fetch;
-import java.lang.foreign.MemorySegment;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import io.jbtl.mpi.progress.ProgressEngine;
 import io.jbtl.spi.RemoteRegion;
-import io.jbtl.mpi.datatype.TypedBuffer;
+import java.lang.foreign.MemorySegment;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
 /** A region that is reached with the layer's one-sided operations. Each method takes the progress lock. */
 final class RemoteTarget implements TargetMemory, Completion {
     private final ProgressEngine engine;
@@ -35,16 +36,22 @@ final class RemoteTarget implements TargetMemory, Completion {
         try {
             endpoint = comm.channel(member).endpoint;
             region = endpoint.unpack(key);
-        } finally { engine.lock.exit(); }
+        } finally {
+            engine.lock.exit();
+        }
     }
 
     /** Waits for the owner's grant, and returns the region if this process can map it. */
     Optional<MemorySegment> mapping() {
         engine.enter();
         try {
-            while (!region.isReady()) { backoff.progressOnce(); }
+            while (!region.isReady()) {
+                backoff.progressOnce();
+            }
             return region.mapping();
-        } finally { engine.lock.exit(); }
+        } finally {
+            engine.lock.exit();
+        }
     }
 
     @Override
@@ -57,10 +64,15 @@ final class RemoteTarget implements TargetMemory, Completion {
         }
         engine.enter();
         try {
-            while (region.tryPut(offset, data.backingSegment(), data.position(from), length, this).shouldRetry()) { backoff.progressOnce(); }
+            while (region.tryPut(offset, data.backingSegment(), data.position(from), length, this)
+                    .shouldRetry()) {
+                backoff.progressOnce();
+            }
             pending++;
             written = true;
-        } finally { engine.lock.exit(); }
+        } finally {
+            engine.lock.exit();
+        }
     }
 
     @Override
@@ -74,9 +86,14 @@ final class RemoteTarget implements TargetMemory, Completion {
         }
         engine.enter();
         try {
-            while (region.tryGet(offset, room.backingSegment(), room.position(at), length, this).shouldRetry()) { backoff.progressOnce(); }
+            while (region.tryGet(offset, room.backingSegment(), room.position(at), length, this)
+                    .shouldRetry()) {
+                backoff.progressOnce();
+            }
             pending++;
-        } finally { engine.lock.exit(); }
+        } finally {
+            engine.lock.exit();
+        }
     }
 
     @Override
@@ -84,9 +101,13 @@ final class RemoteTarget implements TargetMemory, Completion {
         Fetch old = FETCH.get();
         engine.enter();
         try {
-            while (region.tryAtomicLong(AtomicOp.ADD, offset, addend, old).shouldRetry()) { backoff.progressOnce(); }
+            while (region.tryAtomicLong(AtomicOp.ADD, offset, addend, old).shouldRetry()) {
+                backoff.progressOnce();
+            }
             return await(old);
-        } finally { engine.lock.exit(); }
+        } finally {
+            engine.lock.exit();
+        }
     }
 
     @Override
@@ -94,45 +115,68 @@ final class RemoteTarget implements TargetMemory, Completion {
         Fetch old = FETCH.get();
         engine.enter();
         try {
-            while (region.tryCompareAndSwapLong(offset, expected, value, old).shouldRetry()) { backoff.progressOnce(); }
+            while (region.tryCompareAndSwapLong(offset, expected, value, old).shouldRetry()) {
+                backoff.progressOnce();
+            }
             return await(old);
-        } finally { engine.lock.exit(); }
+        } finally {
+            engine.lock.exit();
+        }
     }
 
     private long await(Fetch old) {
-        while (!old.isDone()) { backoff.progressOnce(); }
+        while (!old.isDone()) {
+            backoff.progressOnce();
+        }
         return old.value();
     }
 
     @Override
-    public void release(long offset) { var _ = fetchAndAdd(offset, -1); }
+    public void release(long offset) {
+        var _ = fetchAndAdd(offset, -1);
+    }
 
     @Override
     public void flush(boolean remotely) {
         engine.enter();
         try {
             if (remotely && written) {
-                while (endpoint.tryFlush(this).shouldRetry()) { backoff.progressOnce(); }
+                while (endpoint.tryFlush(this).shouldRetry()) {
+                    backoff.progressOnce();
+                }
                 pending++;
                 written = false;
             }
             engine.lock.await(allEnded);
             BtlException first = failure;
-            if (first != null) { failure = null; throw first; }
-        } finally { engine.lock.exit(); }
+            if (first != null) {
+                failure = null;
+                throw first;
+            }
+        } finally {
+            engine.lock.exit();
+        }
     }
 
-    private boolean allEnded() { return pending == 0; }
+    private boolean allEnded() {
+        return pending == 0;
+    }
 
     @Override
     public void onComplete(@Nullable BtlException error) {
         pending--;
-        if (failure == null) { failure = error; }
+        if (failure == null) {
+            failure = error;
+        }
     }
 
     @Override
     public void close() {
         engine.enter();
-        try { region.close(); } finally { engine.lock.exit(); }
+        try {
+            region.close();
+        } finally {
+            engine.lock.exit();
+        }
     }
 }

@@ -1,24 +1,25 @@
 package io.jbtl.mpi.window;
 
-import java.util.Objects;
-import io.jbtl.mpi.p2p.CommContext;
-import io.jbtl.mpi.communicator.Communicator;
 import io.jbtl.mpi.Datatype;
-import java.util.function.Function;
 import io.jbtl.mpi.Group;
-import java.lang.foreign.MemorySegment;
-import org.jspecify.annotations.Nullable;
 import io.jbtl.mpi.Op;
-import java.util.Optional;
-import io.jbtl.mpi.collective.PredefinedOp;
-import io.jbtl.mpi.progress.ProgressEngine;
-import io.jbtl.spi.Region;
 import io.jbtl.mpi.Span;
 import io.jbtl.mpi.Team;
+import io.jbtl.mpi.Window;
+import io.jbtl.mpi.collective.PredefinedOp;
+import io.jbtl.mpi.communicator.Communicator;
 import io.jbtl.mpi.datatype.TypeMap;
 import io.jbtl.mpi.datatype.TypedBuffer;
+import io.jbtl.mpi.p2p.CommContext;
+import io.jbtl.mpi.progress.ProgressEngine;
+import io.jbtl.spi.Region;
+import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
-import io.jbtl.mpi.Window;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
 /** The one kind of {@link Window}. It has a duplicate of its team, for fences and the messages of post and complete. */
 public final class RmaWindow implements Window {
     private final Team team;
@@ -30,48 +31,79 @@ public final class RmaWindow implements Window {
     private final boolean mapped;
     private boolean closed;
 
-    private RmaWindow(Team parent, boolean mayMap, boolean dynamic, int unit, Function<ProgressEngine, @Nullable Region> data) {
+    private RmaWindow(
+            Team parent, boolean mayMap, boolean dynamic, int unit, Function<ProgressEngine, @Nullable Region> data) {
         team = parent.duplicate();
         CommContext comm = ((Communicator) team).context();
         engine = comm.engine;
         size = team.size();
         attachments = dynamic ? new AttachmentTable() : null;
         try {
-            regions = new WindowRegions(team, comm, Target.CONTROL_BYTES + (dynamic ? AttachmentTable.BYTES : 0), unit, () -> data.apply(engine));
+            regions = new WindowRegions(
+                    team,
+                    comm,
+                    Target.CONTROL_BYTES + (dynamic ? AttachmentTable.BYTES : 0),
+                    unit,
+                    () -> data.apply(engine));
             mapped = mayMap && regions.tryToMapAll(team);
         } catch (RuntimeException e) {
             team.close();
             throw e;
         }
         epochs = new Epochs(team, regions);
-        if (!mapped) { underLock(engine.background::retain); }
+        if (!mapped) {
+            underLock(engine.background::retain);
+        }
     }
 
     public static Window allocate(Team parent, boolean onOneNode, long bytes, int unit) {
-        return new RmaWindow(parent, onOneNode, false, unit, engine -> bytes == 0 ? null : engine.rdmaRegions.context().allocate(bytes));
+        return new RmaWindow(
+                parent,
+                onOneNode,
+                false,
+                unit,
+                engine -> bytes == 0 ? null : engine.rdmaRegions.context().allocate(bytes));
     }
 
     public static Window create(Team parent, MemorySegment memory, int unit) {
-        return new RmaWindow(parent, false, false, unit, engine -> memory.byteSize() == 0 ? null : WindowRegions.borrow(engine, memory));
+        return new RmaWindow(
+                parent,
+                false,
+                false,
+                unit,
+                engine -> memory.byteSize() == 0 ? null : WindowRegions.borrow(engine, memory));
     }
 
-    public static Window createDynamic(Team parent) { return new RmaWindow(parent, false, true, 1, _ -> null); }
+    public static Window createDynamic(Team parent) {
+        return new RmaWindow(parent, false, true, 1, _ -> null);
+    }
 
     private void underLock(Runnable action) {
         engine.enter();
-        try { action.run(); } finally { engine.lock.exit(); }
+        try {
+            action.run();
+        } finally {
+            engine.lock.exit();
+        }
     }
 
     @Override
-    public Group group() { return team.group(); }
+    public Group group() {
+        return team.group();
+    }
 
     @Override
-    public MemorySegment memory() { return regions.memory; }
+    public MemorySegment memory() {
+        return regions.memory;
+    }
 
     @Override
     public Optional<MemorySegment> sharedMemory(int rank) {
         checkRank(rank);
-        return !mapped ? Optional.empty() : Optional.of(regions.target(rank).data instanceof MappedMemory data ? data.segment : MemorySegment.NULL);
+        return !mapped
+                ? Optional.empty()
+                : Optional.of(
+                        regions.target(rank).data instanceof MappedMemory data ? data.segment : MemorySegment.NULL);
     }
 
     @Override
@@ -79,12 +111,21 @@ public final class RmaWindow implements Window {
         AttachmentTable table = table();
         Region region;
         engine.enter();
-        try { region = WindowRegions.borrow(engine, memory); } finally { engine.lock.exit(); }
+        try {
+            region = WindowRegions.borrow(engine, memory);
+        } finally {
+            engine.lock.exit();
+        }
         Target self = regions.target(team.rank());
         self.lockAccumulates();
-        try { return table.add(region, self.control); }
-        catch (RuntimeException e) { region.closeLater(); throw e; }
-        finally { self.unlockAccumulates(); }
+        try {
+            return table.add(region, self.control);
+        } catch (RuntimeException e) {
+            region.closeLater();
+            throw e;
+        } finally {
+            self.unlockAccumulates();
+        }
     }
 
     @Override
@@ -92,12 +133,18 @@ public final class RmaWindow implements Window {
         AttachmentTable table = table();
         Target self = regions.target(team.rank());
         self.lockAccumulates();
-        try { table.remove(memory, self.control).closeLater(); } finally { self.unlockAccumulates(); }
+        try {
+            table.remove(memory, self.control).closeLater();
+        } finally {
+            self.unlockAccumulates();
+        }
     }
 
     private AttachmentTable table() {
         checkOpen();
-        if (attachments == null) { throw new UnsupportedOperationException("only a dynamic window has memory attached"); }
+        if (attachments == null) {
+            throw new UnsupportedOperationException("only a dynamic window has memory attached");
+        }
         return attachments;
     }
 
@@ -113,26 +160,37 @@ public final class RmaWindow implements Window {
 
     private void copy(TypedBuffer local, boolean puts, int rank, long displacement, long count, TypeMap type) {
         Target target = admit(rank);
-        if (target == null || local.bytes() == 0) { return; }
+        if (target == null || local.bytes() == 0) {
+            return;
+        }
         TargetMemory memory = target.data;
         if (attachments != null) {
             copyDynamic(local, puts, target, displacement, count, type);
             return;
         }
         long at = originIn(target, rank, displacement, count, type);
-        if (puts) { TypedAccess.put(Objects.requireNonNull(memory), at, count, type, local); }
-        else { TypedAccess.get(Objects.requireNonNull(memory), at, count, type, local); }
+        if (puts) {
+            TypedAccess.put(Objects.requireNonNull(memory), at, count, type, local);
+        } else {
+            TypedAccess.get(Objects.requireNonNull(memory), at, count, type, local);
+        }
     }
 
     /** It ends before it returns, so that no later flush need find the piece again. */
-    private static void copyDynamic(TypedBuffer local, boolean puts, Target target, long displacement, long count, TypeMap type) {
+    private static void copyDynamic(
+            TypedBuffer local, boolean puts, Target target, long displacement, long count, TypeMap type) {
         target.lockAccumulates();
         try {
             AttachmentTable.Piece piece = piece(target, displacement, count, type);
-            if (puts) { TypedAccess.put(piece.memory(), displacement - piece.displacement(), count, type, local); }
-            else { TypedAccess.get(piece.memory(), displacement - piece.displacement(), count, type, local); }
+            if (puts) {
+                TypedAccess.put(piece.memory(), displacement - piece.displacement(), count, type, local);
+            } else {
+                TypedAccess.get(piece.memory(), displacement - piece.displacement(), count, type, local);
+            }
             piece.memory().flush(true);
-        } finally { target.unlockAccumulates(); }
+        } finally {
+            target.unlockAccumulates();
+        }
     }
 
     @Override
@@ -141,15 +199,25 @@ public final class RmaWindow implements Window {
     }
 
     @Override
-    public void getAccumulate(Span origin, Span result, int target, long displacement, long count, Datatype type, Op op) {
+    public void getAccumulate(
+            Span origin, Span result, int target, long displacement, long count, Datatype type, Op op) {
         TypedBuffer operands = op.combiner() == PredefinedOp.NO_OP ? null : checked(origin, false, count, type);
         update(operands, checked(result, true, count, type), target, displacement, count, (TypeMap) type, op);
     }
 
-    private void update(@Nullable TypedBuffer origin, @Nullable TypedBuffer result, int rank, long displacement, long count, TypeMap type, Op op) {
+    private void update(
+            @Nullable TypedBuffer origin,
+            @Nullable TypedBuffer result,
+            int rank,
+            long displacement,
+            long count,
+            TypeMap type,
+            Op op) {
         Accumulator.check(count, type, op);
         Target target = admit(rank);
-        if (target == null || count == 0 || type.size() == 0) { return; }
+        if (target == null || count == 0 || type.size() == 0) {
+            return;
+        }
         long at = attachments != null ? displacement : originIn(target, rank, displacement, count, type);
         target.lockAccumulates();
         try {
@@ -160,19 +228,25 @@ public final class RmaWindow implements Window {
                 at -= piece.displacement();
             }
             target.accumulator.accumulate(memory, at, count, type, origin, result, op);
-        } finally { target.unlockAccumulates(); }
+        } finally {
+            target.unlockAccumulates();
+        }
     }
 
     @Override
     public void compareAndSwap(Span value, Span expected, Span result, int rank, long displacement) {
         long bytes = result.bytes();
-        if (bytes < 1 || bytes > Long.BYTES) { throw new IllegalArgumentException("a compare-and-swap takes 1 to 8 bytes, not " + bytes); }
+        if (bytes < 1 || bytes > Long.BYTES) {
+            throw new IllegalArgumentException("a compare-and-swap takes 1 to 8 bytes, not " + bytes);
+        }
         TypeMap type = (TypeMap) Datatype.BYTE;
         TypedBuffer next = checked(value, false, bytes, type);
         TypedBuffer wanted = checked(expected, false, bytes, type);
         TypedBuffer old = checked(result, true, bytes, type);
         Target target = admit(rank);
-        if (target == null) { return; }
+        if (target == null) {
+            return;
+        }
         long at = attachments != null ? displacement : originIn(target, rank, displacement, bytes, type);
         target.lockAccumulates();
         try {
@@ -183,19 +257,25 @@ public final class RmaWindow implements Window {
                 at -= piece.displacement();
             }
             target.accumulator.compareAndSwap(memory, at, next, wanted, old);
-        } finally { target.unlockAccumulates(); }
+        } finally {
+            target.unlockAccumulates();
+        }
     }
 
     private TypedBuffer checked(Span span, boolean written, long count, Datatype type) {
         if (count < 0 || Math.multiplyHigh(count, type.size()) != 0 || span.bytes() != count * type.size()) {
-            throw new IllegalArgumentException("the origin has " + span.bytes() + " bytes, and the target " + count + " items of " + type.size());
+            throw new IllegalArgumentException(
+                    "the origin has " + span.bytes() + " bytes, and the target " + count + " items of " + type.size());
         }
         return engine.checkSpan(span, written);
     }
 
     /** Returns null for {@link Team#PROC_NULL}. */
     private @Nullable Target admit(int rank) {
-        if (rank == Team.PROC_NULL) { checkOpen(); return null; }
+        if (rank == Team.PROC_NULL) {
+            checkOpen();
+            return null;
+        }
         epochs.admit(checkRank(rank));
         return regions.target(rank);
     }
@@ -204,54 +284,97 @@ public final class RmaWindow implements Window {
     private static long originIn(Target target, int rank, long displacement, long count, TypeMap type) {
         try {
             long at = Math.multiplyExact(displacement, target.unit);
-            if (at >= 0 && Math.addExact(at, type.lowestByte(count)) >= 0 && Math.addExact(at, type.highestByte(count)) <= target.size) { return at; }
+            if (at >= 0
+                    && Math.addExact(at, type.lowestByte(count)) >= 0
+                    && Math.addExact(at, type.highestByte(count)) <= target.size) {
+                return at;
+            }
         } catch (ArithmeticException _) {
             // That is outside too.
         }
-        throw new IndexOutOfBoundsException(count + " items of " + type + " at displacement " + displacement + ", in units of " + target.unit + " bytes, lie outside the " + target.size + " bytes of rank " + rank + "'s window");
+        throw new IndexOutOfBoundsException(
+                count + " items of " + type + " at displacement " + displacement + ", in units of " + target.unit
+                        + " bytes, lie outside the " + target.size + " bytes of rank " + rank + "'s window");
     }
 
     private static AttachmentTable.Piece piece(Target target, long displacement, long count, TypeMap type) {
-        return target.attachments.find(target.control, Math.addExact(displacement, type.lowestByte(count)), Math.addExact(displacement, type.highestByte(count)));
+        return target.attachments.find(
+                target.control,
+                Math.addExact(displacement, type.lowestByte(count)),
+                Math.addExact(displacement, type.highestByte(count)));
     }
 
     private int checkRank(int rank) {
         checkOpen();
-        if (rank < 0 || rank >= size) { throw new IllegalArgumentException("rank " + rank + " is outside this window's 0 to " + (size - 1)); }
+        if (rank < 0 || rank >= size) {
+            throw new IllegalArgumentException("rank " + rank + " is outside this window's 0 to " + (size - 1));
+        }
         return rank;
     }
 
-    private void checkOpen() { if (closed) { throw new IllegalStateException("this window is closed"); } }
+    private void checkOpen() {
+        if (closed) {
+            throw new IllegalStateException("this window is closed");
+        }
+    }
 
     @Override
-    public void fence(boolean opensEpoch) { checkOpen(); epochs.fence(opensEpoch); }
+    public void fence(boolean opensEpoch) {
+        checkOpen();
+        epochs.fence(opensEpoch);
+    }
 
     @Override
-    public void post(Group origins) { checkOpen(); epochs.post(origins); }
+    public void post(Group origins) {
+        checkOpen();
+        epochs.post(origins);
+    }
 
     @Override
-    public void start(Group targets) { checkOpen(); epochs.start(targets); }
+    public void start(Group targets) {
+        checkOpen();
+        epochs.start(targets);
+    }
 
     @Override
-    public void complete() { epochs.complete(); }
+    public void complete() {
+        epochs.complete();
+    }
 
     @Override
-    public void await() { var _ = epochs.endExposure(true); }
+    public void await() {
+        var _ = epochs.endExposure(true);
+    }
 
     @Override
-    public boolean test() { return epochs.endExposure(false); }
+    public boolean test() {
+        return epochs.endExposure(false);
+    }
 
     @Override
-    public void lock(int target, boolean exclusive) { if (target != Team.PROC_NULL) { epochs.lock(checkRank(target), exclusive); } }
+    public void lock(int target, boolean exclusive) {
+        if (target != Team.PROC_NULL) {
+            epochs.lock(checkRank(target), exclusive);
+        }
+    }
 
     @Override
-    public void unlock(int target) { if (target != Team.PROC_NULL) { epochs.unlock(checkRank(target)); } }
+    public void unlock(int target) {
+        if (target != Team.PROC_NULL) {
+            epochs.unlock(checkRank(target));
+        }
+    }
 
     @Override
-    public void lockAll() { checkOpen(); epochs.lockAll(); }
+    public void lockAll() {
+        checkOpen();
+        epochs.lockAll();
+    }
 
     @Override
-    public void unlockAll() { epochs.unlockAll(); }
+    public void unlockAll() {
+        epochs.unlockAll();
+    }
 
     @Override
     public void flush(int target) {
@@ -262,32 +385,49 @@ public final class RmaWindow implements Window {
     }
 
     @Override
-    public void flushAll() { epochs.requireAnyLock(); regions.flushAll(); }
+    public void flushAll() {
+        epochs.requireAnyLock();
+        regions.flushAll();
+    }
 
     @Override
-    public void flushLocal(int target) { if (target != Team.PROC_NULL) { regions.flush(checkRank(target), false); } }
+    public void flushLocal(int target) {
+        if (target != Team.PROC_NULL) {
+            regions.flush(checkRank(target), false);
+        }
+    }
 
     @Override
     public void sync() {
         checkOpen();
         engine.enter();
-        try { engine.progress(false); } finally { engine.lock.exit(); }
+        try {
+            engine.progress(false);
+        } finally {
+            engine.lock.exit();
+        }
         VarHandle.fullFence();
     }
 
     @Override
     public void close() {
-        if (closed) { return; }
+        if (closed) {
+            return;
+        }
         epochs.requireOnlyFences("closing a window");
         closed = true;
         try (team) {
             regions.flushAll();
             team.barrier();
         } finally {
-            if (!mapped) { underLock(engine.background::release); }
+            if (!mapped) {
+                underLock(engine.background::release);
+            }
             regions.closeTargets();
             regions.closeOwn();
-            if (attachments != null) { attachments.closeRegions(); }
+            if (attachments != null) {
+                attachments.closeRegions();
+            }
         }
     }
 }

@@ -1,8 +1,9 @@
 package io.jbtl.mpi.window;
 
 import io.jbtl.mpi.p2p.CommContext;
-import org.jspecify.annotations.Nullable;
 import io.jbtl.spi.PeerException;
+import org.jspecify.annotations.Nullable;
+
 /**
  * One member of a window, as an origin sees it: its memory, and the two locks in its control region. Locks are words that
  * origins change with atomics, so the member takes no part.
@@ -42,20 +43,32 @@ final class Target {
     }
 
     void lock(boolean exclusive) {
-        while (!(exclusive ? control.compareAndSwap(EPOCH_LOCK, 0, EXCLUSIVE) == 0 : tryLockShared())) { pause(); }
+        while (!(exclusive ? control.compareAndSwap(EPOCH_LOCK, 0, EXCLUSIVE) == 0 : tryLockShared())) {
+            pause();
+        }
     }
 
     private boolean tryLockShared() {
-        if (control.fetchAndAdd(EPOCH_LOCK, 1) < EXCLUSIVE) { return true; }
+        if (control.fetchAndAdd(EPOCH_LOCK, 1) < EXCLUSIVE) {
+            return true;
+        }
         var _ = control.fetchAndAdd(EPOCH_LOCK, -1);
         return false;
     }
 
-    void unlock(boolean exclusive) { var _ = control.fetchAndAdd(EPOCH_LOCK, exclusive ? -EXCLUSIVE : -1); }
+    void unlock(boolean exclusive) {
+        var _ = control.fetchAndAdd(EPOCH_LOCK, exclusive ? -EXCLUSIVE : -1);
+    }
 
-    void lockAccumulates() { while (control.compareAndSwap(ACCUMULATE_LOCK, 0, 1) != 0) { pause(); } }
+    void lockAccumulates() {
+        while (control.compareAndSwap(ACCUMULATE_LOCK, 0, 1) != 0) {
+            pause();
+        }
+    }
 
-    void unlockAccumulates() { control.release(ACCUMULATE_LOCK); }
+    void unlockAccumulates() {
+        control.release(ACCUMULATE_LOCK);
+    }
 
     /** A member that has failed may be the lock's holder, so that ends the wait. */
     private void pause() {
@@ -63,15 +76,25 @@ final class Target {
         try {
             backoff.progressOnce();
             PeerException failure = comm.engine.failureAmong(comm.ranks);
-            if (failure != null) { throw failure; }
-        } finally { comm.engine.lock.exit(); }
+            if (failure != null) {
+                throw failure;
+            }
+        } finally {
+            comm.engine.lock.exit();
+        }
     }
 
-    void flush(boolean remotely) { if (data != null) { data.flush(remotely); } }
+    void flush(boolean remotely) {
+        if (data != null) {
+            data.flush(remotely);
+        }
+    }
 
     void close() {
         attachments.close();
-        if (data != null) { data.close(); }
+        if (data != null) {
+            data.close();
+        }
         control.close();
     }
 }

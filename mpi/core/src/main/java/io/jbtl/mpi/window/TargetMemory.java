@@ -1,6 +1,7 @@
 package io.jbtl.mpi.window;
 
 import io.jbtl.mpi.datatype.TypedBuffer;
+
 /** One region of a member, as an origin reaches it. Callers have checked the bounds, and do not hold the progress lock. */
 interface TargetMemory {
     /** Starts to copy {@code length} bytes of the packed data, from {@code from}, to {@code offset}. */

@@ -1,21 +1,22 @@
 package io.jbtl.mpi.window;
 
+import io.jbtl.mpi.Op;
+import io.jbtl.mpi.Span;
+import io.jbtl.mpi.Team;
+import io.jbtl.mpi.p2p.CommContext;
+import io.jbtl.mpi.progress.ProgressEngine;
+import io.jbtl.spi.BtlException;
+import io.jbtl.spi.Region;
 import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.concurrent.atomic.AtomicReferenceArray;
-import io.jbtl.spi.BtlException;
-import java.nio.ByteBuffer;
-import io.jbtl.mpi.p2p.CommContext;
 import java.util.List;
-import java.lang.foreign.MemorySegment;
-import org.jspecify.annotations.Nullable;
-import io.jbtl.mpi.Op;
-import io.jbtl.mpi.progress.ProgressEngine;
-import io.jbtl.spi.Region;
-import io.jbtl.mpi.Span;
+import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.Supplier;
-import io.jbtl.mpi.Team;
+import org.jspecify.annotations.Nullable;
+
 /** A rank's own regions of a window, and the exchange that tells every member how to reach them. */
 final class WindowRegions {
     /** A member's entry: its size, which is -1 if it failed to make its regions, its unit, and two keys. */
@@ -35,18 +36,26 @@ final class WindowRegions {
         entries = ByteBuffer.allocate(ENTRY_BYTES * team.size());
         ByteBuffer mine = ByteBuffer.allocate(ENTRY_BYTES).putLong(0, -1);
         RuntimeException failure = null;
-        try { describe(mine, controlBytes, unit, data); } catch (RuntimeException e) { failure = e; }
+        try {
+            describe(mine, controlBytes, unit, data);
+        } catch (RuntimeException e) {
+            failure = e;
+        }
         team.allgather(Span.of(mine.array()), Span.of(entries.array()));
         for (int rank = 0; rank < team.size(); rank++) {
             if (entries.getLong(rank * ENTRY_BYTES) < 0) {
                 closeOwn();
-                throw failure != null ? failure : new BtlException("rank " + rank + " could not make its part of the window");
+                throw failure != null
+                        ? failure
+                        : new BtlException("rank " + rank + " could not make its part of the window");
             }
         }
     }
 
     private void describe(ByteBuffer entry, long controlBytes, int unit, Supplier<@Nullable Region> maker) {
-        if (unit < 1) { throw new IllegalArgumentException("the unit of displacements is 1 or more bytes, not " + unit); }
+        if (unit < 1) {
+            throw new IllegalArgumentException("the unit of displacements is 1 or more bytes, not " + unit);
+        }
         comm.engine.enter();
         try {
             own.add(comm.engine.rdmaRegions.context().allocate(controlBytes));
@@ -58,15 +67,21 @@ final class WindowRegions {
                 entry.put(2 * Long.BYTES + Region.KEY_BYTES, data.key());
             }
             entry.putLong(0, memory.byteSize());
-        } finally { comm.engine.lock.exit(); }
+        } finally {
+            comm.engine.lock.exit();
+        }
     }
 
     /** Registers memory that stays its owner's. The region keeps it reachable. The caller holds the progress lock. */
-    static Region borrow(ProgressEngine engine, MemorySegment memory) { return engine.rdmaRegions.context().register(memory, new Borrowed(memory.scope())); }
+    static Region borrow(ProgressEngine engine, MemorySegment memory) {
+        return engine.rdmaRegions.context().register(memory, new Borrowed(memory.scope()));
+    }
 
     private record Borrowed(MemorySegment.Scope scope) implements Arena {
         @Override
-        public MemorySegment allocate(long bytes, long alignment) { throw new UnsupportedOperationException(); }
+        public MemorySegment allocate(long bytes, long alignment) {
+            throw new UnsupportedOperationException();
+        }
 
         @Override
         public void close() {}
@@ -80,16 +95,24 @@ final class WindowRegions {
             Target remote = target(rank);
             TargetMemory control = mapped(remote.control);
             TargetMemory data = remote.data == null ? null : mapped(remote.data);
-            if (control == null || (data == null && remote.data != null)) { all[0] = false; }
-            else { mapped[rank] = new Target(comm, rank, control, data, remote.size, remote.unit); }
+            if (control == null || (data == null && remote.data != null)) {
+                all[0] = false;
+            } else {
+                mapped[rank] = new Target(comm, rank, control, data, remote.size, remote.unit);
+            }
         }
         team.allreduce(Span.of(all), Span.of(all), Op.AND);
-        for (int rank = 0; rank < mapped.length && all[0]; rank++) { targets.set(rank, mapped[rank]); }
+        for (int rank = 0; rank < mapped.length && all[0]; rank++) {
+            targets.set(rank, mapped[rank]);
+        }
         return all[0];
     }
 
     private static @Nullable TargetMemory mapped(TargetMemory remote) {
-        return ((RemoteTarget) remote).mapping().map(segment -> new MappedMemory(segment, remote)).orElse(null);
+        return ((RemoteTarget) remote)
+                .mapping()
+                .map(segment -> new MappedMemory(segment, remote))
+                .orElse(null);
     }
 
     /** Returns a member, whose keys are unpacked when it is first needed. */
@@ -104,27 +127,40 @@ final class WindowRegions {
             int at = rank * ENTRY_BYTES;
             long size = entries.getLong(at);
             TargetMemory data = size == 0 ? null : remote(rank, at + 2 * Long.BYTES + Region.KEY_BYTES);
-            target = new Target(comm, rank, remote(rank, at + 2 * Long.BYTES), data, size, (int) entries.getLong(at + Long.BYTES));
+            target = new Target(
+                    comm, rank, remote(rank, at + 2 * Long.BYTES), data, size, (int) entries.getLong(at + Long.BYTES));
             targets.set(rank, target);
         }
         return target;
     }
 
-    private TargetMemory remote(int rank, int keyAt) { return new RemoteTarget(comm, rank, Arrays.copyOfRange(entries.array(), keyAt, keyAt + Region.KEY_BYTES)); }
+    private TargetMemory remote(int rank, int keyAt) {
+        return new RemoteTarget(comm, rank, Arrays.copyOfRange(entries.array(), keyAt, keyAt + Region.KEY_BYTES));
+    }
 
     void flush(int rank, boolean remotely) {
         Target target = targets.get(rank);
-        if (target != null) { target.flush(remotely); }
+        if (target != null) {
+            target.flush(remotely);
+        }
     }
 
-    void flushAll() { for (int rank = 0; rank < targets.length(); rank++) { flush(rank, true); } }
+    void flushAll() {
+        for (int rank = 0; rank < targets.length(); rank++) {
+            flush(rank, true);
+        }
+    }
 
     void closeTargets() {
         for (int rank = 0; rank < targets.length(); rank++) {
             Target target = targets.get(rank);
-            if (target != null) { target.close(); }
+            if (target != null) {
+                target.close();
+            }
         }
     }
 
-    void closeOwn() { own.forEach(Region::closeLater); }
+    void closeOwn() {
+        own.forEach(Region::closeLater);
+    }
 }

@@ -21,7 +21,7 @@ record ProgramRow(
     private static final String WALL = "wall";
     private static final String CURVE = "curve";
     private static final String WINDOWS = "windows";
-private static final int MOST_TRIPS = 1_000_000;
+    private static final int MOST_TRIPS = 1_000_000;
     private static final String C = "c";
     private static final String NIODEV = "niodev";
     private static final Map<String, String> LABELS = Map.of(C, "Open MPI in C", NIODEV, "MPJ Express niodev");
@@ -39,8 +39,8 @@ private static final int MOST_TRIPS = 1_000_000;
             new ProgramRow("program-memory", "run", 2, "memory", "memory", Double.NaN, List.of(NIODEV)),
             new ProgramRow("program-curve", "run", 2, CURVE, "trips-1000", Double.NaN, List.of(C)),
             new ProgramRow("window-put", "run", 2, WINDOWS, "put", 1, List.of(C)),
-new ProgramRow("window-fetch", "run", 2, WINDOWS, "fetch", 1, List.of(C)),
-new ProgramRow("mpirun-hello", "mpirun", 2, "hello", WALL, Double.NaN, List.of(C)),
+            new ProgramRow("window-fetch", "run", 2, WINDOWS, "fetch", 1, List.of(C)),
+            new ProgramRow("mpirun-hello", "mpirun", 2, "hello", WALL, Double.NaN, List.of(C)),
             new ProgramRow("mpirun-stencil", "mpirun", 2, "stencil", WALL, Double.NaN, List.of(C)));
 
     static void runOwn(CompareOptions options) throws IOException, InterruptedException {
@@ -49,7 +49,12 @@ new ProgramRow("mpirun-hello", "mpirun", 2, "hello", WALL, Double.NaN, List.of(C
     }
 
     void run(CompareOptions options) throws IOException, InterruptedException {
-        run(options, List.of(CompareOptions.ROOT + "/target/peers", program.equals(WINDOWS) ? "OpenMpiPrograms" : "WholePrograms", program));
+        run(
+                options,
+                List.of(
+                        CompareOptions.ROOT + "/target/peers",
+                        program.equals(WINDOWS) ? "OpenMpiPrograms" : "WholePrograms",
+                        program));
     }
 
     private void run(CompareOptions options, List<String> line) throws IOException, InterruptedException {
@@ -67,7 +72,13 @@ new ProgramRow("mpirun-hello", "mpirun", 2, "hello", WALL, Double.NaN, List.of(C
                     ? ""
                     : "≤ " + goal + (ours.over(theirs).median() <= goal ? " met" : " MISSED");
             MarkdownTable.line(
-                    name, ranks + " ranks", fact.equals("memory") ? "MiB" : program.equals(WINDOWS) ? "ns" : "ms", ours, label(side), theirs, verdict);
+                    name,
+                    ranks + " ranks",
+                    fact.equals("memory") ? "MiB" : program.equals(WINDOWS) ? "ns" : "ms",
+                    ours,
+                    label(side),
+                    theirs,
+                    verdict);
         }
         if (program.equals(CURVE)) {
             plot(launches, options);

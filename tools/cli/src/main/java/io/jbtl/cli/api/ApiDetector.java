@@ -31,10 +31,35 @@ public final class ApiDetector {
             "mpi/GraphComm");
 
     /** How the members begin that only Open MPI has. */
-private static final List<String> OPENMPI_MEMBERS = List.of("mpi/MPI.InitThread", "mpi/MPI.wti", "mpi/MPI.get", "mpi/MPI.new", "mpi/MPI.slice", "mpi/MPI.isInitialized", "mpi/MPI.isFinalized", "mpi/MPI.isThreadMain", "mpi/MPI.attachBuffer", "mpi/MPI.pControl", "mpi/MPI.INFO_", "mpi/Datatype.create", "mpi/Datatype.commit", "mpi/Datatype.getExtent", "mpi/Datatype.getSize", "mpi/Datatype.getName", "mpi/Op.isCommutative");
+    private static final List<String> OPENMPI_MEMBERS = List.of(
+            "mpi/MPI.InitThread",
+            "mpi/MPI.wti",
+            "mpi/MPI.get",
+            "mpi/MPI.new",
+            "mpi/MPI.slice",
+            "mpi/MPI.isInitialized",
+            "mpi/MPI.isFinalized",
+            "mpi/MPI.isThreadMain",
+            "mpi/MPI.attachBuffer",
+            "mpi/MPI.pControl",
+            "mpi/MPI.INFO_",
+            "mpi/Datatype.create",
+            "mpi/Datatype.commit",
+            "mpi/Datatype.getExtent",
+            "mpi/Datatype.getSize",
+            "mpi/Datatype.getName",
+            "mpi/Op.isCommutative");
 
-/** These are Open MPI's too, unless the program has a class of that name itself. */
-private static final Set<String> OPENMPI_CLASSES = Set.of("mpi/Info", "mpi/Win", "mpi/File", "mpi/Struct", "mpi/UserFunction", "mpi/Message", "mpi/FloatComplex", "mpi/DoubleComplex");
+    /** These are Open MPI's too, unless the program has a class of that name itself. */
+    private static final Set<String> OPENMPI_CLASSES = Set.of(
+            "mpi/Info",
+            "mpi/Win",
+            "mpi/File",
+            "mpi/Struct",
+            "mpi/UserFunction",
+            "mpi/Message",
+            "mpi/FloatComplex",
+            "mpi/DoubleComplex");
 
     private final ClassPath path;
     private final Deque<String> unread = new ArrayDeque<>();
@@ -96,7 +121,10 @@ private static final Set<String> OPENMPI_CLASSES = Set.of("mpi/Info", "mpi/Win",
     private void noteClass(String name) {
         if (name.equals(MpiPackage.MAIN_CLASS)) {
             usesMpi = true;
-        } else if (OPENMPI_CLASSES.contains(name) && path.find(name + ".class") == null) { usesMpi = true; style = style == null ? MpiApi.OPENMPI : style; } else if (startsWithAny(name, JBTL_API)) {
+        } else if (OPENMPI_CLASSES.contains(name) && path.find(name + ".class") == null) {
+            usesMpi = true;
+            style = style == null ? MpiApi.OPENMPI : style;
+        } else if (startsWithAny(name, JBTL_API)) {
             usesJbtl = true;
         } else if (!startsWithAny(name, JDK) && !isOfLibrary(name) && seen.add(name)) {
             unread.add(name);

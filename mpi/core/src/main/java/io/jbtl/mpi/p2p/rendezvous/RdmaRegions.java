@@ -88,6 +88,8 @@ public final class RdmaRegions {
         return low;
     }
 
-/** Returns the context, for the regions of windows. */
-public Context context() { return context; }
+    /** Returns the context, for the regions of windows. */
+    public Context context() {
+        return context;
+    }
 }
