@@ -3,6 +3,7 @@ package mpi;
 import io.jbtl.mpi.Span;
 import io.jbtl.mpi.SpanView;
 import java.lang.foreign.MemorySegment;
+import java.lang.reflect.Array;
 import java.nio.Buffer;
 import java.nio.CharBuffer;
 import java.nio.DoubleBuffer;
@@ -38,9 +39,10 @@ final class Buffers {
         } else if (buffer.isDirect()) {
             return directSegment(SliceParents.widen(buffer));
         }
-        return buffer.hasArray() && buffer.array().getClass() == type.base.arrayClass
-                ? buffer.array()
-                : segment(buffer);
+        // The array lets a datatype reach back from a slice, but would not stop one that runs past the slice's end.
+        boolean endsWithArray =
+                buffer.hasArray() && buffer.arrayOffset() + buffer.capacity() == Array.getLength(buffer.array());
+        return endsWithArray && buffer.array().getClass() == type.base.arrayClass ? buffer.array() : segment(buffer);
     }
 
     /** Anything else is left for the core to take or refuse. */

@@ -173,14 +173,20 @@ final class SharedFile {
     }
 
     /** Returns the bytes moved, as do the three below. */
-    @SuppressWarnings("try")
-    synchronized long at(long offset, Span items, boolean writes) {
+    long at(long offset, Span items, boolean writes) {
         var _ = etypes(items, writes);
-        return io(() -> {
-            try (FileLock _ = atomic ? channel().lock(0, Long.MAX_VALUE, !writes) : null) {
-                return FileTransfer.run(channel(), tiling, checkOffset(offset), items, writes);
+        Action<Long> transfer = () -> FileTransfer.run(channel(), tiling, checkOffset(offset), items, writes);
+        return io(atomic ? () -> underFileLock(transfer, writes) : transfer);
+    }
+
+    /** The file system's lock belongs to the process, so its threads take turns even with different handles. */
+    @SuppressWarnings("try")
+    private long underFileLock(Action<Long> transfer, boolean writes) throws IOException {
+        synchronized (SharedFile.class) {
+            try (FileLock _ = channel().lock(0, Long.MAX_VALUE, !writes)) {
+                return transfer.run();
             }
-        });
+        }
     }
 
     synchronized long atOwnPointer(Span items, boolean writes) {

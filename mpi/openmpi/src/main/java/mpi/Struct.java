@@ -3,6 +3,7 @@ package mpi;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -337,15 +338,17 @@ public abstract class Struct {
 
         /** Views a field that is a record. */
         @SuppressWarnings("TypeParameterUnusedInFormals")
-        protected final <S extends Struct, D extends Data> D getData(S struct, int field) throws MPIException {
+        protected final <S extends Struct, D extends Data> D getData(S struct, int field) {
             return getData(struct, field, 0);
         }
 
         /** Views a record in an array. */
         @SuppressWarnings("TypeParameterUnusedInFormals")
-        protected final <S extends Struct, D extends Data> D getData(S struct, int field, int index)
-                throws MPIException {
-            return ((Struct) struct).view(buffer, offset + field + index * struct.getExtent());
+        protected final <S extends Struct, D extends Data> D getData(S struct, int field, int index) {
+            Struct nested = struct;
+            Datatype made = Objects.requireNonNull(nested.type, "the struct was not added with addStruct");
+            return nested.view(
+                    buffer, offset + field + index * (int) made.layout().extent());
         }
 
         /** Returns a buffer that starts at a field. */

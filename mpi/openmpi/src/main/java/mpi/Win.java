@@ -6,6 +6,7 @@ import io.jbtl.mpi.Window;
 import java.lang.foreign.MemorySegment;
 import java.nio.Buffer;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,6 +25,10 @@ public final class Win implements Freeable {
     public static final int FLAVOR_SHARED = 1;
 
     private final AttributeValues attributes = new AttributeValues();
+
+    /** The core attaches no empty memory, but a program may, and then detaches it. */
+    private final AtomicInteger emptyAttachments = new AtomicInteger();
+
     private final int members;
     private final int unit;
     private @Nullable Window window;
@@ -110,6 +115,16 @@ public final class Win implements Freeable {
         return open;
     }
 
+    private void detach(Window open, Buffer base) {
+        try {
+            open.detach(Buffers.segment(base));
+        } catch (IllegalArgumentException notAttached) {
+            if (emptyAttachments.getAndUpdate(count -> Math.max(0, count - 1)) == 0) {
+                throw notAttached;
+            }
+        }
+    }
+
     private Window lockable() {
         if (noLocks) {
             throw new ClassedFault(MPI.ERR_RMA_SYNC, "the window was made with the hint no_locks");
@@ -151,7 +166,11 @@ public final class Win implements Freeable {
     /** Adds memory to a dynamic window. A rank's first has displacement 0, and each further one the next multiple of 8 bytes after those attached. */
     public void attach(Buffer base, int size) throws MPIException {
         try {
-            var _ = window().attach(memory(base, size));
+            if (size != 0) {
+                var _ = window().attach(memory(base, size));
+            } else {
+                emptyAttachments.incrementAndGet();
+            }
         } catch (RuntimeException e) {
             throw raise("attach", e);
         }
@@ -160,7 +179,7 @@ public final class Win implements Freeable {
     /** Takes back what {@link #attach} added. */
     public void detach(Buffer base) throws MPIException {
         try {
-            window().detach(Buffers.segment(base));
+            detach(window(), base);
         } catch (RuntimeException e) {
             throw raise("detach", e);
         }

@@ -18,7 +18,7 @@ import java.util.Optional;
  * }
  *
  * <p>An access names {@code count} items of a datatype at the target, from a displacement in the target's unit, and its
- * spans have as many bytes as those items. The target may be {@link Team#PROC_NULL}. An access needs an <i>epoch</i>,
+ * spans have as many bytes as those items, though the receiving side of a put or a get may have more. The target may be {@link Team#PROC_NULL}. An access needs an <i>epoch</i>,
  * which a {@link #fence}, a {@link #start} or a lock opens. Outside one it throws {@link IllegalStateException}, and
  * outside the target's memory {@link IndexOutOfBoundsException}; it has then touched nothing. Its spans are the
  * library's until the epoch ends or is flushed.

@@ -241,6 +241,7 @@ public final class OpenMpiChecks {
         refused(MPI.ERR_BUFFER, "count 3", () -> world.iRecv(MPI.newIntBuffer(2), 3, MPI.INT, 0, 0));
         refused(MPI.ERR_TYPE, "String", () -> world.bcast(new String[1], 1, MPI.DOUBLE, 0));
         refused(MPI.ERR_BUFFER, "count 2", () -> world.send(two, 2, MPI.DOUBLE, 0, 0));
+        refused(MPI.ERR_BUFFER, "count 2", () -> world.send(IntBuffer.wrap(two).slice(0, 1), 2, MPI.INT, 0, 0));
         refused(MPI.ERR_OP, "predefined", MPI.SUM::free);
         refused(MPI.ERR_ROOT, "root 4", () -> world.bcast(two, 1, MPI.INT, 4));
         refused(MPI.ERR_OP, "MPI.BAND", () -> world.allReduce(new double[1], 1, MPI.DOUBLE, MPI.BAND));

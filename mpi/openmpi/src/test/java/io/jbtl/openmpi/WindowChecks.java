@@ -39,7 +39,10 @@ final class WindowChecks {
             default -> new Win(MPI.INFO_NULL, world);
         };
         if (kind == 2) {
+            IntBuffer empty = MPI.newIntBuffer(0);
+            window.attach(empty, 0);
             window.attach(MPI.newIntBuffer(INTS), INTS);
+            window.detach(empty);
         }
         window.setErrhandler(MPI.ERRORS_RETURN);
         System.gc();
@@ -215,6 +218,15 @@ final class WindowChecks {
             window.get(all, INTS, MPI.INT, peer, 0, INTS, MPI.INT);
             window.unlock(peer);
             assertThat(ints(all)).containsOnly(0);
+
+            // The side that receives may be the larger.
+            window.lock(MPI.LOCK_EXCLUSIVE, peer, 0);
+            window.put(ones, 2, MPI.INT, peer, 0, 1, Datatype.createVector(3, 1, 2, MPI.INT));
+            window.flush(peer);
+            window.get(all, INTS, MPI.INT, peer, 0, 5, MPI.INT);
+            refused(MPI.ERR_ARG, "float", () -> window.accumulate(ones, 1, MPI.FLOAT, peer, 0, 1, MPI.INT, MPI.SUM));
+            window.unlock(peer);
+            assertThat(ints(all)).startsWith(1, 0, 1, 0, 0, 0);
             window.free();
             refused(MPI.ERR_WIN, "freed", () -> window.fence(0));
         }

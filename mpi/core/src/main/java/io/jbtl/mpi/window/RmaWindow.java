@@ -8,6 +8,7 @@ import io.jbtl.mpi.Team;
 import io.jbtl.mpi.Window;
 import io.jbtl.mpi.collective.PredefinedOp;
 import io.jbtl.mpi.communicator.Communicator;
+import io.jbtl.mpi.datatype.ElementType;
 import io.jbtl.mpi.datatype.TypeMap;
 import io.jbtl.mpi.datatype.TypedBuffer;
 import io.jbtl.mpi.p2p.CommContext;
@@ -150,17 +151,17 @@ public final class RmaWindow implements Window {
 
     @Override
     public void put(Span origin, int target, long displacement, long count, Datatype type) {
-        copy(checked(origin, false, count, type), true, target, displacement, count, (TypeMap) type);
+        copy(fitting(origin, true, count, type), true, target, displacement, count, (TypeMap) type);
     }
 
     @Override
     public void get(Span result, int target, long displacement, long count, Datatype type) {
-        copy(checked(result, true, count, type), false, target, displacement, count, (TypeMap) type);
+        copy(fitting(result, false, count, type), false, target, displacement, count, (TypeMap) type);
     }
 
     private void copy(TypedBuffer local, boolean puts, int rank, long displacement, long count, TypeMap type) {
         Target target = admit(rank);
-        if (target == null || local.bytes() == 0) {
+        if (target == null || local.bytes() == 0 || count == 0 || type.size() == 0) {
             return;
         }
         TargetMemory memory = target.data;
@@ -214,6 +215,12 @@ public final class RmaWindow implements Window {
             TypeMap type,
             Op op) {
         Accumulator.check(count, type, op);
+        if (origin != null
+                && origin.bytes() != 0
+                && origin.type() != type.elementType()
+                && origin.type() != ElementType.BYTE) {
+            throw new IllegalArgumentException("cannot accumulate a " + origin + " into a " + type);
+        }
         Target target = admit(rank);
         if (target == null || count == 0 || type.size() == 0) {
             return;
@@ -260,6 +267,16 @@ public final class RmaWindow implements Window {
         } finally {
             target.unlockAccumulates();
         }
+    }
+
+    /** As in a message, the side that receives may be the larger. */
+    private TypedBuffer fitting(Span span, boolean puts, long count, Datatype type) {
+        long spare = count * type.size() - span.bytes();
+        boolean larger = count >= 0
+                && count <= Integer.MAX_VALUE
+                && type.size() <= Integer.MAX_VALUE
+                && (puts ? spare > 0 : spare < 0);
+        return larger ? engine.checkSpan(span, !puts) : checked(span, !puts, count, type);
     }
 
     private TypedBuffer checked(Span span, boolean written, long count, Datatype type) {

@@ -10,9 +10,13 @@ final class TypedAccess {
     /** The first item has its origin at {@code origin}. */
     static void put(TargetMemory memory, long origin, long count, TypeMap type, TypedBuffer data) {
         if (type.isOneRun(count)) {
-            memory.put(origin + type.trueLowerBound(), data, 0, count * type.size());
+            memory.put(origin + type.trueLowerBound(), data, 0, data.bytes());
         } else {
-            type.forEachRun(count, (offset, packed, length) -> memory.put(origin + offset, data, packed, length));
+            type.forEachRun(count, (offset, packed, length) -> {
+                if (packed < data.bytes()) {
+                    memory.put(origin + offset, data, packed, Math.min(length, data.bytes() - packed));
+                }
+            });
         }
     }
 
