@@ -41,7 +41,10 @@ public record RankJvm(List<String> command, Map<String, String> environment, Mpi
         var flags = new JvmFlags(program);
         List<String> command = new ArrayList<>(List.of(JvmFlags.java()));
         command.addAll(flags.basic());
-        command.add(JvmFlags.compileCommands(folder));
+        // The commands shorten the warm-up at some cost to the warm loop, which libraries on the core care more about.
+        if (api.isSkin()) {
+            command.add(JvmFlags.compileCommands(folder));
+        }
         if (flags.allowsCache()) {
             command.addAll(AotCache.flagsForRanks(installation, api));
         }
