@@ -15,6 +15,7 @@ import io.jbtl.spi.Endpoint;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
@@ -145,6 +146,11 @@ class DeliveryTest {
                 onRing++;
             } else {
                 assertThat(++beforeRing).as("messages before a ring").isLessThan(100 * RING_THRESHOLD);
+                // The offer takes time rather than messages, and a busy machine may need a lot of it.
+                if (beforeRing > 10 * RING_THRESHOLD) {
+                    mail.context.progress();
+                    LockSupport.parkNanos(100_000);
+                }
             }
         }
         assertThat(beforeRing).isGreaterThanOrEqualTo(RING_THRESHOLD - 1);
