@@ -2,12 +2,14 @@ import org.jspecify.annotations.NullMarked;
 
 /** The core of an MPI library: tagged messages of any size, teams and collectives. */
 @NullMarked
+@SuppressWarnings("module") // The module that it exports to is built after it.
 module io.jbtl.mpi {
     requires transitive io.jbtl.spi;
     requires io.jbtl.memory;
     requires static org.jspecify;
 
     exports io.jbtl.mpi;
+    exports io.jbtl.mpi.diagnosis to io.jbtl.cli;
 
     provides io.jbtl.params.ParamGroup with
             io.jbtl.mpi.internal.MpiParams;

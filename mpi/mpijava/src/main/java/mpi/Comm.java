@@ -460,7 +460,7 @@ public class Comm {
         ItemType type = Datatype.items("datatype", datatype);
         if (type.holdsObjects || dest == NOBODY) {
             // A program cannot know the size of serialised objects, and those bytes are a copy already.
-            var _ = isend(buf, offset, count, datatype, dest, tag, false);
+            isend(buf, offset, count, datatype, dest, tag, false).free();
             return peers().isend(Span.empty(), Team.PROC_NULL, tag);
         }
         CallScratch scratch = CallScratch.get();

@@ -1,5 +1,6 @@
 package mpi;
 
+import org.junit.jupiter.api.Test;
 import io.jbtl.mpi.Mpi;
 import io.jbtl.mpijava.CallScratch;
 import io.jbtl.mpijava.ItemType;
@@ -113,7 +114,9 @@ public class Request {
 
     /** Gives the request up. Its operation goes on, but objects that it receives are not stored. */
     public void Free() throws MPIException {
-        operation = null;
+ io.jbtl.mpi.Request pending = operation;
+ operation = null;
+ if (pending != null) { pending.free(); }
     }
 
     /** Does nothing. MPJ Express has it in public, so programs may call it. */

@@ -195,7 +195,6 @@ class EndingsTest {
             forgery.words().forEach(bytes::putInt);
             Context context = job.btl(1).context(0);
             context.endpoint(0).send(forgery.tag(), forgery.header(), bytes.array(), 0, bytes.capacity());
-            context.progress();
             assertThatThrownBy(channel::receive).hasMessageContaining("rank 1 failed: its proxy sent");
         }
     }
@@ -214,7 +213,6 @@ class EndingsTest {
                                 0,
                                 ProxyProtocol.FIRST_PREFIX);
             }
-            context.progress();
             assertThatThrownBy(channel::receive).hasMessageContaining("beyond its credit");
         }
     }

@@ -37,7 +37,7 @@ public record JobDirectory(Path path) {
     /** Set by a launcher that ends the ranks itself after an abort, so that they need not watch for one. */
     public static final String SUPERVISED_VARIABLE = "JBTL_SUPERVISED";
 
-    static final String SIZE_VARIABLE = "JBTL_SIZE";
+    public static final String SIZE_VARIABLE = "JBTL_SIZE";
 
     private static final int MAX_TEXT = 4096;
 

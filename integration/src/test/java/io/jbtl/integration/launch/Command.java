@@ -91,7 +91,9 @@ final class Command {
         return Files.readAllLines(out);
     }
 
-    Result run() throws IOException, InterruptedException {
+    String errorsSoFar() throws IOException { return Files.readString(err); }
+
+ Result run() throws IOException, InterruptedException {
         return start().finish();
     }
 

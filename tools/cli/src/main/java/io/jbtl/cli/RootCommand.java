@@ -19,7 +19,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
         exitCodeList = {
             "0:success",
             "1:a failure; a job has the status of its first rank to fail",
-            "2:a usage or parameter error"
+            "2:a usage or parameter error",
+ "124:the job reached its --timeout"
         })
 public final class RootCommand {
     @Option(

@@ -1,5 +1,7 @@
 package io.jbtl.mpi.collective;
 
+import io.jbtl.mpi.diagnosis.CollectiveCall;
+import io.jbtl.mpi.diagnosis.DiagnosisOptions;
 import io.jbtl.mpi.Op;
 import io.jbtl.mpi.Request;
 import io.jbtl.mpi.Span;
@@ -77,7 +79,7 @@ public final class Collectives {
                     mine.bytes(),
                     isRoot(root) ? outParts.of(BufferRange.OUT, all, counts, displacements, size) : outParts,
                     root);
-            return start(request(wait), plan.await(), mine, all, null, wait);
+            return start("gatherv", root, -1, request(wait), plan.await(), mine, all, null, wait);
         } finally {
             team.exit();
         }
@@ -99,7 +101,7 @@ public final class Collectives {
                     isRoot(root) ? inParts.of(BufferRange.IN, all, counts, displacements, size) : inParts,
                     mine.bytes(),
                     root);
-            return start(request(wait), plan.await(), all, mine, null, wait);
+            return start("scatterv", root, -1, request(wait), plan.await(), all, mine, null, wait);
         } finally {
             team.exit();
         }
@@ -124,7 +126,7 @@ public final class Collectives {
             } else {
                 plan = planner.allgather(outParts);
             }
-            return start(request(wait), plan.await(), mine, all, null, wait);
+            return start("allgatherv", -1, -1, request(wait), plan.await(), mine, all, null, wait);
         } finally {
             team.exit();
         }
@@ -156,7 +158,7 @@ public final class Collectives {
                     inParts.of(BufferRange.IN, from, inCounts, inDisplacements, size),
                     outParts.of(BufferRange.OUT, to, outCounts, outDisplacements, size),
                     from.overlaps(to));
-            return start(request(wait), plan, from, to, null, wait);
+            return start("alltoallv", -1, -1, request(wait), plan, from, to, null, wait);
         } finally {
             team.exit();
         }
@@ -177,7 +179,7 @@ public final class Collectives {
             variable.alltoall(plan, parts);
             CollectiveRequest request = request(wait);
             request.useParts(parts);
-            return start(request, plan.await(), TypedBuffer.EMPTY, TypedBuffer.EMPTY, null, wait);
+            return start("alltoallw", -1, -1, request, plan.await(), TypedBuffer.EMPTY, TypedBuffer.EMPTY, null, wait);
         } finally {
             team.exit();
         }
@@ -214,7 +216,7 @@ public final class Collectives {
         try {
             CollectiveSchedule plan = planner.reduceScatter(
                     counts, all.itemBytes(), op.width() * all.type().bytes(), op.commutative());
-            return start(request(wait), plan, all, mine, op, wait);
+            return start("reduce-scatter", -1, all.bytes(), request(wait), plan, all, mine, op, wait);
         } finally {
             team.exit();
         }
@@ -245,7 +247,7 @@ public final class Collectives {
         try {
             CollectiveRequest request = request(false);
             request.useParts(parts);
-            return start(request, plan.await(), TypedBuffer.EMPTY, TypedBuffer.EMPTY, null, false);
+            return start("exchange", -1, -1, request, plan.await(), TypedBuffer.EMPTY, TypedBuffer.EMPTY, null, false);
         } finally {
             team.exit();
         }
@@ -258,7 +260,7 @@ public final class Collectives {
         CollectiveSchedule plan = reduction.plan(comm.rank, mine.bytes(), result.bytes());
         team.enter();
         try {
-            return start(request(false), plan, mine, result, op, false);
+            return start("reduction between groups", -1, -1, request(false), plan, mine, result, op, false);
         } finally {
             team.exit();
         }
@@ -277,7 +279,7 @@ public final class Collectives {
         team.enter();
         try {
             CollectiveSchedule plan = planner.plan(kind, bytes, root, unit, op == null || op.commutative(), inPlace);
-            return start(request(wait), plan, in, out, op, wait);
+            return start(kind.label, kind.rooted ? root : -1, bytes, request(wait), plan, in, out, op, wait);
         } finally {
             team.exit();
         }
@@ -305,14 +307,16 @@ public final class Collectives {
         return blocking;
     }
 
-    private Request start(
+    /** The first three arguments only describe the call, as a {@link CollectiveCall} does. */
+ private Request start(String kind, int root, long bytes, 
             CollectiveRequest request,
             CollectiveSchedule plan,
             TypedBuffer in,
             TypedBuffer out,
             @Nullable Op op,
             boolean wait) {
-        request.start(plan, wait ? CollectiveTags.BLOCKING : tags.next(), in, out, op);
+        if (DiagnosisOptions.CHECK) { engine.observer.collective(comm, new CollectiveCall(kind, root, bytes, in, out, op, wait), request); }
+ request.start(plan, wait ? CollectiveTags.BLOCKING : tags.next(), in, out, op);
         if (wait) {
             request.join();
         }

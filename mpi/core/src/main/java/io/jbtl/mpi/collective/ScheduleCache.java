@@ -9,19 +9,15 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ScheduleCache {
     enum Kind {
-        BARRIER,
-        BROADCAST,
-        REDUCE,
-        ALLREDUCE,
-        GATHER,
-        SCATTER,
-        ALLGATHER,
-        ALLTOALL,
-        SCAN,
-        EXSCAN
-    }
+BARRIER("barrier", false), BROADCAST("broadcast", true), REDUCE("reduce", true), ALLREDUCE("allreduce", false), GATHER("gather", true), SCATTER("scatter", true), ALLGATHER("allgather", false), ALLTOALL("alltoall", false), SCAN("scan", false), EXSCAN("exscan", false);
 
-    private static final int KEPT = 32;
+final String label;
+final boolean rooted;
+
+Kind(String label, boolean rooted) { this.label = label; this.rooted = rooted; }
+}
+
+private static final int KEPT = 32;
 
     private record Entry(
             Kind kind, long bytes, int root, int unit, boolean commutative, boolean inPlace, CollectiveSchedule plan) {}

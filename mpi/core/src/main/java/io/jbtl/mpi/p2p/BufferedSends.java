@@ -76,8 +76,7 @@ public final class BufferedSends {
                             : attachedBytes + " of the " + attachedCapacity + " attached bytes are in use")
                     + ". Attach a larger buffer");
         }
-        TypedBuffer copy = TypedBuffer.allocate(data.bytes());
-        copy.take(0, data, 0, data.bytes());
+        TypedBuffer copy = data.packedCopy();
         SendRequest send = new SendRequest(engine);
         comm.start(send, destination, tag, copy, 0, data.bytes(), false);
         if (send.isDone()) {

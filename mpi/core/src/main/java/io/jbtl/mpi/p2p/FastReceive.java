@@ -17,14 +17,15 @@ public final class FastReceive {
     public static final int MISSED = -1;
 
     /** The sender's rank in the world and the tag: as asked for and, after a hit, as found. */
-    int source;
+    public int source;
 
-    int tag;
+    public int tag;
 
     private final ProgressEngine engine;
     private final Context context;
     private boolean waiting;
-    private int key;
+    private @Nullable CommContext comm;
+ private int key;
 
     /** A primitive array, or a {@link DataSink}. */
     private @Nullable Object target;
@@ -44,7 +45,9 @@ public final class FastReceive {
     /** Returns the length of the message, which is from {@code least} to {@code most}, or {@link #MISSED}. */
     int await(
             CommContext comm, int source, int tag, Object target, boolean toArray, long offset, long least, long most) {
-        this.key = comm.key;
+        if (this.comm != comm) { // A store would cost a write barrier for each message.
+ this.comm = comm;
+ this.key = comm.key; }
         this.source = source;
         this.tag = tag;
         this.target = target;
@@ -121,7 +124,10 @@ public final class FastReceive {
         return true;
     }
 
-    /** Notes that a message has gone the usual way, so that no later one may pass it. */
+    /** Returns the team in which it waits, or null. */
+ public @Nullable CommContext waitingIn() { return waiting ? comm : null; }
+
+ /** Notes that a message has gone the usual way, so that no later one may pass it. */
     public void end() {
         waiting = false;
     }

@@ -1,5 +1,6 @@
 package io.jbtl.mpi.p2p;
 
+import io.jbtl.mpi.diagnosis.DiagnosisOptions;
 import io.jbtl.mpi.PersistentRequest;
 import io.jbtl.mpi.Status;
 import io.jbtl.mpi.request.AbstractRequest;
@@ -44,6 +45,8 @@ public final class PersistentOperation extends AbstractRequest implements Persis
     }
 
     private void runEnded() {
+ if (DiagnosisOptions.CHECK) { engine.observer.released(run); }
+
         if (run.isCancelled()) {
             finishCancelled();
         } else {

@@ -1,5 +1,6 @@
 package io.jbtl.mpi.p2p;
 
+import io.jbtl.mpi.diagnosis.DiagnosisOptions;
 import io.jbtl.mpi.Datatype;
 import io.jbtl.mpi.Message;
 import io.jbtl.mpi.PersistentRequest;
@@ -257,7 +258,7 @@ public abstract non-sealed class PointToPointCalls implements PointToPoint {
         TypedBuffer in = engine.checkSpan(room, true);
         enter();
         try {
-            if (destination == Team.PROC_NULL || comm.trySend(destination, sendTag, out, 0, out.bytes())) {
+            if (destination == Team.PROC_NULL || (!DiagnosisOptions.CHECK && comm.trySend(destination, sendTag, out, 0, out.bytes()))) {
                 if (comm.receiveSoon(source, recvTag, in, false, 0, in.bytes(), status) < 0) {
                     transfers.finish(transfers.startReceive(in, source, recvTag), status);
                 }

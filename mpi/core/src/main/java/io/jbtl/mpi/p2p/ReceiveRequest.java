@@ -1,5 +1,6 @@
 package io.jbtl.mpi.p2p;
 
+import io.jbtl.mpi.diagnosis.DiagnosisOptions;
 import io.jbtl.mpi.Status;
 import io.jbtl.mpi.Team;
 import io.jbtl.mpi.TruncationException;
@@ -105,7 +106,8 @@ public class ReceiveRequest extends AbstractRequest {
         this.source = source;
         this.tag = tag;
         this.length = length;
-        return Math.min(length, room);
+        if (DiagnosisOptions.MATCHES && !isProbe()) { engine.observer.matched(this); }
+ return Math.min(length, room);
     }
 
     /** Ends a probe. */

@@ -120,7 +120,11 @@ public final class SendRequest extends AbstractRequest implements QueuedMessage,
         }
     }
 
-    EagerChannel channel() {
+    public int tag() { return MessageHeaders.tag(address); }
+
+ public long length() { return length; }
+
+ public EagerChannel channel() {
         return Objects.requireNonNull(channel);
     }
 

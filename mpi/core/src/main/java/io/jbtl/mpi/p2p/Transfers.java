@@ -1,5 +1,6 @@
 package io.jbtl.mpi.p2p;
 
+import io.jbtl.mpi.diagnosis.DiagnosisOptions;
 import io.jbtl.mpi.Message;
 import io.jbtl.mpi.Status;
 import io.jbtl.mpi.Team;
@@ -35,7 +36,7 @@ final class Transfers {
         } else if (mode == SendMode.BUFFERED) {
             bufferedSends.sendBuffered(comm, data, destination, tag);
             return requests.sent;
-        } else if (mode == SendMode.STANDARD && comm.trySend(destination, tag, data, 0, data.bytes())) {
+        } else if (mode == SendMode.STANDARD && !DiagnosisOptions.CHECK && comm.trySend(destination, tag, data, 0, data.bytes())) {
             return requests.sent;
         }
         return startSend(requests.send(), data, destination, tag, mode == SendMode.SYNCHRONOUS);
@@ -60,8 +61,10 @@ final class Transfers {
             engine.progress(
                     false); // A rank that only sends makes no progress, so its credit may have come back unseen.
         }
-        comm.start(send, destination, tag, data, 0, bytes, synchronous);
-        if (!send.isDone() && !synchronous && bytes <= bufferedSends.lenientLimit && bufferedSends.takeOver(send)) {
+        // A check makes every send wait for its receive, so that buffering hides no deadlock.
+ boolean waits = synchronous || DiagnosisOptions.CHECK;
+ comm.start(send, destination, tag, data, 0, bytes, waits);
+        if (!send.isDone() && !waits && bytes <= bufferedSends.lenientLimit && bufferedSends.takeOver(send)) {
             return requests.sent;
         }
         return send;

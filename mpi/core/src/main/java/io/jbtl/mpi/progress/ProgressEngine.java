@@ -1,5 +1,8 @@
 package io.jbtl.mpi.progress;
 
+import io.jbtl.mpi.diagnosis.Diagnosis;
+import io.jbtl.mpi.diagnosis.DiagnosisOptions;
+import io.jbtl.mpi.diagnosis.EngineObserver;
 import io.jbtl.mpi.Span;
 import io.jbtl.mpi.Threading;
 import io.jbtl.mpi.datatype.TypedBuffer;
@@ -49,6 +52,9 @@ public final class ProgressEngine {
     public final BufferedSends bufferedSends;
     public final BackgroundProgress background = new BackgroundProgress(this);
 
+    /** Is told of events only where {@link DiagnosisOptions} asks for that. */
+    public final EngineObserver observer;
+
     /** Whether closing has begun, so that nothing new may start. */
     public boolean closing;
 
@@ -75,6 +81,7 @@ public final class ProgressEngine {
         closedPeers = new ClosedPeerMonitor(channels, contextIds);
         closeTimeout = params.get(MpiParams.CLOSE_TIMEOUT);
         new FragmentHandlers(this, context).install();
+ observer = Diagnosis.attach(this, btl, lenient);
     }
 
     /** Takes the lock to start something new. */
@@ -102,7 +109,8 @@ public final class ProgressEngine {
         worked |= channels.anyQueued && channels.flush();
         worked |= (mayIdle && !worked ? context.progressOrIdle() : context.progress()) != 0;
         countRound();
-        return (anyDeferred && runDeferred()) || worked;
+ if (DiagnosisOptions.CHECK) { observer.progressed(); }
+ return (anyDeferred && runDeferred()) || worked;
     }
 
     /** Makes a round of progress for the background thread. What it throws is kept for the program's next round. */
@@ -135,10 +143,12 @@ public final class ProgressEngine {
         return rounds;
     }
 
-    /** Returns whether a wait has nothing to do but take messages. */
+    /** Returns whether a wait has nothing to do but take messages, and no tool must see it do that. */
     public boolean isAtRest() {
-        return !anyDeferred && !channels.anyQueued && lock.isUncontended();
-    }
+        return !DiagnosisOptions.MATCHES && !anyDeferred && !channels.anyQueued && lock.isUncontended(); }
+
+    /** Returns whether progress could end a request although no peer made another call. */
+    public boolean hasOwnWork() { return anyDeferred || channels.isMovingData(); }
 
     /** Runs {@code task} in progress, outside any handler. */
     public void defer(Runnable task) {
@@ -186,7 +196,8 @@ public final class ProgressEngine {
         closing = true;
         background.stop();
         try {
-            contextIds.shutAll(closedWhilePending());
+            if (DiagnosisOptions.ANY) { observer.closing(); }
+ contextIds.shutAll(closedWhilePending());
             if (!isQuiet()) {
                 awaitTransfers();
             }

@@ -1,5 +1,6 @@
 package io.jbtl.mpi.progress;
 
+import io.jbtl.mpi.diagnosis.DiagnosisOptions;
 import io.jbtl.mpi.Threading;
 import io.jbtl.spi.Context;
 import java.lang.invoke.VarHandle;
@@ -76,14 +77,16 @@ public final class ProgressLock {
         if (!favoured.inside && (single || favoured.thread == Thread.currentThread())) {
             favoured.inside = true;
             if (!favoured.revoked) {
-                return;
-            }
-            favoured.inside = false;
-        }
-        enterByMutex();
-    }
+if (DiagnosisOptions.ANY) { engine.observer.entered(); }
+return; }
+favoured.inside = false; }
+enterByMutex();
+if (DiagnosisOptions.ANY) { engine.observer.entered(); }
+}
 
     public void exit() {
+ if (DiagnosisOptions.ANY) { engine.observer.leaving(); }
+
         if (locked) {
             exitByMutex();
         } else {
@@ -169,6 +172,12 @@ public final class ProgressLock {
 
     /** Makes progress, or lets another thread make it, until {@code goal} holds. The caller holds the lock. */
     public void await(BooleanSupplier goal) {
+if (!DiagnosisOptions.CHECK) { progressUntil(goal); return; }
+engine.observer.waiting(goal);
+try { progressUntil(goal); } finally { engine.observer.waiting(null); }
+}
+
+private void progressUntil(BooleanSupplier goal) {
         while (!goal.getAsBoolean()) {
             if (bias.revoked) {
                 awaitAmongOthers(goal);
@@ -180,8 +189,9 @@ public final class ProgressLock {
 
     private void awaitAmongOthers(BooleanSupplier goal) {
         if (!locked) {
-            exit();
-            enterByMutex();
+            VarHandle.releaseFence();
+ bias.inside = false;
+ enterByMutex();
         }
         locked = false; // The wait lets go of the mutex at times.
         try {

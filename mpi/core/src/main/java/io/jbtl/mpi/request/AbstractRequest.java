@@ -1,5 +1,6 @@
 package io.jbtl.mpi.request;
 
+import io.jbtl.mpi.diagnosis.DiagnosisOptions;
 import io.jbtl.mpi.Request;
 import io.jbtl.mpi.Status;
 import io.jbtl.mpi.Team;
@@ -135,27 +136,27 @@ public abstract non-sealed class AbstractRequest extends ListItem implements Req
 
     @Override
     public final void await() {
-        if (isDone()) {
+ if (isDone() && !DiagnosisOptions.CHECK) {
             throwIfFailed();
             return;
         }
         engine.lock.enter();
-        try {
-            join();
-        } finally {
+        try { join(); } finally {
+ if (DiagnosisOptions.CHECK) { engine.observer.released(this); }
+
             engine.lock.exit();
         }
     }
 
     @Override
     public final boolean test() {
-        if (!isDone()) {
+ if (!isDone() || DiagnosisOptions.CHECK) {
             engine.lock.enter();
             try {
                 if (!isDone()) {
                     awaited = true;
-                    engine.progress(false);
-                }
+                    engine.progress(false); }
+ if (DiagnosisOptions.CHECK && isDone()) { engine.observer.released(this); }
             } finally {
                 engine.lock.exit();
             }
@@ -217,7 +218,7 @@ public abstract non-sealed class AbstractRequest extends ListItem implements Req
 
     @Override
     public final void free() {
-        if (lent) {
+ if (lent || DiagnosisOptions.CHECK) {
             engine.lock.enter();
             try {
                 engine.requests.recycle(this);

@@ -1,5 +1,6 @@
 package io.jbtl.mpi.request;
 
+import io.jbtl.mpi.diagnosis.DiagnosisOptions;
 import io.jbtl.mpi.Status;
 import io.jbtl.mpi.Team;
 import io.jbtl.mpi.internal.ListItem;
@@ -60,6 +61,8 @@ public final class RequestPool {
 
     /** Takes a request back if it came from here and is done. Any other is left to the collector. */
     public void recycle(AbstractRequest request) {
+ if (DiagnosisOptions.CHECK) { engine.observer.released(request); }
+
         if (!request.lent || !request.isDone() || spare == MAX_SPARE) {
             return;
         }

@@ -1,5 +1,7 @@
 package io.jbtl.mpi.request;
 
+import java.util.function.BooleanSupplier;
+import io.jbtl.mpi.diagnosis.DiagnosisOptions;
 import io.jbtl.mpi.Mpi;
 import io.jbtl.mpi.Request;
 import io.jbtl.mpi.progress.ProgressEngine;
@@ -7,7 +9,17 @@ import org.jspecify.annotations.Nullable;
 
 /** MPI's calls on several requests at once. All of them skip nulls, and take the progress lock themselves. */
 public final class RequestSets {
-    private final ProgressEngine engine;
+    /** The goal of a wait for any of several requests. */
+public static final class AnyDone implements BooleanSupplier {
+private final @Nullable Request[] requests;
+
+private AnyDone(@Nullable Request[] requests) { this.requests = requests; }
+
+@Override
+public boolean getAsBoolean() { return firstDone(requests) >= 0; }
+}
+
+private final ProgressEngine engine;
 
     public RequestSets(ProgressEngine engine) {
         this.engine = engine;
@@ -29,7 +41,7 @@ public final class RequestSets {
                 engine.progress(false);
                 return firstDone(requests);
             }
-            while (first < 0 && engine.lock.isUncontended()) {
+            while (first < 0 && !DiagnosisOptions.CHECK && engine.lock.isUncontended()) {
                 engine.progress(true);
                 first = firstDone(requests);
             }
@@ -40,7 +52,7 @@ public final class RequestSets {
     }
 
     private int awaitAmongThreads(@Nullable Request[] requests) {
-        engine.lock.await(() -> firstDone(requests) >= 0);
+        engine.lock.await(new AnyDone(requests));
         return firstDone(requests);
     }
 

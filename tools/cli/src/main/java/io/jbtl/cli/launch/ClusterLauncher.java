@@ -23,7 +23,7 @@ final class ClusterLauncher {
     /** The scripts name themselves in this property. */
     private static final String COMMAND_PROPERTY = "jbtl.command";
 
-    private static final int MAX_RANKS = 1 << 16;
+    static final int MAX_RANKS = 1 << 16;
 
     private final LaunchLine line;
     private final HostList hosts;
@@ -37,7 +37,7 @@ final class ClusterLauncher {
     /** Prints the other launcher's command and replaces this process with it. Returns only to say that it could not. */
     static IOException become(LaunchLine line, HostList hosts) {
         // A mistake shows once, here, and not on every machine.
-        var _ = ProgramOptions.read(line);
+        var _ = ProgramOptions.read(line, rankCount(line, hosts));
         if (line.has(LaunchOption.KEEP_GOING)) {
             throw line.usage("--keep-going is for one machine. Start mpirun or srun yourself, with its own option.");
         }
@@ -110,12 +110,11 @@ final class ClusterLauncher {
         }
     }
 
-    private void addRankCount() {
-        int ranks = line.has(LaunchOption.RANKS)
-                ? line.number(LaunchOption.RANKS, "the number of ranks", 1, MAX_RANKS)
-                : hosts.slots().values().stream().mapToInt(slots -> slots).sum();
-        add("-n", Integer.toString(ranks));
-    }
+private void addRankCount() { add("-n", Integer.toString(rankCount(line, hosts))); }
+
+private static int rankCount(LaunchLine line, HostList hosts) { return line.has(LaunchOption.RANKS)
+? line.number(LaunchOption.RANKS, "the number of ranks", 1, MAX_RANKS)
+: hosts.slots().values().stream().mapToInt(slots -> slots).sum(); }
 
     private void addRank() {
         String script = System.getProperty(COMMAND_PROPERTY);

@@ -29,7 +29,7 @@ public final class LaunchCommand {
                 ? defaultRanks
                 : line.number(LaunchOption.RANKS, "the number of ranks", 1, JobSpec.MAX_RANKS);
         boolean bind = binds(line);
-        Program program = ProgramOptions.read(line);
+        Program program = ProgramOptions.read(line, ranks);
         return Launcher.run(new JobSpec(
                 program,
                 ranks,

@@ -1,5 +1,6 @@
 package io.jbtl.cli.launch;
 
+import io.jbtl.cli.diagnosis.JobStateReport;
 import io.jbtl.bootstrap.directory.JobDirectory;
 import io.jbtl.cli.CommandFailure;
 import io.jbtl.cli.api.MpiApi;
@@ -45,10 +46,13 @@ public final class Launcher {
 
     private record Signalled() implements Event {}
 
+ private record TimedOut() implements Event {}
+
     private final JobSpec job;
     private final JobOutput out;
     private final JobOutput err;
     private final boolean atTerminal;
+ private final boolean ownsProcess;
     private final SessionDirectory session;
     private final JobDirectory directory;
     private final RankProcesses ranks;
@@ -58,9 +62,11 @@ public final class Launcher {
     private final List<String> finalMessages = new ArrayList<>();
     private final Set<String> reportedCauses = new HashSet<>();
     private final CountDownLatch finished = new CountDownLatch(1);
-    private boolean aborted;
+    private final List<Process> started = new ArrayList<>();
+ private boolean aborted;
 
-    private Launcher(JobSpec job, OutputStream out, OutputStream err, boolean atTerminal) throws IOException {
+    private Launcher(JobSpec job, OutputStream out, OutputStream err, boolean atTerminal, boolean ownsProcess) throws IOException {
+ this.ownsProcess = ownsProcess;
         var lock = new Object();
         this.job = job;
         this.out = new JobOutput(out, lock);
@@ -79,13 +85,13 @@ public final class Launcher {
                         job,
                         new FileOutputStream(FileDescriptor.out),
                         new FileOutputStream(FileDescriptor.err),
-                        console != null && console.isTerminal())
+                        console != null && console.isTerminal(), /* ownsProcess= */ true)
                 .run();
     }
 
     /** Likewise, but the ranks' lines go to the given streams, which stay open. */
     public static int run(JobSpec job, OutputStream out, OutputStream err) throws IOException, InterruptedException {
-        return new Launcher(job, out, err, false).run();
+        return new Launcher(job, out, err, /* atTerminal= */ false, /* ownsProcess= */ false).run();
     }
 
     private int run() throws IOException, InterruptedException {
@@ -121,7 +127,7 @@ public final class Launcher {
         RankJvm jvm = RankJvm.prepare(job.program(), session.path(), RankMain.SESSION_DIRECTORY);
         List<List<Integer>> shares =
                 job.bind() && job.ranks() > 1 ? CpuBinding.divide(CpuBinding.allowedCpus(), job.ranks()) : List.of();
-        List<Process> started = new ArrayList<>();
+        
         for (int rank = 0; rank < job.ranks(); rank++) {
             List<String> command = new ArrayList<>();
             String cpus = "";
@@ -133,7 +139,7 @@ public final class Launcher {
             if (job.reportBindings()) {
                 err.report("rank " + rank + (cpus.isEmpty() ? " is not bound" : " is bound to CPUs " + cpus));
             }
-            command.addAll(jvm.command());
+            command.addAll(jvm.commandWith(job.program().diagnostics().jvmOptionsOf(rank)));
             started.add(startRank(rank, command, jvm.environment()));
         }
         // Only now, since every rank waits for the last one to start.
@@ -182,8 +188,11 @@ public final class Launcher {
     private int supervise() throws IOException, InterruptedException {
         int firstFailure = 0;
         int running = job.ranks();
-        while (running > 0) {
-            Event event = events.take();
+        var watch = new JobWatch(job.program().diagnostics().timeout());
+while (running > 0) { Event event = nextEvent(watch);
+if (event instanceof TimedOut) { err.report("the job has reached its --timeout." + JobStateReport.of(session.requests().ask(started)));
+aborted = true;
+return CommandFailure.TIMED_OUT; }
             if (!(event instanceof Exited(int rank, int status))) {
                 events.add(event);
                 return firstFailure == 0 ? CommandFailure.FAILED : firstFailure;
@@ -215,7 +224,14 @@ public final class Launcher {
         return firstFailure;
     }
 
-    /** The first rank to exit may have failed because of another, which threw earlier and was slower to end. */
+    private Event nextEvent(JobWatch watch) throws IOException, InterruptedException {
+Event event;
+while ((event = events.poll(watch.nanosUntilNextLook(), TimeUnit.NANOSECONDS)) == null) {
+if (watch.isTimedOut()) { return new TimedOut(); } else if (ownsProcess && watch.isStateWanted()) {
+err.report("the job's state:" + JobStateReport.of(session.requests().ask(started))); } }
+return event; }
+
+/** The first rank to exit may have failed because of another, which threw earlier and was slower to end. */
     private void addUnreportedCauses() {
         for (int rank = 0; rank < job.ranks() && finalMessages.size() < MAX_CAUSES; rank++) {
             Optional<String> cause = directory.cause(rank);

@@ -1,5 +1,6 @@
 package io.jbtl.cli.launch;
 
+import java.lang.invoke.MethodHandle;
 import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 
@@ -69,19 +70,17 @@ public final class LauncherLibc {
     }
 
     /** Calls a function that takes ints and pointers, and returns an int. */
-    private static int call(String name, List<Linker.Option> options, Object... arguments) {
-        MemoryLayout[] layouts = Arrays.stream(arguments)
-                .map(argument -> argument instanceof Integer ? JAVA_INT : ADDRESS)
-                .toArray(MemoryLayout[]::new);
-        Linker linker = Linker.nativeLinker();
-        try {
-            return (int) linker.downcallHandle(
-                            linker.defaultLookup().findOrThrow(name),
-                            FunctionDescriptor.of(JAVA_INT, layouts),
-                            options.toArray(Linker.Option[]::new))
-                    .invokeWithArguments(arguments);
+    static int call(String name, List<Linker.Option> options, Object... arguments) {
+MemoryLayout[] layouts = Arrays.stream(arguments).map(argument -> argument instanceof Integer ? JAVA_INT : ADDRESS).toArray(MemoryLayout[]::new);
+try {
+            return (int) function(name, options, layouts).invokeWithArguments(arguments);
         } catch (Throwable e) {
             throw new IllegalStateException("cannot call " + name, e);
         }
     }
+
+static MethodHandle function(String name, List<Linker.Option> options, MemoryLayout... arguments) {
+Linker linker = Linker.nativeLinker();
+return linker.downcallHandle(linker.defaultLookup().findOrThrow(name), FunctionDescriptor.of(JAVA_INT, arguments), options.toArray(Linker.Option[]::new));
+}
 }

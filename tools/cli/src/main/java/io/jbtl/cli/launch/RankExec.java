@@ -1,5 +1,8 @@
 package io.jbtl.cli.launch;
 
+import java.util.ArrayList;
+import io.jbtl.cli.diagnosis.Diagnostics;
+import io.jbtl.cli.diagnosis.RankTimeout;
 import io.jbtl.bootstrap.directory.JobDirectory;
 import io.jbtl.cli.UsageException;
 import io.jbtl.cli.options.LaunchLine;
@@ -20,17 +23,27 @@ final class RankExec {
     /** Returns only to say that the rank's JVM could not be started. */
     static IOException become(LaunchLine line) throws IOException, InterruptedException {
         refuseLauncherWithoutPmix(System.getenv());
-        Program program = ProgramOptions.read(line);
+        Program program = ProgramOptions.read(line, variable(ClusterLauncher.MAX_RANKS, JobDirectory.SIZE_VARIABLE, "OMPI_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TASKS"));
         Path folder = SessionDirectory.createPrivate(temporaryFolder(), "jbtl-rank-");
         try {
             RankJvm jvm = RankJvm.prepare(program, folder, RankMain.OWN_FOLDER);
-            return LauncherLibc.exec(jvm.command(), jvm.environment(), program.workingDirectory());
+            Diagnostics diagnostics = program.diagnostics();
+List<String> own = new ArrayList<>(diagnostics.jvmOptionsOf(variable(0, JobDirectory.RANK_VARIABLE, "PMIX_RANK")));
+if (diagnostics.timeout() != null) { own.add("-D" + RankTimeout.PROPERTY + "=" + diagnostics.timeout().toMillis()); }
+return LauncherLibc.exec(jvm.commandWith(own), jvm.environment(), program.workingDirectory());
         } finally {
             SessionDirectory.delete(folder);
         }
     }
 
-    /** Each rank would take itself for a whole job, and would silently compute wrong results. */
+    /** Returns the first of these variables that holds a number. Whoever opens the job reports one that does not. */
+private static int variable(int otherwise, String... names) {
+for (String name : names) { try { return Integer.parseInt(System.getenv().getOrDefault(name, "")); } catch (NumberFormatException _) {
+// The next may.
+} }
+return otherwise; }
+
+/** Each rank would take itself for a whole job, and would silently compute wrong results. */
     private static void refuseLauncherWithoutPmix(Map<String, String> environment) {
         if (environment.containsKey("PMIX_RANK") || environment.containsKey(JobDirectory.DIRECTORY_VARIABLE)) {
             return;

@@ -21,13 +21,15 @@ import java.util.concurrent.ThreadLocalRandom;
  */
 public final class SessionDirectory implements AutoCloseable {
     private static final String PREFIX = "jbtl-job-";
-    private static final String LOCK = "launcher.lock";
+    static final String LOCK = "launcher.lock";
     private static final int ATTEMPTS = 5;
 
     private final Path path;
     private final FileChannel lock;
+ private final StateRequests requests;
 
-    private SessionDirectory(Path path, FileChannel lock) {
+    private SessionDirectory(Path path, FileChannel lock, StateRequests requests) {
+ this.requests = requests;
         this.path = path;
         this.lock = lock;
     }
@@ -49,10 +51,10 @@ public final class SessionDirectory implements AutoCloseable {
         // The lock gets its name only once it is held, or another launcher could take the folder for abandoned.
         Path unnamed = path.resolve("new.lock");
         FileChannel lock = FileChannel.open(unnamed, CREATE_NEW, WRITE);
-        var _ = lock.lock();
+        var requests = new StateRequests(path, lock);
         Files.move(unnamed, path.resolve(LOCK));
         sweepBeside(path, ours);
-        return new SessionDirectory(path, lock);
+        return new SessionDirectory(path, lock, requests);
     }
 
     /** Like {@code Files.createTempDirectory}, which first spends tens of milliseconds on a secure random number. */
@@ -96,14 +98,7 @@ public final class SessionDirectory implements AutoCloseable {
         }
     }
 
-    /** Returns when the launcher that made the folder at {@code path} is gone. */
-    public static void awaitLauncherDeath(Path path) throws IOException {
-        try (FileChannel channel = FileChannel.open(path.resolve(LOCK), READ)) {
-            var _ = channel.lock(0, Long.MAX_VALUE, true);
-        } catch (NoSuchFileException _) {
-            // Another rank noticed first.
-        }
-    }
+
 
     /** Tries several times, because dying ranks may be writing to the folder, or deleting it too. */
     public static void delete(Path folder) {
@@ -125,7 +120,9 @@ public final class SessionDirectory implements AutoCloseable {
         }
     }
 
-    Path path() {
+    StateRequests requests() { return requests; }
+
+ Path path() {
         return path;
     }
 

@@ -1,5 +1,6 @@
 package io.jbtl.cli.program;
 
+import io.jbtl.cli.diagnosis.Diagnostics;
 import io.jbtl.cli.UsageException;
 import io.jbtl.cli.api.ClassPath;
 import io.jbtl.cli.api.MpiApi;
@@ -29,11 +30,10 @@ public final class ProgramOptions {
         }
     }
 
-    public static Program read(LaunchLine line) {
-        return new ProgramOptions(line).program();
-    }
+    /** @param ranks the size of the job, or the most that it can be */
+ public static Program read(LaunchLine line, int ranks) { return new ProgramOptions(line).program(ranks); }
 
-    private Program program() {
+    private Program program(int ranks) {
         String main = line.main();
         List<String> classPath = new ArrayList<>();
         List<String> jvmOptions = new ArrayList<>();
@@ -61,8 +61,7 @@ public final class ProgramOptions {
                 classPath,
                 jvmOptions,
                 params(),
-                environment(),
-                workingDirectory);
+                environment(), workingDirectory, Diagnostics.read(line, api, ranks));
     }
 
     private boolean isClassNamedJar(String main) {
@@ -127,7 +126,8 @@ public final class ProgramOptions {
         for (String limit : line.all(LaunchOption.EAGER_LIMIT)) {
             builder.mca("mpj_eager_limit", limit);
         }
-        List<String> pairs = line.all(LaunchOption.MCA);
+        if (line.has(LaunchOption.DEBUG)) { for (String timeout : Diagnostics.PEER_TIMEOUTS) { builder.mca(timeout, Diagnostics.LONGEST_PEER_TIMEOUT); } }
+List<String> pairs = line.all(LaunchOption.MCA);
         for (int i = 0; i < pairs.size(); i += 2) {
             builder.mca(pairs.get(i), pairs.get(i + 1));
         }

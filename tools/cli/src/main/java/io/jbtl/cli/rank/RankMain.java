@@ -1,5 +1,8 @@
 package io.jbtl.cli.rank;
 
+import java.time.Duration;
+import io.jbtl.cli.diagnosis.RankTimeout;
+import io.jbtl.cli.launch.StateRequests;
 import io.jbtl.bootstrap.directory.DirectoryBootstrapFactory;
 import io.jbtl.bootstrap.directory.JobDirectory;
 import io.jbtl.bootstrap.launch.RankInitializer;
@@ -107,9 +110,10 @@ public final class RankMain {
 
     /** Returns how to report a failure. */
     private static Consumer<CommandFailure> underJbtlRun(Path session) {
-        Thread.ofPlatform().daemon().name("jbtl-launcher-watch").start(() -> dieWithLauncher(session));
+        
         int rank = Integer.parseInt(System.getenv().getOrDefault(JobDirectory.RANK_VARIABLE, "0"));
-        return failure -> new JobDirectory(session).recordCause(rank, failure.message());
+        Thread.ofPlatform().daemon().name("jbtl-launcher-watch").start(() -> dieWithLauncher(session, rank));
+ return failure -> new JobDirectory(session).recordCause(rank, failure.message());
     }
 
     /**
@@ -122,15 +126,18 @@ public final class RankMain {
         try (Stream<Path> files = Files.walk(folder)) {
             files.forEach(file -> file.toFile().deleteOnExit());
         }
-        return openJob().map(job -> failure -> {
+        Optional<Bootstrap> joined = openJob();
+Long timeout = Long.getLong(RankTimeout.PROPERTY);
+if (timeout != null) { Thread.ofPlatform().daemon().name("jbtl-timeout").start(new RankTimeout(Duration.ofMillis(timeout), joined)); }
+return joined.map(job -> failure -> {
             SessionDirectory.delete(folder);
             job.abort(failure.status(), failure.message());
         });
     }
 
-    private static void dieWithLauncher(Path session) {
+    private static void dieWithLauncher(Path session, int rank) {
         try {
-            SessionDirectory.awaitLauncherDeath(session);
+            StateRequests.serve(session, rank);
         } catch (IOException e) {
             System.err.println("jbtl: this rank would outlive a killed launcher, because it cannot watch it: " + e);
             return;

@@ -1,5 +1,8 @@
 package io.jbtl.mpi.p2p.matching;
 
+import java.util.ArrayList;
+import io.jbtl.mpi.diagnosis.DiagnosisOptions;
+import java.util.List;
 import io.jbtl.mpi.RevokedException;
 import io.jbtl.mpi.Team;
 import io.jbtl.mpi.internal.Counter;
@@ -25,6 +28,8 @@ import org.jspecify.annotations.Nullable;
 public final class MatchQueues {
     /** A search that passes this many messages makes an index, which lasts until the backlog is gone. */
     private static final int LONGEST_SEARCH = 32;
+
+ private static final int MAX_LISTED = 1 << 20;
 
     /** The context that reaches all the team's members, or null while the team is being created. */
     public @Nullable CommContext members;
@@ -92,7 +97,15 @@ public final class MatchQueues {
         return posted == 0 && oldest == null;
     }
 
-    /** Posts a receive if one like it waits already, so that no message can, and returns whether it did. */
+    public List<ReceiveRequest> postedReceives() { return posted == 0 ? List.of() : buckets.receives(); }
+
+/** Lists the oldest unexpected messages. The limit ends the walk of a thread that has not the lock. */
+public List<UnexpectedMessage> unexpectedMessages() {
+List<UnexpectedMessage> all = new ArrayList<>();
+for (UnexpectedMessage message = oldest; message != null && all.size() < MAX_LISTED; message = message.newer) { all.add(message); }
+return all; }
+
+/** Posts a receive if one like it waits already, so that no message can, and returns whether it did. */
     public boolean tryPostBehind(ReceiveRequest receive) {
         MatchBucket bucket = buckets.find(receive.source, receive.tag);
         if (bucket == null || !(bucket.first() instanceof ReceiveRequest)) {
@@ -177,6 +190,8 @@ public final class MatchQueues {
     }
 
     public void add(UnexpectedMessage message) {
+ if (DiagnosisOptions.CHECK) { engine.observer.held(message); }
+
         if (index != null) {
             index.add(message);
         }

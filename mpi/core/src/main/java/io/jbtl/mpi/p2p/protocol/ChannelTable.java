@@ -130,7 +130,9 @@ public final class ChannelTable {
         }
     }
 
-    public List<Integer> busyRanks() {
+    public boolean isMovingData() { return all.stream().anyMatch(EagerChannel::isMovingData); }
+
+ public List<Integer> busyRanks() {
         return all.stream()
                 .filter(EagerChannel::isBusy)
                 .map(channel -> channel.rank)

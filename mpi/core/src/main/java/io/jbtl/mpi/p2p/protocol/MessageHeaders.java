@@ -25,6 +25,7 @@ import io.jbtl.spi.PeerException;
  * REVOKE      address   the rank that is gone, or -1 (8): the team can have no more collectives; -3: no messages
  * REGION      its id    the key of a region that a later RTS names (32)
  * CREDIT      0         the credit that is returned (8)
+ * TOOL        its own   a part of a message of --check, --profile or --trace
  * </pre>
  */
 public final class MessageHeaders {
@@ -42,6 +43,7 @@ public final class MessageHeaders {
     public static final int REVOKE = 230;
     public static final int LONG_EAGER = 231;
     public static final int MORE = 232;
+ public static final int TOOL = 233;
 
     public static final int LONG_EAGER_BYTES = 8;
 

@@ -1,5 +1,7 @@
 package io.jbtl.mpi.p2p.rendezvous;
 
+import java.util.ArrayList;
+import java.util.List;
 import io.jbtl.mpi.datatype.TypedBuffer;
 import io.jbtl.mpi.p2p.SendRequest;
 import io.jbtl.mpi.p2p.protocol.EagerChannel;
@@ -40,7 +42,13 @@ public final class RendezvousSendTable {
         return send;
     }
 
-    /** Returns whether the data of any such send passes a test. */
+    public List<SendRequest> all() {
+List<SendRequest> all = new ArrayList<>();
+for (int id = 0; id < used; id++) { SendRequest send = sends[id];
+if (send != null) { all.add(send); } }
+return all; }
+
+/** Returns whether the data of any such send passes a test. */
     public boolean anyMatch(Predicate<TypedBuffer> test) {
         return Arrays.stream(sends, 0, used).anyMatch(send -> send != null && test.test(send.data()));
     }

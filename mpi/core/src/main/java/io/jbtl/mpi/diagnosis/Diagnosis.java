@@ -1,0 +1,44 @@
+package io.jbtl.mpi.diagnosis;
+
+import io.jbtl.spi.Btl;
+import io.jbtl.mpi.progress.ProgressEngine;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Attaches the tools that are on to a new engine. */
+public final class Diagnosis {
+    private static final class Nobody implements EngineObserver {}
+
+    private Diagnosis() {}
+
+    /** Returns what the engine must tell of its events, where {@link DiagnosisOptions} asks for that. */
+    public static EngineObserver attach(ProgressEngine engine, Btl btl, boolean lenient) {
+        RankState.watch(engine);
+        return DiagnosisOptions.ANY ? Tools.start(engine, btl, lenient) : new Nobody();
+    }
+
+    /** It is a class of its own, so that a job with no tool loads none. */
+    private static final class Tools {
+        static EngineObserver start(ProgressEngine engine, Btl btl, boolean lenient) {
+            var messages = new ToolMessages(engine, btl);
+            List<EngineObserver> tools = new ArrayList<>();
+            if (DiagnosisOptions.CHECK) {
+                var faults = new FaultReporter(btl);
+                var requests = new RequestChecker(faults, lenient);
+                tools.add(new MessageChecker(messages, requests, faults));
+                tools.add(new CollectiveChecker(faults));
+                tools.add(requests);
+                tools.add(new DeadlockDetector(engine, messages, faults));
+            }
+            if (DiagnosisOptions.PROFILE) {
+                tools.add(Profiler.start(engine, new ReportGather(engine, btl, messages, ToolMessages.Kind.PROFILE)));
+            }
+            if (DiagnosisOptions.TRACE) {
+                var gather = new ReportGather(engine, btl, messages, ToolMessages.Kind.TRACE);
+                tools.add(new Tracer(btl, gather, Path.of(System.getProperty(DiagnosisOptions.TRACE_PROPERTY))));
+            }
+            return tools.stream().reduce(ObserverPair::new).orElseThrow();
+        }
+    }
+}

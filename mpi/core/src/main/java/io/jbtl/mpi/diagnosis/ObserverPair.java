@@ -1,0 +1,92 @@
+package io.jbtl.mpi.diagnosis;
+
+import io.jbtl.mpi.request.AbstractRequest;
+import io.jbtl.mpi.p2p.CommContext;
+import io.jbtl.mpi.p2p.protocol.EagerChannel;
+import org.jspecify.annotations.Nullable;
+import io.jbtl.mpi.p2p.ReceiveRequest;
+import io.jbtl.mpi.p2p.SendRequest;
+import io.jbtl.mpi.datatype.TypedBuffer;
+import io.jbtl.mpi.p2p.matching.UnexpectedMessage;
+import java.util.function.BooleanSupplier;
+
+/** Tells two tools of each event. */
+record ObserverPair(EngineObserver first, EngineObserver second) implements EngineObserver {
+    @Override
+    public void entered() {
+        first.entered();
+        second.entered();
+    }
+
+    @Override
+    public void leaving() {
+        first.leaving();
+        second.leaving();
+    }
+
+    @Override
+    public void waiting(@Nullable BooleanSupplier goal) {
+        first.waiting(goal);
+        second.waiting(goal);
+    }
+
+    @Override
+    public void progressed() {
+        first.progressed();
+        second.progressed();
+    }
+
+    @Override
+    public void sending(EagerChannel channel, long address, TypedBuffer data, @Nullable SendRequest send) {
+        first.sending(channel, address, data, send);
+        second.sending(channel, address, data, send);
+    }
+
+    @Override
+    public void sent(EagerChannel channel, long address, long bytes, @Nullable SendRequest send) {
+        first.sent(channel, address, bytes, send);
+        second.sent(channel, address, bytes, send);
+    }
+
+    @Override
+    public void posting(ReceiveRequest receive) {
+        first.posting(receive);
+        second.posting(receive);
+    }
+
+    @Override
+    public void held(UnexpectedMessage message) {
+        first.held(message);
+        second.held(message);
+    }
+
+    @Override
+    public void delivering(UnexpectedMessage message) {
+        first.delivering(message);
+        second.delivering(message);
+    }
+
+    @Override
+    public void matched(ReceiveRequest receive) {
+        first.matched(receive);
+        second.matched(receive);
+    }
+
+    @Override
+    public void collective(CommContext comm, CollectiveCall call, AbstractRequest request) {
+        first.collective(comm, call, request);
+        second.collective(comm, call, request);
+    }
+
+    @Override
+    public void released(AbstractRequest request) {
+        first.released(request);
+        second.released(request);
+    }
+
+    @Override
+    public void closing() {
+        first.closing();
+        second.closing();
+    }
+}

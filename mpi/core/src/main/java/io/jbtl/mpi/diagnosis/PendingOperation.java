@@ -1,0 +1,63 @@
+package io.jbtl.mpi.diagnosis;
+
+import io.jbtl.mpi.p2p.CommContext;
+import io.jbtl.mpi.p2p.protocol.EagerChannel;
+import io.jbtl.mpi.p2p.matching.MatchQueues;
+import org.jspecify.annotations.Nullable;
+import io.jbtl.mpi.progress.ProgressEngine;
+import io.jbtl.mpi.p2p.ReceiveRequest;
+import io.jbtl.mpi.p2p.SendRequest;
+import io.jbtl.mpi.Team;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * A receive that has no message yet, or a send that has no receive yet.
+ *
+ * @param peer a rank in the world, or {@link Team#ANY_SOURCE}
+ * @param comm the team of a receive, or null for a send
+ * @param awaited whether the program has waited for it or tested it
+ */
+record PendingOperation(int peer, int level, int tag, long bytes, @Nullable CommContext comm, boolean awaited) {
+    /** Lists an engine's. A caller without the progress lock gets a list that may be out of date, or an exception. */
+    static List<PendingOperation> of(ProgressEngine engine) {
+        List<PendingOperation> all = new ArrayList<>();
+        CommContext fast = engine.fastReceive.waitingIn();
+        if (fast != null) {
+            all.add(new PendingOperation(engine.fastReceive.source, fast.level, engine.fastReceive.tag, 0, fast, true));
+        }
+        for (MatchQueues queues : engine.contextIds.all()) {
+            for (ReceiveRequest receive : queues.postedReceives()) {
+                CommContext comm = receive.comm();
+                all.add(new PendingOperation(receive.source, comm.level, receive.tag, 0, comm, receive.awaited));
+            }
+        }
+        for (SendRequest send : engine.rendezvousSends.all()) {
+            EagerChannel channel = send.channel();
+            all.add(new PendingOperation(channel.rank, channel.endpoint.level(), send.tag(), send.length(), null, send.awaited));
+        }
+        return all;
+    }
+
+    boolean isOfCollective() {
+        return tag < Team.ANY_TAG;
+    }
+
+    /** Returns whether a call that waits could be waiting for this. */
+    boolean holdsUp() {
+        return awaited || isOfCollective();
+    }
+
+    @Override
+    public String toString() {
+        if (isOfCollective()) {
+            return "rank " + peer + " in a collective";
+        }
+        String from = peer == Team.ANY_SOURCE ? "any rank" : "rank " + peer;
+        if (comm != null && peer >= 0 && comm.ranks.rankOf(peer) != peer) {
+            from += " (" + comm.ranks.rankOf(peer) + " of its communicator)";
+        }
+        String with = tag == Team.ANY_TAG ? " with any tag" : " with tag " + tag;
+        return comm == null ? "a send of " + bytes + " bytes to " + from + with : "a receive from " + from + with;
+    }
+}

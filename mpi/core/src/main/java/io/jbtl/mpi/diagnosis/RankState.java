@@ -1,0 +1,104 @@
+package io.jbtl.mpi.diagnosis;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import io.jbtl.mpi.p2p.matching.MatchQueues;
+import org.jspecify.annotations.Nullable;
+import io.jbtl.mpi.progress.ProgressEngine;
+import java.util.Set;
+import java.util.TreeSet;
+import io.jbtl.mpi.p2p.matching.UnexpectedMessage;
+import java.lang.ref.WeakReference;
+import java.util.*;
+
+/**
+ * Describes what this rank is doing, for a job that may be stuck. Any thread may call it. It reads the engine without
+ * the progress lock, so that nothing can hold it up; a rank that is stuck changes nothing meanwhile.
+ */
+public final class RankState {
+    private static final int MAX_LINES = 8;
+    private static final int ATTEMPTS = 5;
+
+    private static volatile WeakReference<@Nullable ProgressEngine> latest = new WeakReference<>(null);
+
+    private record Envelope(int source, int tag) {}
+
+    private RankState() {}
+
+    static void watch(ProgressEngine engine) {
+        latest = new WeakReference<>(engine);
+    }
+
+    /** Returns a line that says where the program is, and then lines about its pending and unmatched messages. */
+    public static List<String> describe() {
+        List<String> lines = new ArrayList<>(List.of(position()));
+        ProgressEngine engine = latest.get();
+        for (int attempt = 0; engine != null && attempt < ATTEMPTS; attempt++) {
+            try {
+                List<String> unmatched = unmatched(engine);
+                lines.addAll(pending(engine));
+                lines.addAll(unmatched);
+                break;
+            } catch (RuntimeException changing) {
+                // The rank is not stuck, and has changed a queue under this thread.
+            }
+        }
+        lines.replaceAll(line -> line.replaceAll("\\R", " "));
+        return lines;
+    }
+
+    private static String position() {
+        Set<String> calls = new TreeSet<>();
+        Set<String> elsewhere = new TreeSet<>();
+        Thread.getAllStackTraces().forEach((thread, stack) -> {
+            CallSite site = CallSite.of(stack);
+            if (site.isInCall()) {
+                calls.add(site.toString());
+            } else if (!site.line().isEmpty() && !thread.isDaemon()) {
+                elsewhere.add(site.line());
+            }
+        });
+        if (!calls.isEmpty()) {
+            return "in " + String.join(", and in ", firstOf(List.copyOf(calls)));
+        }
+        return elsewhere.isEmpty() ? "outside the program's code" : "outside MPI, at " + String.join(", and at ", firstOf(List.copyOf(elsewhere)));
+    }
+
+    /** A collective's own messages are left out. They differ from rank to rank, and say nothing about the program. */
+    private static List<String> pending(ProgressEngine engine) {
+        return firstOf(PendingOperation.of(engine).stream()
+                .filter(operation -> !operation.isOfCollective())
+                .sorted(Comparator.comparing(operation -> !operation.awaited()))
+                .map(operation -> (operation.awaited() ? "waits for " : "has started ") + operation)
+                .distinct()
+                .toList());
+    }
+
+    private static List<String> unmatched(ProgressEngine engine) {
+        Map<Envelope, LongSummaryStatistics> sizes = new LinkedHashMap<>();
+        for (MatchQueues queues : engine.contextIds.all()) {
+            for (UnexpectedMessage message : queues.unexpectedMessages()) {
+                if (message.tag >= 0) {
+                    sizes.computeIfAbsent(new Envelope(message.source, message.tag), _ -> new LongSummaryStatistics())
+                            .accept(message.length);
+                }
+            }
+        }
+        List<String> lines = new ArrayList<>();
+        sizes.forEach((from, size) -> lines.add("has " + size.getCount() + " unmatched message" + (size.getCount() == 1 ? "" : "s")
+                + " from rank " + from.source() + " with tag " + from.tag() + ", " + size.getSum() + " bytes"));
+        return firstOf(lines);
+    }
+
+    static List<String> firstOf(List<String> lines) {
+        if (lines.size() <= MAX_LINES) {
+            return lines;
+        }
+        List<String> first = new ArrayList<>(lines.subList(0, MAX_LINES));
+        first.add("(" + (lines.size() - MAX_LINES) + " more)");
+        return first;
+    }
+}

@@ -1,0 +1,143 @@
+package io.jbtl.mpi.diagnosis;
+
+import java.util.ArrayList;
+import io.jbtl.spi.Btl;
+import io.jbtl.spi.BtlException;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.util.Collections;
+import io.jbtl.spi.Context;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import io.jbtl.mpi.p2p.protocol.EagerChannel;
+import io.jbtl.spi.Fragment;
+import java.io.IOException;
+import java.util.IdentityHashMap;
+import java.util.List;
+import io.jbtl.mpi.internal.ListItem;
+import java.util.Map;
+import io.jbtl.mpi.p2p.protocol.MessageHeaders;
+import org.jspecify.annotations.Nullable;
+import io.jbtl.mpi.progress.ProgressEngine;
+import io.jbtl.mpi.p2p.protocol.QueuedMessage;
+import java.io.UncheckedIOException;
+import java.io.*;
+import java.util.*;
+
+/**
+ * Carries the tools' own messages. They keep their place among a channel's other messages, and need no receive. One of any
+ * length goes as fragments, whose header has its kind in the high half, and the bytes that are yet to come in the low.
+ */
+final class ToolMessages {
+    private static final int MAX_BYTES = 64 << 20;
+
+    enum Kind { SEND_NOTE, RECEIVE_NOTE, QUESTION, ANSWER, PROFILE, TRACE }
+
+    interface Writer {
+        void write(DataOutputStream out) throws IOException;
+    }
+
+    /** It runs in a handler. It throws if the message is malformed. */
+    interface Reader {
+        void read(EagerChannel from, DataInputStream in) throws IOException;
+    }
+
+    private final ProgressEngine engine;
+    private final Context context;
+    private final List<@Nullable Reader> readers = new ArrayList<>(Collections.nCopies(Kind.values().length, null));
+    private final Map<EagerChannel, ByteArrayOutputStream> partial = new IdentityHashMap<>();
+    private final List<Kind> kinds = List.of(Kind.values());
+
+    ToolMessages(ProgressEngine engine, Btl btl) {
+        this.engine = engine;
+        this.context = btl.context(0);
+        context.onReceive(MessageHeaders.TOOL, this::receive);
+    }
+
+    void on(Kind kind, Reader reader) {
+        readers.set(kinds.indexOf(kind), reader);
+    }
+
+    static byte[] encode(Writer writer) {
+        var bytes = new ByteArrayOutputStream();
+        try {
+            writer.write(new DataOutputStream(bytes));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return bytes.toByteArray();
+    }
+
+    /** Reads the length of a list, each of whose elements takes at least a byte. */
+    static int readCount(DataInputStream in) throws IOException {
+        int count = in.readInt();
+        if (count < 0 || count > in.available()) {
+            throw new IOException("a list of " + count);
+        }
+        return count;
+    }
+
+    static int readIndex(DataInputStream in, int length) throws IOException {
+        int index = in.readInt();
+        if (index < 0 || index >= length) {
+            throw new IOException("an index of " + index);
+        }
+        return index;
+    }
+
+    void send(EagerChannel to, Kind kind, Writer writer) {
+        to.submit(new Outgoing(to, kinds.indexOf(kind), encode(writer)));
+    }
+
+    private void receive(Fragment fragment) {
+        EagerChannel from = engine.channels.to(fragment.source(), fragment.endpoint().level());
+        ByteArrayOutputStream bytes = partial.computeIfAbsent(from, _ -> new ByteArrayOutputStream());
+        bytes.writeBytes(fragment.toByteArray());
+        if ((int) fragment.header() != 0 && bytes.size() <= MAX_BYTES) {
+            return;
+        }
+        partial.remove(from);
+        long kind = fragment.header() >>> 32;
+        Reader reader = kind < readers.size() ? readers.get((int) kind) : null;
+        try {
+            if (reader == null || bytes.size() > MAX_BYTES) {
+                throw new IOException("give every rank the same --check, --profile and --trace");
+            }
+            reader.read(from, new DataInputStream(new ByteArrayInputStream(bytes.toByteArray())));
+        } catch (IOException e) {
+            context.declareFailed(from.rank, "it sent a tool's message that this rank cannot read: " + e);
+        }
+    }
+
+    private static final class Outgoing extends ListItem implements QueuedMessage {
+        private final EagerChannel channel;
+        private final long kind;
+        private final byte[] bytes;
+        private int position;
+
+        Outgoing(EagerChannel channel, int kind, byte[] bytes) {
+            this.channel = channel;
+            this.kind = kind;
+            this.bytes = bytes;
+        }
+
+        @Override
+        public boolean emit() {
+            do {
+                int length = Math.min(channel.eagerLimit, bytes.length - position);
+                long header = kind << 32 | (bytes.length - position - length);
+                if (channel.endpoint.trySend(MessageHeaders.TOOL, header, bytes, position, length).shouldRetry()) {
+                    return false;
+                }
+                position += length;
+            } while (position < bytes.length);
+            return true;
+        }
+
+        @Override
+        public void emitted() {}
+
+        @Override
+        public void fail(BtlException cause) {}
+    }
+}

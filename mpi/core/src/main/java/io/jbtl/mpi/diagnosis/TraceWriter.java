@@ -1,0 +1,107 @@
+package io.jbtl.mpi.diagnosis;
+
+import java.util.ArrayDeque;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.Map;
+import io.jbtl.mpi.p2p.protocol.MessageHeaders;
+import java.util.Objects;
+import java.util.Queue;
+import java.io.IOException;
+import java.io.Writer;
+import java.util.*;
+
+/** Writes the Chrome trace format: a process for each rank, a slice for each call, and a flow for each message. */
+final class TraceWriter {
+    /** Messages with the same envelope are matched in the order in which they were sent. */
+    private record Envelope(int source, int destination, int level, long address) {}
+
+    private final SortedMap<Integer, RankTrace> ranks;
+    private final Writer out;
+    private final long origin;
+    private String separator = "\n";
+
+    TraceWriter(SortedMap<Integer, RankTrace> ranks, Writer out) {
+        this.ranks = ranks;
+        this.out = out;
+        origin = ranks.values().stream()
+                .flatMapToLong(rank -> rank.calls.stream().mapToLong(call -> call.start() + rank.wallClockOffset))
+                .min()
+                .orElse(0);
+    }
+
+    void write() throws IOException {
+        out.write("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[");
+        for (Map.Entry<Integer, RankTrace> rank : ranks.entrySet()) {
+            writeCalls(rank.getKey(), rank.getValue());
+        }
+        writeMessages();
+        out.write("\n]}\n");
+    }
+
+    private void writeCalls(int rank, RankTrace trace) throws IOException {
+        event("M", "process_name", rank, 0, "\"args\":{\"name\":" + quote("rank " + rank) + "}");
+        for (int thread = 0; thread < trace.threads.size(); thread++) {
+            event("M", "thread_name", rank, thread, "\"args\":{\"name\":" + quote(trace.threads.get(thread)) + "}");
+        }
+        for (RankTrace.Call call : trace.calls) {
+            CallSite site = trace.sites.get(call.site());
+            event("X", site.call(), rank, call.thread(), "\"ts\":" + micros(timeOf(rank, call.start())) + ",\"dur\":"
+                    + micros(call.end() - call.start()) + ",\"args\":{\"at\":" + quote(site.line()) + "}");
+        }
+    }
+
+    private void writeMessages() throws IOException {
+        Map<Envelope, Queue<RankTrace.MessageEnd>> sends = new HashMap<>();
+        ranks.forEach((rank, trace) -> trace.sends.stream().filter(Objects::nonNull).forEach(send ->
+                sends.computeIfAbsent(new Envelope(rank, send.peer(), send.level(), send.address()), _ -> new ArrayDeque<>()).add(send)));
+        long id = 0;
+        for (Map.Entry<Integer, RankTrace> receiver : ranks.entrySet()) {
+            int rank = receiver.getKey();
+            for (RankTrace.MessageEnd match : receiver.getValue().matches) {
+                var queue = sends.get(new Envelope(match.peer(), rank, match.level(), match.address()));
+                RankTrace.MessageEnd send = queue == null ? null : queue.poll();
+                if (send != null) {
+                    writeMessage(++id, send, rank, match);
+                }
+            }
+        }
+    }
+
+    private void writeMessage(long id, RankTrace.MessageEnd send, int receiver, RankTrace.MessageEnd match) throws IOException {
+        int tag = MessageHeaders.tag(match.address());
+        String name = match.bytes() + " bytes, " + (tag < 0 ? "collective" : "tag " + tag);
+        String flow = "\"cat\":\"message\",\"id\":" + id + ",\"ts\":";
+        long arrived = timeOf(receiver, match.time());
+        // A send is noted just after it has left, so the receiver may have been quicker.
+        event("s", name, match.peer(), send.thread(), flow + micros(Math.min(timeOf(match.peer(), send.time()), arrived)));
+        event("f", name, receiver, match.thread(), flow + micros(arrived) + ",\"bp\":\"e\"");
+    }
+
+    private long timeOf(int rank, long ownTime) {
+        return ownTime + Objects.requireNonNull(ranks.get(rank)).wallClockOffset - origin;
+    }
+
+    private static double micros(long nanos) {
+        return nanos / 1e3;
+    }
+
+    private void event(String phase, String name, int rank, int thread, String more) throws IOException {
+        out.write(separator + "{\"ph\":\"" + phase + "\",\"name\":" + quote(name) + ",\"pid\":" + (rank + 1) + ",\"tid\":" + (thread + 1) + "," + more + "}");
+        separator = ",\n";
+    }
+
+    /** Returns a JSON string. Everything but plain ASCII is escaped, so half a surrogate pair survives too. */
+    private static String quote(String text) {
+        var json = new StringBuilder("\"");
+        for (int i = 0; i < text.length(); i++) {
+            char c = text.charAt(i);
+            if (c < ' ' || c > '~' || c == '"' || c == '\\') {
+                json.append("\\u").append(HexFormat.of().toHexDigits(c));
+            } else {
+                json.append(c);
+            }
+        }
+        return json.append('"').toString();
+    }
+}

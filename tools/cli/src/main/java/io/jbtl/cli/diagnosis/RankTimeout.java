@@ -1,0 +1,33 @@
+package io.jbtl.cli.diagnosis;
+
+import io.jbtl.spi.provider.Bootstrap;
+import io.jbtl.cli.CommandFailure;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import io.jbtl.mpi.diagnosis.RankState;
+import java.util.TreeMap;
+import java.util.*;
+
+/** {@code --timeout} under {@code jbtl rank}, where no launcher of ours can ask the ranks: each reports for itself. */
+public record RankTimeout(Duration timeout, Optional<Bootstrap> job) implements Runnable {
+    /** The property that holds the timeout in milliseconds. */
+    public static final String PROPERTY = "jbtl.rank.timeout";
+
+    /** The ranks did not start at the same instant, and an abort ends those that have yet to report. */
+    private static final Duration WAIT_FOR_OTHERS = Duration.ofSeconds(1);
+
+    @Override
+    public void run() {
+        try {
+            Thread.sleep(timeout);
+            int rank = job.isPresent() ? job.get().rank() : 0;
+            System.err.println("jbtl: the job has reached its --timeout." + JobStateReport.of(new TreeMap<>(Map.of(rank, RankState.describe()))));
+            Thread.sleep(WAIT_FOR_OTHERS);
+        } catch (InterruptedException _) {
+            return;
+        }
+        job.ifPresent(running -> running.abort(CommandFailure.TIMED_OUT, "it has reached its --timeout"));
+        Runtime.getRuntime().halt(CommandFailure.TIMED_OUT);
+    }
+}
