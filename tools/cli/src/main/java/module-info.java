@@ -12,6 +12,7 @@ module io.jbtl.cli {
     requires io.jbtl.mpi;
     requires io.jbtl.spi;
     requires io.jbtl.uct;
+    requires java.logging;
     requires jdk.compiler;
 
     uses io.jbtl.bootstrap.launch.RankInitializer;

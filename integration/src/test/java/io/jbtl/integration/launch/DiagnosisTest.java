@@ -18,10 +18,8 @@ import com.fasterxml.jackson.jr.ob.JSON;
 import com.sun.jdi.Bootstrap;
 import com.sun.jdi.VirtualMachine;
 import com.sun.jdi.connect.AttachingConnector;
-import java.util.*;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.*;
 
 /** What a stuck, wrong or slow job says about itself. */
 @Tag("slow")
@@ -187,6 +185,13 @@ class DiagnosisTest {
         } finally {
             job.kill();
         }
+    }
+
+    @Test
+    void aWarningIsOneLineForTheWholeJob() throws Exception {
+        assertThat(job(3, "warns").run().failed(0).lines())
+                .filteredOn(line -> line.startsWith("jbtl"))
+                .singleElement().asString().matches("jbtl: warning: rank \\d: it is slow\\. Mend it");
     }
 
     @ParameterizedTest

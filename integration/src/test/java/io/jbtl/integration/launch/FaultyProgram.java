@@ -149,7 +149,11 @@ public final class FaultyProgram {
         }
     }
 
-    void manyMessages() {
+    void warns() {
+ System.getLogger("io.jbtl").log(System.Logger.Level.WARNING, "rank " + rank + ": it is slow.\nMend it");
+ }
+
+ void manyMessages() {
         for (int i = 0; i < 100_000; i++) {
             world.Sendrecv_replace(ints, 0, 1, MPI.INT, next, 0, MPI.ANY_SOURCE, 0);
         }

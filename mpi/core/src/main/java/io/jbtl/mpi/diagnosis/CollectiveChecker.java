@@ -15,7 +15,6 @@ import io.jbtl.mpi.p2p.ReceiveRequest;
 import io.jbtl.mpi.p2p.SendRequest;
 import io.jbtl.mpi.datatype.TypedBuffer;
 import java.io.UncheckedIOException;
-import java.io.*;
 import java.util.List;
 
 /**

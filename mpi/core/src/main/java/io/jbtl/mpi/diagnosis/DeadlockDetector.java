@@ -1,5 +1,7 @@
 package io.jbtl.mpi.diagnosis;
 
+import java.util.SequencedSet;
+import java.util.SortedMap;
 import io.jbtl.mpi.request.AbstractRequest;
 import java.util.ArrayList;
 import io.jbtl.mpi.p2p.CommContext;
@@ -22,8 +24,6 @@ import io.jbtl.mpi.p2p.SendRequest;
 import java.util.Set;
 import io.jbtl.mpi.Team;
 import java.util.TreeMap;
-import java.io.*;
-import java.util.*;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 

@@ -15,7 +15,6 @@ import io.jbtl.mpi.datatype.TypedBuffer;
 import io.jbtl.mpi.p2p.matching.UnexpectedMessage;
 import java.io.DataInputStream;
 import java.io.IOException;
-import java.util.*;
 
 /**
  * Compares each receive's type with its message's. A note with the sender's type and source line goes just ahead of each

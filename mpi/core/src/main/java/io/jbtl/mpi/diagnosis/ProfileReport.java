@@ -1,12 +1,12 @@
 package io.jbtl.mpi.diagnosis;
 
+import java.util.SortedMap;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import io.jbtl.mpi.Team;
-import java.util.*;
 
 /** Lays out the profile of a job as tables. It pads by hand, since a formatter takes longer to load than a short job runs. */
 final class ProfileReport {

@@ -1,5 +1,6 @@
 package io.jbtl.mpi.diagnosis;
 
+import java.util.SortedMap;
 import io.jbtl.mpi.p2p.protocol.EagerChannel;
 import java.util.HashSet;
 import io.jbtl.mpi.p2p.protocol.MessageHeaders;
@@ -8,7 +9,6 @@ import io.jbtl.mpi.progress.ProgressEngine;
 import io.jbtl.mpi.p2p.SendRequest;
 import java.util.Set;
 import java.lang.invoke.VarHandle;
-import java.util.*;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 

@@ -5,8 +5,6 @@ import java.io.DataOutputStream;
 import java.util.HashMap;
 import java.io.IOException;
 import java.util.Map;
-import java.io.*;
-import java.util.*;
 
 /** One rank's part of a profile. Times are in nanoseconds. */
 final class RankProfile {

@@ -1,5 +1,6 @@
 package io.jbtl.mpi.diagnosis;
 
+import java.util.LongSummaryStatistics;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -12,7 +13,6 @@ import java.util.Set;
 import java.util.TreeSet;
 import io.jbtl.mpi.p2p.matching.UnexpectedMessage;
 import java.lang.ref.WeakReference;
-import java.util.*;
 
 /**
  * Describes what this rank is doing, for a job that may be stuck. Any thread may call it. It reads the engine without

@@ -7,8 +7,6 @@ import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import java.io.*;
-import java.util.*;
 
 /** One rank's part of a trace. Times are those of its own {@link System#nanoTime}, and a thread is an index of {@link #threads}. */
 final class RankTrace {

@@ -1,5 +1,6 @@
 package io.jbtl.mpi.diagnosis;
 
+import java.util.SortedMap;
 import java.util.ArrayList;
 import io.jbtl.spi.Btl;
 import java.io.ByteArrayInputStream;
@@ -11,9 +12,7 @@ import java.util.Locale;
 import io.jbtl.mpi.internal.MpiParams;
 import io.jbtl.mpi.progress.ProgressEngine;
 import java.util.TreeMap;
-import java.io.*;
 import java.time.Duration;
-import java.util.*;
 
 /** Brings each rank's part of a report to rank 0, while the engine closes. */
 final class ReportGather {

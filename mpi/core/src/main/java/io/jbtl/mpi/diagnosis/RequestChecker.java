@@ -8,7 +8,6 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import io.jbtl.mpi.datatype.TypedBuffer;
-import java.util.*;
 import java.util.zip.CRC32C;
 
 /** Follows the program's requests. It finds a send buffer that changes while its send is pending, and requests left at the end. */

@@ -21,8 +21,6 @@ import org.jspecify.annotations.Nullable;
 import io.jbtl.mpi.progress.ProgressEngine;
 import io.jbtl.mpi.p2p.protocol.QueuedMessage;
 import java.io.UncheckedIOException;
-import java.io.*;
-import java.util.*;
 
 /**
  * Carries the tools' own messages. They keep their place among a channel's other messages, and need no receive. One of any

@@ -1,5 +1,6 @@
 package io.jbtl.mpi.diagnosis;
 
+import java.util.SortedMap;
 import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.HexFormat;
@@ -9,7 +10,6 @@ import java.util.Objects;
 import java.util.Queue;
 import java.io.IOException;
 import java.io.Writer;
-import java.util.*;
 
 /** Writes the Chrome trace format: a process for each rank, a slice for each call, and a flow for each message. */
 final class TraceWriter {

@@ -1,5 +1,6 @@
 package io.jbtl.mpi.diagnosis;
 
+import java.util.SortedMap;
 import io.jbtl.spi.Btl;
 import io.jbtl.mpi.p2p.protocol.EagerChannel;
 import java.nio.file.Files;
@@ -13,10 +14,8 @@ import io.jbtl.mpi.p2p.ReceiveRequest;
 import io.jbtl.mpi.p2p.SendRequest;
 import java.io.IOException;
 import java.io.Writer;
-import java.nio.file.*;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
-import java.util.*;
 
 /** Records a rank's calls and messages, up to its share of the trace. */
 final class Tracer implements EngineObserver {

@@ -1,5 +1,7 @@
 package io.jbtl.mpi.diagnosis;
 
+import java.util.SequencedSet;
+import java.util.SortedMap;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -9,7 +11,6 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import java.util.Objects;
 import java.util.Set;
-import java.util.*;
 
 /**
  * What one rank knows of the ranks that are blocked, and the pure logic that finds a deadlock in that.

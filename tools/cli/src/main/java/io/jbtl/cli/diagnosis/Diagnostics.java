@@ -1,5 +1,6 @@
 package io.jbtl.cli.diagnosis;
 
+import java.net.BindException;
 import java.util.ArrayList;
 import io.jbtl.mpi.diagnosis.DiagnosisOptions;
 import java.time.Duration;
@@ -16,7 +17,6 @@ import io.jbtl.params.Param;
 import java.nio.file.Path;
 import java.net.ServerSocket;
 import io.jbtl.cli.UsageException;
-import java.net.*;
 import java.time.temporal.ChronoUnit;
 
 /**

@@ -1,11 +1,11 @@
 package io.jbtl.cli.diagnosis;
 
+import java.util.SortedMap;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.*;
 
 /** Folds the states of a job's ranks into one report. It is a pure function. */
 public final class JobStateReport {

@@ -7,7 +7,6 @@ import java.util.Map;
 import java.util.Optional;
 import io.jbtl.mpi.diagnosis.RankState;
 import java.util.TreeMap;
-import java.util.*;
 
 /** {@code --timeout} under {@code jbtl rank}, where no launcher of ours can ask the ranks: each reports for itself. */
 public record RankTimeout(Duration timeout, Optional<Bootstrap> job) implements Runnable {

@@ -1,5 +1,6 @@
 package io.jbtl.cli.launch;
 
+import java.util.SortedMap;
 import java.time.Duration;
 import java.nio.file.Files;
 import java.io.IOException;
@@ -13,7 +14,6 @@ import static java.nio.file.StandardOpenOption.READ;
 import java.nio.channels.FileChannel;
 import java.nio.channels.FileLock;
 import java.nio.file.NoSuchFileException;
-import java.util.*;
 
 /**
  * How the launcher asks its ranks what they are doing, and how they learn of its death, with no polling. The launcher holds

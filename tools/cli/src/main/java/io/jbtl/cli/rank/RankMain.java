@@ -42,6 +42,7 @@ public final class RankMain {
     public static void main(String[] args) {
         Consumer<CommandFailure> report = failure -> System.err.println("jbtl: " + failure.message());
         MpiApi api = MpiApi.valueOf(System.getProperty(API));
+ RankLogging.installLater();
         try {
             String session = System.getProperty(SESSION_DIRECTORY);
             report = session != null
