@@ -1,6 +1,5 @@
 package mpi;
 
-import org.junit.jupiter.api.Test;
 import io.jbtl.mpi.Mpi;
 import io.jbtl.mpijava.CallScratch;
 import io.jbtl.mpijava.ItemType;
