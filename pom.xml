@@ -27,6 +27,7 @@
     <module>btl-uct</module>
     <module>bootstrap</module>
     <module>testing/tck</module>
+    <module>btl-nio</module>
     <module>proxy</module>
     <module>mpi/core</module>
     <module>mpi/mpijava</module>
@@ -88,6 +89,11 @@
       <dependency>
         <groupId>io.jbtl</groupId>
         <artifactId>jbtl-btl-uct</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.jbtl</groupId>
+        <artifactId>jbtl-btl-nio</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

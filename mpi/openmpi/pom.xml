@@ -29,6 +29,11 @@
     </dependency>
     <dependency>
       <groupId>io.jbtl</groupId>
+      <artifactId>jbtl-btl-nio</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.jbtl</groupId>
       <artifactId>jbtl-bootstrap</artifactId>
       <scope>runtime</scope>
     </dependency>

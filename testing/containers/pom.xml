@@ -30,6 +30,11 @@
       <artifactId>jbtl-btl-uct</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.jbtl</groupId>
+      <artifactId>jbtl-btl-nio</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

@@ -8,11 +8,17 @@ module io.jbtl.conn {
     requires static org.jspecify;
 
     exports io.jbtl.conn to
+            io.jbtl.btl.nio,
+            io.jbtl.btl.uct;
+    exports io.jbtl.conn.link to
+            io.jbtl.btl.nio,
             io.jbtl.btl.uct;
     exports io.jbtl.conn.liveness to
             io.jbtl.btl.uct;
     exports io.jbtl.conn.transport to
+            io.jbtl.btl.nio,
             io.jbtl.btl.uct;
     exports io.jbtl.conn.wireup to
+            io.jbtl.btl.nio,
             io.jbtl.btl.uct;
 }

@@ -2,12 +2,15 @@ import org.jspecify.annotations.NullMarked;
 
 /** Typed parameters: sources, precedence, limits, and where each value came from. */
 @NullMarked
-@SuppressWarnings("requires-transitive-automatic")
+@SuppressWarnings({"requires-transitive-automatic", "module"})
 module io.jbtl.params {
     requires static org.jspecify;
     requires transitive typesafe.config;
 
     exports io.jbtl.params;
+    exports io.jbtl.params.site to
+            io.jbtl.btl.nio,
+            io.jbtl.discovery;
 
     uses io.jbtl.params.ParamGroup;
 }

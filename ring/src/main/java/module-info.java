@@ -8,5 +8,6 @@ module io.jbtl.ring {
     requires static org.jspecify;
 
     exports io.jbtl.ring to
+            io.jbtl.btl.nio,
             io.jbtl.btl.uct;
 }

@@ -15,6 +15,7 @@ module io.jbtl.spi {
             io.jbtl.mpi;
     exports io.jbtl.spi.frame to
             io.jbtl.bootstrap,
+            io.jbtl.btl.nio,
             io.jbtl.btl.uct,
             io.jbtl.conn;
 

@@ -8,6 +8,7 @@ module io.jbtl.cli {
     requires info.picocli;
     requires io.jbtl.bench;
     requires io.jbtl.bootstrap;
+    requires io.jbtl.btl.nio;
     requires io.jbtl.discovery;
     requires io.jbtl.mpi;
     requires io.jbtl.spi;

@@ -112,16 +112,24 @@ final class RawSegmentChecks {
     }
 
     private void aSegmentThatCanDieKeepsItsChecks() {
-        RawSegment view = new RawSegment();
-        view.wrap(segment);
-        check(view.isRaw() == buffer.isRaw(), "a global segment");
-        try (Arena arena = Arena.ofConfined()) {
-            view.wrap(arena.allocate(8));
-        }
-        refused(IllegalStateException.class, () -> view.getLong(0));
-        view.wrap(segment.asReadOnly());
+        MemorySegment direct = MemorySegment.ofBuffer(ByteBuffer.allocateDirect(16));
+        buffer.putLong(0, 42);
+        buffer.get(0, direct, 8, 8);
+        RawSegment.copyBetween(direct, 8, direct, 4, 8);
+        buffer.put(8, direct, 4, 8);
+        check(buffer.getLong(8) == 42 && RawSegment.cannotBeClosed(direct), "a direct buffer");
+        refused(IndexOutOfBoundsException.class, () -> buffer.get(0, direct, 9, 8));
+        refused(IndexOutOfBoundsException.class, () -> buffer.put(SIZE - 7, direct, 0, 8));
+        refused(IllegalArgumentException.class, () -> buffer.get(0, direct.asReadOnly(), 0, 8));
+        Arena arena = Arena.ofShared();
+        MemorySegment dead = MemorySegment.ofBuffer(arena.allocate(8).asByteBuffer());
+        arena.close();
+        refused(IllegalStateException.class, () -> buffer.put(0, dead, 0, 8));
+        refused(IllegalStateException.class, () -> buffer.get(0, dead, 0, 8));
+        refused(IllegalStateException.class, () -> RawSegment.copyBetween(dead, 0, direct, 0, 8));
+        RawSegment view = RawSegment.ofOwned(segment.asReadOnly());
         refused(IllegalArgumentException.class, () -> view.putLong(0, 1));
-        view.wrap(MemorySegment.ofArray(new long[] {42}));
+        view.wrapOwned(MemorySegment.ofArray(new long[] {42}));
         check(view.getLong(0) == 42, "a heap segment");
     }
 

@@ -36,7 +36,7 @@ public final class Claim implements AutoCloseable {
             this.lease = lease;
             this.link = link;
         }
-        data.wrap(link.claimed(), offset, length);
+        data.wrapOwned(link.claimed(), offset, length);
         this.offset = offset;
         this.length = length;
         lease.beginClaim();
@@ -63,7 +63,7 @@ public final class Claim implements AutoCloseable {
 
     /** Copies {@code length} bytes of a segment to a position in the payload. */
     public Claim put(int at, MemorySegment source, long sourceOffset, int length) {
-        MemorySegment.copy(source, sourceOffset, data.segment(), locate(at, length), length);
+        data.put(locate(at, length), source, sourceOffset, length);
         return this;
     }
 

@@ -30,7 +30,7 @@ public final class Fragment {
     }
 
     void wrap(long header, MemorySegment segment, long offset, int length) {
-        data.wrap(segment, offset, length);
+        data.wrapOwned(segment, offset, length);
         if (thread != Thread.currentThread()) { // A store would cost a write barrier for each message.
             thread = Thread.currentThread();
         }
@@ -86,7 +86,7 @@ public final class Fragment {
 
     /** Copies {@code length} bytes, from a position in the payload, into a segment. */
     public void get(int at, MemorySegment target, long targetOffset, int length) {
-        MemorySegment.copy(data.segment(), locate(at, length), target, targetOffset, length);
+        data.get(locate(at, length), target, targetOffset, length);
     }
 
     /** Copies {@code count} elements, from a position in the payload, into an array of a numeric type or of char. */

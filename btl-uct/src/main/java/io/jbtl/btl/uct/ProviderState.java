@@ -1,7 +1,8 @@
 package io.jbtl.btl.uct;
 
+import io.jbtl.btl.uct.modex.UctModexEntry;
 import io.jbtl.btl.uct.control.StandingIfaces;
-import io.jbtl.btl.uct.modex.PeerDirectory;
+import io.jbtl.conn.PeerDirectory;
 import io.jbtl.conn.ControlPlane;
 import io.jbtl.discovery.Discovery;
 import io.jbtl.discovery.plan.Plan;
@@ -9,7 +10,7 @@ import io.jbtl.spi.provider.Job;
 
 /** What all modules and contexts of one open provider share. Any thread may use it. */
 public record ProviderState(
-        Job job, Discovery discovery, ControlPlane plane, StandingIfaces ifaces, PeerDirectory directory) {
+        Job job, Discovery discovery, ControlPlane plane, StandingIfaces ifaces, PeerDirectory<UctModexEntry> directory) {
     public Plan.Options options() {
         return discovery.plan().options();
     }

@@ -1,5 +1,7 @@
 package io.jbtl.btl.uct;
 
+import io.jbtl.spi.provider.NotInstalledException;
+import io.jbtl.uct.Ucx;
 import io.jbtl.discovery.Discovery;
 import io.jbtl.params.Params;
 import io.jbtl.spi.BtlException;
@@ -18,7 +20,10 @@ public final class UctBtlComponent implements Component {
 
     @Override
     public Provider discover(Params params, Job job) {
-        return translating(() -> new UctProvider(Discovery.run(params, job.oneMachine(), job.localRanks()), job));
+        try { Ucx.load(); } catch (UctException e) {
+String message = String.valueOf(e.getMessage());
+throw Ucx.isAbsent() ? new NotInstalledException(message, e) : new BtlException(message, e); }
+return translating(() -> new UctProvider(Discovery.run(params, job.oneMachine(), job.localRanks()), job));
     }
 
     /** Keeps the binding's exception, which no user can name, inside the provider. */

@@ -1,9 +1,10 @@
 package io.jbtl.btl.uct;
 
-import io.jbtl.btl.uct.control.ControlDispatcher;
+import io.jbtl.conn.wireup.LinkKey;
+import io.jbtl.conn.ControlDispatcher;
 import io.jbtl.btl.uct.control.StandingIfacePlanner;
 import io.jbtl.btl.uct.control.UctConnectionTransport;
-import io.jbtl.btl.uct.modex.PeerDirectory;
+import io.jbtl.conn.PeerDirectory;
 import io.jbtl.btl.uct.modex.UctModexEntry;
 import io.jbtl.btl.uct.progress.ContextWorker;
 import io.jbtl.btl.uct.rma.Registrar;
@@ -57,7 +58,7 @@ final class UctProvider implements Provider {
                 plan.options().connectionRetryTimeout().toNanos(),
                 plan.options().peerTimeout().toNanos(),
                 "btl_uct_peer_timeout");
-        PeerDirectory peers = new PeerDirectory();
+        PeerDirectory<UctModexEntry> peers = new PeerDirectory<>("uct", UctModexEntry::decode);
         UctConnectionTransport transport = UctBtlComponent.translating(
                 () -> new UctConnectionTransport(job, StandingIfacePlanner.of(discovery, toOthers), peers));
         ControlPlane plane =
@@ -68,7 +69,7 @@ final class UctProvider implements Provider {
                 modules.add(new UctModule(shared, modules.size(), module));
             }
         }
-        dispatcher = new ControlDispatcher(shared, modules, contexts);
+        dispatcher = new ControlDispatcher(plane, contexts, this::modulesMatch);
         Stream<RmaDomain> ofModules = modules.stream().map(module -> RmaDomain.of(module.plan(), module.md()));
         Stream<RmaDomain> ofLanes = plan.lanes().stream()
                 .map(lane -> RmaDomain.of(lane, discovery.md(lane.md().name())));
@@ -113,7 +114,13 @@ final class UctProvider implements Provider {
         return Optional.of(registrar().register(segment));
     }
 
-    private Registrar registrar() {
+    private boolean modulesMatch(int rank, LinkKey key) {
+List<UctModexEntry.ModuleEntry> theirs = shared().directory().entry(rank).modules();
+return key.module() < modules.size() && key.peerModule() < theirs.size()
+&& theirs.get(key.peerModule()).am().name().equals(modules.get(key.module()).plan().am().name());
+}
+
+private Registrar registrar() {
         return Objects.requireNonNull(registrar, "init comes first");
     }
 

@@ -1,5 +1,10 @@
 package io.jbtl.discovery.plan;
 
+import io.jbtl.params.site.SiteParams;
+import io.jbtl.params.site.Subnet;
+import static io.jbtl.params.site.SiteParams.TCP_EXCLUDE;
+import static io.jbtl.params.site.SiteParams.TCP_INCLUDE;
+import static io.jbtl.params.site.SiteParams.UCX_DEVICES;
 import io.jbtl.discovery.inventory.MdInfo;
 import io.jbtl.discovery.inventory.TlInfo;
 import io.jbtl.discovery.inventory.UctResources;
@@ -20,13 +25,6 @@ import java.util.stream.Stream;
  * btl_uct_<md>_devices}. A choice that would leave no way to another machine is passed over with a warning.
  */
 final class SiteDevices {
-    private static final Param<String> UCX_DEVICES =
-            text("ucx_net_devices", "UCX_NET_DEVICES: the network devices of a job across machines.");
-    private static final Param<String> TCP_INCLUDE =
-            text("btl_tcp_if_include", "Names or subnets of the tcp devices of a job across machines.");
-    private static final Param<String> TCP_EXCLUDE =
-            text("btl_tcp_if_exclude", "Names or subnets of tcp devices that a job across machines avoids.");
-
     private final UctResources resources;
     private final Params params;
 
@@ -42,8 +40,8 @@ final class SiteDevices {
         }
         for (Param<String> choice :
                 md.isTcp() ? List.of(TCP_INCLUDE, TCP_EXCLUDE, UCX_DEVICES) : List.of(UCX_DEVICES)) {
-            String list = isSet(choice) ? params.get(choice) : "";
-            if (list.isEmpty() || list.equals("all")) {
+            String list = SiteParams.read(params, choice);
+            if (list.isEmpty()) {
                 continue;
             }
             List<String> chosen = chosenIn(md, choice, list);
@@ -64,13 +62,7 @@ final class SiteDevices {
         return devices;
     }
 
-    /** Reading a parameter lists it among the settings, where these belong only if the site has set them. */
-    private boolean isSet(Param<String> choice) {
-        return Stream.concat(
-                        params.passedOver().stream().map(Assignment::name),
-                        params.settings().stream().map(Setting::name))
-                .anyMatch(choice.name()::equals);
-    }
+
 
     private boolean leavesAPath(String ucxDevices) {
         return resources.domainNames().stream()
@@ -100,53 +92,11 @@ final class SiteDevices {
             return device.equals(item) || device.startsWith(item + ":");
         }
         try {
-            return Subnet.parse(item).holdsAny(resources.addresses(device));
+            return resources.addresses(device).stream().anyMatch(Subnet.parse(item)::holds);
         } catch (IllegalArgumentException e) {
             params.warn(ParamCitation.cite(params, choice) + ": '" + item
                     + "' is no subnet such as 10.1.0.0/16, and is passed over");
             return false;
-        }
-    }
-
-    private record Subnet(BigInteger network, int addressBits, int hostBits) {
-        static Subnet parse(String text) {
-            byte[] address =
-                    InetAddress.ofLiteral(text.substring(0, text.indexOf('/'))).getAddress();
-            int bits = address.length * Byte.SIZE;
-            int prefix = Integer.parseInt(text.substring(text.indexOf('/') + 1));
-            if (prefix < 0 || prefix > bits) {
-                throw new IllegalArgumentException(text);
-            }
-            return new Subnet(new BigInteger(1, address).shiftRight(bits - prefix), bits, bits - prefix);
-        }
-
-        boolean holdsAny(List<InetAddress> addresses) {
-            return addresses.stream()
-                    .map(InetAddress::getAddress)
-                    .anyMatch(bytes -> bytes.length * Byte.SIZE == addressBits
-                            && new BigInteger(1, bytes).shiftRight(hostBits).equals(network));
-        }
-    }
-
-    private static Param<String> text(String name, String description) {
-        return Param.of(name, "", new AnyText()).describe(3, description);
-    }
-
-    /** The lists are other programs', so nothing in one may stop a job. */
-    private static final class AnyText implements ValueType<String> {
-        @Override
-        public String describe() {
-            return "a list of devices";
-        }
-
-        @Override
-        public String parse(String text) {
-            return text;
-        }
-
-        @Override
-        public String format(String value) {
-            return value;
         }
     }
 }

@@ -1,5 +1,7 @@
 package io.jbtl.spi.lifecycle;
 
+import java.util.HashSet;
+import java.util.Set;
 import io.jbtl.params.NameList;
 import io.jbtl.params.Param;
 import io.jbtl.params.Params;
@@ -22,16 +24,15 @@ import java.util.Map;
 
 /** The steps of opening, in order: discovery, init, the modex. If one fails, it undoes those before. */
 public final class OpenSequence {
-    private static final List<String> OPEN_MPI_COMPONENTS =
-            List.of("self", "sm", "vader", "smcuda", "tcp", "openib", "ofi", "usnic", "ugni", "portals4");
-
     private final Params params;
     private final Bootstrap bootstrap;
     private final Job job;
     private final Duration timeout;
-    private final Map<String, Provider> providers = new LinkedHashMap<>();
-    private final List<String> unavailable = new ArrayList<>();
-    private int contexts = ModexEntry.MAX_CONTEXTS;
+    private final ComponentChoice components;
+ private final Map<String, Provider> providers;
+ private final List<ModuleSelector.Choice> choices = new ArrayList<>();
+private List<String> warnings = List.of();
+ private int contexts = ModexEntry.MAX_CONTEXTS;
 
     public OpenSequence(Params params, Bootstrap bootstrap) {
         this.params = params;
@@ -52,6 +53,8 @@ public final class OpenSequence {
                 local,
                 bootstrap.oneMachine(),
                 params.get(BaseParams.VERBOSE));
+ components = new ComponentChoice(params, job);
+ providers = components.providers;
     }
 
     public Job job() {
@@ -63,12 +66,16 @@ public final class OpenSequence {
         return contexts;
     }
 
-    public ModuleSelector open(List<Component> components) {
-        try {
-            discover(components);
-            List<ModuleSelector.Choice> choices = init();
-            return new ModuleSelector(List.copyOf(providers.values()), choices, unavailable, exchange());
-        } catch (RuntimeException | Error e) {
+    public ModuleSelector open(List<Component> found) { try {
+components.discover(found);
+boolean uniform = UniformityCheck.check(bootstrap, params, List.copyOf(providers.keySet()), timeout);
+int index = 0;
+ for (Provider provider : providers.values()) { init(provider, index++, uniform); }
+Modex entries = exchange();
+if (!uniform && joinFallbacks(entries)) { entries = exchange(); }
+start(entries);
+return new ModuleSelector(List.copyOf(providers.values()), choices, components.unavailable, entries);
+} catch (RuntimeException | Error e) {
             for (Provider provider : providers.values()) {
                 try {
                     provider.close();
@@ -80,89 +87,42 @@ public final class OpenSequence {
         }
     }
 
-    private void discover(List<Component> components) {
-        if (components.isEmpty()) {
-            throw new BtlException("no BTL component was found: put io.jbtl:jbtl-btl-uct on the class or module path");
-        }
-        NameList wanted = params.get(BaseParams.COMPONENTS);
-        boolean meantForOpenMpi = isMeantForOpenMpi(wanted, components);
-        List<BtlException> causes = new ArrayList<>();
-        for (Component component : components) {
-            String name = component.name();
-            if (!meantForOpenMpi && !wanted.includes(name)) {
-                unavailable.add(name + ": the parameter btl, '" + wanted + "', leaves it out");
-            } else if (!providers.containsKey(name)) {
-                try {
-                    providers.put(name, component.discover(params, job));
-                } catch (BtlException e) {
-                    causes.add(e);
-                    unavailable.add(name + ": " + e.getMessage());
-                }
-            }
-        }
-        if (providers.isEmpty()) {
-            throw new BtlException(
-                    "no BTL component can be used. " + String.join("; ", unavailable),
-                    causes.isEmpty() ? null : causes.getFirst());
-        }
-        if (job.rank() == 0 && !causes.isEmpty()) {
-            causes.forEach(cause -> job.warn("a component cannot be used: " + cause.getMessage()));
-        }
-    }
+    private void init(Provider provider, int index, boolean uniform) {
+for (BtlModule module : provider.init(uniform)) { choices.add(new ModuleSelector.Choice(module, index));
+job.trace(10, () -> "module " + module.name() + " is up"); }
+}
 
-    /** A site's file often says {@code btl = self,vader,tcp}, which is no opinion about our components. */
-    private boolean isMeantForOpenMpi(NameList wanted, List<Component> components) {
-        for (Component component : components) {
-            if (wanted.includes(component.name())) {
-                return false;
-            }
-        }
-        boolean foreign = !wanted.isExclusion() && OPEN_MPI_COMPONENTS.stream().anyMatch(wanted::includes);
-        if (foreign && job.rank() == 0) {
-            job.warn(
-                    "btl = " + wanted
-                            + " names only Open MPI's components, and is passed over. To choose a transport, set btl_uct_memory_domains");
-        }
-        return foreign;
-    }
+/**
+ * Opens the fallbacks that another rank runs. Returns whether any rank does that, so that all must exchange their addresses again.
+ */
+private boolean joinFallbacks(Modex entries) {
+Set<String> running = new HashSet<>();
+Set<String> needed = new HashSet<>();
+for (int rank = 0; rank < job.size(); rank++) {
+ModexEntry entry = ModexEntry.decode(rank, entries.get(rank));
+running.addAll(entry.addresses().keySet());
+needed.addAll(entry.standingBy()); }
+needed.retainAll(running);
+for (Component fallback : components.standingBy.values()) {
+Provider provider = needed.contains(fallback.name()) ? components.discover(fallback) : null;
+if (provider != null) { init(provider, providers.size() - 1, false); } }
+return !needed.isEmpty();
+}
 
-    private List<ModuleSelector.Choice> init() {
-        boolean uniform = UniformityCheck.check(bootstrap, params, List.copyOf(providers.keySet()), timeout);
-        List<ModuleSelector.Choice> choices = new ArrayList<>();
-        int index = 0;
-        for (Provider provider : providers.values()) {
-            for (BtlModule module : provider.init(uniform)) {
-                choices.add(new ModuleSelector.Choice(module, index));
-                job.trace(10, () -> "module " + module.name() + " is up");
-            }
-            index++;
-        }
-        return choices;
-    }
+private Modex exchange() { Map<String, byte[]> addresses = new LinkedHashMap<>();
+for (var entry : providers.entrySet()) { contexts = Math.min(contexts, entry.getValue().contexts());
+addresses.put(entry.getKey(), entry.getValue().address()); }
+warnings = params.warnings();
+List<Integer> hashes = new ArrayList<>();
+for (String warning : warnings) { hashes.add(warning.hashCode()); }
+ModexEntry mine = new ModexEntry(contexts, hashes, addresses, List.copyOf(components.standingBy.keySet()));
+return bootstrap.exchange(mine.encode(), timeout); }
 
-    private Modex exchange() {
-        Map<String, byte[]> addresses = new LinkedHashMap<>();
-        for (var entry : providers.entrySet()) {
-            contexts = Math.min(contexts, entry.getValue().contexts());
-            addresses.put(entry.getKey(), entry.getValue().address());
-        }
-        List<String> warnings = params.warnings();
-        List<Integer> hashes = new ArrayList<>();
-        for (String warning : warnings) {
-            hashes.add(warning.hashCode());
-        }
-        ModexEntry mine = new ModexEntry(contexts, hashes, addresses);
-        Modex entries = bootstrap.exchange(mine.encode(), timeout);
-        for (var entry : providers.entrySet()) {
-            entry.getValue().start(new ComponentAddresses(entry.getKey(), entries));
-        }
-        if (!warnings.isEmpty()) {
-            warnOnce(warnings, entries);
-        }
-        return entries;
-    }
+private void start(Modex entries) {
+for (var entry : providers.entrySet()) { entry.getValue().start(new ComponentAddresses(entry.getKey(), entries)); }
+if (!warnings.isEmpty()) { warnOnce(entries); } }
 
-    /** One component's part of each rank's modex entry. */
+/** One component's part of each rank's modex entry. */
     private record ComponentAddresses(String component, Modex entries) implements Modex {
         @Override
         public byte[] get(int rank) {
@@ -171,7 +131,7 @@ public final class OpenSequence {
     }
 
     /** Ranks may differ in hardware and tuning, so each logs the warnings that neither rank 0 nor the rank before it has. */
-    private void warnOnce(List<String> warnings, Modex entries) {
+    private void warnOnce(Modex entries) {
         List<Integer> said = new ArrayList<>();
         if (job.rank() > 0) {
             said.addAll(ModexEntry.decode(0, entries.get(0)).warnings());

@@ -41,7 +41,7 @@ public final class UniformityCheck {
     private static byte[] digest(Params params, List<String> components) {
         StringBuilder text = new StringBuilder().append(components).append(System.getProperty("user.name"));
         try {
-            for (String namespace : NAMESPACES) {
+            for (String namespace : System.getProperty("os.name").equals("Linux") ? NAMESPACES : List.<String>of()) {
                 text.append(Files.readSymbolicLink(Path.of("/proc/self/ns", namespace)));
             }
         } catch (IOException e) {

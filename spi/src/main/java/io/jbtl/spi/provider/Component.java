@@ -1,5 +1,6 @@
 package io.jbtl.spi.provider;
 
+import java.util.Optional;
 import io.jbtl.params.Params;
 
 /** A family of transports, found by {@link java.util.ServiceLoader}. Any thread may call it. */
@@ -13,4 +14,17 @@ public interface Component {
      * @throws io.jbtl.spi.BtlException if the component cannot work here; the others are still tried
      */
     Provider discover(Params params, Job job);
+
+    /**
+     * Returns whether this component stands by. It is then opened only on a rank where the parameter {@code btl} admits no
+     * other that is installed, and on the other ranks of a job that has such a rank.
+     */
+    default boolean isFallback() {
+        return false;
+    }
+
+    /** Returns the setting, if there is one, that allows this component alone in a job: one that demands encryption, for example. */
+    default Optional<String> rulesOutOthers(Params params, Job job) {
+        return Optional.empty();
+    }
 }

@@ -11,7 +11,7 @@ public interface Port {
     /**
      * Runs the handler of a message. Call it only from {@link Worker#progress}, and never from within itself.
      *
-     * @param data memory that holds the payload until this returns
+     * @param data memory that holds the payload, and stays mapped, until this returns. The layer may read it without checking its arena
      */
     void deliver(int tag, long header, MemorySegment data, long offset, int length);
 

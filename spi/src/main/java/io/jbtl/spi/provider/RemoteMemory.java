@@ -42,24 +42,34 @@ public interface RemoteMemory extends AutoCloseable {
     /** Returns the region as a segment of {@code arena}, if it is mapped. It stays mapped until {@link #close}. */
     Optional<MemorySegment> map(Arena arena);
 
-    /** Returns the lane of the native operations. */
-    Lane lane();
+    /**
+     * Returns the region for the layer's own direct operations, if it is mapped. The layer stops using the segment before
+     * {@link #close}, which may end it. By default it is {@link #map(Arena)} with the global arena.
+     */
+    default Optional<MemorySegment> map() {
+        return map(Arena.global());
+    }
+
+    /** Returns the lane of the native operations. A provider that has none leaves out this method and the next three. */
+    default Lane lane() { throw noNativePath(); }
 
     /** Accepts a put, whose transfer ends when {@code local} may be reused, or refuses. */
-    boolean tryPut(long offset, Memory local, long localOffset, long length, Transfer transfer);
+    default boolean tryPut(long offset, Memory local, long localOffset, long length, Transfer transfer) { throw noNativePath(); }
 
     /** Accepts a get, whose transfer ends when the bytes are in {@code local}, or refuses. */
-    boolean tryGet(long offset, Memory local, long localOffset, long length, Transfer transfer);
+    default boolean tryGet(long offset, Memory local, long localOffset, long length, Transfer transfer) { throw noNativePath(); }
 
     /** Accepts an atomic, or refuses. Only a compare-and-swap uses {@code expected}. */
-    boolean tryAtomic(
+    default boolean tryAtomic(
             Operation operation,
             int bytes,
             boolean fetching,
             long offset,
             long operand,
             long expected,
-            Transfer transfer);
+            Transfer transfer) { throw noNativePath(); }
+
+ private UnsupportedOperationException noNativePath() { return new UnsupportedOperationException(getClass().getName() + " names a native path that it does not implement"); }
 
     /** Lets go of the region. No transfer is open, and the worker may have closed. */
     @Override

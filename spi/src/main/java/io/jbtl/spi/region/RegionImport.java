@@ -87,7 +87,7 @@ public final class RegionImport {
             }
         }
         if (direct != 0) {
-            mapping.wrap(reached.map(Arena.global()).orElseThrow());
+            mapping.wrapOwned(reached.map().orElseThrow());
             directCodes = stopped == null ? direct : 0;
         }
     }
@@ -226,7 +226,7 @@ public final class RegionImport {
         if (!tryEndUserMapping()) {
             return false;
         }
-        mapping.wrap(MemorySegment.NULL);
+        mapping.wrapOwned(MemorySegment.NULL);
         if (memory != null) {
             memory.close();
             memory = null;

@@ -1,6 +1,7 @@
 package io.jbtl.btl.uct.control;
 
-import io.jbtl.btl.uct.modex.PeerDirectory;
+import io.jbtl.btl.uct.modex.UctModexEntry;
+import io.jbtl.conn.PeerDirectory;
 import io.jbtl.conn.transport.ConnectionTransport;
 import io.jbtl.conn.transport.ControlChannel;
 import io.jbtl.spi.provider.Job;
@@ -22,14 +23,14 @@ public final class UctConnectionTransport implements ConnectionTransport {
     private static final long BUSY_NANOS = 200_000;
 
     private final Job job;
-    private final PeerDirectory peers;
+    private final PeerDirectory<UctModexEntry> peers;
     private final Sleeper sleeper = new Sleeper();
     private final StandingIfaces ifaces;
     private final MemorySegment sendBuffer = Arena.ofAuto().allocate(MAX_DATAGRAM_BYTES);
     private @Nullable Receiver receiver;
 
     /** Opens the ifaces, which are in order of preference. */
-    public UctConnectionTransport(Job job, List<StandingIfaceSpec> specs, PeerDirectory peers) {
+    public UctConnectionTransport(Job job, List<StandingIfaceSpec> specs, PeerDirectory<UctModexEntry> peers) {
         this.job = job;
         this.peers = peers;
         long token = ThreadLocalRandom.current().nextLong() ^ job.id().hashCode();

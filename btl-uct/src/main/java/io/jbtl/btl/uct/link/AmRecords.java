@@ -58,14 +58,5 @@ public final class AmRecords {
         MEMORY.putLong(address, value);
     }
 
-    /** One number is the commonest small message, and a bulk copy of it costs several times as much. */
-    static void copy(MemorySegment from, long offset, long address, int length) {
-        if (length == Long.BYTES) {
-            put(address, from.get(JAVA_LONG_UNALIGNED, offset));
-        } else if (length == Integer.BYTES) {
-            MEMORY.putInt(address, from.get(JAVA_INT_UNALIGNED, offset));
-        } else {
-            MemorySegment.copy(from, offset, RawMemory.ALL, address, length);
-        }
-    }
+
 }

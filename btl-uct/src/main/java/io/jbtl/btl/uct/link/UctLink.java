@@ -129,7 +129,7 @@ public final class UctLink implements Link {
         if (payload == REFUSED) {
             return false;
         }
-        AmRecords.copy(data, offset, payload, length);
+        AmRecords.MEMORY.put(payload, data, offset, length);
         publish(tag, header, length);
         return true;
     }

@@ -70,7 +70,7 @@ public record UctModexEntry(ControlAddress controlAddress, List<ModuleEntry> mod
         return out.list(modules, ModuleEntry::write).list(lanes, Tl::write).finish();
     }
 
-    static UctModexEntry decode(int rank, byte[] bytes) {
+    public static UctModexEntry decode(int rank, byte[] bytes) {
         FrameReader in = FORMAT.reader(bytes, rank);
         UctModexEntry entry = new UctModexEntry(ControlAddress.read(in), in.list(ModuleEntry::read), in.list(Tl::read));
         in.end();

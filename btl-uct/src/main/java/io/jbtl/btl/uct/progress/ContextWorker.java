@@ -73,7 +73,7 @@ public final class ContextWorker implements Worker {
         this.index = index;
         this.inbox = inbox;
         this.mailbox = mailbox;
-        connections = new ConnectionTable(this, modules);
+        connections = new ConnectionTable(this, mailbox, modules);
         amDispatcher = new AmDispatcher(connections, modules, this::noteActivity);
         controlEvents = new ControlEventHandler(this, mailbox, connections, amDispatcher);
         mailbox.setOwner(controlEvents);
@@ -87,8 +87,7 @@ public final class ContextWorker implements Worker {
                 ? module.index()
                 : module.partnerIn(shared.directory().entry(peer.rank())).orElseThrow();
         var key = new LinkKey(module.index(), index, partner, peer.context(), peer.level());
-        return UctBtlComponent.translating(
-                () -> connections.findOrStart(peer.rank(), key).link());
+        return connections.findOrStart(peer.rank(), key).link();
     }
 
     @Override
@@ -191,23 +190,20 @@ public final class ContextWorker implements Worker {
 
     @Override
     public void beginClose() {
-        controlEvents.beginClose();
+        connections.beginClose();
     }
 
     @Override
     public List<String> undelivered() {
-        List<String> links = connections.all().stream()
-                .filter(Connection::isUndelivered)
-                .map(connection -> "no acknowledgement from " + connection)
-                .toList();
-        return links.isEmpty() && amDispatcher.hasDeferred() ? List.of("messages to this rank itself") : links;
+        List<String> links = connections.undelivered();
+return links.isEmpty() && amDispatcher.hasDeferred() ? List.of("messages to this rank itself") : links;
     }
 
     @Override
     public void close() {
         mailbox.setOwner(null);
         try {
-            connections.all().forEach(Connection::release);
+            connections.releaseAll();
             transfers.progress();
             Arrays.stream(levels).forEach(PriorityLevel::close);
         } finally {
@@ -234,10 +230,7 @@ public final class ContextWorker implements Worker {
         return ringPools.computeIfAbsent(module, _ -> new RingPool(settings.maxPerContext()));
     }
 
-    public void attendTo(Connection connection) {
-        connections.attendTo(connection);
-        mailbox.callAttention();
-    }
+
 
     /** A message is held, and must not wait for ever if the application goes off to compute. */
     public void noteHeld() {

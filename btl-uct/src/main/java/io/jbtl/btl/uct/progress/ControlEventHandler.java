@@ -15,7 +15,7 @@ final class ControlEventHandler implements ContextMailbox.Owner {
     private final ConnectionTable connections;
     private final AmDispatcher amDispatcher;
     private final Runnable helping;
-    private boolean closing;
+    
 
     ControlEventHandler(
             ContextWorker worker, ContextMailbox mailbox, ConnectionTable connections, AmDispatcher amDispatcher) {
@@ -30,15 +30,8 @@ final class ControlEventHandler implements ContextMailbox.Owner {
     /** Handles the events that have come, and ticks each link that is opening or closing. Returns the events' number. */
     int attend(boolean mayDeliver) {
         mailbox.beginAttending();
-        int events = 0;
-        for (ContextMailbox.ControlEvent event; (event = mailbox.poll()) != null; events++) {
-            try {
-                handle(event);
-            } catch (UctException | BtlException e) {
-                worker.inbox().report(new BtlException("a peer could not be connected: " + e.getMessage(), e));
-            }
-        }
-        long now = System.nanoTime();
+        int events = connections.handleEvents();
+long now = System.nanoTime();
         boolean more = connections.attend(now, mayDeliver);
         for (PriorityLevel level : worker.levels()) {
             more |= level.holdsAny() || level.checkQueues(now, mayDeliver);
@@ -47,32 +40,9 @@ final class ControlEventHandler implements ContextMailbox.Owner {
         return events;
     }
 
-    private void handle(ContextMailbox.ControlEvent event) {
-        switch (event) {
-            case ContextMailbox.Received(int rank, LinkMessage message) -> {
-                LinkKey key = message.key().mirrored();
-                // The two ranks may have chosen different modules, so a reset can be the first message on its link.
-                boolean opens = message instanceof LinkMessage.Hello || message instanceof LinkMessage.Reset;
-                Connection connection =
-                        opens && !closing ? connections.findOrStart(rank, key) : connections.find(rank, key);
-                if (connection != null) {
-                    connection.onMessage(message);
-                }
-            }
-            case ContextMailbox.PeerGone(int rank) ->
-                connections.all().stream()
-                        .filter(connection -> connection.peer().rank() == rank)
-                        .forEach(Connection::checkPeerExit);
-            case ContextMailbox.ServiceFault(BtlException fault) ->
-                worker.inbox().report(fault);
-        }
-    }
 
-    void beginClose() {
-        closing = true;
-        long now = System.nanoTime();
-        connections.all().forEach(connection -> connection.beginClose(now));
-    }
+
+
 
     @Override
     public int round() {

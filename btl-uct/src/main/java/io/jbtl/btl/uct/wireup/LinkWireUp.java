@@ -36,17 +36,11 @@ public final class LinkWireUp implements WireUpHandshake.Actions {
         open();
     }
 
-    public void tick(long now) {
-        handshake.tick(now);
-    }
 
-    public void onHello(LinkMessage.Hello hello) {
-        handshake.onHello(hello, System.nanoTime());
-    }
 
-    public void fail() {
-        handshake.fail();
-    }
+
+
+
 
     @Override
     public boolean tryPrepare() {
@@ -86,14 +80,9 @@ public final class LinkWireUp implements WireUpHandshake.Actions {
         return System.nanoTime() - started;
     }
 
-    public boolean isUnderWay() {
-        return handshake.isUnderWay();
-    }
+public WireUpHandshake handshake() { return handshake; }
 
-    /** Returns whether the peer may think the link ready, and so may have sent on it. */
-    public boolean hasConnected() {
-        return handshake.hasConnected();
-    }
+
 
     @Override
     public String toString() {

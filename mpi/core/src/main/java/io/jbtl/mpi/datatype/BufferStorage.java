@@ -54,7 +54,7 @@ abstract class BufferStorage {
         }
         if (from.array == null) {
             if (array == null) {
-                MemorySegment.copy(from.segment(), fromAt, segment(), at, length);
+                RawSegment.copyBetween(from.segment(), fromAt, segment(), at, length);
             } else {
                 ArrayBytes.fromSegment(from.segment(), fromAt, array, at, length);
             }

@@ -1,5 +1,6 @@
 package io.jbtl.mpi.datatype;
 
+import io.jbtl.memory.RawSegment;
 import java.lang.foreign.MemorySegment;
 
 /** Checks that an operation may use a segment, before the operation begins. */
@@ -13,7 +14,8 @@ final class SegmentAccess {
         if (written && segment.isReadOnly()) {
             throw new IllegalArgumentException("cannot receive into read-only memory");
         }
-        if (!segment.scope().isAlive()) {
+        if (RawSegment.cannotBeClosed(segment)) { return; }
+ if (!segment.scope().isAlive()) {
             throw new IllegalStateException("the arena of this span is closed");
         }
         if (!segment.isAccessibleBy(anyThread ? OTHER_THREAD : Thread.currentThread())) {

@@ -1,0 +1,91 @@
+package io.jbtl.btl.nio;
+
+import io.jbtl.spi.frame.FrameFormat;
+import io.jbtl.spi.frame.FrameReader;
+import io.jbtl.spi.frame.FrameWriter;
+import io.jbtl.spi.provider.Limits;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import io.jbtl.ring.RingLayout;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.UnknownHostException;
+
+/**
+ * What a rank publishes. Immutable.
+ *
+ * @param secret what a connection to this rank must prove to know. Only the job's ranks can read the modex
+ * @param sm null if the rank does not have that module
+ * @param tcp likewise
+ */
+@SuppressWarnings("ArrayRecordComponent") // It is never compared.
+public record NioModexEntry(long token, byte[] secret, @Nullable Sm sm, @Nullable Tcp tcp) {
+    public static final int SECRET_BYTES = 32;
+
+    private static final FrameFormat FORMAT = new FrameFormat("JN", 1, "the address", "Run the same jbtl on every rank");
+    private static final int MAX_ADDRESSES = 64;
+
+    /** @param folder the rank's own, with its socket, rings and regions */
+    public record Sm(String folder, int ringSize, Limits limits) {}
+
+    /** @param certificate empty unless the rank uses TLS */
+    public record Tcp(List<InetSocketAddress> addresses, byte[] certificate, Limits limits) {
+        public boolean usesTls() {
+            return certificate.length != 0;
+        }
+    }
+
+    byte[] encode() {
+        FrameWriter out = FORMAT.writer().word(token).bytes(secret).flag(sm != null);
+        if (sm != null) {
+            write(out.text(sm.folder).number(sm.ringSize), sm.limits);
+        }
+        out.flag(tcp != null);
+        if (tcp != null) {
+            out.list(tcp.addresses, (address, to) -> to.bytes(address.getAddress().getAddress()).number(address.getPort()));
+            write(out.bytes(tcp.certificate), tcp.limits);
+        }
+        return out.finish();
+    }
+
+    private static void write(FrameWriter out, Limits limits) {
+        out.number(limits.eagerLimit()).number(limits.maxSendSize());
+    }
+
+    static NioModexEntry decode(int rank, byte[] bytes) {
+        FrameReader in = FORMAT.reader(bytes, rank);
+        var entry = new NioModexEntry(
+                in.word(),
+                in.bytes(),
+                in.flag() ? new Sm(in.text(), in.number(), readLimits(in)) : null,
+                in.flag() ? new Tcp(in.list(NioModexEntry::readAddress), in.bytes(), readLimits(in)) : null);
+        in.end();
+        Sm sm = entry.sm;
+        if (entry.secret.length != SECRET_BYTES
+                || (entry.tcp != null && entry.tcp.addresses.size() > MAX_ADDRESSES)
+                || (sm != null && (sm.folder.contains("\0") || !RingLayout.isSize(sm.ringSize) || sm.limits.capacity() > RingLayout.maxPayload(sm.ringSize)))) {
+            throw in.damaged("its parts do not agree");
+        }
+        return entry;
+    }
+
+    private static Limits readLimits(FrameReader in) {
+        int eager = in.number(Limits.MIN_EAGER_LIMIT, Integer.MAX_VALUE);
+        int most = in.number(eager, Integer.MAX_VALUE);
+        return new Limits(eager, eager, most, Math.max(most, Limits.MIN_CAPACITY));
+    }
+
+    private static InetSocketAddress readAddress(FrameReader in) {
+        try {
+            return new InetSocketAddress(InetAddress.getByAddress(in.bytes()), in.number(1, 0xffff));
+        } catch (UnknownHostException e) {
+            throw in.damaged("an address in it is neither IPv4 nor IPv6");
+        }
+    }
+
+    /** Leaves the secret out. */
+    @Override
+    public String toString() {
+        return "nio's address, with " + sm + " and " + (tcp == null ? "no tcp" : tcp.addresses);
+    }
+}

@@ -1,0 +1,190 @@
+package io.jbtl.btl.nio;
+
+import java.lang.foreign.Arena;
+import java.util.ArrayList;
+import io.jbtl.spi.BtlException;
+import io.jbtl.spi.provider.BtlModule;
+import io.jbtl.btl.nio.stream.ByteStream;
+import io.jbtl.conn.ControlDispatcher;
+import io.jbtl.conn.ControlPlane;
+import io.jbtl.conn.transport.ControlTimeouts;
+import io.jbtl.btl.nio.plan.Device;
+import java.io.IOException;
+import io.jbtl.spi.provider.Inbox;
+import io.jbtl.spi.provider.Job;
+import io.jbtl.conn.wireup.LinkKey;
+import java.util.List;
+import io.jbtl.btl.nio.shm.MappedRegion;
+import io.jbtl.spi.provider.Memory;
+import io.jbtl.spi.provider.Modex;
+import io.jbtl.btl.nio.plan.NioParams;
+import io.jbtl.btl.nio.plan.NioPlan;
+import io.jbtl.btl.nio.control.NioTransport;
+import io.jbtl.btl.nio.link.NioWorker;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import java.util.Optional;
+import io.jbtl.conn.PeerDirectory;
+import io.jbtl.spi.provider.Provider;
+import io.jbtl.btl.nio.shm.SharedFolder;
+import io.jbtl.btl.nio.stream.TlsIdentity;
+import io.jbtl.spi.provider.Worker;
+import java.net.BindException;
+import java.net.Inet6Address;
+import java.net.InetSocketAddress;
+import java.net.ProtocolFamily;
+import java.net.SocketAddress;
+import java.net.StandardProtocolFamily;
+import java.net.UnixDomainSocketAddress;
+import java.nio.channels.ServerSocketChannel;
+import java.security.SecureRandom;
+
+/** The init phase: opens the listeners, and builds the modules and the control plane that they share. */
+final class NioProvider implements Provider {
+    private static final long RETRY_NANOS = 20_000_000;
+    private static final int BACKLOG = 4096;
+
+    private record Open(NioState state, NioTransport transport, ControlPlane plane, ControlDispatcher dispatcher, List<NioModule> modules) {}
+
+    private final NioPlan plan;
+    private final Job job;
+    private final List<ServerSocketChannel> listeners = new ArrayList<>();
+    private @Nullable SharedFolder folder;
+    private @Nullable Open open;
+
+    NioProvider(NioPlan plan, Job job) {
+        this.plan = plan;
+        this.job = job;
+    }
+
+    @Override
+    public List<BtlModule> init(boolean uniform) {
+        try {
+            var random = new SecureRandom();
+            byte[] secret = new byte[NioModexEntry.SECRET_BYTES];
+            random.nextBytes(secret);
+            var directory = new PeerDirectory<>("nio", NioModexEntry::decode);
+            NioModexEntry.Sm sm = plan.sm() == null ? null : openSm(plan.sm());
+            // Ranks that are all alike all choose sm, and tcp would only listen for nobody.
+            NioPlan.Tcp tcp = uniform && sm != null ? null : plan.tcp();
+            TlsIdentity tls = tcp != null && tcp.tls() ? new TlsIdentity(job.rank(), rank -> certificateOf(directory, rank)) : null;
+            var own = new NioModexEntry(random.nextLong(), secret, sm, tcp == null ? null : openTcp(tcp, tls));
+            var state = new NioState(job, plan, own, directory, folder, uniform);
+            var transport = new NioTransport(state, listeners, tls, random);
+            var plane = new ControlPlane(job, own.token(), transport, new ControlTimeouts(RETRY_NANOS, plan.peerTimeout().toNanos(), NioParams.PEER_TIMEOUT.name()));
+            List<NioModule> modules = new ArrayList<>();
+            if (sm != null) {
+                modules.add(new NioModule(state, plane, transport, NioModule.SM));
+            }
+            if (tcp != null) {
+                modules.add(new NioModule(state, plane, transport, NioModule.TCP));
+            }
+            open = new Open(state, transport, plane, new ControlDispatcher(plane, plan.contexts(), this::modulesMatch), modules);
+            return List.copyOf(modules);
+        } catch (IOException e) {
+            throw new BtlException("nio cannot open: " + e + ". See btl_nio_sm_folder and btl_nio_tcp_devices", e);
+        }
+    }
+
+    private NioModexEntry.Sm openSm(NioPlan.Sm sm) throws IOException {
+        SharedFolder made = SharedFolder.create(sm.folder(), job.id());
+        folder = made;
+        if (job.size() > 1) {
+            var _ = listen(StandardProtocolFamily.UNIX, UnixDomainSocketAddress.of(SharedFolder.socketIn(made.path())));
+        }
+        return new NioModexEntry.Sm(made.path(), sm.ringSize(), sm.limits());
+    }
+
+    private NioModexEntry.Tcp openTcp(NioPlan.Tcp tcp, @Nullable TlsIdentity tls) throws IOException {
+        List<InetSocketAddress> addresses = new ArrayList<>();
+        for (Device device : job.size() > 1 ? tcp.devices() : List.<Device>of()) {
+            try {
+                var family = device.address() instanceof Inet6Address ? StandardProtocolFamily.INET6 : StandardProtocolFamily.INET;
+                addresses.add((InetSocketAddress) listen(family, new InetSocketAddress(device.address(), 0)));
+            } catch (BindException e) {
+                // A new IPv6 address cannot be used for its first seconds.
+                job.trace(10, () -> "cannot listen on " + device + ": " + e.getMessage());
+            }
+        }
+        if (addresses.isEmpty() && job.size() > 1) {
+            throw new IOException("it cannot listen on " + tcp.devices());
+        }
+        return new NioModexEntry.Tcp(addresses, tls == null ? new byte[0] : tls.certificate(), tcp.limits());
+    }
+
+    private SocketAddress listen(ProtocolFamily family, SocketAddress address) throws IOException {
+        ServerSocketChannel listener = ServerSocketChannel.open(family);
+        try {
+            listener.bind(address, BACKLOG).configureBlocking(false);
+        } catch (IOException e) {
+            listener.close();
+            throw e;
+        }
+        listeners.add(listener);
+        return listener.getLocalAddress();
+    }
+
+    private byte[] certificateOf(PeerDirectory<NioModexEntry> directory, int rank) {
+        return rank < 0 || rank >= job.size()
+                ? new byte[0]
+                : directory.find(rank).map(NioModexEntry::tcp).map(NioModexEntry.Tcp::certificate).orElse(new byte[0]);
+    }
+
+    private boolean modulesMatch(int rank, LinkKey key) {
+        NioState state = open().state();
+        NioModexEntry peer = state.directory().entry(rank);
+        return key.module() == key.peerModule()
+                && (key.module() == NioModule.SM ? folder != null && peer.sm() != null : key.module() == NioModule.TCP && state.sharesTcpWith(peer));
+    }
+
+    private Open open() {
+        return Objects.requireNonNull(open, "init comes first");
+    }
+
+    @Override
+    public int contexts() {
+        return plan.contexts();
+    }
+
+    @Override
+    public byte[] address() {
+        return open().state().own().encode();
+    }
+
+    @Override
+    public void start(Modex addresses) {
+        open().state().directory().start(addresses);
+        open().plane().start(open().dispatcher());
+    }
+
+    @Override
+    public Worker openWorker(int context, Inbox inbox) {
+        try {
+            return new NioWorker(open().state(), open().plane(), open().transport(), open().modules(), context, inbox, open().dispatcher().mailbox(context));
+        } catch (IOException e) {
+            throw new BtlException("nio cannot open a context: " + e, e);
+        }
+    }
+
+    @Override
+    public Optional<Memory> allocate(long size, Arena arena) {
+        try {
+            return folder == null ? Optional.empty() : Optional.of(MappedRegion.create(folder, size, arena));
+        } catch (IOException e) {
+            job.warn("a region does not fit in " + Objects.requireNonNull(plan.sm()).folder() + " (" + e.getMessage()
+                    + "). Such regions are in ordinary memory, which peers cannot map");
+            return Optional.empty();
+        }
+    }
+
+    @Override
+    public void close() {
+        if (open != null) {
+            open.plane().close();
+        }
+        listeners.forEach(ByteStream::closeQuietly);
+        if (folder != null) {
+            folder.close();
+        }
+    }
+}

@@ -1,0 +1,115 @@
+package io.jbtl.btl.nio.control;
+
+import io.jbtl.btl.nio.stream.Authentication;
+import io.jbtl.btl.nio.stream.ByteStream;
+import java.io.IOException;
+import java.util.concurrent.locks.LockSupport;
+import io.jbtl.btl.nio.NioState;
+import org.jspecify.annotations.Nullable;
+import java.util.LinkedHashSet;
+import java.util.Objects;
+import java.nio.channels.SelectionKey;
+import java.util.SequencedSet;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.ObjLongConsumer;
+
+/**
+ * Takes connections, and passes on those that prove to be of this job. The others are dropped and counted. They are bounded in
+ * number and in time, and nothing that they send is acted on. Only the service thread uses it, but for {@link #dropped}.
+ */
+final class Acceptor {
+    private static final long PROOF_NANOS = 10_000_000_000L;
+
+    /** Beyond this many unproven connections, and two for each rank, the oldest is dropped. */
+    private static final int STRANGERS = 128;
+
+    private static final int ACCEPTS_PER_ROUND = 32;
+    private static final long SHORTAGE_PAUSE_NANOS = 10_000_000;
+
+    private final NioState state;
+    private final Dialler dialler;
+    private final ObjLongConsumer<ByteStream> proven;
+    private final SequencedSet<Candidate> candidates = new LinkedHashSet<>();
+    private final AtomicLong dropped = new AtomicLong();
+
+    /** {@code proven} gets each good stream with its purpose. */
+    Acceptor(NioState state, Dialler dialler, ObjLongConsumer<ByteStream> proven) {
+        this.state = state;
+        this.dialler = dialler;
+        this.proven = proven;
+    }
+
+    void serve(ServerSocketChannel listener) throws IOException {
+        listener.register(dialler.selector, SelectionKey.OP_ACCEPT, (Selectable) () -> accept(listener));
+    }
+
+    private void accept(ServerSocketChannel listener) {
+        try {
+            SocketChannel channel;
+            for (int i = 0; i < ACCEPTS_PER_ROUND && (channel = listener.accept()) != null; i++) {
+                if (candidates.size() >= STRANGERS + 2 * state.job().size()) {
+                    candidates.getFirst().drop("too many others came after it");
+                }
+                var candidate = new Candidate(channel);
+                candidates.add(candidate);
+                candidate.advance();
+            }
+        } catch (IOException noDescriptor) {
+            if (!candidates.isEmpty()) {
+                candidates.getFirst().drop("this process is out of descriptors");
+            }
+            LockSupport.parkNanos(SHORTAGE_PAUSE_NANOS);
+        }
+    }
+
+    void dropOverdue() {
+        while (!candidates.isEmpty() && System.nanoTime() - candidates.getFirst().since > PROOF_NANOS) {
+            candidates.getFirst().drop("it gave no proof in time");
+        }
+    }
+
+    long dropped() {
+        return dropped.get();
+    }
+
+    private final class Candidate implements Selectable {
+        private final long since = System.nanoTime();
+        private final SocketChannel channel;
+        private @Nullable ByteStream stream;
+        private @Nullable Authentication authentication;
+
+        Candidate(SocketChannel channel) {
+            this.channel = channel;
+        }
+
+        @Override
+        public void advance() {
+            try {
+                if (authentication == null) {
+                    channel.configureBlocking(false);
+                    stream = dialler.streamOn(channel, false);
+                    authentication = Authentication.ofListener(stream, state.own().secret(), dialler.random);
+                }
+                boolean done = authentication.advance();
+                channel.register(dialler.selector, SelectionKey.OP_READ | (authentication.isBlockedOnWrite() ? SelectionKey.OP_WRITE : 0), this);
+                if (done) {
+                    candidates.remove(this);
+                    proven.accept(Objects.requireNonNull(stream), authentication.purpose());
+                }
+            } catch (IOException | RuntimeException e) {
+                // A stranger's bytes can make TLS throw almost anything.
+                drop(String.valueOf(e.getMessage()));
+            }
+        }
+
+        void drop(String why) {
+            ByteStream.closeQuietly(channel);
+            if (candidates.remove(this)) {
+                dropped.incrementAndGet();
+                state.job().trace(10, () -> "dropped a connection: " + why);
+            }
+        }
+    }
+}

@@ -1,0 +1,158 @@
+package io.jbtl.btl.nio.control;
+
+import java.util.ArrayList;
+import io.jbtl.btl.nio.stream.Authentication;
+import io.jbtl.conn.transport.Backoff;
+import io.jbtl.btl.nio.stream.ByteStream;
+import java.util.function.Consumer;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import io.jbtl.btl.nio.stream.TlsIdentity;
+import java.net.ConnectException;
+import java.net.InetSocketAddress;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.Selector;
+import java.net.SocketAddress;
+import java.nio.channels.SocketChannel;
+import java.net.StandardProtocolFamily;
+import java.net.StandardSocketOptions;
+import java.net.UnixDomainSocketAddress;
+import java.nio.channels.UnsupportedAddressTypeException;
+import java.security.SecureRandom;
+
+/** What it takes to open an authenticated stream. Only the service thread uses it. */
+final class Dialler {
+    /** A listener under a flood of strangers may drop a rank's connection too, so one that ends early is made again. */
+    private static final int MAX_ATTEMPTS = 12;
+
+    private static final long FIRST_PAUSE_NANOS = 20_000_000;
+
+    final Selector selector;
+    final SecureRandom random;
+
+    private final @Nullable TlsIdentity tls;
+    private final List<Dial> paused = new ArrayList<>();
+
+    Dialler(Selector selector, @Nullable TlsIdentity tls, SecureRandom random) {
+        this.selector = selector;
+        this.tls = tls;
+        this.random = random;
+    }
+
+    /** Sets a connected socket up. */
+    ByteStream streamOn(SocketChannel channel, boolean dials) throws IOException {
+        if (!(channel.getLocalAddress() instanceof InetSocketAddress)) {
+            return new ByteStream(channel);
+        }
+        channel.setOption(StandardSocketOptions.TCP_NODELAY, true);
+        return tls == null ? new ByteStream(channel) : tls.encrypt(channel, dials);
+    }
+
+    /** Starts a dial, which later calls one of the two consumers unless it is cancelled. */
+    Dial dial(SocketAddress address, byte[] secret, long purpose, Consumer<ByteStream> connected, Consumer<IOException> failed) {
+        var dial = new Dial(address, secret, purpose, connected, failed);
+        dial.connect();
+        return dial;
+    }
+
+    /** Makes the attempts that are due, and returns whether others are waiting. */
+    boolean tick() {
+        for (Dial dial : paused.isEmpty() ? List.<Dial>of() : List.copyOf(paused)) {
+            if (dial.again.isDue(System.nanoTime())) {
+                paused.remove(dial);
+                dial.connect();
+            }
+        }
+        return !paused.isEmpty();
+    }
+
+    /** One stream on its way. */
+    final class Dial implements Selectable {
+        private final SocketAddress address;
+        private final byte[] secret;
+        private final long purpose;
+        private final Consumer<ByteStream> connected;
+        private final Consumer<IOException> failed;
+        private Backoff again = Backoff.start(System.nanoTime(), FIRST_PAUSE_NANOS);
+        private int attempts;
+        private @Nullable SocketChannel channel;
+        private @Nullable ByteStream stream;
+        private @Nullable Authentication authentication;
+
+        private Dial(SocketAddress address, byte[] secret, long purpose, Consumer<ByteStream> connected, Consumer<IOException> failed) {
+            this.address = address;
+            this.secret = secret;
+            this.purpose = purpose;
+            this.connected = connected;
+            this.failed = failed;
+        }
+
+        private void connect() {
+            try {
+                channel = address instanceof InetSocketAddress ? SocketChannel.open() : SocketChannel.open(StandardProtocolFamily.UNIX);
+            } catch (IOException noDescriptor) {
+                // What this process lacks says nothing about the peer, so it does not count as an attempt.
+                pause();
+                return;
+            }
+            try {
+                channel.configureBlocking(false).register(selector, SelectionKey.OP_CONNECT, this);
+                channel.connect(address);
+                advance();
+            } catch (IOException | UnsupportedAddressTypeException e) {
+                fail(e instanceof IOException cause ? cause : new IOException("this machine has no IPv6", e));
+            }
+        }
+
+        @Override
+        public void advance() {
+            SocketChannel socket = channel;
+            try {
+                if (socket == null || !socket.finishConnect()) {
+                    return;
+                }
+                if (authentication == null) {
+                    stream = streamOn(socket, true);
+                    authentication = Authentication.ofDialler(stream, secret, random, purpose);
+                }
+                boolean proven = authentication.advance();
+                socket.keyFor(selector).interestOps(SelectionKey.OP_READ | (authentication.isBlockedOnWrite() ? SelectionKey.OP_WRITE : 0));
+                if (proven) {
+                    channel = null;
+                    connected.accept(Objects.requireNonNull(stream));
+                }
+            } catch (IOException e) {
+                fail(e);
+            }
+        }
+
+        private void fail(IOException cause) {
+            // A local socket that is there and does not refuse has a full backlog.
+            boolean listens = authentication != null
+                    || (address instanceof UnixDomainSocketAddress local && !(cause instanceof ConnectException) && Files.exists(local.getPath()));
+            cancel();
+            if (listens && ++attempts < MAX_ATTEMPTS) {
+                pause();
+            } else {
+                failed.accept(cause);
+            }
+        }
+
+        private void pause() {
+            again = again.next(System.nanoTime());
+            paused.add(this);
+        }
+
+        void cancel() {
+            paused.remove(this);
+            if (channel != null) {
+                ByteStream.closeQuietly(channel);
+            }
+            channel = null;
+            authentication = null;
+        }
+    }
+}

@@ -1,0 +1,132 @@
+package io.jbtl.btl.nio.link;
+
+import java.lang.foreign.Arena;
+import java.nio.ByteBuffer;
+import io.jbtl.btl.nio.stream.ByteStream;
+import java.io.IOException;
+import io.jbtl.spi.provider.Link;
+import java.lang.foreign.MemorySegment;
+import io.jbtl.spi.provider.Port;
+import io.jbtl.memory.RawSegment;
+/** Reads a link's messages from its stream. Whatever the peer sends, it stays inside its buffer. */
+final class StreamReader {
+    /** A read stops just after a longer record than this, so that little is left over to move. */
+    private static final int LONG_RECORD = 8 << 10;
+
+    /** The most that a closing peer can have on its way: its own buffer, and those of the two sockets. */
+    private static final int MAX_READ_AHEAD = 256 << 20;
+
+    private final NioConnection connection;
+    private final Port port;
+    private final ByteStream stream;
+    private final Arena arena;
+    private final int maxLength;
+    private final RawSegment memory = new RawSegment();
+    private ByteBuffer buffer;
+
+    /** The bytes from here to {@link #tail} have not been delivered. */
+    private int head;
+
+    private int tail;
+    private long arrived;
+    private boolean ended;
+    private boolean damaged;
+
+    /** Whether bytes have been read that no delivery has looked at. */
+    private boolean unseen;
+
+    StreamReader(NioConnection connection, Port port, ByteStream stream, Arena arena, int maxLength) {
+        this.connection = connection;
+        this.port = port;
+        this.stream = stream;
+        this.arena = arena;
+        this.maxLength = maxLength;
+        memory.wrapOwned(arena.allocate(StreamRecords.bufferBytes(maxLength), Long.BYTES));
+        buffer = memory.segment().asByteBuffer();
+    }
+
+    /** Reads once if the socket may have something, delivers the whole messages, and returns a count of the work. */
+    int poll(boolean readable) {
+        if (!unseen && (readable || stream.holdsInput())) {
+            int record = tail - head >= StreamRecords.PAYLOAD ? StreamRecords.bytes(memory.getInt(head)) : 0;
+            read(record > LONG_RECORD ? Math.min(head + record + StreamRecords.PAYLOAD, buffer.capacity()) : buffer.capacity());
+        }
+        return unseen ? Math.max(1, deliver()) : 0;
+    }
+
+    private boolean read(int limit) {
+        try {
+            int count = ended ? 0 : stream.read(buffer.limit(limit).position(tail));
+            if (count < 0) {
+                throw new IOException("it was closed");
+            }
+            tail += count;
+            arrived += count;
+            unseen |= count != 0;
+            return count != 0;
+        } catch (IOException e) {
+            ended = true;
+            connection.streamBroke(e);
+            return false;
+        }
+    }
+
+    /** Delivers the whole messages that have been read, and returns their number. */
+    int deliver() {
+        unseen = false;
+        int count = 0;
+        int needed = StreamRecords.PAYLOAD;
+        while (tail - head >= StreamRecords.PAYLOAD && !damaged) {
+            int length = memory.getInt(head);
+            int tag = memory.getInt(head + StreamRecords.TAG);
+            if ((length | tag) < 0 || length > maxLength || tag >= Link.TAGS) {
+                damaged = true;
+                ended = true;
+                connection.streamBroke(new IOException("it sent a damaged message, of " + length + " bytes with the tag " + tag));
+                break;
+            }
+            int bytes = StreamRecords.bytes(length);
+            if (bytes > tail - head) {
+                needed = bytes;
+                break;
+            }
+            port.deliver(tag, memory.getLong(head + StreamRecords.HEADER), memory.segment(), head + StreamRecords.PAYLOAD, length);
+            head += bytes;
+            count++;
+        }
+        if (head == tail || damaged) {
+            head = 0;
+            tail = 0;
+        } else if (head != 0 && (tail - head <= LONG_RECORD || head + needed > buffer.capacity())) {
+            moveTo(memory.segment());
+        }
+        return count;
+    }
+
+    private void moveTo(MemorySegment target) {
+        MemorySegment.copy(memory.segment(), head, target, 0, tail - head);
+        tail -= head;
+        head = 0;
+    }
+
+    /** Reads all that the socket has, into a larger buffer if need be, for a peer that is closing or gone. It delivers nothing. */
+    void readAhead() {
+        do {
+            if (tail == buffer.capacity() && buffer.capacity() < MAX_READ_AHEAD) {
+                MemorySegment larger = arena.allocate(2L * buffer.capacity(), Long.BYTES);
+                moveTo(larger);
+                memory.wrapOwned(larger);
+                buffer = larger.asByteBuffer();
+            }
+        } while (read(buffer.capacity()));
+    }
+
+    /** Returns whether a poll has work although the socket has nothing. */
+    boolean holdsInput() {
+        return unseen || (!ended && stream.holdsInput());
+    }
+
+    long arrived() {
+        return arrived;
+    }
+}

@@ -1,0 +1,41 @@
+package io.jbtl.params.site;
+
+import io.jbtl.params.Assignment;
+import io.jbtl.params.Param;
+import io.jbtl.params.Params;
+import io.jbtl.params.Setting;
+import java.util.stream.Stream;
+import io.jbtl.params.ValueType;
+/** The settings of UCX and Open MPI that name devices. Any thread may use it. */
+public final class SiteParams {
+    public static final Param<String> UCX_DEVICES = text("ucx_net_devices", "UCX_NET_DEVICES: the network devices of a job across machines.");
+    public static final Param<String> TCP_INCLUDE = text("btl_tcp_if_include", "Names or subnets of the tcp devices of a job across machines.");
+    public static final Param<String> TCP_EXCLUDE = text("btl_tcp_if_exclude", "Names or subnets of tcp devices that a job across machines avoids.");
+
+    private SiteParams() {}
+
+    /** Returns a setting's list, or nothing if it is unset or admits all. Reading a parameter lists it among the settings, where these belong only if they are set. */
+    public static String read(Params params, Param<String> choice) {
+        boolean isSet = Stream.concat(params.passedOver().stream().map(Assignment::name), params.settings().stream().map(Setting::name))
+                .anyMatch(choice.name()::equals);
+        String list = isSet ? params.get(choice) : "";
+        return list.equals("all") ? "" : list;
+    }
+
+    private static Param<String> text(String name, String description) {
+        return Param.of(name, "", new AnyText("a list of devices")).describe(3, description);
+    }
+
+    /** Text that is taken as it stands. These lists are other programs', so nothing in one may stop a job. */
+    public record AnyText(String describe) implements ValueType<String> {
+        @Override
+        public String parse(String text) {
+            return text;
+        }
+
+        @Override
+        public String format(String value) {
+            return value;
+        }
+    }
+}
