@@ -6,18 +6,17 @@
 
 # prepare_cli ARGS...: gets what this command line needs, and sets wants_mpj.
 prepare_cli() {
-  local argument previous='' wants_ucx=$#
+  local argument previous=''
   wants_mpj=
   for argument; do
     case $previous=$argument in
       *=--mpj | *=-mpj | --level=mpj | *=--level=mpj | *-api=mpj-express) wants_mpj=1 ;;
-      *=-h | *=--help | *=--inventory | *=--inventory=*) wants_ucx=0 ;;
     esac
     previous=$argument
   done
   need_jdk
-  # Neither is fatal here: the word may be an argument of the user's program, and the CLI says what it really lacks.
-  ((wants_ucx == 0)) || need_ucx || true
+  find_ucx || true # Without it, the provider nio serves.
+  # It is not fatal here: the word may be an argument of the user's program, and the CLI says what it really lacks.
   [[ -z $wants_mpj ]] || need_mpj || wants_mpj=
 }
 

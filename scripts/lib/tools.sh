@@ -57,9 +57,14 @@ system_has_ucx() {
   [[ $(/sbin/ldconfig -p 2>/dev/null) == *libuct.so.0* ]]
 }
 
-need_ucx() {
+find_ucx() {
   [[ -n ${JBTL_UCX_HOME:-} ]] || system_has_ucx && return
-  if conda_has "$JBTL_CACHE/ucx-1.22" ucx=1.22 || ! apt_install libucx0; then
+  conda_has "$JBTL_CACHE/ucx-1.22" ucx=1.22 && export JBTL_UCX_HOME=$JBTL_CACHE/ucx-1.22
+}
+
+need_ucx() {
+  find_ucx && return
+  if ! apt_install libucx0; then
     conda_install ucx-1.22 ucx=1.22 || {
       say "no UCX. Set JBTL_UCX_HOME to its prefix, or install libucx0 (apt-get) or ucx (conda-forge)."
       return 1

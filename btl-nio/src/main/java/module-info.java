@@ -10,6 +10,8 @@ module io.jbtl.btl.nio {
     requires io.jbtl.spi;
     requires static org.jspecify;
 
+    exports io.jbtl.btl.nio.shm to
+            io.jbtl.cli;
     exports io.jbtl.btl.nio.plan to
             io.jbtl.cli;
 

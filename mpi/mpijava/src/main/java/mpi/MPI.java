@@ -305,9 +305,7 @@ public class MPI {
     /** Returns the machine's name. It asks no name server. */
     public static String Get_processor_name() throws MPIException {
         try {
-            return Files.readString(Path.of("/proc/sys/kernel/hostname")).strip();
-        } catch (IOException e) {
-            throw failure("Get_processor_name", new UncheckedIOException(e));
+            return Mpi.processorName(); } catch (RuntimeException e) { throw failure("Get_processor_name", e);
         }
     }
 

@@ -32,7 +32,7 @@ public final class Info implements Freeable, Cloneable {
         Map<String, String> facts = values();
         facts.put("command", "java");
         facts.put("maxprocs", Integer.toString(size));
-        facts.put("host", MPI.hostName());
+        facts.put("host", io.jbtl.mpi.Mpi.processorName());
         facts.put("arch", System.getProperty("os.arch"));
         facts.put("wdir", System.getProperty("user.dir"));
     }

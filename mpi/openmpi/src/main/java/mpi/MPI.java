@@ -616,7 +616,7 @@ public final class MPI {
     /** Returns the name of this machine. */
     public static String getProcessorName() throws MPIException {
         try {
-            return hostName();
+            return Mpi.processorName();
         } catch (RuntimeException e) {
             throw MPI.raise("getProcessorName", e);
         }
@@ -644,13 +644,7 @@ public final class MPI {
         }
     }
 
-    static String hostName() {
-        try {
-            return Files.readString(Path.of("/proc/sys/kernel/hostname")).strip();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-    }
+
 
     /** Returns the seconds since some moment in this process's past. */
     public static double wtime() throws MPIException {

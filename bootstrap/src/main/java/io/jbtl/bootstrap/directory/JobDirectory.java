@@ -87,7 +87,7 @@ public record JobDirectory(Path path) {
         }
     }
 
-    String id() {
+    public String id() {
         String id = readText("id");
         if (id == null) {
             String drawn = randomName();

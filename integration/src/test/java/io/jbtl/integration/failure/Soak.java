@@ -31,7 +31,7 @@ class Soak {
 
     /** Shares the messages out so that each path takes a similar time. */
     static long messagesOver(ForcedTransport transport, long all) {
-        int perMille = transport.hasRings() ? 470 : transport.domain().equals("tcp") ? 6 : 21;
+        int perMille = transport.hasRings() ? 312 : transport.domain().endsWith("tcp") ? 6 : 20;
         return Math.ceilDiv(all * perMille, 1000);
     }
 
@@ -92,7 +92,7 @@ class Soak {
         assertThat(result.err().lines().filter(line -> line.contains("SIGKILL")))
                 .hasSize(victims);
         assertThat(creatorsOfSegments()).doesNotContainAnyElementsOf(numbersAfter(SoakKills.PROCESS, result));
-        assertThat(files).as("UCX's files in /dev/shm").containsAll(sharedFiles());
+        assertThat(files).as("the files in /dev/shm").containsAll(sharedFiles());
         System.out.println(what + ": " + victims + " kills reported, no shared memory left; "
                 + numbersAfter(SoakKills.BLOCKED, result).size() + " blocked UCT's shared queue");
         return delays;
@@ -107,7 +107,7 @@ class Soak {
 
     private static List<Path> sharedFiles() throws IOException {
         try (Stream<Path> files = Files.list(Path.of("/dev/shm"))) {
-            return files.filter(file -> file.toString().contains("ucx")).toList();
+            return files.filter(file -> file.toString().matches(".*(ucx|jbtl-nio).*")).toList();
         }
     }
 

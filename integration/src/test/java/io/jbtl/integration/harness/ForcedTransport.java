@@ -15,12 +15,14 @@ public enum ForcedTransport {
     SYSV("sysv", false, null),
     TCP("tcp", false, null),
     TCP_WIRED_BY_POSIX("tcp", false, "posix"),
-    TCP_WIRED_BY_TCP("tcp", false, "tcp");
+    TCP_WIRED_BY_TCP("tcp", false, "tcp"),
+ NIO_SM("nio_sm", true, null),
+ NIO_TCP("nio_tcp", false, null);
 
     public static final List<ForcedTransport> ALL = List.of(values());
 
     /** One of each kind of data path. */
-    public static final List<ForcedTransport> MAIN = List.of(POSIX_RINGS, POSIX, TCP);
+    public static final List<ForcedTransport> MAIN = List.of(POSIX_RINGS, POSIX, TCP, NIO_SM, NIO_TCP);
 
     private final String domain;
     private final boolean rings;
@@ -45,7 +47,10 @@ public enum ForcedTransport {
         return connectionDomain;
     }
 
-    public Map<String, String> params() {
+    public boolean isUct() { return !domain.startsWith("nio_"); }
+
+public Map<String, String> params() {
+if (!isUct()) { return Map.of("btl", "nio", "btl_nio_modules", domain.substring("nio_".length())); }
         Map<String, String> params = new HashMap<>(Map.of("btl_uct_memory_domains", domain));
         if (!rings && !domain.equals("tcp")) {
             params.put("btl_uct_" + domain + "_rings", "false");

@@ -141,6 +141,27 @@ class PackagesTest {
                 .isEqualTo("--keep-going\n");
     }
 
+    /** The root folder holds the JDK with the C library that it needs, and the archive: no shell, no UCX and no /dev/shm. */
+    @Test
+    void theArchiveRunsAnMpiProgramWithNothingButAJdk() throws Exception {
+        assumeTrue(System.getProperty("user.name").equals("root"), "needs root, for namespaces");
+        makePackages();
+        Path root = Files.createDirectory(folder.resolve("slim"));
+        new Command(folder, "tar", "-xf", archive, "-C", root).run().succeeded();
+        String enter = """
+                set -e; jdk=$1; shift; mkdir jdk proc dev tmp; chmod 1777 tmp; chmod 755 .;
+                ldd "$jdk"/bin/java "$jdk"/lib/{server/libjvm,libnio,libnet,libzip}.so | grep -o ' /[^ ]*\\|^\\s*/[^ :]* ' |
+                  grep -v "$jdk" | sort -u | xargs cp -L --parents -t .
+                cp -rL "$jdk"/conf conf; mount --bind "$jdk" jdk; mount --bind conf jdk/conf; mount -t proc proc proc
+                for device in random urandom; do touch dev/$device; mount --bind /dev/$device dev/$device; done
+                exec env -i "$(command -v chroot)" --userspec=65534:65534 . /jdk/bin/java -jar "$@"
+                """;
+        Result result = new Command(root, "unshare", "--mount", "--net", "--pid", "--fork", "bash", "-c", enter, "-", System.getProperty("java.home"),
+                        "jbtl-" + version + "/jbtl.jar", "run", "-n", 4, "jbtl-" + version + "/examples/OpenMpiTasks.java").run();
+        assertThat(result.succeeded()).isEqualTo("78498 primes below 1000000\n");
+        assertThat(result.err().lines()).singleElement().asString().contains("using nio", "libucx0");
+    }
+
     @Test
     void jobsThatStartAtOnceShareTheirCachesAndDamageToOneCostsTimeOnly() throws Exception {
         makePackages();

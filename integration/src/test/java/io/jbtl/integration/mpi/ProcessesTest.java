@@ -33,9 +33,9 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** The MPI core between real processes. */
 @Tag("slow")
 class ProcessesTest {
-    private static final List<ForcedTransport> TWO = List.of(ForcedTransport.POSIX_RINGS, ForcedTransport.TCP);
+    private static final List<ForcedTransport> TWO = List.of(ForcedTransport.POSIX_RINGS, ForcedTransport.TCP, ForcedTransport.NIO_SM, ForcedTransport.NIO_TCP);
     private static final Map<String, ?> TINY = Map.of(
-            "btl_uct_eager_limit", 32, "btl_uct_max_send_size", 128, "mpi_eager_credit", 500, "mpi_team_cache", true);
+            "btl_nio_sm_eager_limit", 32, "btl_nio_sm_max_send_size", 128, "btl_nio_sm_ring_size", 1024, "btl_nio_tcp_eager_limit", 32, "btl_nio_tcp_max_send_size", 128, "btl_uct_eager_limit", 32, "btl_uct_max_send_size", 128, "mpi_eager_credit", 500, "mpi_team_cache", true);
 
     @TestFactory
     Stream<DynamicTest> threeRanks() {
@@ -100,7 +100,7 @@ class ProcessesTest {
                     assertThat(Arrays.mismatch(got, heap)).isEqualTo(-1);
                 }
             }
-            boolean reads = world.rank() == 1 || (world.rank() == 2 && transport != ForcedTransport.TCP);
+            boolean reads = world.rank() == 1 || (world.rank() == 2 && transport.hasRings());
             assertThat(mpi.counters().get("rdma_receives") > 0).isEqualTo(reads);
             mpi.free(memory);
             // It goes once the readers have agreed, which they do in their progress.

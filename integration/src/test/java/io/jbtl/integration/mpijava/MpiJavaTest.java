@@ -1,5 +1,7 @@
 package io.jbtl.integration.mpijava;
 
+import org.junit.jupiter.params.provider.EnumSource;
+import io.jbtl.integration.harness.ForcedTransport;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -42,10 +44,10 @@ class MpiJavaTest {
             "Errhandler");
 
     @ParameterizedTest
-    @ValueSource(strings = {"posix", "tcp"})
-    void programsGetTheStandardsAnswers(String domain) {
+    @EnumSource(names = {"POSIX_RINGS", "TCP", "NIO_SM", "NIO_TCP"})
+    void programsGetTheStandardsAnswers(ForcedTransport transport) {
         JobResult result = JobLaunch.of(3, MpiJavaChecks.class, MpiJavaChecks.ALL.toArray(String[]::new))
-                .mca("btl_uct_memory_domains", domain)
+                .over(transport)
                 .options("-Djdk.serialFilter=!" + MpiJavaChecks.class.getName() + "$Forbidden")
                 .run()
                 .assertSuccess();

@@ -32,7 +32,7 @@ import org.junit.jupiter.api.TestFactory;
 @Tag("slow")
 class ProxyTest {
     private static final Map<String, String> TWO_THREADS =
-            Map.of("proxy_threads", "2", "btl_uct_num_contexts_per_module", "2", "proxy_channels", "2");
+            Map.of("proxy_threads", "2", "btl_uct_num_contexts_per_module", "2", "btl_nio_num_contexts", "2", "proxy_channels", "2");
 
     @TestFactory
     Stream<DynamicTest> manyThreads() {

@@ -36,7 +36,7 @@ class OpenMpiTest {
                 quick,
                 "-cp",
                 classPath));
-        command.addAll(List.of("--mca", "btl_uct_memory_domains", domain, "--mca", "btl_uct_tcp_devices", "lo"));
+        command.addAll(domain.startsWith("nio ") ? List.of("--mca", "btl", "nio", "--mca", "btl_nio_modules", domain.substring(4)) : List.of("--mca", "btl_uct_memory_domains", domain, "--mca", "btl_uct_tcp_devices", "lo"));
         command.addAll(List.of(program));
         Path log = folder.resolve("log");
         Process job = new ProcessBuilder(command)
@@ -52,7 +52,7 @@ class OpenMpiTest {
 
     @ParameterizedTest
     @Tag("slow")
-    @ValueSource(strings = {"posix", "posix,cma", "tcp"})
+    @ValueSource(strings = {"posix", "posix,cma", "tcp", "nio sm", "nio tcp"})
     void programsGetTheStandardsAnswers(String domain) throws Exception {
         assertThat(run(0, domain, OpenMpiChecks.class.getName(), folder.toString()))
                 .isEqualTo("passed\n".repeat(4));

@@ -1,5 +1,7 @@
 package io.jbtl.containers;
 
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
@@ -12,9 +14,10 @@ import org.junit.jupiter.api.Test;
 /** Ranks 0 and 1 share a node, as do 2 and 3. The first node runs the system's UCX and the second the recent one. */
 @Tag("slow")
 class ContainerFailureTest {
-    @Test
-    void aKilledRankIsReportedOverSharedMemoryAndTcpWithoutWaitingForTheTimeout() {
-        try (RunningJob job = startStreaming(1, "1h")) {
+    @ParameterizedTest
+    @ValueSource(strings = {"uct", "nio"})
+    void aKilledRankIsReportedOverSharedMemoryAndTcpWithoutWaitingForTheTimeout(String component) {
+        try (RunningJob job = startStreaming(component, 1, "1h")) {
             job.kill(1);
             assertSurvives(job, 0, 1);
             assertSurvives(job, 2, 1);
@@ -22,9 +25,10 @@ class ContainerFailureTest {
         }
     }
 
-    @Test
-    void aPausedRankIsLostOnlyAfterTheTimeout() throws InterruptedException {
-        try (RunningJob job = startStreaming(1, "5s")) {
+    @ParameterizedTest
+    @ValueSource(strings = {"uct", "nio"})
+    void aPausedRankIsLostOnlyAfterTheTimeout(String component) throws InterruptedException {
+        try (RunningJob job = startStreaming(component, 1, "5s")) {
             job.pause(0);
             Thread.sleep(Duration.ofMillis(500));
             job.resume(0);
@@ -35,9 +39,10 @@ class ContainerFailureTest {
         }
     }
 
-    @Test
-    void aDisconnectedNodeIsLostByTheOtherAndEachCarriesOn() {
-        try (RunningJob job = startStreaming(2, "5s")) {
+    @ParameterizedTest
+    @ValueSource(strings = {"uct", "nio"})
+    void aDisconnectedNodeIsLostByTheOtherAndEachCarriesOn(String component) {
+        try (RunningJob job = startStreaming(component, 2, "5s")) {
             job.disconnect(1);
             assertSurvives(job, 0, 2, 3);
             assertSurvives(job, 1, 2, 3);
@@ -46,10 +51,10 @@ class ContainerFailureTest {
         }
     }
 
-    private static RunningJob startStreaming(int losses, String peerTimeout) {
+    private static RunningJob startStreaming(String component, int losses, String peerTimeout) {
         Path recent = ContainerTopologyTest.recentUcx();
         RunningJob job = ContainerTopologyTest.fourOnTwo(SurvivingRank.class, Integer.toString(losses))
-                .everyRank(rank -> rank.mca("btl_uct_peer_timeout", peerTimeout))
+                .everyRank(rank -> rank.mca("btl", component).mca("btl_" + component + "_peer_timeout", peerTimeout))
                 .rank(2, rank -> rank.ucxHome(recent))
                 .rank(3, rank -> rank.ucxHome(recent))
                 .start();
@@ -77,6 +82,6 @@ class ContainerFailureTest {
         }
         RankResult result = job.awaitExit(rank);
         assertThat(result.status()).as("%s", job).isZero();
-        assertThat(result.out().lines()).as("%s", job).containsExactlyInAnyOrderElementsOf(expected);
+        assertThat(result.out().replace(": sm", ": posix").lines()).as("%s", job).containsExactlyInAnyOrderElementsOf(expected);
     }
 }

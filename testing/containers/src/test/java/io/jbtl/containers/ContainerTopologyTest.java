@@ -1,5 +1,7 @@
 package io.jbtl.containers;
 
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -106,7 +108,27 @@ class ContainerTopologyTest {
         assertRoutes(ranks, (from, to) -> !neighbours(from, to) ? TCP : from < 2 ? LOOPBACK : SHARED_MEMORY);
     }
 
-    private static boolean neighbours(int from, int to) {
+    @ParameterizedTest
+@ValueSource(booleans = {false, true})
+void nioDoesTheSameAndPassesOverANetworkThatDoesNotReachThePeer(boolean tls) {
+// TLS rules out uct by itself.
+var job = fourOnTwo(AllToAllRank.class).sideNetwork(0).everyRank(rank -> rank.mca(tls ? "btl_nio_tcp_tls" : "btl", tls ? "true" : "nio"));
+assertNioRoutes(job.run(), (from, to) -> neighbours(from, to) ? "sm/memory" : (tls ? "tls" : "tcp") + (from < 2 ? "/eth1" : "/eth0"));
+}
+
+@Test
+void ranksThatHaveUctUseItAmongThemselvesAndNioWithTheOthers() {
+var job = fourOnTwo(AllToAllRank.class).rank(3, rank -> rank.mca("btl", "nio"));
+List<RankResult> ranks = job.run();
+assertNioRoutes(ranks, (from, to) -> !neighbours(from, to) ? "tcp/eth0" : from < 2 ? "posix/memory" : "sm/memory");
+assertThat(ranks.get(0).out().lines()).contains("tcp sent " + AllToAllRank.MESSAGES, "nio_tcp sent " + AllToAllRank.MESSAGES);
+}
+
+private static void assertNioRoutes(List<RankResult> ranks, BiFunction<Integer, Integer, String> expected) {
+for (RankResult rank : ranks) { for (int peer = 0; peer < ranks.size(); peer++) { if (peer != rank.rank()) {
+assertThat(rank.out()).contains("to " + peer + ": " + expected.apply(rank.rank(), peer) + " "); } } } }
+
+private static boolean neighbours(int from, int to) {
         return from / 2 == to / 2;
     }
 

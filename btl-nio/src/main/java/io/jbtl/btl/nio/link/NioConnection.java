@@ -1,5 +1,6 @@
 package io.jbtl.btl.nio.link;
 
+import io.jbtl.btl.nio.plan.Device;
 import java.lang.foreign.Arena;
 import io.jbtl.spi.BtlException;
 import java.nio.ByteBuffer;
@@ -190,7 +191,8 @@ final class NioConnection extends LinkLifecycle implements WireUpHandshake.Actio
         worker.register(proven.channel, this);
         stream = proven;
         if (proven.channel.getLocalAddress() instanceof InetSocketAddress local) {
-            device = local.getAddress().getHostAddress();
+            device = Objects.requireNonNull(state.plan().tcp()).devices().stream().filter(own -> own.address().equals(local.getAddress()))
+.map(Device::name).findFirst().orElse(local.getAddress().getHostAddress());
         }
         int capacity = link.limits().capacity();
         if (inboundRing == null) {

@@ -13,6 +13,7 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.nio.channels.ClosedByInterruptException;
 import java.net.ConnectException;
 import java.nio.file.attribute.FileAttribute;
+import java.nio.file.attribute.UserPrincipal;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -46,9 +47,9 @@ public final class SharedFolder implements AutoCloseable {
     }
 
     public static SharedFolder create(Path parent, String jobId) throws IOException {
-        sweep(parent);
         Path path = parent.resolve(prefixOf(jobId) + HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextLong()));
         var folder = new SharedFolder(Files.createDirectory(path, ownerOnly(parent, "rwx------")));
+ sweep(parent, Files.getOwner(path));
         try {
             Runtime.getRuntime().addShutdownHook(folder.atExit);
         } catch (IllegalStateException exiting) {
@@ -134,15 +135,15 @@ public final class SharedFolder implements AutoCloseable {
     }
 
     /** Removes what the killed ranks of a job that has ended have left. */
-    public static void removeAllOf(Path parent, String jobId) {
-        for (Path folder : list(parent, prefixOf(jobId))) {
+    public static void removeAllOf(Path parent, String jobId, UserPrincipal user) {
+        for (Path folder : list(parent, prefixOf(jobId), user)) {
             delete(folder);
         }
     }
 
     /** Removes the old folders whose socket nobody listens on: those of ranks that were killed under another launcher. */
-    private static void sweep(Path parent) {
-        for (Path folder : list(parent, PREFIX)) {
+    private static void sweep(Path parent, UserPrincipal user) {
+        for (Path folder : list(parent, PREFIX, user)) {
             Path socket = socketIn(folder.toString());
             long modified = socket.toFile().lastModified();
             if (modified != 0 && Instant.ofEpochMilli(modified).plus(SWEEP_AGE).isBefore(Instant.now())) {
@@ -159,14 +160,14 @@ public final class SharedFolder implements AutoCloseable {
     }
 
     /** Anyone can make an entry in the parent, so a link is not followed, and another user's folder is not touched. */
-    private static List<Path> list(Path parent, String prefix) {
+    private static List<Path> list(Path parent, String prefix, UserPrincipal user) {
         List<Path> folders = new ArrayList<>();
         String[] names = parent.toFile().list((_, name) -> name.startsWith(prefix));
         for (String name : names == null ? new String[0] : names) {
             Path folder = parent.resolve(name);
             try {
                 if (Files.isDirectory(folder, LinkOption.NOFOLLOW_LINKS)
-                        && Files.getOwner(folder, LinkOption.NOFOLLOW_LINKS).getName().equals(System.getProperty("user.name"))) {
+                        && Files.getOwner(folder, LinkOption.NOFOLLOW_LINKS).equals(user)) {
                     folders.add(folder);
                 }
             } catch (IOException gone) {

@@ -65,11 +65,7 @@ public final class ClassPath implements AutoCloseable {
         List<String> expanded = new ArrayList<>();
         for (String entry : entries) {
             if (entry.equals("*") || entry.endsWith("/*")) {
-                expanded.addAll(jarsIn(new File(entry)
-                        .getAbsoluteFile()
-                        .toPath()
-                        .resolveSibling("")
-                        .toFile()));
+                expanded.addAll(jarsIn(new File(entry.substring(0, entry.length() - 1)).getAbsoluteFile()));
             } else {
                 expanded.add(entry);
             }

@@ -1,5 +1,8 @@
 package io.jbtl.cli.info;
 
+import java.util.List;
+import io.jbtl.uct.UctException;
+import io.jbtl.uct.Ucx;
 import io.jbtl.cli.ParamOptions;
 import io.jbtl.cli.UsageException;
 import io.jbtl.discovery.Discovery;
@@ -73,18 +76,23 @@ public final class InfoCommand implements Callable<Integer> {
             return 0;
         }
         Params params = options.builder().build();
-        Inventory inventory = inventoryFile == null ? Discovery.survey(params) : InventoryReader.read(inventoryFile);
-        InfoReport report = InfoReport.of(inventory, params, oneMachine, level);
+        Inventory inventory = inventoryFile == null ? survey(params) : InventoryReader.read(inventoryFile);
+        InfoReport report = InfoReport.of(inventory, params, oneMachine, level, inventoryFile == null);
         out.print(render(report));
         out.flush();
         report.warnings().forEach(warning -> command.commandLine().getErr().println("jbtl: warning: " + warning));
-        if (report.plan().problem().isPresent()) {
-            throw new UsageException(report.plan().problem().get());
+        if (report.problem().isPresent()) {
+            throw new UsageException(report.problem().get());
         }
         return 0;
     }
 
-    private String render(InfoReport report) throws IOException {
+    private static Inventory survey(Params params) {
+try { return Discovery.survey(params); } catch (UctException e) {
+if (!Ucx.isAbsent()) { throw e; }
+return new Inventory(InfoReport.NO_UCX, List.of(), List.of(String.valueOf(e.getMessage()))); } }
+
+private String render(InfoReport report) throws IOException {
         if (parsable) {
             return report.settings().stream()
                     .filter(InfoReport::hasValue)

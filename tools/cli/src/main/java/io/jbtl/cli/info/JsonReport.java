@@ -35,7 +35,8 @@ final class JsonReport {
                         report.inventory().domains().stream()
                                 .map(md -> domain(report, md))
                                 .toList())
-                .with("failures", report.inventory().failures())
+                .with("nio", new Fields().with("in_use", report.nio().inUse()).with("modules", report.nio().modules()).map)
+.with("failures", report.inventory().failures())
                 .with(
                         "parameters",
                         report.settings().stream().map(JsonReport::setting).toList())
@@ -44,7 +45,7 @@ final class JsonReport {
                         "passed_over",
                         report.passedOver().stream().map(Assignment::name).toList())
                 .with("warnings", report.warnings())
-                .with("problem", report.plan().problem().orElse(null));
+                .with("problem", report.problem().orElse(null));
         return JSON.std
                         .with(JSON.Feature.PRETTY_PRINT_OUTPUT, JSON.Feature.WRITE_NULL_PROPERTIES)
                         .asString(root.map)

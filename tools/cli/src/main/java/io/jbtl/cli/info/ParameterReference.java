@@ -10,7 +10,9 @@ import java.util.function.Predicate;
 final class ParameterReference {
     private static final String UCT = "btl_uct_";
 
-    private ParameterReference() {}
+    private static final String NIO = "btl_nio_";
+
+ private ParameterReference() {}
 
     static String of(Params defaults) {
         List<Param<?>> all =
@@ -27,14 +29,15 @@ final class ParameterReference {
                         "The framework",
                         "",
                         all,
-                        p -> p.name().startsWith("btl") && !p.name().startsWith(UCT))
+                        p -> p.name().startsWith("btl") && !p.name().startsWith(UCT) && !p.name().startsWith(NIO))
                 + table("The UCT component", "", all, p -> p.name().startsWith(UCT) && !p.isFamily())
                 + table(
                         "Each memory domain",
                         "Each `btl_uct_<name>` below is the default of `btl_uct_<md>_<name>`.\n\n",
                         all,
                         Param::isFamily)
-                + table("The layers above", "", all, p -> !p.name().startsWith("btl"));
+                + table("The nio component", "", all, p -> p.name().startsWith(NIO))
+ + table("The layers above", "", all, p -> !p.name().startsWith("btl"));
     }
 
     private static String table(String title, String preface, List<Param<?>> all, Predicate<Param<?>> member) {

@@ -41,8 +41,8 @@ final class ClusterLauncher {
         if (line.has(LaunchOption.KEEP_GOING)) {
             throw line.usage("--keep-going is for one machine. Start mpirun or srun yourself, with its own option.");
         }
-        Optional<Path> mpirun = onPath("mpirun");
-        Optional<Path> srun = onPath("srun");
+        Optional<Path> mpirun = SearchPath.find("mpirun");
+        Optional<Path> srun = SearchPath.find("srun");
         var launcher = new ClusterLauncher(line, hosts);
         if (srun.isPresent() && (mpirun.isEmpty() || System.getenv("SLURM_JOB_ID") != null)) {
             launcher.addSrun(srun.get());
@@ -148,12 +148,7 @@ private static int rankCount(LaunchLine line, HostList hosts) { return line.has(
         command.addAll(List.of(words));
     }
 
-    private static Optional<Path> onPath(String program) {
-        return Stream.of(System.getenv().getOrDefault("PATH", "").split(":", -1))
-                .map(folder -> Path.of(folder, program).toAbsolutePath())
-                .filter(file -> Files.isRegularFile(file) && Files.isExecutable(file))
-                .findFirst();
-    }
+
 
     /** For the printed line only, so that it can be pasted into a shell. */
     private static String quoted(String word) {

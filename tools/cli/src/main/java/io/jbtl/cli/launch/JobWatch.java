@@ -30,7 +30,7 @@ final class JobWatch {
     }
 
     boolean isStateWanted() {
-        if (quit == null && elapsed() >= QUIT_AFTER_NANOS) {
+        if (quit == null && LauncherLibc.IS_LINUX && elapsed() >= QUIT_AFTER_NANOS) {
             quit = new QuitSignal();
         }
         return quit != null && quit.hasCome();

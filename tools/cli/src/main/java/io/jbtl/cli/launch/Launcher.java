@@ -24,6 +24,7 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
@@ -62,7 +63,7 @@ public final class Launcher {
     private final List<String> finalMessages = new ArrayList<>();
     private final Set<String> reportedCauses = new HashSet<>();
     private final CountDownLatch finished = new CountDownLatch(1);
-    private final List<Process> started = new ArrayList<>();
+    private final List<Process> started = new CopyOnWriteArrayList<>();
  private boolean aborted;
 
     private Launcher(JobSpec job, OutputStream out, OutputStream err, boolean atTerminal, boolean ownsProcess) throws IOException {
@@ -126,7 +127,7 @@ public final class Launcher {
     private void startRanks() throws IOException, InterruptedException {
         RankJvm jvm = RankJvm.prepare(job.program(), session.path(), RankMain.SESSION_DIRECTORY);
         List<List<Integer>> shares =
-                job.bind() && job.ranks() > 1 ? CpuBinding.divide(CpuBinding.allowedCpus(), job.ranks()) : List.of();
+                job.bind() && job.ranks() > 1 && CpuBinding.isPossible() ? CpuBinding.divide(CpuBinding.allowedCpus(), job.ranks()) : List.of();
         
         for (int rank = 0; rank < job.ranks(); rank++) {
             List<String> command = new ArrayList<>();
@@ -152,12 +153,14 @@ public final class Launcher {
         var builder = new ProcessBuilder(command);
         Path folder = job.program().workingDirectory();
         builder.directory(folder == null ? null : folder.toFile());
-        builder.redirectInput(rank == 0 ? Redirect.INHERIT : Redirect.from(new File("/dev/null")));
+        builder.redirectInput(rank == 0 ? Redirect.INHERIT : Redirect.PIPE);
         builder.environment().putAll(environment);
         builder.environment().remove(JobDirectory.NODES_VARIABLE);
         builder.environment().putAll(directory.environment(rank, job.ranks()));
         builder.environment().put(JobDirectory.SUPERVISED_VARIABLE, "1");
-        return ranks.start(builder);
+        Process process = ranks.start(builder);
+ process.getOutputStream().close();
+ return process;
     }
 
     private void watch(int rank, Process process) {
@@ -265,13 +268,16 @@ return event; }
         try (session) {
             if (endRanks) {
                 ranks.end();
-                ranks.removeCounterFiles();
-            }
+                ranks.removeCounterFiles(); }
+ if (anyRankFailed() || aborted) { OrphanedSegments.removeFoldersOf(directory, job.program().params()); }
         }
         orphanedSegments.removeOrphans();
     }
 
-    /** Does the work itself, because the main thread may be compiling, or stuck behind a full pipe. */
+    private boolean anyRankFailed() { for (Process rank : started) { if (rank.isAlive() || rank.exitValue() != 0) { return true; } }
+return false; }
+
+/** Does the work itself, because the main thread may be compiling, or stuck behind a full pipe. */
     private void onSignal() {
         events.add(new Signalled());
         try {

@@ -19,7 +19,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The calls that a launcher needs of Linux and that Java lacks. */
 public final class LauncherLibc {
-    private static final int O_RDONLY_NONBLOCK = 0x800;
+    static final boolean IS_LINUX = System.getProperty("os.name").equals("Linux");
+
+ private static final int O_RDONLY_NONBLOCK = 0x800;
     private static final int F_SETSIG = 10;
     private static final int F_SETLEASE = 1024;
     private static final int F_WRLCK = 1;

@@ -64,7 +64,8 @@ public final class SessionDirectory implements AutoCloseable {
             Path path = parent.resolve(
                     prefix + Long.toHexString(ThreadLocalRandom.current().nextLong()));
             try {
-                return Files.createDirectory(path, ownerOnly);
+                // A system without POSIX permissions gives each user a temporary folder of their own.
+ return parent.getFileSystem().supportedFileAttributeViews().contains("posix") ? Files.createDirectory(path, ownerOnly) : Files.createDirectory(path);
             } catch (FileAlreadyExistsException e) {
                 if (attempt == ATTEMPTS) {
                     throw e;

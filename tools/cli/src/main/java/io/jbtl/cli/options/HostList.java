@@ -1,5 +1,6 @@
 package io.jbtl.cli.options;
 
+import io.jbtl.mpi.Mpi;
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -91,7 +92,7 @@ public final class HostList {
     /** Asks no name server, which could take long. */
     public boolean isOnlyThisMachine() throws IOException {
         String own =
-                Files.readString(Path.of("/proc/sys/kernel/hostname")).strip().toLowerCase(Locale.ROOT);
+                Mpi.processorName().toLowerCase(Locale.ROOT);
         for (String given : slots.keySet()) {
             String name = given.toLowerCase(Locale.ROOT);
             if (!name.equals("localhost") && !(own + ".").startsWith(name + ".") && !isOwnAddress(name)) {

@@ -1,5 +1,7 @@
 package io.jbtl.cli.rank;
 
+import io.jbtl.params.ParamException;
+import io.jbtl.params.Params;
 import java.time.Duration;
 import io.jbtl.cli.diagnosis.RankTimeout;
 import io.jbtl.cli.launch.StateRequests;
@@ -145,10 +147,16 @@ return joined.map(job -> failure -> {
         }
         try {
             ProcessHandle.current().descendants().forEach(ProcessHandle::destroyForcibly);
-            SessionDirectory.delete(session);
-            OrphanedSegments.unlinkMapped();
+            removeSharedFolders(session);
+ SessionDirectory.delete(session);
+ OrphanedSegments.unlinkMapped();
         } finally {
             Runtime.getRuntime().halt(CommandFailure.FAILED);
         }
     }
+
+private static void removeSharedFolders(Path session) {
+try { OrphanedSegments.removeFoldersOf(new JobDirectory(session), Params.load()); } catch (ParamException _) {
+// Another rank has cleaned up, and has removed the saved parameters too.
+} }
 }

@@ -70,7 +70,7 @@ class InventoryReaderTest {
             try {
                 Inventory inventory = read(damaged.toString());
                 InfoReport report =
-                        InfoReport.of(inventory, Params.builder().isolated().build(), false, 1);
+                        InfoReport.of(inventory, Params.builder().isolated().build(), false, 1, false);
                 assertThat(TextReport.of(report)).contains("Global parameters");
                 assertThat(read(JsonReport.of(report))).isEqualTo(inventory);
                 planned++;

@@ -1,0 +1,218 @@
+package io.jbtl.btl.nio;
+
+import java.io.ByteArrayOutputStream;
+import io.jbtl.spi.provider.Component;
+import io.jbtl.spi.Context;
+import java.nio.file.Files;
+import java.io.IOException;
+import io.jbtl.spi.provider.Job;
+import io.jbtl.tck.LocalJob;
+import java.io.OutputStream;
+import org.junit.jupiter.params.ParameterizedTest;
+import io.jbtl.params.Params;
+import java.nio.file.Path;
+import io.jbtl.spi.provider.Provider;
+import io.jbtl.tck.Ranks;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.provider.ValueSource;
+import java.util.ArrayList;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.net.SocketException;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.attribute.PosixFilePermissions;
+
+/** What reaches a rank's port, on loopback, without being of its job. */
+@Timeout(120)
+class StrangersTest {
+    private static final byte[] MESSAGE = "a message that others must not read".getBytes(ISO_8859_1);
+
+    private final Map<Integer, NioModexEntry> entries = new ConcurrentHashMap<>();
+
+    /** If it is set, rank 0 is told that rank 1 listens here. */
+    private ServerSocket relay;
+
+    /** The real component, whose addresses the test can see and change. */
+    private final class Observed implements Component {
+        @Override
+        public String name() {
+            return "nio";
+        }
+
+        @Override
+        public Provider discover(Params params, Job job) {
+            Provider real = new NioComponent().discover(params, job);
+            return (Provider) java.lang.reflect.Proxy.newProxyInstance(getClass().getClassLoader(), new Class<?>[] {Provider.class}, (_, method, arguments) -> {
+                Object result = method.invoke(real, arguments);
+                return method.getName().equals("address") ? published(job.rank(), (byte[]) result) : result;
+            });
+        }
+
+        private byte[] published(int rank, byte[] address) {
+            NioModexEntry entry = NioModexEntry.decode(rank, address);
+            entries.put(rank, entry);
+            if (relay == null || rank == 0) {
+                return address;
+            }
+            var tcp = new NioModexEntry.Tcp(List.of((InetSocketAddress) relay.getLocalSocketAddress()), entry.tcp().certificate(), entry.tcp().limits());
+            return new NioModexEntry(entry.token(), entry.secret(), null, tcp).encode();
+        }
+    }
+
+    private Ranks open(String module, boolean tls) {
+        return LocalJob.of(2).component(new Observed()).set("btl_nio_modules", module).set("btl_nio_tcp_tls", tls).set("btl_nio_tcp_devices", "127.0.0.0/8").open();
+    }
+
+    private Socket connect() throws IOException {
+        var socket = new Socket();
+        socket.connect(entries.get(1).tcp().addresses().getFirst());
+        socket.setSoTimeout(60_000);
+        return socket;
+    }
+
+    private static void assertJobGoesOn(Ranks ranks) {
+        ranks.run(btl -> {
+            Context context = btl.context(0);
+            List<byte[]> arrived = new ArrayList<>();
+            context.onReceive(0, fragment -> arrived.add(fragment.toByteArray()));
+            context.endpoint(1 - btl.rank()).send(0, 0, MESSAGE, 0, MESSAGE.length);
+            while (arrived.isEmpty()) {
+                context.progressOrIdle();
+            }
+            context.removeHandler(0);
+            assertThat(arrived).containsExactly(MESSAGE);
+        });
+    }
+
+    private static void awaitHangUp(Socket socket) throws IOException {
+        try (socket) {
+            assertThat(socket.getInputStream().readAllBytes()).as("no more than a challenge or an alert").hasSizeLessThanOrEqualTo(24);
+        } catch (SocketException reset) {
+            // That is a hang-up too.
+        }
+    }
+
+    private static void assertDropped(Ranks ranks, long least) throws InterruptedException {
+        for (int i = 0; i < 1000 && dropped(ranks) < least; i++) {
+            Thread.sleep(10);
+        }
+        assertThat(dropped(ranks)).isGreaterThanOrEqualTo(least);
+    }
+
+    private static long dropped(Ranks ranks) {
+        return ranks.get(1).counters().get("nio_tcp").get("connections_dropped");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void garbageIsDroppedAndCounted(boolean tls) throws Exception {
+        try (Ranks ranks = open("tcp", tls)) {
+            var random = new Random(1);
+            for (int i = 0; i < 20; i++) {
+                byte[] garbage = new byte[1 + random.nextInt(2000)];
+                random.nextBytes(garbage);
+                try (Socket socket = connect()) {
+                    socket.getOutputStream().write(garbage);
+                }
+            }
+            assertDropped(ranks, 20);
+            assertJobGoesOn(ranks);
+        }
+    }
+
+    @Test
+    @Tag("slow")
+    void silentConnectionsAreBoundedInNumberAndTime() throws Exception {
+        try (Ranks ranks = open("tcp", false)) {
+            List<Socket> silent = new ArrayList<>();
+            while (silent.size() < 200) {
+                silent.add(connect());
+            }
+            assertDropped(ranks, 60);
+            assertJobGoesOn(ranks);
+            for (Socket socket : silent) {
+                awaitHangUp(socket);
+            }
+            assertDropped(ranks, 200);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aRecordingGivesNoSecretAndCannotBeReplayed(boolean tls) throws Exception {
+        List<ByteArrayOutputStream> recordings = new CopyOnWriteArrayList<>();
+        try (var listener = new ServerSocket(0, 8, InetAddress.ofLiteral("127.0.0.1"))) {
+            relay = listener;
+            try (Ranks ranks = open("tcp", tls)) {
+                Thread.ofPlatform().daemon().start(() -> record(recordings));
+                assertJobGoesOn(ranks);
+                String all = recordings.stream().map(bytes -> bytes.toString(ISO_8859_1)).reduce("", String::concat);
+                assertThat(all).doesNotContain(new String(entries.get(1).secret(), ISO_8859_1));
+                assertThat(all.contains(new String(MESSAGE, ISO_8859_1))).as("the message in the clear").isEqualTo(!tls);
+                for (ByteArrayOutputStream recording : recordings) {
+                    try (Socket socket = connect()) {
+                        recording.writeTo(socket.getOutputStream());
+                        socket.getInputStream().readAllBytes();
+                    } catch (SocketException reset) {
+                        // The rank has hung up.
+                    }
+                }
+                assertThat(recordings).hasSizeGreaterThanOrEqualTo(2);
+                assertDropped(ranks, recordings.size());
+                assertJobGoesOn(ranks);
+            }
+        }
+    }
+
+    /** Passes each connection on to rank 1, and keeps what goes there. */
+    private void record(List<ByteArrayOutputStream> recordings) {
+        try {
+            for (int i = 0; i < 16; i++) {
+                Socket near = relay.accept();
+                Socket far = connect();
+                recordings.add(new ByteArrayOutputStream());
+                copy(near, far, recordings.getLast());
+                copy(far, near, OutputStream.nullOutputStream());
+            }
+        } catch (IOException closed) {
+            // The test is over.
+        }
+    }
+
+    private static void copy(Socket from, Socket to, OutputStream recording) {
+        Thread.ofPlatform().daemon().start(() -> {
+            try (to) {
+                byte[] bytes = new byte[4096];
+                for (int count; (count = from.getInputStream().read(bytes)) > 0; ) {
+                    recording.write(bytes, 0, count);
+                    to.getOutputStream().write(bytes, 0, count);
+                }
+            } catch (IOException closed) {
+                // One end has gone.
+            }
+        });
+    }
+
+    @Test
+    void sharedFilesAreTheirOwnersAloneAndGoWithTheRank() throws Exception {
+        Path folder;
+        try (Ranks ranks = open("sm", false)) {
+            var _ = ranks.get(0).context(0).allocate(100);
+            folder = Path.of(entries.get(0).sm().folder());
+            assertThat(Files.getPosixFilePermissions(folder)).isEqualTo(PosixFilePermissions.fromString("rwx------"));
+            assertThat(Files.getPosixFilePermissions(folder.resolve("1"))).isEqualTo(PosixFilePermissions.fromString("rw-------"));
+        }
+        assertThat(folder).doesNotExist();
+    }
+}
