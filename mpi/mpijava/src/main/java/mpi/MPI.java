@@ -3,11 +3,7 @@ package mpi;
 import io.jbtl.mpi.Mpi;
 import io.jbtl.mpijava.CallScratch;
 import io.jbtl.mpijava.ItemType;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -305,7 +301,9 @@ public class MPI {
     /** Returns the machine's name. It asks no name server. */
     public static String Get_processor_name() throws MPIException {
         try {
-            return Mpi.processorName(); } catch (RuntimeException e) { throw failure("Get_processor_name", e);
+            return Mpi.processorName();
+        } catch (RuntimeException e) {
+            throw failure("Get_processor_name", e);
         }
     }
 

@@ -113,9 +113,11 @@ public class Request {
 
     /** Gives the request up. Its operation goes on, but objects that it receives are not stored. */
     public void Free() throws MPIException {
- io.jbtl.mpi.Request pending = operation;
- operation = null;
- if (pending != null) { pending.free(); }
+        io.jbtl.mpi.Request pending = operation;
+        operation = null;
+        if (pending != null) {
+            pending.free();
+        }
     }
 
     /** Does nothing. MPJ Express has it in public, so programs may call it. */

@@ -2,8 +2,6 @@ package mpi;
 
 import io.jbtl.mpi.Mpi;
 import io.jbtl.mpi.Team;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.CharBuffer;
@@ -12,8 +10,6 @@ import java.nio.FloatBuffer;
 import java.nio.IntBuffer;
 import java.nio.LongBuffer;
 import java.nio.ShortBuffer;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import org.jspecify.annotations.Nullable;
 
@@ -643,8 +639,6 @@ public final class MPI {
             throw MPI.raise("detachBuffer", e);
         }
     }
-
-
 
     /** Returns the seconds since some moment in this process's past. */
     public static double wtime() throws MPIException {

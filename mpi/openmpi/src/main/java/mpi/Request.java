@@ -88,7 +88,9 @@ public class Request implements Freeable {
     /** Gives the request up. A pending operation runs on. */
     @Override
     public void free() throws MPIException {
- if (active != null) { active.free(); }
+        if (active != null) {
+            active.free();
+        }
 
         active = null;
         finished = null;

@@ -1,9 +1,9 @@
 package io.jbtl.conn;
 
-import java.util.ArrayList;
-import io.jbtl.spi.BtlException;
 import io.jbtl.conn.wireup.LinkKey;
 import io.jbtl.conn.wireup.LinkMessage;
+import io.jbtl.spi.BtlException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiPredicate;
 

@@ -67,11 +67,15 @@ public final class ControlPlane implements AutoCloseable {
         this.timeouts = timeouts;
     }
 
-    public Job job() { return job; }
+    public Job job() {
+        return job;
+    }
 
- public ControlTimeouts timeouts() { return timeouts; }
+    public ControlTimeouts timeouts() {
+        return timeouts;
+    }
 
- /** Starts the service thread, unless the job has no other rank. */
+    /** Starts the service thread, unless the job has no other rank. */
     public void start(Listener listener) {
         if (job.size() > 1) {
             thread = new Thread(new Service(listener), "jbtl-service-".concat(Integer.toString(job.rank())));

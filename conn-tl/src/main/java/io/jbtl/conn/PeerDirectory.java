@@ -1,8 +1,8 @@
 package io.jbtl.conn;
 
 import io.jbtl.spi.BtlException;
-import java.util.Map;
 import io.jbtl.spi.provider.Modex;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiFunction;
@@ -32,6 +32,7 @@ public final class PeerDirectory<E> {
     }
 
     public E entry(int rank) {
-        return find(rank).orElseThrow(() -> new BtlException("rank " + rank + " does not run the " + component + " component"));
+        return find(rank)
+                .orElseThrow(() -> new BtlException("rank " + rank + " does not run the " + component + " component"));
     }
 }

@@ -1,8 +1,8 @@
 package io.jbtl.memory;
 
-import java.lang.ref.Reference;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.lang.ref.Reference;
 import java.util.Objects;
 import jdk.internal.misc.Unsafe;
 import org.jspecify.annotations.Nullable;
@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * <p><b>The caller checks the offset of every single load and store</b>; copies check their own bounds. Any thread may
  * access a buffer, but none while another calls {@link #wrapOwned}.
  */
+@SuppressWarnings("ReachabilityFenceUsage") // A raw copy either returns or ends the JVM.
 public final class RawSegment {
     /** Whether the JVM lets this class use {@link Unsafe}. */
     public static final boolean UNSAFE_EXPORTED =
@@ -44,14 +45,13 @@ public final class RawSegment {
     /** Up to this length, moving words is quicker than a call of the bulk copy. */
     private static final int SHORT_COPY = 32;
 
-    
-
     /** The class of the scope of a direct buffer's segment. Neither it nor the global scope can be closed. */
-private static final Class<?> BUFFER_SCOPE = MemorySegment.ofArray(new byte[0]).scope().getClass();
+    private static final Class<?> BUFFER_SCOPE =
+            MemorySegment.ofArray(new byte[0]).scope().getClass();
 
-private static final MemorySegment.Scope GLOBAL = Arena.global().scope();
+    private static final MemorySegment.Scope GLOBAL = Arena.global().scope();
 
-private MemorySegment segment = MemorySegment.NULL;
+    private MemorySegment segment = MemorySegment.NULL;
     private long address;
     private long size;
     private boolean raw;
@@ -70,17 +70,25 @@ private MemorySegment segment = MemorySegment.NULL;
     }
 
     /** Points this buffer at other memory whose lifetime the caller controls, without allocating. */
-public void wrapOwned(MemorySegment segment) { this.segment = segment;
-address = segment.address();
-size = segment.byteSize();
-raw = USABLE && segment.isNative() && !segment.isReadOnly(); }
+    public void wrapOwned(MemorySegment segment) {
+        this.segment = segment;
+        address = segment.address();
+        size = segment.byteSize();
+        raw = USABLE && segment.isNative() && !segment.isReadOnly();
+    }
 
-/** Does {@link #wrapOwned(MemorySegment)} if the segment is another one, and checks that a range lies in it. */
-@SuppressWarnings({"ReferenceEquality", "MemorySegmentReferenceEquality"}) // An equal one is wrapped again.
-public void wrapOwned(MemorySegment segment, long offset, int length) { if (segment != this.segment) { wrapOwned(segment); }
-if ((offset | length) < 0 || length > size - offset) { Objects.checkFromIndexSize(offset, length, size); } }
+    /** Does {@link #wrapOwned(MemorySegment)} if the segment is another one, and checks that a range lies in it. */
+    @SuppressWarnings({"ReferenceEquality", "MemorySegmentReferenceEquality"}) // An equal one is wrapped again.
+    public void wrapOwned(MemorySegment segment, long offset, int length) {
+        if (segment != this.segment) {
+            wrapOwned(segment);
+        }
+        if ((offset | length) < 0 || length > size - offset) {
+            Objects.checkFromIndexSize(offset, length, size);
+        }
+    }
 
-public MemorySegment segment() {
+    public MemorySegment segment() {
         return segment;
     }
 
@@ -195,38 +203,56 @@ public MemorySegment segment() {
     }
 
     /** Copies bytes of anybody's segment into this buffer. */
-public void put(long offset, MemorySegment source, long sourceOffset, long length) {
-if (raw && fits(offset, length, size) && isRawRange(source, sourceOffset, length)) {
-copy(null, source.address() + sourceOffset, null, address + offset, length);
-Reference.reachabilityFence(source);
-} else { MemorySegment.copy(source, sourceOffset, segment, offset, length); } }
+    public void put(long offset, MemorySegment source, long sourceOffset, long length) {
+        if (raw && fits(offset, length, size) && isRawRange(source, sourceOffset, length)) {
+            copy(null, source.address() + sourceOffset, null, address + offset, length);
+            Reference.reachabilityFence(source);
+        } else {
+            MemorySegment.copy(source, sourceOffset, segment, offset, length);
+        }
+    }
 
-/** Copies bytes of this buffer into anybody's segment. */
-public void get(long offset, MemorySegment target, long targetOffset, long length) {
-if (raw && fits(offset, length, size) && isRawRange(target, targetOffset, length) && !target.isReadOnly()) {
-copy(null, address + offset, null, target.address() + targetOffset, length);
-Reference.reachabilityFence(target);
-} else { MemorySegment.copy(segment, offset, target, targetOffset, length); } }
+    /** Copies bytes of this buffer into anybody's segment. */
+    public void get(long offset, MemorySegment target, long targetOffset, long length) {
+        if (raw && fits(offset, length, size) && isRawRange(target, targetOffset, length) && !target.isReadOnly()) {
+            copy(null, address + offset, null, target.address() + targetOffset, length);
+            Reference.reachabilityFence(target);
+        } else {
+            MemorySegment.copy(segment, offset, target, targetOffset, length);
+        }
+    }
 
-/** Does what {@link MemorySegment#copy(MemorySegment, long, MemorySegment, long, long)} does. */
-public static void copyBetween(MemorySegment source, long sourceOffset, MemorySegment target, long targetOffset, long length) {
-if (USABLE && isRawRange(source, sourceOffset, length) && isRawRange(target, targetOffset, length) && !target.isReadOnly()) {
-UNSAFE.copyMemory(null, source.address() + sourceOffset, null, target.address() + targetOffset, length);
-Reference.reachabilityFence(source);
-Reference.reachabilityFence(target);
-} else { MemorySegment.copy(source, sourceOffset, target, targetOffset, length); } }
+    /** Does what {@link MemorySegment#copy(MemorySegment, long, MemorySegment, long, long)} does. */
+    public static void copyBetween(
+            MemorySegment source, long sourceOffset, MemorySegment target, long targetOffset, long length) {
+        if (USABLE
+                && isRawRange(source, sourceOffset, length)
+                && isRawRange(target, targetOffset, length)
+                && !target.isReadOnly()) {
+            UNSAFE.copyMemory(null, source.address() + sourceOffset, null, target.address() + targetOffset, length);
+            Reference.reachabilityFence(source);
+            Reference.reachabilityFence(target);
+        } else {
+            MemorySegment.copy(source, sourceOffset, target, targetOffset, length);
+        }
+    }
 
-/** Returns whether a segment's memory lasts for as long as the segment is reachable, and any thread may use it. */
-@SuppressWarnings("ReferenceEquality") // There is one global scope.
-public static boolean cannotBeClosed(MemorySegment segment) { MemorySegment.Scope scope = segment.scope();
-return scope.getClass() == BUFFER_SCOPE || scope == GLOBAL; }
+    /** Returns whether a segment's memory lasts for as long as the segment is reachable, and any thread may use it. */
+    @SuppressWarnings("ReferenceEquality") // There is one global scope.
+    public static boolean cannotBeClosed(MemorySegment segment) {
+        MemorySegment.Scope scope = segment.scope();
+        return scope.getClass() == BUFFER_SCOPE || scope == GLOBAL;
+    }
 
-private static boolean isRawRange(MemorySegment segment, long offset, long length) {
-return cannotBeClosed(segment) && segment.isNative() && fits(offset, length, segment.byteSize()); }
+    private static boolean isRawRange(MemorySegment segment, long offset, long length) {
+        return cannotBeClosed(segment) && segment.isNative() && fits(offset, length, segment.byteSize());
+    }
 
-private static boolean fits(long offset, long length, long size) { return (offset | length) >= 0 && length <= size - offset; }
+    private static boolean fits(long offset, long length, long size) {
+        return (offset | length) >= 0 && length <= size - offset;
+    }
 
-/** The JVM assumes that a boolean is 0 or 1, which a peer's bytes need not be. */
+    /** The JVM assumes that a boolean is 0 or 1, which a peer's bytes need not be. */
     private void getBooleans(long offset, boolean[] flags, int index, int count) {
         for (int i = 0; i < count; i++) {
             flags[index + i] = UNSAFE.getByte(null, address + offset + i) != 0;

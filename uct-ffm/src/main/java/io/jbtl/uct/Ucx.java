@@ -57,9 +57,13 @@ public final class Ucx {
     }
 
     /** After {@link #load} has thrown, returns whether that is for want of a usable UCX, and not of the one that the user named. */
-public static boolean isAbsent() { return symbols == null && loadedUcs == null && System.getenv().getOrDefault(HOME, "").isBlank(); }
+    public static boolean isAbsent() {
+        return symbols == null
+                && loadedUcs == null
+                && System.getenv().getOrDefault(HOME, "").isBlank();
+    }
 
-static boolean has(String name) {
+    static boolean has(String name) {
         return lookup().find(name).isPresent();
     }
 
@@ -89,8 +93,10 @@ static boolean has(String name) {
     private static synchronized SymbolLookup loadOnce() {
         SymbolLookup loaded = symbols;
         if (loaded == null) {
- if (!System.getProperty("os.name").equals("Linux")) { throw new UctException("UCX needs Linux.", Ucs.ERR_UNSUPPORTED, null); }
- configure();
+            if (!System.getProperty("os.name").equals("Linux")) {
+                throw new UctException("UCX needs Linux.", Ucs.ERR_UNSUPPORTED, null);
+            }
+            configure();
             loadedUcs = findLoadedUcs();
             // libucs brings libucm by its run path: the two need each other, so libucm may not load alone.
             SymbolLookup ucs = open("libucs.so.0");

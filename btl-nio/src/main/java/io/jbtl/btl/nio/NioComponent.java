@@ -1,12 +1,13 @@
 package io.jbtl.btl.nio;
 
-import io.jbtl.spi.provider.Component;
-import io.jbtl.spi.provider.Job;
 import io.jbtl.btl.nio.plan.NioParams;
 import io.jbtl.btl.nio.plan.NioPlan;
-import java.util.Optional;
 import io.jbtl.params.Params;
+import io.jbtl.spi.provider.Component;
+import io.jbtl.spi.provider.Job;
 import io.jbtl.spi.provider.Provider;
+import java.util.Optional;
+
 /** The component named {@code nio}. */
 public final class NioComponent implements Component {
     @Override

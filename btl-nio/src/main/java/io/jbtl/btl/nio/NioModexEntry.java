@@ -1,15 +1,15 @@
 package io.jbtl.btl.nio;
 
+import io.jbtl.ring.RingLayout;
 import io.jbtl.spi.frame.FrameFormat;
 import io.jbtl.spi.frame.FrameReader;
 import io.jbtl.spi.frame.FrameWriter;
 import io.jbtl.spi.provider.Limits;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import io.jbtl.ring.RingLayout;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a rank publishes. Immutable.
@@ -19,16 +19,21 @@ import java.net.UnknownHostException;
  * @param tcp likewise
  */
 @SuppressWarnings("ArrayRecordComponent") // It is never compared.
-public record NioModexEntry(long token, byte[] secret, @Nullable Sm sm, @Nullable Tcp tcp) {
+public record NioModexEntry(
+        long token,
+        byte[] secret,
+        @Nullable Sm sm,
+        @Nullable Tcp tcp) {
     public static final int SECRET_BYTES = 32;
 
-    private static final FrameFormat FORMAT = new FrameFormat("JN", 1, "the address", "Run the same jbtl on every rank");
+    private static final FrameFormat FORMAT =
+            new FrameFormat("JN", 1, "the address", "Run the same jbtl on every rank");
     private static final int MAX_ADDRESSES = 64;
 
-    /** @param folder the rank's own, with its socket, rings and regions */
+    /** The folder is the rank's own, with its socket, rings and regions. */
     public record Sm(String folder, int ringSize, Limits limits) {}
 
-    /** @param certificate empty unless the rank uses TLS */
+    /** The certificate is empty unless the rank uses TLS. */
     public record Tcp(List<InetSocketAddress> addresses, byte[] certificate, Limits limits) {
         public boolean usesTls() {
             return certificate.length != 0;
@@ -42,7 +47,9 @@ public record NioModexEntry(long token, byte[] secret, @Nullable Sm sm, @Nullabl
         }
         out.flag(tcp != null);
         if (tcp != null) {
-            out.list(tcp.addresses, (address, to) -> to.bytes(address.getAddress().getAddress()).number(address.getPort()));
+            out.list(
+                    tcp.addresses,
+                    (address, to) -> to.bytes(address.getAddress().getAddress()).number(address.getPort()));
             write(out.bytes(tcp.certificate), tcp.limits);
         }
         return out.finish();
@@ -63,7 +70,10 @@ public record NioModexEntry(long token, byte[] secret, @Nullable Sm sm, @Nullabl
         Sm sm = entry.sm;
         if (entry.secret.length != SECRET_BYTES
                 || (entry.tcp != null && entry.tcp.addresses.size() > MAX_ADDRESSES)
-                || (sm != null && (sm.folder.contains("\0") || !RingLayout.isSize(sm.ringSize) || sm.limits.capacity() > RingLayout.maxPayload(sm.ringSize)))) {
+                || (sm != null
+                        && (sm.folder.contains("\0")
+                                || !RingLayout.isSize(sm.ringSize)
+                                || sm.limits.capacity() > RingLayout.maxPayload(sm.ringSize)))) {
             throw in.damaged("its parts do not agree");
         }
         return entry;

@@ -1,10 +1,10 @@
 package io.jbtl.btl.nio;
 
-import io.jbtl.spi.provider.BtlModule;
+import io.jbtl.btl.nio.control.NioTransport;
 import io.jbtl.conn.ControlPlane;
+import io.jbtl.spi.provider.BtlModule;
 import io.jbtl.spi.provider.Limits;
 import java.util.Map;
-import io.jbtl.btl.nio.control.NioTransport;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
@@ -53,14 +53,16 @@ public final class NioModule implements BtlModule {
         NioModexEntry peer = state.directory().find(rank).orElse(null);
         if (peer == null) {
             return Optional.of("the peer does not run the nio component");
-        } else if (rank == state.job().rank() || (index == SM ? state.sharesMemoryWith(peer) : state.sharesTcpWith(peer))) {
+        } else if (rank == state.job().rank()
+                || (index == SM ? state.sharesMemoryWith(peer) : state.sharesTcpWith(peer))) {
             return Optional.empty();
         } else if (index == SM ? peer.sm() == null : peer.tcp() == null) {
             return Optional.of("the peer does not have this module: see btl_nio_modules there");
         }
-        return Optional.of(index == SM
-                ? "the peer's folder is out of reach: it is on another machine, in another container or another user's, or has closed"
-                : "only one of the two ranks has btl_nio_tcp_tls");
+        return Optional.of(
+                index == SM
+                        ? "the peer's folder is out of reach: it is on another machine, in another container or another user's, or has closed"
+                        : "only one of the two ranks has btl_nio_tcp_tls");
     }
 
     /** Returns the lesser of the two ranks' limits. */
@@ -68,11 +70,17 @@ public final class NioModule implements BtlModule {
         Limits ours = limitsOf(state.own());
         Limits theirs = limitsOf(peer);
         int eager = Math.min(ours.eagerLimit(), theirs.eagerLimit());
-        return new Limits(eager, eager, Math.min(ours.maxSendSize(), theirs.maxSendSize()), Math.min(ours.capacity(), theirs.capacity()));
+        return new Limits(
+                eager,
+                eager,
+                Math.min(ours.maxSendSize(), theirs.maxSendSize()),
+                Math.min(ours.capacity(), theirs.capacity()));
     }
 
     private Limits limitsOf(NioModexEntry entry) {
-        return index == SM ? Objects.requireNonNull(entry.sm()).limits() : Objects.requireNonNull(entry.tcp()).limits();
+        return index == SM
+                ? Objects.requireNonNull(entry.sm()).limits()
+                : Objects.requireNonNull(entry.tcp()).limits();
     }
 
     public void countWireUp() {
@@ -81,6 +89,12 @@ public final class NioModule implements BtlModule {
 
     @Override
     public Map<String, Long> counters() {
-        return Map.of("wireups", wireUps.get(), "wireup_refused", plane.refused(), "connections_dropped", transport.dropped());
+        return Map.of(
+                "wireups",
+                wireUps.get(),
+                "wireup_refused",
+                plane.refused(),
+                "connections_dropped",
+                transport.dropped());
     }
 }

@@ -1,34 +1,29 @@
 package io.jbtl.btl.nio;
 
-import java.lang.foreign.Arena;
-import java.util.ArrayList;
-import io.jbtl.spi.BtlException;
-import io.jbtl.spi.provider.BtlModule;
-import io.jbtl.btl.nio.stream.ByteStream;
-import io.jbtl.conn.ControlDispatcher;
-import io.jbtl.conn.ControlPlane;
-import io.jbtl.conn.transport.ControlTimeouts;
-import io.jbtl.btl.nio.plan.Device;
-import java.io.IOException;
-import io.jbtl.spi.provider.Inbox;
-import io.jbtl.spi.provider.Job;
-import io.jbtl.conn.wireup.LinkKey;
-import java.util.List;
-import io.jbtl.btl.nio.shm.MappedRegion;
-import io.jbtl.spi.provider.Memory;
-import io.jbtl.spi.provider.Modex;
-import io.jbtl.btl.nio.plan.NioParams;
-import io.jbtl.btl.nio.plan.NioPlan;
 import io.jbtl.btl.nio.control.NioTransport;
 import io.jbtl.btl.nio.link.NioWorker;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.util.Optional;
-import io.jbtl.conn.PeerDirectory;
-import io.jbtl.spi.provider.Provider;
+import io.jbtl.btl.nio.plan.Device;
+import io.jbtl.btl.nio.plan.NioParams;
+import io.jbtl.btl.nio.plan.NioPlan;
+import io.jbtl.btl.nio.shm.MappedRegion;
 import io.jbtl.btl.nio.shm.SharedFolder;
+import io.jbtl.btl.nio.stream.ByteStream;
 import io.jbtl.btl.nio.stream.TlsIdentity;
+import io.jbtl.conn.ControlDispatcher;
+import io.jbtl.conn.ControlPlane;
+import io.jbtl.conn.PeerDirectory;
+import io.jbtl.conn.transport.ControlTimeouts;
+import io.jbtl.conn.wireup.LinkKey;
+import io.jbtl.spi.BtlException;
+import io.jbtl.spi.provider.BtlModule;
+import io.jbtl.spi.provider.Inbox;
+import io.jbtl.spi.provider.Job;
+import io.jbtl.spi.provider.Memory;
+import io.jbtl.spi.provider.Modex;
+import io.jbtl.spi.provider.Provider;
 import io.jbtl.spi.provider.Worker;
+import java.io.IOException;
+import java.lang.foreign.Arena;
 import java.net.BindException;
 import java.net.Inet6Address;
 import java.net.InetSocketAddress;
@@ -38,13 +33,23 @@ import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;
 import java.nio.channels.ServerSocketChannel;
 import java.security.SecureRandom;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** The init phase: opens the listeners, and builds the modules and the control plane that they share. */
 final class NioProvider implements Provider {
     private static final long RETRY_NANOS = 20_000_000;
     private static final int BACKLOG = 4096;
 
-    private record Open(NioState state, NioTransport transport, ControlPlane plane, ControlDispatcher dispatcher, List<NioModule> modules) {}
+    private record Open(
+            NioState state,
+            NioTransport transport,
+            ControlPlane plane,
+            ControlDispatcher dispatcher,
+            List<NioModule> modules) {}
 
     private final NioPlan plan;
     private final Job job;
@@ -67,11 +72,17 @@ final class NioProvider implements Provider {
             NioModexEntry.Sm sm = plan.sm() == null ? null : openSm(plan.sm());
             // Ranks that are all alike all choose sm, and tcp would only listen for nobody.
             NioPlan.Tcp tcp = uniform && sm != null ? null : plan.tcp();
-            TlsIdentity tls = tcp != null && tcp.tls() ? new TlsIdentity(job.rank(), rank -> certificateOf(directory, rank)) : null;
+            TlsIdentity tls = tcp != null && tcp.tls()
+                    ? new TlsIdentity(job.rank(), rank -> certificateOf(directory, rank))
+                    : null;
             var own = new NioModexEntry(random.nextLong(), secret, sm, tcp == null ? null : openTcp(tcp, tls));
             var state = new NioState(job, plan, own, directory, folder, uniform);
             var transport = new NioTransport(state, listeners, tls, random);
-            var plane = new ControlPlane(job, own.token(), transport, new ControlTimeouts(RETRY_NANOS, plan.peerTimeout().toNanos(), NioParams.PEER_TIMEOUT.name()));
+            var plane = new ControlPlane(
+                    job,
+                    own.token(),
+                    transport,
+                    new ControlTimeouts(RETRY_NANOS, plan.peerTimeout().toNanos(), NioParams.PEER_TIMEOUT.name()));
             List<NioModule> modules = new ArrayList<>();
             if (sm != null) {
                 modules.add(new NioModule(state, plane, transport, NioModule.SM));
@@ -79,7 +90,12 @@ final class NioProvider implements Provider {
             if (tcp != null) {
                 modules.add(new NioModule(state, plane, transport, NioModule.TCP));
             }
-            open = new Open(state, transport, plane, new ControlDispatcher(plane, plan.contexts(), this::modulesMatch), modules);
+            open = new Open(
+                    state,
+                    transport,
+                    plane,
+                    new ControlDispatcher(plane, plan.contexts(), this::modulesMatch),
+                    modules);
             return List.copyOf(modules);
         } catch (IOException e) {
             throw new BtlException("nio cannot open: " + e + ". See btl_nio_sm_folder and btl_nio_tcp_devices", e);
@@ -99,7 +115,9 @@ final class NioProvider implements Provider {
         List<InetSocketAddress> addresses = new ArrayList<>();
         for (Device device : job.size() > 1 ? tcp.devices() : List.<Device>of()) {
             try {
-                var family = device.address() instanceof Inet6Address ? StandardProtocolFamily.INET6 : StandardProtocolFamily.INET;
+                var family = device.address() instanceof Inet6Address
+                        ? StandardProtocolFamily.INET6
+                        : StandardProtocolFamily.INET;
                 addresses.add((InetSocketAddress) listen(family, new InetSocketAddress(device.address(), 0)));
             } catch (BindException e) {
                 // A new IPv6 address cannot be used for its first seconds.
@@ -127,14 +145,20 @@ final class NioProvider implements Provider {
     private byte[] certificateOf(PeerDirectory<NioModexEntry> directory, int rank) {
         return rank < 0 || rank >= job.size()
                 ? new byte[0]
-                : directory.find(rank).map(NioModexEntry::tcp).map(NioModexEntry.Tcp::certificate).orElse(new byte[0]);
+                : directory
+                        .find(rank)
+                        .map(NioModexEntry::tcp)
+                        .map(NioModexEntry.Tcp::certificate)
+                        .orElse(new byte[0]);
     }
 
     private boolean modulesMatch(int rank, LinkKey key) {
         NioState state = open().state();
         NioModexEntry peer = state.directory().entry(rank);
         return key.module() == key.peerModule()
-                && (key.module() == NioModule.SM ? folder != null && peer.sm() != null : key.module() == NioModule.TCP && state.sharesTcpWith(peer));
+                && (key.module() == NioModule.SM
+                        ? folder != null && peer.sm() != null
+                        : key.module() == NioModule.TCP && state.sharesTcpWith(peer));
     }
 
     private Open open() {
@@ -160,7 +184,14 @@ final class NioProvider implements Provider {
     @Override
     public Worker openWorker(int context, Inbox inbox) {
         try {
-            return new NioWorker(open().state(), open().plane(), open().transport(), open().modules(), context, inbox, open().dispatcher().mailbox(context));
+            return new NioWorker(
+                    open().state(),
+                    open().plane(),
+                    open().transport(),
+                    open().modules(),
+                    context,
+                    inbox,
+                    open().dispatcher().mailbox(context));
         } catch (IOException e) {
             throw new BtlException("nio cannot open a context: " + e, e);
         }
@@ -171,7 +202,8 @@ final class NioProvider implements Provider {
         try {
             return folder == null ? Optional.empty() : Optional.of(MappedRegion.create(folder, size, arena));
         } catch (IOException e) {
-            job.warn("a region does not fit in " + Objects.requireNonNull(plan.sm()).folder() + " (" + e.getMessage()
+            job.warn("a region does not fit in "
+                    + Objects.requireNonNull(plan.sm()).folder() + " (" + e.getMessage()
                     + "). Such regions are in ordinary memory, which peers cannot map");
             return Optional.empty();
         }

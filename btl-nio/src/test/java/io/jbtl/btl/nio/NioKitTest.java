@@ -1,14 +1,15 @@
 package io.jbtl.btl.nio;
 
-import java.time.Duration;
-import org.junit.jupiter.api.DynamicTest;
+import io.jbtl.spi.Route;
 import io.jbtl.tck.LocalJob;
 import io.jbtl.tck.ProviderFactory;
 import io.jbtl.tck.ProviderKit;
-import io.jbtl.spi.Route;
+import java.time.Duration;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.TestFactory;
+
 /** Every rule of the SPI on every path. Those about peers that die need real processes, and are in the integration tests. */
 class NioKitTest {
     record Factory(String module, boolean tls, String device) implements ProviderFactory {

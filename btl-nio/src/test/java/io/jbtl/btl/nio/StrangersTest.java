@@ -1,37 +1,37 @@
 package io.jbtl.btl.nio;
 
-import java.io.ByteArrayOutputStream;
-import io.jbtl.spi.provider.Component;
-import io.jbtl.spi.Context;
-import java.nio.file.Files;
-import java.io.IOException;
-import io.jbtl.spi.provider.Job;
-import io.jbtl.tck.LocalJob;
-import java.io.OutputStream;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.jbtl.params.Params;
-import java.nio.file.Path;
-import io.jbtl.spi.provider.Provider;
-import io.jbtl.tck.Ranks;
-import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Timeout;
-import org.junit.jupiter.params.provider.ValueSource;
-import java.util.ArrayList;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
-import java.util.List;
-import java.util.Map;
-import java.util.Random;
-import java.net.ServerSocket;
-import java.net.Socket;
-import java.net.SocketException;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.jbtl.params.Params;
+import io.jbtl.spi.Context;
+import io.jbtl.spi.provider.Component;
+import io.jbtl.spi.provider.Job;
+import io.jbtl.spi.provider.Provider;
+import io.jbtl.tck.LocalJob;
+import io.jbtl.tck.Ranks;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.net.SocketException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What reaches a rank's port, on loopback, without being of its job. */
 @Timeout(120)
@@ -53,10 +53,11 @@ class StrangersTest {
         @Override
         public Provider discover(Params params, Job job) {
             Provider real = new NioComponent().discover(params, job);
-            return (Provider) java.lang.reflect.Proxy.newProxyInstance(getClass().getClassLoader(), new Class<?>[] {Provider.class}, (_, method, arguments) -> {
-                Object result = method.invoke(real, arguments);
-                return method.getName().equals("address") ? published(job.rank(), (byte[]) result) : result;
-            });
+            return (Provider) java.lang.reflect.Proxy.newProxyInstance(
+                    getClass().getClassLoader(), new Class<?>[] {Provider.class}, (_, method, arguments) -> {
+                        Object result = method.invoke(real, arguments);
+                        return method.getName().equals("address") ? published(job.rank(), (byte[]) result) : result;
+                    });
         }
 
         private byte[] published(int rank, byte[] address) {
@@ -65,13 +66,21 @@ class StrangersTest {
             if (relay == null || rank == 0) {
                 return address;
             }
-            var tcp = new NioModexEntry.Tcp(List.of((InetSocketAddress) relay.getLocalSocketAddress()), entry.tcp().certificate(), entry.tcp().limits());
+            var tcp = new NioModexEntry.Tcp(
+                    List.of((InetSocketAddress) relay.getLocalSocketAddress()),
+                    entry.tcp().certificate(),
+                    entry.tcp().limits());
             return new NioModexEntry(entry.token(), entry.secret(), null, tcp).encode();
         }
     }
 
     private Ranks open(String module, boolean tls) {
-        return LocalJob.of(2).component(new Observed()).set("btl_nio_modules", module).set("btl_nio_tcp_tls", tls).set("btl_nio_tcp_devices", "127.0.0.0/8").open();
+        return LocalJob.of(2)
+                .component(new Observed())
+                .set("btl_nio_modules", module)
+                .set("btl_nio_tcp_tls", tls)
+                .set("btl_nio_tcp_devices", "127.0.0.0/8")
+                .open();
     }
 
     private Socket connect() throws IOException {
@@ -97,7 +106,9 @@ class StrangersTest {
 
     private static void awaitHangUp(Socket socket) throws IOException {
         try (socket) {
-            assertThat(socket.getInputStream().readAllBytes()).as("no more than a challenge or an alert").hasSizeLessThanOrEqualTo(24);
+            assertThat(socket.getInputStream().readAllBytes())
+                    .as("no more than a challenge or an alert")
+                    .hasSizeLessThanOrEqualTo(24);
         } catch (SocketException reset) {
             // That is a hang-up too.
         }
@@ -157,9 +168,13 @@ class StrangersTest {
             try (Ranks ranks = open("tcp", tls)) {
                 Thread.ofPlatform().daemon().start(() -> record(recordings));
                 assertJobGoesOn(ranks);
-                String all = recordings.stream().map(bytes -> bytes.toString(ISO_8859_1)).reduce("", String::concat);
+                String all = recordings.stream()
+                        .map(bytes -> bytes.toString(ISO_8859_1))
+                        .reduce("", String::concat);
                 assertThat(all).doesNotContain(new String(entries.get(1).secret(), ISO_8859_1));
-                assertThat(all.contains(new String(MESSAGE, ISO_8859_1))).as("the message in the clear").isEqualTo(!tls);
+                assertThat(all.contains(new String(MESSAGE, ISO_8859_1)))
+                        .as("the message in the clear")
+                        .isEqualTo(!tls);
                 for (ByteArrayOutputStream recording : recordings) {
                     try (Socket socket = connect()) {
                         recording.writeTo(socket.getOutputStream());
@@ -211,7 +226,8 @@ class StrangersTest {
             var _ = ranks.get(0).context(0).allocate(100);
             folder = Path.of(entries.get(0).sm().folder());
             assertThat(Files.getPosixFilePermissions(folder)).isEqualTo(PosixFilePermissions.fromString("rwx------"));
-            assertThat(Files.getPosixFilePermissions(folder.resolve("1"))).isEqualTo(PosixFilePermissions.fromString("rw-------"));
+            assertThat(Files.getPosixFilePermissions(folder.resolve("1")))
+                    .isEqualTo(PosixFilePermissions.fromString("rw-------"));
         }
         assertThat(folder).doesNotExist();
     }

@@ -1,16 +1,16 @@
 package io.jbtl.btl.uct;
 
-import io.jbtl.conn.wireup.LinkKey;
-import io.jbtl.conn.ControlDispatcher;
 import io.jbtl.btl.uct.control.StandingIfacePlanner;
 import io.jbtl.btl.uct.control.UctConnectionTransport;
-import io.jbtl.conn.PeerDirectory;
 import io.jbtl.btl.uct.modex.UctModexEntry;
 import io.jbtl.btl.uct.progress.ContextWorker;
 import io.jbtl.btl.uct.rma.Registrar;
 import io.jbtl.btl.uct.rma.RmaDomain;
+import io.jbtl.conn.ControlDispatcher;
 import io.jbtl.conn.ControlPlane;
+import io.jbtl.conn.PeerDirectory;
 import io.jbtl.conn.transport.ControlTimeouts;
+import io.jbtl.conn.wireup.LinkKey;
 import io.jbtl.discovery.Discovery;
 import io.jbtl.discovery.plan.ModulePlan;
 import io.jbtl.discovery.plan.Plan;
@@ -115,12 +115,17 @@ final class UctProvider implements Provider {
     }
 
     private boolean modulesMatch(int rank, LinkKey key) {
-List<UctModexEntry.ModuleEntry> theirs = shared().directory().entry(rank).modules();
-return key.module() < modules.size() && key.peerModule() < theirs.size()
-&& theirs.get(key.peerModule()).am().name().equals(modules.get(key.module()).plan().am().name());
-}
+        List<UctModexEntry.ModuleEntry> theirs =
+                shared().directory().entry(rank).modules();
+        return key.module() < modules.size()
+                && key.peerModule() < theirs.size()
+                && theirs.get(key.peerModule())
+                        .am()
+                        .name()
+                        .equals(modules.get(key.module()).plan().am().name());
+    }
 
-private Registrar registrar() {
+    private Registrar registrar() {
         return Objects.requireNonNull(registrar, "init comes first");
     }
 

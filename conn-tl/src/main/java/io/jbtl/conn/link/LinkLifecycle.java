@@ -1,14 +1,15 @@
 package io.jbtl.conn.link;
 
-import io.jbtl.spi.provider.BtlModule;
-import io.jbtl.conn.wireup.CloseHandshake;
 import io.jbtl.conn.ControlPlane;
+import io.jbtl.conn.liveness.PeerExit;
+import io.jbtl.conn.wireup.CloseHandshake;
 import io.jbtl.conn.wireup.LinkKey;
 import io.jbtl.conn.wireup.LinkMessage;
-import io.jbtl.spi.provider.Peer;
-import io.jbtl.conn.liveness.PeerExit;
-import io.jbtl.spi.provider.Port;
 import io.jbtl.conn.wireup.WireUpHandshake;
+import io.jbtl.spi.provider.BtlModule;
+import io.jbtl.spi.provider.Peer;
+import io.jbtl.spi.provider.Port;
+
 /**
  * The life of one link, from wire-up to release. A provider's subclass adds the data path. Only the thread that is in the
  * link's context calls it.

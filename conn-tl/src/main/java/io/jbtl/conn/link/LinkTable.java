@@ -1,17 +1,18 @@
 package io.jbtl.conn.link;
 
-import java.util.ArrayList;
-import io.jbtl.spi.BtlException;
 import io.jbtl.conn.ContextMailbox;
 import io.jbtl.conn.ControlPlane;
-import java.util.HashMap;
-import java.util.HashSet;
-import io.jbtl.spi.provider.Inbox;
 import io.jbtl.conn.wireup.LinkKey;
 import io.jbtl.conn.wireup.LinkMessage;
+import io.jbtl.spi.BtlException;
+import io.jbtl.spi.provider.Inbox;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+
 /**
  * One context's links. It passes them the control events, and ticks those that are opening or closing. Only the thread that is
  * in the context calls it.

@@ -18,7 +18,7 @@ record FailureScenario(ForcedTransport transport, Kind kind) {
 
     static final List<FailureScenario> ALL = ForcedTransport.ALL.stream()
             .flatMap(transport -> Stream.of(Kind.values()).map(kind -> new FailureScenario(transport, kind)))
-.filter(scenario -> scenario.transport.isUct() || scenario.kind != Kind.UNWATCHED)
+            .filter(scenario -> scenario.transport.isUct() || scenario.kind != Kind.UNWATCHED)
             .toList();
 
     enum Kind {
@@ -42,7 +42,7 @@ record FailureScenario(ForcedTransport transport, Kind kind) {
                 .set("btl", "uct")
                 .set("btl_uct_tcp_devices", "lo")
                 .set("btl_nio_peer_timeout", peerTimeout.toMillis() + "ms")
-.set("btl_uct_peer_timeout", peerTimeout.toMillis() + "ms");
+                .set("btl_uct_peer_timeout", peerTimeout.toMillis() + "ms");
         transport.params().forEach(params::set);
         return params;
     }

@@ -107,7 +107,8 @@ class Soak {
 
     private static List<Path> sharedFiles() throws IOException {
         try (Stream<Path> files = Files.list(Path.of("/dev/shm"))) {
-            return files.filter(file -> file.toString().matches(".*(ucx|jbtl-nio).*")).toList();
+            return files.filter(file -> file.toString().matches(".*(ucx|jbtl-nio).*"))
+                    .toList();
         }
     }
 

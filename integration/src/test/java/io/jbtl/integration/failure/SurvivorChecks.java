@@ -142,7 +142,9 @@ final class SurvivorChecks {
         assertThat(reports).singleElement().returns(false, PeerException::closedInOrder);
         PeerException report = reports.getFirst();
         if (victim == STOPPED) {
-            assertThat(report).hasMessageContaining(scenario.transport().isUct() ? "btl_uct_peer_timeout" : "btl_nio_peer_timeout");
+            assertThat(report)
+                    .hasMessageContaining(
+                            scenario.transport().isUct() ? "btl_uct_peer_timeout" : "btl_nio_peer_timeout");
         }
         assertThat(streams.get(victim).received()).as("messages after it").isEqualTo(receivedAtFailure.get(victim));
         Endpoint endpoint = context.endpoint(victim);

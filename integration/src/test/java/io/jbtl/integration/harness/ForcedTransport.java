@@ -16,8 +16,8 @@ public enum ForcedTransport {
     TCP("tcp", false, null),
     TCP_WIRED_BY_POSIX("tcp", false, "posix"),
     TCP_WIRED_BY_TCP("tcp", false, "tcp"),
- NIO_SM("nio_sm", true, null),
- NIO_TCP("nio_tcp", false, null);
+    NIO_SM("nio_sm", true, null),
+    NIO_TCP("nio_tcp", false, null);
 
     public static final List<ForcedTransport> ALL = List.of(values());
 
@@ -47,10 +47,14 @@ public enum ForcedTransport {
         return connectionDomain;
     }
 
-    public boolean isUct() { return !domain.startsWith("nio_"); }
+    public boolean isUct() {
+        return !domain.startsWith("nio_");
+    }
 
-public Map<String, String> params() {
-if (!isUct()) { return Map.of("btl", "nio", "btl_nio_modules", domain.substring("nio_".length())); }
+    public Map<String, String> params() {
+        if (!isUct()) {
+            return Map.of("btl", "nio", "btl_nio_modules", domain.substring("nio_".length()));
+        }
         Map<String, String> params = new HashMap<>(Map.of("btl_uct_memory_domains", domain));
         if (!rings && !domain.equals("tcp")) {
             params.put("btl_uct_" + domain + "_rings", "false");

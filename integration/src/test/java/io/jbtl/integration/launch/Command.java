@@ -91,9 +91,11 @@ final class Command {
         return Files.readAllLines(out);
     }
 
-    String errorsSoFar() throws IOException { return Files.readString(err); }
+    String errorsSoFar() throws IOException {
+        return Files.readString(err);
+    }
 
- Result run() throws IOException, InterruptedException {
+    Result run() throws IOException, InterruptedException {
         return start().finish();
     }
 

@@ -1,44 +1,59 @@
 package io.jbtl.integration.launch;
 
-import java.util.stream.Collectors;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.jr.ob.JSON;
 import com.sun.jdi.Bootstrap;
 import com.sun.jdi.VirtualMachine;
 import com.sun.jdi.connect.AttachingConnector;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a stuck, wrong or slow job says about itself. */
 @Tag("slow")
 class DiagnosisTest {
-    private static final Path SOURCE = Command.ROOT.resolve("integration/src/test/java/io/jbtl/integration/launch/FaultyProgram.java");
+    private static final Path SOURCE =
+            Command.ROOT.resolve("integration/src/test/java/io/jbtl/integration/launch/FaultyProgram.java");
 
     @TempDir
     Path folder;
 
     private Command job(int ranks, String name, Object... options) throws IOException {
-        return new Command(folder, Command.jbtl(), "run", "-n", ranks, "-XX:TieredStopAtLevel=1", List.of(options),
-                "--api", "mpijava", "-cp", Command.TEST_CLASSES, FaultyProgram.class.getName(), name);
+        return new Command(
+                folder,
+                Command.jbtl(),
+                "run",
+                "-n",
+                ranks,
+                "-XX:TieredStopAtLevel=1",
+                List.of(options),
+                "--api",
+                "mpijava",
+                "-cp",
+                Command.TEST_CLASSES,
+                FaultyProgram.class.getName(),
+                name);
     }
 
     /** Shortens each place in the program to the comment that ends its line. */
     static String withLineNames(String report) throws IOException {
         List<String> source = Files.readAllLines(SOURCE);
-        return Pattern.compile("[\\w.$]+\\(FaultyProgram.java:(\\d+)\\)").matcher(report)
-                .replaceAll(place -> "<" + source.get(Integer.parseInt(place.group(1)) - 1).replaceAll(".*// ", "") + ">");
+        return Pattern.compile("[\\w.$]+\\(FaultyProgram.java:(\\d+)\\)")
+                .matcher(report)
+                .replaceAll(place ->
+                        "<" + source.get(Integer.parseInt(place.group(1)) - 1).replaceAll(".*// ", "") + ">");
     }
 
     @Test
@@ -54,9 +69,13 @@ class DiagnosisTest {
         Command job = job(4, "wrongTag").start();
         try {
             Command.await("the ranks have started", () -> job.linesSoFar().size() >= 4);
-            for (int asked = 0; asked < 30 && withLineNames(job.errorsSoFar()).split(Pattern.quote(state), -1).length < 3; asked++) {
+            for (int asked = 0;
+                    asked < 30 && withLineNames(job.errorsSoFar()).split(Pattern.quote(state), -1).length < 3;
+                    asked++) {
                 Thread.sleep(1000);
-                new Command(folder, "bash", "-c", "kill -QUIT $0", job.pid()).run().succeeded();
+                new Command(folder, "bash", "-c", "kill -QUIT $0", job.pid())
+                        .run()
+                        .succeeded();
             }
             assertThat(withLineNames(job.errorsSoFar())).containsSubsequence(state, state);
         } finally {
@@ -73,8 +92,20 @@ class DiagnosisTest {
 
     @Test
     void aTimeoutServesASingleRankToo() throws Exception {
-        var rank = new Command(folder, Command.jbtl(), "rank", "--timeout", "8s", "--api", "mpijava", "-cp", Command.TEST_CLASSES, FaultyProgram.class.getName(), "waitsForItself");
-        assertThat(withLineNames(rank.run().failed(124))).contains("rank 0: in Recv at <itself>", "a receive from rank 0 with any tag");
+        var rank = new Command(
+                folder,
+                Command.jbtl(),
+                "rank",
+                "--timeout",
+                "8s",
+                "--api",
+                "mpijava",
+                "-cp",
+                Command.TEST_CLASSES,
+                FaultyProgram.class.getName(),
+                "waitsForItself");
+        assertThat(withLineNames(rank.run().failed(124)))
+                .contains("rank 0: in Recv at <itself>", "a receive from rank 0 with any tag");
     }
 
     @ParameterizedTest
@@ -100,13 +131,24 @@ class DiagnosisTest {
     @ParameterizedTest
     @ValueSource(strings = {"posix", "tcp"})
     void aCheckIsSilentOnACorrectProgram(String domain) throws Exception {
-        assertThat(job(3, "correct", "--check", "--mca", "btl_uct_memory_domains", domain, "--mca", "btl_uct_tcp_devices", "lo").run())
+        assertThat(job(
+                                3,
+                                "correct",
+                                "--check",
+                                "--mca",
+                                "btl_uct_memory_domains",
+                                domain,
+                                "--mca",
+                                "btl_uct_tcp_devices",
+                                "lo")
+                        .run())
                 .isEqualTo(new Command.Result(0, "", ""));
     }
 
     @Test
     void aProfileShowsWhoWaitsAndWhere() throws Exception {
-        String report = withLineNames(job(2, "unbalanced", "--profile").run().failed(0)).replaceAll(" +", " ");
+        String report =
+                withLineNames(job(2, "unbalanced", "--profile").run().failed(0)).replaceAll(" +", " ");
         assertThat(report)
                 .containsPattern("share\\n 0 \\d+ \\d+ \\d+%\\n 1 \\d+ \\d+ \\d+%\\n")
                 .containsPattern("call\\n \\d+ \\d+% Recv at <waiting>\\n")
@@ -117,7 +159,8 @@ class DiagnosisTest {
     @SuppressWarnings("unchecked") // The format has this shape, or the test fails.
     private List<Map<String, Object>> traceOf(String name) throws Exception {
         assertThat(job(2, name, "--trace", "job.json").run().failed(0)).contains("wrote the trace");
-        return (List<Map<String, Object>>) JSON.std.mapFrom(folder.resolve("job.json").toFile()).get("traceEvents");
+        return (List<Map<String, Object>>)
+                JSON.std.mapFrom(folder.resolve("job.json").toFile()).get("traceEvents");
     }
 
     private static double number(Map<String, Object> event, String name) {
@@ -127,18 +170,26 @@ class DiagnosisTest {
     @Test
     void aTraceHasAnArrowFromEachSendToItsReceive() throws Exception {
         List<Map<String, Object>> events = traceOf("unbalanced");
-        assertThat(events).anyMatch(event -> Map.of("name", FaultyProgram.THREAD_NAME).equals(event.get("args")));
-        var arrows = events.stream().filter(event -> event.get("name").equals("100 bytes, tag 9")).collect(Collectors.groupingBy(event -> event.get("id")));
+        assertThat(events)
+                .anyMatch(event -> Map.of("name", FaultyProgram.THREAD_NAME).equals(event.get("args")));
+        var arrows = events.stream()
+                .filter(event -> event.get("name").equals("100 bytes, tag 9"))
+                .collect(Collectors.groupingBy(event -> event.get("id")));
         assertThat(arrows.values()).hasSize(20).allSatisfy(ends -> {
-            assertThat(ends).extracting(end -> end.get("ph") + " " + enclosingCall(events, end)).containsExactly("s Send", "f Recv");
+            assertThat(ends)
+                    .extracting(end -> end.get("ph") + " " + enclosingCall(events, end))
+                    .containsExactly("s Send", "f Recv");
             assertThat(number(ends.getFirst(), "ts")).isLessThanOrEqualTo(number(ends.getLast(), "ts"));
         });
     }
 
     private static Object enclosingCall(List<Map<String, Object>> events, Map<String, Object> end) {
         return events.stream()
-                .filter(call -> call.get("ph").equals("X") && call.get("pid").equals(end.get("pid")) && call.get("tid").equals(end.get("tid")))
-                .filter(call -> number(call, "ts") <= number(end, "ts") && number(end, "ts") <= number(call, "ts") + number(call, "dur"))
+                .filter(call -> call.get("ph").equals("X")
+                        && call.get("pid").equals(end.get("pid"))
+                        && call.get("tid").equals(end.get("tid")))
+                .filter(call -> number(call, "ts") <= number(end, "ts")
+                        && number(end, "ts") <= number(call, "ts") + number(call, "dur"))
                 .findFirst()
                 .orElseThrow()
                 .get("name");
@@ -151,14 +202,19 @@ class DiagnosisTest {
 
     @Test
     void aRankWaitsForItsDebuggerOnLoopback() throws Exception {
-        Command job = job(2, "unbalanced", "--debug", 1).env("JBTL_MCA_btl_base_open_timeout", "1ms").start();
+        Command job = job(2, "unbalanced", "--debug", 1)
+                .env("JBTL_MCA_btl_base_open_timeout", "1ms")
+                .start();
         try {
             Command.await("the rank listens", () -> !job.linesSoFar().isEmpty());
-            Matcher address = Pattern.compile("rank 1 waits for a debugger on 127.0.0.1:(\\d+)").matcher(job.errorsSoFar());
+            Matcher address = Pattern.compile("rank 1 waits for a debugger on 127.0.0.1:(\\d+)")
+                    .matcher(job.errorsSoFar());
             assertThat(address.find()).isTrue();
             Thread.sleep(3000); // Rank 0 would have given up by now.
             AttachingConnector connector = Bootstrap.virtualMachineManager().attachingConnectors().stream()
-                    .filter(each -> each.name().endsWith("SocketAttach")).findFirst().orElseThrow();
+                    .filter(each -> each.name().endsWith("SocketAttach"))
+                    .findFirst()
+                    .orElseThrow();
             var arguments = connector.defaultArguments();
             arguments.get("hostname").setValue("127.0.0.1");
             arguments.get("port").setValue(address.group(1));
@@ -177,11 +233,18 @@ class DiagnosisTest {
         Command job = job(2, "wrongTag").start();
         try {
             Command.await("the ranks have started", () -> job.linesSoFar().size() == 2);
-            String listed = new Command(folder, Command.JAVA.resolveSibling("jps"), "-m").run().succeeded();
-            assertThat(ProcessHandle.of(job.pid()).orElseThrow().children()).hasSize(2).allSatisfy(rank -> {
-                assertThat(listed).contains(rank.pid() + " RankMain " + FaultyProgram.class.getName());
-                assertThat(new Command(folder, Command.JAVA.resolveSibling("jcmd"), rank.pid(), "Thread.print").run().succeeded()).contains("FaultyProgram.wrongTag");
-            });
+            String listed = new Command(folder, Command.JAVA.resolveSibling("jps"), "-m")
+                    .run()
+                    .succeeded();
+            assertThat(ProcessHandle.of(job.pid()).orElseThrow().children())
+                    .hasSize(2)
+                    .allSatisfy(rank -> {
+                        assertThat(listed).contains(rank.pid() + " RankMain " + FaultyProgram.class.getName());
+                        assertThat(new Command(folder, Command.JAVA.resolveSibling("jcmd"), rank.pid(), "Thread.print")
+                                        .run()
+                                        .succeeded())
+                                .contains("FaultyProgram.wrongTag");
+                    });
         } finally {
             job.kill();
         }
@@ -191,7 +254,9 @@ class DiagnosisTest {
     void aWarningIsOneLineForTheWholeJob() throws Exception {
         assertThat(job(3, "warns").run().failed(0).lines())
                 .filteredOn(line -> line.startsWith("jbtl"))
-                .singleElement().asString().matches("jbtl: warning: rank \\d: it is slow\\. Mend it");
+                .singleElement()
+                .asString()
+                .matches("jbtl: warning: rank \\d: it is slow\\. Mend it");
     }
 
     @ParameterizedTest
@@ -205,7 +270,8 @@ class DiagnosisTest {
             --chekc               | The nearest is --check
             """)
     void aBadOptionStartsNoRank(String options, String message) throws Exception {
-        Command.Result result = job(2, "wrongTag", List.of(options.split(" ", -1))).run();
+        Command.Result result =
+                job(2, "wrongTag", List.of(options.split(" ", -1))).run();
         assertThat(result.failed(2)).contains(message);
         assertThat(result.out()).isEmpty();
     }

@@ -10,7 +10,7 @@ import mpi.Request;
 public final class FaultyProgram {
     static final String THREAD_NAME = "a \"quoted\" \\ name\n\u00e9";
 
- private final Intracomm world = MPI.COMM_WORLD;
+    private final Intracomm world = MPI.COMM_WORLD;
     private final int rank = world.Rank();
     private final int next = (rank + 1) % world.Size();
     private final int[] ints = new int[2];
@@ -35,10 +35,10 @@ public final class FaultyProgram {
     }
 
     void waitsForItself() {
- world.Recv(ints, 0, 1, MPI.INT, rank, MPI.ANY_TAG); // itself
- }
+        world.Recv(ints, 0, 1, MPI.INT, rank, MPI.ANY_TAG); // itself
+    }
 
- /** The last rank is still at work when the others have formed their cycle. */
+    /** The last rank is still at work when the others have formed their cycle. */
     void receiveCycle() throws InterruptedException {
         if (rank == 3) {
             Thread.sleep(600_000);
@@ -150,10 +150,10 @@ public final class FaultyProgram {
     }
 
     void warns() {
- System.getLogger("io.jbtl").log(System.Logger.Level.WARNING, "rank " + rank + ": it is slow.\nMend it");
- }
+        System.getLogger("io.jbtl").log(System.Logger.Level.WARNING, "rank " + rank + ": it is slow.\nMend it");
+    }
 
- void manyMessages() {
+    void manyMessages() {
         for (int i = 0; i < 100_000; i++) {
             world.Sendrecv_replace(ints, 0, 1, MPI.INT, next, 0, MPI.ANY_SOURCE, 0);
         }

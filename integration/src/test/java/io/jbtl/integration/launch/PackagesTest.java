@@ -156,8 +156,24 @@ class PackagesTest {
                 for device in random urandom; do touch dev/$device; mount --bind /dev/$device dev/$device; done
                 exec env -i "$(command -v chroot)" --userspec=65534:65534 . /jdk/bin/java -jar "$@"
                 """;
-        Result result = new Command(root, "unshare", "--mount", "--net", "--pid", "--fork", "bash", "-c", enter, "-", System.getProperty("java.home"),
-                        "jbtl-" + version + "/jbtl.jar", "run", "-n", 4, "jbtl-" + version + "/examples/OpenMpiTasks.java").run();
+        Result result = new Command(
+                        root,
+                        "unshare",
+                        "--mount",
+                        "--net",
+                        "--pid",
+                        "--fork",
+                        "bash",
+                        "-c",
+                        enter,
+                        "-",
+                        System.getProperty("java.home"),
+                        "jbtl-" + version + "/jbtl.jar",
+                        "run",
+                        "-n",
+                        4,
+                        "jbtl-" + version + "/examples/OpenMpiTasks.java")
+                .run();
         assertThat(result.succeeded()).isEqualTo("78498 primes below 1000000\n");
         assertThat(result.err().lines()).singleElement().asString().contains("using nio", "libucx0");
     }

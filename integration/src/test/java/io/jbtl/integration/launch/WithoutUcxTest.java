@@ -1,21 +1,22 @@
 package io.jbtl.integration.launch;
 
-import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import io.jbtl.mpi.Mpi;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import io.jbtl.mpi.Span;
-import org.junit.jupiter.api.Tag;
-import io.jbtl.mpi.Team;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import io.jbtl.mpi.Threading;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import io.jbtl.mpi.Mpi;
+import io.jbtl.mpi.Span;
+import io.jbtl.mpi.Team;
+import io.jbtl.mpi.Threading;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Jobs on a machine whose UCX is hidden, in namespaces of their own. */
 @Tag("slow")
@@ -32,7 +33,9 @@ public class WithoutUcxTest {
         try (Mpi mpi = Mpi.open(Threading.SINGLE)) {
             Team world = mpi.world();
             if (List.of(args).contains("fill")) {
-                new ProcessBuilder("sh", "-c", "cat /dev/zero >>/dev/shm/full").start().waitFor();
+                new ProcessBuilder("sh", "-c", "cat /dev/zero >>/dev/shm/full")
+                        .start()
+                        .waitFor();
             }
             Span out = Span.of(new double[100_000 * world.size()]);
             world.alltoall(out, Span.of(new double[100_000 * world.size()]));
@@ -40,7 +43,8 @@ public class WithoutUcxTest {
                 Runtime.getRuntime().halt(3);
             }
             for (int peer = 0; peer < world.rank(); peer++) {
-                System.out.println(world.rank() + " to " + peer + ": " + world.route(peer).domain());
+                System.out.println(
+                        world.rank() + " to " + peer + ": " + world.route(peer).domain());
             }
             world.barrier();
         }
@@ -48,7 +52,8 @@ public class WithoutUcxTest {
 
     @BeforeEach
     void assumeNamespaces() throws Exception {
-        assumeTrue(new Command(folder, "unshare", "-rmn", "true").run().status() == 0, "this user cannot make namespaces");
+        assumeTrue(
+                new Command(folder, "unshare", "-rmn", "true").run().status() == 0, "this user cannot make namespaces");
     }
 
     private static List<Object> jbtl() {
@@ -57,11 +62,28 @@ public class WithoutUcxTest {
     }
 
     private Command isolated(String setup, Object... words) throws IOException {
-        return new Command(folder, "unshare", "-rmn", "bash", "-ec", "ip link set lo up\n" + setup + "\n\"$@\"", "-", jbtl(), List.of(words));
+        return new Command(
+                folder,
+                "unshare",
+                "-rmn",
+                "bash",
+                "-ec",
+                "ip link set lo up\n" + setup + "\n\"$@\"",
+                "-",
+                jbtl(),
+                List.of(words));
     }
 
     private static List<Object> job(Object... options) {
-        return List.of("run", "-n", 3, "-XX:TieredStopAtLevel=1", "--api", "none", List.of(options), WithoutUcxTest.class.getName());
+        return List.of(
+                "run",
+                "-n",
+                3,
+                "-XX:TieredStopAtLevel=1",
+                "--api",
+                "none",
+                List.of(options),
+                WithoutUcxTest.class.getName());
     }
 
     @Test
@@ -69,13 +91,18 @@ public class WithoutUcxTest {
         Command.Result result = isolated(HIDE_UCX, job()).run();
         assertThat(result.succeeded().lines()).hasSize(3).allMatch(line -> line.endsWith(": nio_sm"));
         assertThat(result.err().lines()).singleElement().asString().contains("using nio", "libucx0");
-        assertThat(isolated(HIDE_UCX, "info", "--mca", "btl_nio_sm_ring_size", 5000).run().succeeded())
+        assertThat(isolated(HIDE_UCX, "info", "--mca", "btl_nio_sm_ring_size", 5000)
+                        .run()
+                        .succeeded())
                 .contains("nio [in use]: there is no UCX", "rings of 4096 bytes", "a quarter of a ring");
     }
 
     @Test
     void aBadSettingOfUctCausesNoFallback() throws Exception {
-        assertThat(isolated("", job("--mca", "btl_uct_memory_domains", "absent")).run().failed(2)).contains("btl_uct_memory_domains");
+        assertThat(isolated("", job("--mca", "btl_uct_memory_domains", "absent"))
+                        .run()
+                        .failed(2))
+                .contains("btl_uct_memory_domains");
     }
 
     @Test
@@ -84,8 +111,11 @@ public class WithoutUcxTest {
                 export JBTL_JOB_DIR=$(mktemp -d -p .) JBTL_SIZE=3
                 JBTL_RANK=1 timeout 50 "$@" & JBTL_RANK=2 timeout 50 "$@" &
                 """ + "JBTL_RANK=0 exec unshare -m bash -ec \"$HIDE\"'\"$@\"' - \"$@\"";
-        Command job = isolated(ranks, "rank", "--api", "none", "-XX:TieredStopAtLevel=1", WithoutUcxTest.class.getName()).env("HIDE", HIDE_UCX);
-        assertThat(job.run().succeeded().lines()).containsExactlyInAnyOrder("1 to 0: nio_sm", "2 to 0: nio_sm", "2 to 1: posix");
+        Command job = isolated(
+                        ranks, "rank", "--api", "none", "-XX:TieredStopAtLevel=1", WithoutUcxTest.class.getName())
+                .env("HIDE", HIDE_UCX);
+        assertThat(job.run().succeeded().lines())
+                .containsExactlyInAnyOrder("1 to 0: nio_sm", "2 to 0: nio_sm", "2 to 1: posix");
     }
 
     @ParameterizedTest
@@ -94,14 +124,16 @@ public class WithoutUcxTest {
             true                                    | /absent  | is missing
             """)
     void anUnusableFolderFallsBackToTcpWithAWarning(String setup, String shared, String fault) throws Exception {
-        Command.Result result = isolated(setup, job("--mca", "btl", "nio", "--mca", "btl_nio_sm_folder", shared)).run();
+        Command.Result result = isolated(setup, job("--mca", "btl", "nio", "--mca", "btl_nio_sm_folder", shared))
+                .run();
         assertThat(result.succeeded().lines()).hasSize(3).allMatch(line -> line.endsWith(": nio_tcp"));
         assertThat(result.err().lines()).singleElement().asString().contains("warning", shared + " " + fault);
     }
 
     @Test
     void aFolderThatFillsUpLaterCostsSpeedOnly() throws Exception {
-        Command.Result result = isolated("mount -t tmpfs -o size=8m none /dev/shm", job("--mca", "btl", "nio"), "fill").run();
+        Command.Result result = isolated("mount -t tmpfs -o size=8m none /dev/shm", job("--mca", "btl", "nio"), "fill")
+                .run();
         assertThat(result.succeeded().lines()).hasSize(3);
         assertThat(result.err().lines()).singleElement().asString().contains("get no ring");
     }
@@ -109,7 +141,8 @@ public class WithoutUcxTest {
     @Test
     void ranksThatAreKilledLeaveNoFolder() throws Exception {
         String setup = "mount -t tmpfs none /dev/shm; trap 'ls /dev/shm' EXIT";
-        Command.Result result = isolated(setup, job("--mca", "btl", "nio"), "halt").run();
+        Command.Result result =
+                isolated(setup, job("--mca", "btl", "nio"), "halt").run();
         assertThat(result.failed(3)).contains("exited with status 3");
         assertThat(result.out()).isEmpty();
     }
@@ -117,7 +150,22 @@ public class WithoutUcxTest {
     @Test
     void tcpRunsOverIpv6() throws Exception {
         assumeTrue(Files.exists(Path.of("/proc/net/if_inet6")), "this kernel has no IPv6");
-        assertThat(isolated("", job("--mca", "btl", "nio", "--mca", "btl_nio_modules", "tcp", "--mca", "btl_nio_tcp_devices", "::1/128")).run().succeeded().lines())
-                .hasSize(3).allMatch(line -> line.endsWith(": nio_tcp"));
+        assertThat(isolated(
+                                "",
+                                job(
+                                        "--mca",
+                                        "btl",
+                                        "nio",
+                                        "--mca",
+                                        "btl_nio_modules",
+                                        "tcp",
+                                        "--mca",
+                                        "btl_nio_tcp_devices",
+                                        "::1/128"))
+                        .run()
+                        .succeeded()
+                        .lines())
+                .hasSize(3)
+                .allMatch(line -> line.endsWith(": nio_tcp"));
     }
 }

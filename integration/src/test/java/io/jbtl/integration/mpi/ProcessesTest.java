@@ -33,9 +33,27 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** The MPI core between real processes. */
 @Tag("slow")
 class ProcessesTest {
-    private static final List<ForcedTransport> TWO = List.of(ForcedTransport.POSIX_RINGS, ForcedTransport.TCP, ForcedTransport.NIO_SM, ForcedTransport.NIO_TCP);
+    private static final List<ForcedTransport> TWO =
+            List.of(ForcedTransport.POSIX_RINGS, ForcedTransport.TCP, ForcedTransport.NIO_SM, ForcedTransport.NIO_TCP);
     private static final Map<String, ?> TINY = Map.of(
-            "btl_nio_sm_eager_limit", 32, "btl_nio_sm_max_send_size", 128, "btl_nio_sm_ring_size", 1024, "btl_nio_tcp_eager_limit", 32, "btl_nio_tcp_max_send_size", 128, "btl_uct_eager_limit", 32, "btl_uct_max_send_size", 128, "mpi_eager_credit", 500, "mpi_team_cache", true);
+            "btl_nio_sm_eager_limit",
+            32,
+            "btl_nio_sm_max_send_size",
+            128,
+            "btl_nio_sm_ring_size",
+            1024,
+            "btl_nio_tcp_eager_limit",
+            32,
+            "btl_nio_tcp_max_send_size",
+            128,
+            "btl_uct_eager_limit",
+            32,
+            "btl_uct_max_send_size",
+            128,
+            "mpi_eager_credit",
+            500,
+            "mpi_team_cache",
+            true);
 
     @TestFactory
     Stream<DynamicTest> threeRanks() {

@@ -1,10 +1,9 @@
 package io.jbtl.integration.mpijava;
 
-import org.junit.jupiter.params.provider.EnumSource;
-import io.jbtl.integration.harness.ForcedTransport;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.jbtl.integration.harness.ForcedTransport;
 import io.jbtl.integration.harness.JobLaunch;
 import io.jbtl.integration.harness.JobResult;
 import java.io.IOException;
@@ -19,7 +18,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** The mpiJava API in real jobs. */
 class MpiJavaTest {

@@ -41,8 +41,8 @@ public class ExposureTest {
             new Case("over posix without rings nothing listens", ForcedTransport.POSIX.params(), Set.of()),
             new Case("over sysv nothing listens", ForcedTransport.SYSV_RINGS.params(), Set.of()),
             new Case("nor on nio", Map.of("btl", "nio"), Set.of()),
- new Case("nio's tcp listens on loopback only", ForcedTransport.NIO_TCP.params(), Set.of(LOOPBACK)),
- new Case("tcp listens on loopback only", ForcedTransport.TCP.params(), Set.of(LOOPBACK)),
+            new Case("nio's tcp listens on loopback only", ForcedTransport.NIO_TCP.params(), Set.of(LOOPBACK)),
+            new Case("tcp listens on loopback only", ForcedTransport.TCP.params(), Set.of(LOOPBACK)),
             new Case("so does tcp wired by tcp", ForcedTransport.TCP_WIRED_BY_TCP.params(), Set.of(LOOPBACK)),
             new Case("so does tcp wired by posix", ForcedTransport.TCP_WIRED_BY_POSIX.params(), Set.of(LOOPBACK)),
             new Case(

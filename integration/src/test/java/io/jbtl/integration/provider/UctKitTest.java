@@ -21,7 +21,8 @@ public class UctKitTest {
     }
 
     private static Stream<DynamicTest> all() {
-        return ForcedTransport.ALL.stream().filter(ForcedTransport::isUct)
+        return ForcedTransport.ALL.stream()
+                .filter(ForcedTransport::isUct)
                 .flatMap(transport -> new ProviderKit(new UctProviderFactory(transport)) {}.rules()
                         .map(rule -> DynamicTest.dynamicTest(
                                 rule.getDisplayName() + ", over " + transport, rule.getExecutable())));

@@ -31,8 +31,15 @@ import org.junit.jupiter.api.TestFactory;
 /** The proxy on UCT, between two processes that both send at once. */
 @Tag("slow")
 class ProxyTest {
-    private static final Map<String, String> TWO_THREADS =
-            Map.of("proxy_threads", "2", "btl_uct_num_contexts_per_module", "2", "btl_nio_num_contexts", "2", "proxy_channels", "2");
+    private static final Map<String, String> TWO_THREADS = Map.of(
+            "proxy_threads",
+            "2",
+            "btl_uct_num_contexts_per_module",
+            "2",
+            "btl_nio_num_contexts",
+            "2",
+            "proxy_channels",
+            "2");
 
     @TestFactory
     Stream<DynamicTest> manyThreads() {

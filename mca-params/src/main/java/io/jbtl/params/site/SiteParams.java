@@ -4,19 +4,25 @@ import io.jbtl.params.Assignment;
 import io.jbtl.params.Param;
 import io.jbtl.params.Params;
 import io.jbtl.params.Setting;
-import java.util.stream.Stream;
 import io.jbtl.params.ValueType;
+import java.util.stream.Stream;
+
 /** The settings of UCX and Open MPI that name devices. Any thread may use it. */
 public final class SiteParams {
-    public static final Param<String> UCX_DEVICES = text("ucx_net_devices", "UCX_NET_DEVICES: the network devices of a job across machines.");
-    public static final Param<String> TCP_INCLUDE = text("btl_tcp_if_include", "Names or subnets of the tcp devices of a job across machines.");
-    public static final Param<String> TCP_EXCLUDE = text("btl_tcp_if_exclude", "Names or subnets of tcp devices that a job across machines avoids.");
+    public static final Param<String> UCX_DEVICES =
+            text("ucx_net_devices", "UCX_NET_DEVICES: the network devices of a job across machines.");
+    public static final Param<String> TCP_INCLUDE =
+            text("btl_tcp_if_include", "Names or subnets of the tcp devices of a job across machines.");
+    public static final Param<String> TCP_EXCLUDE =
+            text("btl_tcp_if_exclude", "Names or subnets of tcp devices that a job across machines avoids.");
 
     private SiteParams() {}
 
     /** Returns a setting's list, or nothing if it is unset or admits all. Reading a parameter lists it among the settings, where these belong only if they are set. */
     public static String read(Params params, Param<String> choice) {
-        boolean isSet = Stream.concat(params.passedOver().stream().map(Assignment::name), params.settings().stream().map(Setting::name))
+        boolean isSet = Stream.concat(
+                        params.passedOver().stream().map(Assignment::name),
+                        params.settings().stream().map(Setting::name))
                 .anyMatch(choice.name()::equals);
         String list = isSet ? params.get(choice) : "";
         return list.equals("all") ? "" : list;

@@ -1,7 +1,7 @@
 package io.jbtl.params.site;
 
-import java.net.InetAddress;
 import java.math.BigInteger;
+import java.net.InetAddress;
 
 /** A range of addresses, written as in {@code 10.1.0.0/16} or {@code fd00::/8}. Immutable. */
 public record Subnet(BigInteger network, int addressBits, int hostBits) {
@@ -22,6 +22,7 @@ public record Subnet(BigInteger network, int addressBits, int hostBits) {
 
     public boolean holds(InetAddress address) {
         byte[] bytes = address.getAddress();
-        return bytes.length * Byte.SIZE == addressBits && new BigInteger(1, bytes).shiftRight(hostBits).equals(network);
+        return bytes.length * Byte.SIZE == addressBits
+                && new BigInteger(1, bytes).shiftRight(hostBits).equals(network);
     }
 }

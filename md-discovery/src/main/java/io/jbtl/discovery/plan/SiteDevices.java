@@ -1,21 +1,17 @@
 package io.jbtl.discovery.plan;
 
-import io.jbtl.params.site.SiteParams;
-import io.jbtl.params.site.Subnet;
 import static io.jbtl.params.site.SiteParams.TCP_EXCLUDE;
 import static io.jbtl.params.site.SiteParams.TCP_INCLUDE;
 import static io.jbtl.params.site.SiteParams.UCX_DEVICES;
+
 import io.jbtl.discovery.inventory.MdInfo;
 import io.jbtl.discovery.inventory.TlInfo;
 import io.jbtl.discovery.inventory.UctResources;
-import io.jbtl.params.Assignment;
 import io.jbtl.params.NameList;
 import io.jbtl.params.Param;
 import io.jbtl.params.Params;
-import io.jbtl.params.Setting;
-import io.jbtl.params.ValueType;
-import java.math.BigInteger;
-import java.net.InetAddress;
+import io.jbtl.params.site.SiteParams;
+import io.jbtl.params.site.Subnet;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -61,8 +57,6 @@ final class SiteDevices {
         }
         return devices;
     }
-
-
 
     private boolean leavesAPath(String ucxDevices) {
         return resources.domainNames().stream()

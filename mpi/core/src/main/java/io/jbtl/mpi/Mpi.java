@@ -1,15 +1,15 @@
 package io.jbtl.mpi;
 
-import java.nio.file.Files;
-import java.io.IOException;
-import java.net.InetAddress;
-import java.nio.file.Path;
 import io.jbtl.mpi.communicator.CommunicatorRegistry;
 import io.jbtl.mpi.progress.ProgressEngine;
 import io.jbtl.mpi.request.RequestSets;
 import io.jbtl.spi.Btl;
 import io.jbtl.spi.BtlException;
+import java.io.IOException;
 import java.lang.foreign.MemorySegment;
+import java.net.InetAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.BooleanSupplier;
@@ -92,14 +92,19 @@ public final class Mpi implements AutoCloseable {
     }
 
     /** Returns the name of this machine. Any thread may call it. */
-public static String processorName() {
-try {
-// The JDK also looks the name up, which can take seconds, and fails in many containers.
-Path linux = Path.of("/proc/sys/kernel/hostname");
-return Files.exists(linux) ? Files.readString(linux).strip() : InetAddress.getLocalHost().getHostName();
-} catch (IOException e) { throw new BtlException("cannot find this machine's name: " + e, e); } }
+    public static String processorName() {
+        try {
+            // The JDK also looks the name up, which can take seconds, and fails in many containers.
+            Path linux = Path.of("/proc/sys/kernel/hostname");
+            return Files.exists(linux)
+                    ? Files.readString(linux).strip()
+                    : InetAddress.getLocalHost().getHostName();
+        } catch (IOException e) {
+            throw new BtlException("cannot find this machine's name: " + e, e);
+        }
+    }
 
-/** Returns the team of all ranks. Closing it does nothing. */
+    /** Returns the team of all ranks. Closing it does nothing. */
     public Team world() {
         return teams.world();
     }

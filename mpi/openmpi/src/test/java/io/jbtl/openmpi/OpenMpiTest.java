@@ -36,7 +36,10 @@ class OpenMpiTest {
                 quick,
                 "-cp",
                 classPath));
-        command.addAll(domain.startsWith("nio ") ? List.of("--mca", "btl", "nio", "--mca", "btl_nio_modules", domain.substring(4)) : List.of("--mca", "btl_uct_memory_domains", domain, "--mca", "btl_uct_tcp_devices", "lo"));
+        command.addAll(
+                domain.startsWith("nio ")
+                        ? List.of("--mca", "btl", "nio", "--mca", "btl_nio_modules", domain.substring(4))
+                        : List.of("--mca", "btl_uct_memory_domains", domain, "--mca", "btl_uct_tcp_devices", "lo"));
         command.addAll(List.of(program));
         Path log = folder.resolve("log");
         Process job = new ProcessBuilder(command)

@@ -1,19 +1,20 @@
 package io.jbtl.spi.lifecycle;
 
-import java.util.ArrayList;
-import io.jbtl.spi.internal.BaseParams;
+import io.jbtl.params.NameList;
+import io.jbtl.params.Params;
 import io.jbtl.spi.BtlException;
+import io.jbtl.spi.internal.BaseParams;
 import io.jbtl.spi.provider.Component;
 import io.jbtl.spi.provider.Job;
+import io.jbtl.spi.provider.NotInstalledException;
+import io.jbtl.spi.provider.Provider;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import io.jbtl.params.NameList;
-import io.jbtl.spi.provider.NotInstalledException;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import io.jbtl.params.Params;
-import io.jbtl.spi.provider.Provider;
+import org.jspecify.annotations.Nullable;
+
 /** Decides which components a rank opens, and runs their discovery. */
 final class ComponentChoice {
     private static final List<String> OPEN_MPI_COMPONENTS =
@@ -38,7 +39,8 @@ final class ComponentChoice {
 
     void discover(List<Component> components) {
         if (components.isEmpty()) {
-            throw new BtlException("no BTL component was found: put io.jbtl:jbtl-btl-uct or io.jbtl:jbtl-btl-nio on the class or module path");
+            throw new BtlException(
+                    "no BTL component was found: put io.jbtl:jbtl-btl-uct or io.jbtl:jbtl-btl-nio on the class or module path");
         }
         for (Component component : admitted(components)) {
             if (component.isFallback()) {
@@ -53,7 +55,9 @@ final class ComponentChoice {
             standingBy.clear();
         }
         if (providers.isEmpty()) {
-            throw new BtlException("no BTL component can be used. " + String.join("; ", unavailable), causes.isEmpty() ? null : causes.getFirst());
+            throw new BtlException(
+                    "no BTL component can be used. " + String.join("; ", unavailable),
+                    causes.isEmpty() ? null : causes.getFirst());
         }
         for (BtlException cause : causes) {
             if (fallsBack) {
@@ -86,9 +90,12 @@ final class ComponentChoice {
         boolean meantForOpenMpi = isMeantForOpenMpi(wanted, components);
         List<Component> admitted = new ArrayList<>();
         for (Component component : components) {
-            String refusal = meantForOpenMpi || wanted.includes(component.name()) ? null : "the parameter btl, '" + wanted + "', leaves it out";
+            String refusal = meantForOpenMpi || wanted.includes(component.name())
+                    ? null
+                    : "the parameter btl, '" + wanted + "', leaves it out";
             for (Component other : components) {
-                Optional<String> setting = other.name().equals(component.name()) ? Optional.empty() : other.rulesOutOthers(params, job);
+                Optional<String> setting =
+                        other.name().equals(component.name()) ? Optional.empty() : other.rulesOutOthers(params, job);
                 refusal = setting.isPresent() ? setting.get() + " allows only " + other.name() : refusal;
             }
             if (refusal == null) {
@@ -109,8 +116,9 @@ final class ComponentChoice {
         }
         boolean foreign = !wanted.isExclusion() && OPEN_MPI_COMPONENTS.stream().anyMatch(wanted::includes);
         if (foreign && job.rank() == 0) {
-            job.warn("btl = " + wanted
-                    + " names only Open MPI's components, and is passed over. To choose a transport, set btl_uct_memory_domains");
+            job.warn(
+                    "btl = " + wanted
+                            + " names only Open MPI's components, and is passed over. To choose a transport, set btl_uct_memory_domains");
         }
         return foreign;
     }

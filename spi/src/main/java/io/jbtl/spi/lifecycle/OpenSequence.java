@@ -1,11 +1,7 @@
 package io.jbtl.spi.lifecycle;
 
-import java.util.HashSet;
-import java.util.Set;
-import io.jbtl.params.NameList;
 import io.jbtl.params.Param;
 import io.jbtl.params.Params;
-import io.jbtl.spi.BtlException;
 import io.jbtl.spi.endpoint.ModuleSelector;
 import io.jbtl.spi.internal.BaseParams;
 import io.jbtl.spi.modex.ModexEntry;
@@ -18,9 +14,11 @@ import io.jbtl.spi.provider.Modex;
 import io.jbtl.spi.provider.Provider;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** The steps of opening, in order: discovery, init, the modex. If one fails, it undoes those before. */
 public final class OpenSequence {
@@ -29,10 +27,10 @@ public final class OpenSequence {
     private final Job job;
     private final Duration timeout;
     private final ComponentChoice components;
- private final Map<String, Provider> providers;
- private final List<ModuleSelector.Choice> choices = new ArrayList<>();
-private List<String> warnings = List.of();
- private int contexts = ModexEntry.MAX_CONTEXTS;
+    private final Map<String, Provider> providers;
+    private final List<ModuleSelector.Choice> choices = new ArrayList<>();
+    private List<String> warnings = List.of();
+    private int contexts = ModexEntry.MAX_CONTEXTS;
 
     public OpenSequence(Params params, Bootstrap bootstrap) {
         this.params = params;
@@ -53,8 +51,8 @@ private List<String> warnings = List.of();
                 local,
                 bootstrap.oneMachine(),
                 params.get(BaseParams.VERBOSE));
- components = new ComponentChoice(params, job);
- providers = components.providers;
+        components = new ComponentChoice(params, job);
+        providers = components.providers;
     }
 
     public Job job() {
@@ -66,16 +64,21 @@ private List<String> warnings = List.of();
         return contexts;
     }
 
-    public ModuleSelector open(List<Component> found) { try {
-components.discover(found);
-boolean uniform = UniformityCheck.check(bootstrap, params, List.copyOf(providers.keySet()), timeout);
-int index = 0;
- for (Provider provider : providers.values()) { init(provider, index++, uniform); }
-Modex entries = exchange();
-if (!uniform && joinFallbacks(entries)) { entries = exchange(); }
-start(entries);
-return new ModuleSelector(List.copyOf(providers.values()), choices, components.unavailable, entries);
-} catch (RuntimeException | Error e) {
+    public ModuleSelector open(List<Component> found) {
+        try {
+            components.discover(found);
+            boolean uniform = UniformityCheck.check(bootstrap, params, List.copyOf(providers.keySet()), timeout);
+            int index = 0;
+            for (Provider provider : providers.values()) {
+                init(provider, index++, uniform);
+            }
+            Modex entries = exchange();
+            if (!uniform && joinFallbacks(entries)) {
+                entries = exchange();
+            }
+            start(entries);
+            return new ModuleSelector(List.copyOf(providers.values()), choices, components.unavailable, entries);
+        } catch (RuntimeException | Error e) {
             for (Provider provider : providers.values()) {
                 try {
                     provider.close();
@@ -88,41 +91,58 @@ return new ModuleSelector(List.copyOf(providers.values()), choices, components.u
     }
 
     private void init(Provider provider, int index, boolean uniform) {
-for (BtlModule module : provider.init(uniform)) { choices.add(new ModuleSelector.Choice(module, index));
-job.trace(10, () -> "module " + module.name() + " is up"); }
-}
+        for (BtlModule module : provider.init(uniform)) {
+            choices.add(new ModuleSelector.Choice(module, index));
+            job.trace(10, () -> "module " + module.name() + " is up");
+        }
+    }
 
-/**
- * Opens the fallbacks that another rank runs. Returns whether any rank does that, so that all must exchange their addresses again.
- */
-private boolean joinFallbacks(Modex entries) {
-Set<String> running = new HashSet<>();
-Set<String> needed = new HashSet<>();
-for (int rank = 0; rank < job.size(); rank++) {
-ModexEntry entry = ModexEntry.decode(rank, entries.get(rank));
-running.addAll(entry.addresses().keySet());
-needed.addAll(entry.standingBy()); }
-needed.retainAll(running);
-for (Component fallback : components.standingBy.values()) {
-Provider provider = needed.contains(fallback.name()) ? components.discover(fallback) : null;
-if (provider != null) { init(provider, providers.size() - 1, false); } }
-return !needed.isEmpty();
-}
+    /**
+     * Opens the fallbacks that another rank runs. Returns whether any rank does that, so that all must exchange their addresses again.
+     */
+    private boolean joinFallbacks(Modex entries) {
+        Set<String> running = new HashSet<>();
+        Set<String> needed = new HashSet<>();
+        for (int rank = 0; rank < job.size(); rank++) {
+            ModexEntry entry = ModexEntry.decode(rank, entries.get(rank));
+            running.addAll(entry.addresses().keySet());
+            needed.addAll(entry.standingBy());
+        }
+        needed.retainAll(running);
+        for (Component fallback : components.standingBy.values()) {
+            Provider provider = needed.contains(fallback.name()) ? components.discover(fallback) : null;
+            if (provider != null) {
+                init(provider, providers.size() - 1, false);
+            }
+        }
+        return !needed.isEmpty();
+    }
 
-private Modex exchange() { Map<String, byte[]> addresses = new LinkedHashMap<>();
-for (var entry : providers.entrySet()) { contexts = Math.min(contexts, entry.getValue().contexts());
-addresses.put(entry.getKey(), entry.getValue().address()); }
-warnings = params.warnings();
-List<Integer> hashes = new ArrayList<>();
-for (String warning : warnings) { hashes.add(warning.hashCode()); }
-ModexEntry mine = new ModexEntry(contexts, hashes, addresses, List.copyOf(components.standingBy.keySet()));
-return bootstrap.exchange(mine.encode(), timeout); }
+    private Modex exchange() {
+        Map<String, byte[]> addresses = new LinkedHashMap<>();
+        for (var entry : providers.entrySet()) {
+            contexts = Math.min(contexts, entry.getValue().contexts());
+            addresses.put(entry.getKey(), entry.getValue().address());
+        }
+        warnings = params.warnings();
+        List<Integer> hashes = new ArrayList<>();
+        for (String warning : warnings) {
+            hashes.add(warning.hashCode());
+        }
+        ModexEntry mine = new ModexEntry(contexts, hashes, addresses, List.copyOf(components.standingBy.keySet()));
+        return bootstrap.exchange(mine.encode(), timeout);
+    }
 
-private void start(Modex entries) {
-for (var entry : providers.entrySet()) { entry.getValue().start(new ComponentAddresses(entry.getKey(), entries)); }
-if (!warnings.isEmpty()) { warnOnce(entries); } }
+    private void start(Modex entries) {
+        for (var entry : providers.entrySet()) {
+            entry.getValue().start(new ComponentAddresses(entry.getKey(), entries));
+        }
+        if (!warnings.isEmpty()) {
+            warnOnce(entries);
+        }
+    }
 
-/** One component's part of each rank's modex entry. */
+    /** One component's part of each rank's modex entry. */
     private record ComponentAddresses(String component, Modex entries) implements Modex {
         @Override
         public byte[] get(int rank) {

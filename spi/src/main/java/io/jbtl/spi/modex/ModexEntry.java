@@ -38,8 +38,10 @@ public record ModexEntry(int contexts, List<Integer> warnings, Map<String, byte[
             out.text(entry.getKey()).bytes(entry.getValue());
         }
         out.number(standingBy.size());
- for (String name : standingBy) { out.text(name); }
- return out.finish();
+        for (String name : standingBy) {
+            out.text(name);
+        }
+        return out.finish();
     }
 
     public static ModexEntry decode(int rank, byte[] bytes) {
@@ -54,8 +56,10 @@ public record ModexEntry(int contexts, List<Integer> warnings, Map<String, byte[
             addresses.put(in.text(), in.bytes());
         }
         List<String> standingBy = new ArrayList<>();
- for (int left = in.count(); left > 0; left--) { standingBy.add(in.text()); }
- in.end();
+        for (int left = in.count(); left > 0; left--) {
+            standingBy.add(in.text());
+        }
+        in.end();
         return new ModexEntry(contexts, warnings, addresses, standingBy);
     }
 }

@@ -1,7 +1,7 @@
 package io.jbtl.spi.provider;
 
-import java.util.Optional;
 import io.jbtl.params.Params;
+import java.util.Optional;
 
 /** A family of transports, found by {@link java.util.ServiceLoader}. Any thread may call it. */
 public interface Component {

@@ -2,6 +2,7 @@ package io.jbtl.spi.provider;
 
 import io.jbtl.spi.BtlException;
 import org.jspecify.annotations.Nullable;
+
 /**
  * Says that a component lacks the library that it is built on. Unlike any other fault of {@link Component#discover}, that lets
  * a {@linkplain Component#isFallback fallback} take its place. Any thread may use it.

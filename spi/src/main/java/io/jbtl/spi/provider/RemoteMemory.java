@@ -51,13 +51,19 @@ public interface RemoteMemory extends AutoCloseable {
     }
 
     /** Returns the lane of the native operations. A provider that has none leaves out this method and the next three. */
-    default Lane lane() { throw noNativePath(); }
+    default Lane lane() {
+        throw noNativePath();
+    }
 
     /** Accepts a put, whose transfer ends when {@code local} may be reused, or refuses. */
-    default boolean tryPut(long offset, Memory local, long localOffset, long length, Transfer transfer) { throw noNativePath(); }
+    default boolean tryPut(long offset, Memory local, long localOffset, long length, Transfer transfer) {
+        throw noNativePath();
+    }
 
     /** Accepts a get, whose transfer ends when the bytes are in {@code local}, or refuses. */
-    default boolean tryGet(long offset, Memory local, long localOffset, long length, Transfer transfer) { throw noNativePath(); }
+    default boolean tryGet(long offset, Memory local, long localOffset, long length, Transfer transfer) {
+        throw noNativePath();
+    }
 
     /** Accepts an atomic, or refuses. Only a compare-and-swap uses {@code expected}. */
     default boolean tryAtomic(
@@ -67,9 +73,14 @@ public interface RemoteMemory extends AutoCloseable {
             long offset,
             long operand,
             long expected,
-            Transfer transfer) { throw noNativePath(); }
+            Transfer transfer) {
+        throw noNativePath();
+    }
 
- private UnsupportedOperationException noNativePath() { return new UnsupportedOperationException(getClass().getName() + " names a native path that it does not implement"); }
+    private UnsupportedOperationException noNativePath() {
+        return new UnsupportedOperationException(
+                getClass().getName() + " names a native path that it does not implement");
+    }
 
     /** Lets go of the region. No transfer is open, and the worker may have closed. */
     @Override

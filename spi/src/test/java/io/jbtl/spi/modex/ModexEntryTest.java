@@ -16,7 +16,10 @@ import org.junit.jupiter.api.Test;
 
 class ModexEntryTest {
     private static final byte[] SOUND = new ModexEntry(
-                    3, List.of(7, -1), new TreeMap<>(Map.of("uct", new byte[] {1, 2, 3}, "é", new byte[0])), List.of("nio"))
+                    3,
+                    List.of(7, -1),
+                    new TreeMap<>(Map.of("uct", new byte[] {1, 2, 3}, "é", new byte[0])),
+                    List.of("nio"))
             .encode();
 
     /** Makes the checksum right, so that damage gets as far as the lengths. */

@@ -1,7 +1,5 @@
 package io.jbtl.containers;
 
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
@@ -9,7 +7,8 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Ranks 0 and 1 share a node, as do 2 and 3. The first node runs the system's UCX and the second the recent one. */
 @Tag("slow")
@@ -82,6 +81,8 @@ class ContainerFailureTest {
         }
         RankResult result = job.awaitExit(rank);
         assertThat(result.status()).as("%s", job).isZero();
-        assertThat(result.out().replace(": sm", ": posix").lines()).as("%s", job).containsExactlyInAnyOrderElementsOf(expected);
+        assertThat(result.out().replace(": sm", ": posix").lines())
+                .as("%s", job)
+                .containsExactlyInAnyOrderElementsOf(expected);
     }
 }

@@ -1,7 +1,5 @@
 package io.jbtl.containers;
 
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -16,6 +14,8 @@ import java.util.function.BiFunction;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Four ranks on two nodes, laid out in different ways, must each time find the best transport that works. */
 @Tag("slow")
@@ -109,26 +109,39 @@ class ContainerTopologyTest {
     }
 
     @ParameterizedTest
-@ValueSource(booleans = {false, true})
-void nioDoesTheSameAndPassesOverANetworkThatDoesNotReachThePeer(boolean tls) {
-// TLS rules out uct by itself.
-var job = fourOnTwo(AllToAllRank.class).sideNetwork(0).everyRank(rank -> rank.mca(tls ? "btl_nio_tcp_tls" : "btl", tls ? "true" : "nio"));
-assertNioRoutes(job.run(), (from, to) -> neighbours(from, to) ? "sm/memory" : (tls ? "tls" : "tcp") + (from < 2 ? "/eth1" : "/eth0"));
-}
+    @ValueSource(booleans = {false, true})
+    void nioDoesTheSameAndPassesOverANetworkThatDoesNotReachThePeer(boolean tls) {
+        // TLS rules out uct by itself.
+        var job = fourOnTwo(AllToAllRank.class)
+                .sideNetwork(0)
+                .everyRank(rank -> rank.mca(tls ? "btl_nio_tcp_tls" : "btl", tls ? "true" : "nio"));
+        assertNioRoutes(
+                job.run(),
+                (from, to) ->
+                        neighbours(from, to) ? "sm/memory" : (tls ? "tls" : "tcp") + (from < 2 ? "/eth1" : "/eth0"));
+    }
 
-@Test
-void ranksThatHaveUctUseItAmongThemselvesAndNioWithTheOthers() {
-var job = fourOnTwo(AllToAllRank.class).rank(3, rank -> rank.mca("btl", "nio"));
-List<RankResult> ranks = job.run();
-assertNioRoutes(ranks, (from, to) -> !neighbours(from, to) ? "tcp/eth0" : from < 2 ? "posix/memory" : "sm/memory");
-assertThat(ranks.get(0).out().lines()).contains("tcp sent " + AllToAllRank.MESSAGES, "nio_tcp sent " + AllToAllRank.MESSAGES);
-}
+    @Test
+    void ranksThatHaveUctUseItAmongThemselvesAndNioWithTheOthers() {
+        var job = fourOnTwo(AllToAllRank.class).rank(3, rank -> rank.mca("btl", "nio"));
+        List<RankResult> ranks = job.run();
+        assertNioRoutes(
+                ranks, (from, to) -> !neighbours(from, to) ? "tcp/eth0" : from < 2 ? "posix/memory" : "sm/memory");
+        assertThat(ranks.get(0).out().lines())
+                .contains("tcp sent " + AllToAllRank.MESSAGES, "nio_tcp sent " + AllToAllRank.MESSAGES);
+    }
 
-private static void assertNioRoutes(List<RankResult> ranks, BiFunction<Integer, Integer, String> expected) {
-for (RankResult rank : ranks) { for (int peer = 0; peer < ranks.size(); peer++) { if (peer != rank.rank()) {
-assertThat(rank.out()).contains("to " + peer + ": " + expected.apply(rank.rank(), peer) + " "); } } } }
+    private static void assertNioRoutes(List<RankResult> ranks, BiFunction<Integer, Integer, String> expected) {
+        for (RankResult rank : ranks) {
+            for (int peer = 0; peer < ranks.size(); peer++) {
+                if (peer != rank.rank()) {
+                    assertThat(rank.out()).contains("to " + peer + ": " + expected.apply(rank.rank(), peer) + " ");
+                }
+            }
+        }
+    }
 
-private static boolean neighbours(int from, int to) {
+    private static boolean neighbours(int from, int to) {
         return from / 2 == to / 2;
     }
 

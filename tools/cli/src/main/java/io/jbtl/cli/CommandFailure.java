@@ -18,8 +18,8 @@ public record CommandFailure(int status, String message, boolean selfExplaining)
     public static final int FAILED = 1;
     public static final int USAGE = 2;
 
- /** As the command {@code timeout} has it. */
- public static final int TIMED_OUT = 124;
+    /** As the command {@code timeout} has it. */
+    public static final int TIMED_OUT = 124;
 
     /** Tells the user, and returns the exit status. */
     static int report(Exception e, PrintWriter err) {

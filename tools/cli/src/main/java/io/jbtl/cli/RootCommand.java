@@ -20,7 +20,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
             "0:success",
             "1:a failure; a job has the status of its first rank to fail",
             "2:a usage or parameter error",
- "124:the job reached its --timeout"
+            "124:the job reached its --timeout"
         })
 public final class RootCommand {
     @Option(

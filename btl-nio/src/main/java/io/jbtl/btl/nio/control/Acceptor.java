@@ -1,19 +1,19 @@
 package io.jbtl.btl.nio.control;
 
+import io.jbtl.btl.nio.NioState;
 import io.jbtl.btl.nio.stream.Authentication;
 import io.jbtl.btl.nio.stream.ByteStream;
 import java.io.IOException;
-import java.util.concurrent.locks.LockSupport;
-import io.jbtl.btl.nio.NioState;
-import org.jspecify.annotations.Nullable;
-import java.util.LinkedHashSet;
-import java.util.Objects;
 import java.nio.channels.SelectionKey;
-import java.util.SequencedSet;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
+import java.util.LinkedHashSet;
+import java.util.Objects;
+import java.util.SequencedSet;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.ObjLongConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Takes connections, and passes on those that prove to be of this job. The others are dropped and counted. They are bounded in
@@ -90,10 +90,14 @@ final class Acceptor {
                 if (authentication == null) {
                     channel.configureBlocking(false);
                     stream = dialler.streamOn(channel, false);
-                    authentication = Authentication.ofListener(stream, state.own().secret(), dialler.random);
+                    authentication =
+                            Authentication.ofListener(stream, state.own().secret(), dialler.random);
                 }
                 boolean done = authentication.advance();
-                channel.register(dialler.selector, SelectionKey.OP_READ | (authentication.isBlockedOnWrite() ? SelectionKey.OP_WRITE : 0), this);
+                channel.register(
+                        dialler.selector,
+                        SelectionKey.OP_READ | (authentication.isBlockedOnWrite() ? SelectionKey.OP_WRITE : 0),
+                        this);
                 if (done) {
                     candidates.remove(this);
                     proven.accept(Objects.requireNonNull(stream), authentication.purpose());

@@ -1,27 +1,27 @@
 package io.jbtl.btl.nio.control;
 
-import java.util.ArrayList;
 import io.jbtl.btl.nio.stream.Authentication;
-import io.jbtl.conn.transport.Backoff;
 import io.jbtl.btl.nio.stream.ByteStream;
-import java.util.function.Consumer;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 import io.jbtl.btl.nio.stream.TlsIdentity;
+import io.jbtl.conn.transport.Backoff;
+import java.io.IOException;
 import java.net.ConnectException;
 import java.net.InetSocketAddress;
-import java.nio.channels.SelectionKey;
-import java.nio.channels.Selector;
 import java.net.SocketAddress;
-import java.nio.channels.SocketChannel;
 import java.net.StandardProtocolFamily;
 import java.net.StandardSocketOptions;
 import java.net.UnixDomainSocketAddress;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.Selector;
+import java.nio.channels.SocketChannel;
 import java.nio.channels.UnsupportedAddressTypeException;
+import java.nio.file.Files;
 import java.security.SecureRandom;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** What it takes to open an authenticated stream. Only the service thread uses it. */
 final class Dialler {
@@ -52,7 +52,12 @@ final class Dialler {
     }
 
     /** Starts a dial, which later calls one of the two consumers unless it is cancelled. */
-    Dial dial(SocketAddress address, byte[] secret, long purpose, Consumer<ByteStream> connected, Consumer<IOException> failed) {
+    Dial dial(
+            SocketAddress address,
+            byte[] secret,
+            long purpose,
+            Consumer<ByteStream> connected,
+            Consumer<IOException> failed) {
         var dial = new Dial(address, secret, purpose, connected, failed);
         dial.connect();
         return dial;
@@ -82,7 +87,12 @@ final class Dialler {
         private @Nullable ByteStream stream;
         private @Nullable Authentication authentication;
 
-        private Dial(SocketAddress address, byte[] secret, long purpose, Consumer<ByteStream> connected, Consumer<IOException> failed) {
+        private Dial(
+                SocketAddress address,
+                byte[] secret,
+                long purpose,
+                Consumer<ByteStream> connected,
+                Consumer<IOException> failed) {
             this.address = address;
             this.secret = secret;
             this.purpose = purpose;
@@ -92,7 +102,9 @@ final class Dialler {
 
         private void connect() {
             try {
-                channel = address instanceof InetSocketAddress ? SocketChannel.open() : SocketChannel.open(StandardProtocolFamily.UNIX);
+                channel = address instanceof InetSocketAddress
+                        ? SocketChannel.open()
+                        : SocketChannel.open(StandardProtocolFamily.UNIX);
             } catch (IOException noDescriptor) {
                 // What this process lacks says nothing about the peer, so it does not count as an attempt.
                 pause();
@@ -119,7 +131,9 @@ final class Dialler {
                     authentication = Authentication.ofDialler(stream, secret, random, purpose);
                 }
                 boolean proven = authentication.advance();
-                socket.keyFor(selector).interestOps(SelectionKey.OP_READ | (authentication.isBlockedOnWrite() ? SelectionKey.OP_WRITE : 0));
+                socket.keyFor(selector)
+                        .interestOps(
+                                SelectionKey.OP_READ | (authentication.isBlockedOnWrite() ? SelectionKey.OP_WRITE : 0));
                 if (proven) {
                     channel = null;
                     connected.accept(Objects.requireNonNull(stream));
@@ -132,7 +146,9 @@ final class Dialler {
         private void fail(IOException cause) {
             // A local socket that is there and does not refuse has a full backlog.
             boolean listens = authentication != null
-                    || (address instanceof UnixDomainSocketAddress local && !(cause instanceof ConnectException) && Files.exists(local.getPath()));
+                    || (address instanceof UnixDomainSocketAddress local
+                            && !(cause instanceof ConnectException)
+                            && Files.exists(local.getPath()));
             cancel();
             if (listens && ++attempts < MAX_ATTEMPTS) {
                 pause();

@@ -1,10 +1,11 @@
 package io.jbtl.btl.nio.control;
 
-import java.nio.ByteBuffer;
 import io.jbtl.btl.nio.stream.ByteStream;
 import io.jbtl.conn.transport.ConnectionTransport;
-import java.util.function.Consumer;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.function.Consumer;
+
 /** Reads the datagrams of a peer's {@link OutboundControl}. */
 final class InboundControl implements Selectable {
     private static final int READS_PER_ROUND = 64;

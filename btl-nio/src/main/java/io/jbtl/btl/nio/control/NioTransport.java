@@ -1,33 +1,33 @@
 package io.jbtl.btl.nio.control;
 
-import io.jbtl.btl.nio.stream.ByteStream;
-import io.jbtl.conn.transport.ConnectionTransport;
-import io.jbtl.conn.transport.ControlChannel;
-import io.jbtl.btl.nio.plan.Device;
-import java.io.IOException;
-import io.jbtl.conn.wireup.LinkKey;
 import io.jbtl.btl.nio.NioModexEntry;
 import io.jbtl.btl.nio.NioModule;
 import io.jbtl.btl.nio.NioState;
-import org.jspecify.annotations.Nullable;
+import io.jbtl.btl.nio.plan.Device;
 import io.jbtl.btl.nio.shm.SharedFolder;
+import io.jbtl.btl.nio.stream.ByteStream;
 import io.jbtl.btl.nio.stream.TlsIdentity;
 import io.jbtl.btl.nio.stream.WakeableSelector;
+import io.jbtl.conn.transport.ConnectionTransport;
+import io.jbtl.conn.transport.ControlChannel;
+import io.jbtl.conn.wireup.LinkKey;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.SocketAddress;
+import java.net.UnixDomainSocketAddress;
+import java.nio.channels.ServerSocketChannel;
+import java.security.SecureRandom;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.HashMap;
-import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Queue;
-import java.nio.channels.ServerSocketChannel;
-import java.net.SocketAddress;
-import java.net.UnixDomainSocketAddress;
-import java.security.SecureRandom;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Carries the control plane's datagrams, and connects the links' streams. Both happen on the service thread, so that they go on
@@ -52,7 +52,9 @@ public final class NioTransport implements ConnectionTransport {
 
     private boolean redialling;
 
-    public NioTransport(NioState state, List<ServerSocketChannel> listeners, @Nullable TlsIdentity tls, SecureRandom random) throws IOException {
+    public NioTransport(
+            NioState state, List<ServerSocketChannel> listeners, @Nullable TlsIdentity tls, SecureRandom random)
+            throws IOException {
         this.state = state;
         sockets = new WakeableSelector(key -> {
             if (key.isValid()) {
@@ -101,24 +103,27 @@ public final class NioTransport implements ConnectionTransport {
     }
 
     private void dialInTurn(List<SocketAddress> addresses, NioModexEntry peer, long purpose, StreamSlot slot) {
-        var _ = dialler.dial(addresses.getFirst(), peer.secret(), purpose, stream -> handOver(stream, slot), failure -> {
-            if (addresses.size() > 1) {
-                dialInTurn(addresses.subList(1, addresses.size()), peer, purpose, slot);
-            } else {
-                slot.fail(failure);
-            }
-        });
+        var _ = dialler.dial(
+                addresses.getFirst(), peer.secret(), purpose, stream -> handOver(stream, slot), failure -> {
+                    if (addresses.size() > 1) {
+                        dialInTurn(addresses.subList(1, addresses.size()), peer, purpose, slot);
+                    } else {
+                        slot.fail(failure);
+                    }
+                });
     }
 
     private static SocketAddress localAddress(NioModexEntry peer) {
-        return UnixDomainSocketAddress.of(SharedFolder.socketIn(Objects.requireNonNull(peer.sm()).folder()));
+        return UnixDomainSocketAddress.of(
+                SharedFolder.socketIn(Objects.requireNonNull(peer.sm()).folder()));
     }
 
     /** Those on a subnet of this rank's come first. */
     private List<InetSocketAddress> tcpAddresses(NioModexEntry peer) {
         List<Device> own = Objects.requireNonNull(state.plan().tcp()).devices();
         return Objects.requireNonNull(peer.tcp()).addresses().stream()
-                .sorted(Comparator.comparing(address -> own.stream().noneMatch(device -> device.sharesSubnetWith(address.getAddress()))))
+                .sorted(Comparator.comparing(
+                        address -> own.stream().noneMatch(device -> device.sharesSubnetWith(address.getAddress()))))
                 .toList();
     }
 
@@ -134,8 +139,14 @@ public final class NioTransport implements ConnectionTransport {
         if (state.sharesMemoryWith(peer)) {
             channels.add(new OutboundControl(dialler, localAddress(peer), peer.secret(), false, () -> {}));
         }
-        for (InetSocketAddress address : state.sharesTcpWith(peer) ? tcpAddresses(peer) : List.<InetSocketAddress>of()) {
-            channels.add(new OutboundControl(dialler, address, peer.secret(), !state.job().oneMachine(), () -> reached.putIfAbsent(rank, address)));
+        for (InetSocketAddress address :
+                state.sharesTcpWith(peer) ? tcpAddresses(peer) : List.<InetSocketAddress>of()) {
+            channels.add(new OutboundControl(
+                    dialler,
+                    address,
+                    peer.secret(),
+                    !state.job().oneMachine(),
+                    () -> reached.putIfAbsent(rank, address)));
         }
         return channels;
     }

@@ -1,13 +1,13 @@
 package io.jbtl.btl.nio.control;
 
-import java.nio.ByteBuffer;
 import io.jbtl.btl.nio.stream.ByteStream;
 import io.jbtl.conn.transport.ConnectionTransport;
 import io.jbtl.conn.transport.ControlChannel;
 import java.io.IOException;
-import org.jspecify.annotations.Nullable;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
 
 /** The stream that carries this rank's datagrams to one address of a peer. Each goes as its length, in two bytes, and its bytes. */
 final class OutboundControl implements ControlChannel, Selectable {
@@ -16,12 +16,14 @@ final class OutboundControl implements ControlChannel, Selectable {
     private final byte[] secret;
     private final boolean crossesNetwork;
     private final Runnable whenConnected;
-    private final ByteBuffer unsent = ByteBuffer.allocate(Short.BYTES + ConnectionTransport.MAX_DATAGRAM_BYTES).flip();
+    private final ByteBuffer unsent = ByteBuffer.allocate(Short.BYTES + ConnectionTransport.MAX_DATAGRAM_BYTES)
+            .flip();
     private Dialler.@Nullable Dial dial;
     private @Nullable ByteStream stream;
     private boolean broken;
 
-    OutboundControl(Dialler dialler, SocketAddress address, byte[] secret, boolean crossesNetwork, Runnable whenConnected) {
+    OutboundControl(
+            Dialler dialler, SocketAddress address, byte[] secret, boolean crossesNetwork, Runnable whenConnected) {
         this.dialler = dialler;
         this.address = address;
         this.secret = secret;

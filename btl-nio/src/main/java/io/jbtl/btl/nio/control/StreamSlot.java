@@ -3,6 +3,7 @@ package io.jbtl.btl.nio.control;
 import io.jbtl.btl.nio.stream.ByteStream;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
+
 /** Passes one link's stream from the service thread, which connects it, to the link's context. Any thread may use it. */
 public final class StreamSlot {
     private final Runnable whenFilled;

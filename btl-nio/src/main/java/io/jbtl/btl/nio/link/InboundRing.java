@@ -1,9 +1,10 @@
 package io.jbtl.btl.nio.link;
 
-import io.jbtl.spi.provider.Link;
-import java.lang.foreign.MemorySegment;
-import io.jbtl.spi.provider.Port;
 import io.jbtl.ring.RingReader;
+import io.jbtl.spi.provider.Link;
+import io.jbtl.spi.provider.Port;
+import java.lang.foreign.MemorySegment;
+
 /** Hands the records of the ring that a link reads to the layer. */
 final class InboundRing implements RingReader.Listener {
     final RingReader reader;

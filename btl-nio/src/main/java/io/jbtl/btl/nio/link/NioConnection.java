@@ -1,32 +1,32 @@
 package io.jbtl.btl.nio.link;
 
-import io.jbtl.btl.nio.plan.Device;
-import java.lang.foreign.Arena;
-import io.jbtl.spi.BtlException;
-import java.nio.ByteBuffer;
-import io.jbtl.btl.nio.stream.ByteStream;
-import java.io.IOException;
-import io.jbtl.conn.wireup.LinkKey;
-import io.jbtl.conn.link.LinkLifecycle;
-import io.jbtl.conn.wireup.LinkMessage;
-import io.jbtl.conn.link.LinkTable;
-import io.jbtl.btl.nio.shm.MappedPeerRegion;
-import java.lang.foreign.MemorySegment;
 import io.jbtl.btl.nio.NioModexEntry;
 import io.jbtl.btl.nio.NioModule;
-import io.jbtl.btl.nio.plan.NioPlan;
 import io.jbtl.btl.nio.NioState;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.util.Optional;
-import io.jbtl.spi.provider.RemoteMemory;
+import io.jbtl.btl.nio.control.StreamSlot;
+import io.jbtl.btl.nio.plan.Device;
+import io.jbtl.btl.nio.plan.NioPlan;
+import io.jbtl.btl.nio.shm.MappedPeerRegion;
+import io.jbtl.btl.nio.shm.SharedFolder;
+import io.jbtl.btl.nio.stream.ByteStream;
+import io.jbtl.conn.link.LinkLifecycle;
+import io.jbtl.conn.link.LinkTable;
+import io.jbtl.conn.wireup.LinkKey;
+import io.jbtl.conn.wireup.LinkMessage;
+import io.jbtl.conn.wireup.WireUpHandshake;
 import io.jbtl.ring.RingLayout;
 import io.jbtl.ring.RingReader;
+import io.jbtl.spi.BtlException;
 import io.jbtl.spi.Route;
-import io.jbtl.btl.nio.shm.SharedFolder;
-import io.jbtl.btl.nio.control.StreamSlot;
-import io.jbtl.conn.wireup.WireUpHandshake;
+import io.jbtl.spi.provider.RemoteMemory;
+import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One link. Its hello names the ring that this end will read, if it has one, and the lower rank then dials the link's stream. A
@@ -86,7 +86,8 @@ final class NioConnection extends LinkLifecycle implements WireUpHandshake.Actio
     @Override
     protected void connectToSelf() {
         handshake.fail();
-        int size = Integer.highestOneBit(SELF_RING_PAYLOADS * Math.max(link.limits().capacity(), RingLayout.MIN_SIZE));
+        int size = Integer.highestOneBit(
+                SELF_RING_PAYLOADS * Math.max(link.limits().capacity(), RingLayout.MIN_SIZE));
         MemorySegment ring = arena.allocate(RingLayout.memoryBytes(2 * size), 64);
         readRing(ring);
         outboundRing = ring;
@@ -112,7 +113,9 @@ final class NioConnection extends LinkLifecycle implements WireUpHandshake.Actio
         if (!prepared) {
             prepared = true;
             if (isShared()) {
-                makeRing(Objects.requireNonNull(state.folder()), Objects.requireNonNull(state.plan().sm()));
+                makeRing(
+                        Objects.requireNonNull(state.folder()),
+                        Objects.requireNonNull(state.plan().sm()));
             }
             if (!dials()) {
                 worker.transport.expect(peer().rank(), key(), slot);
@@ -129,8 +132,9 @@ final class NioConnection extends LinkLifecycle implements WireUpHandshake.Actio
         } catch (IOException e) {
             deleteRingFile();
             ownRingFile = NO_RING;
-            state.job().warn("some peers get no ring in " + plan.folder() + " and use a socket, which is slower: " + e.getMessage()
-                    + ". Make room there, or set btl_nio_sm_folder");
+            state.job()
+                    .warn("some peers get no ring in " + plan.folder() + " and use a socket, which is slower: "
+                            + e.getMessage() + ". Make room there, or set btl_nio_sm_folder");
         }
     }
 
@@ -142,7 +146,11 @@ final class NioConnection extends LinkLifecycle implements WireUpHandshake.Actio
 
     @Override
     public void sendHello(int stage, boolean resend) {
-        sendToPeer(new LinkMessage.Hello(key(), 0, stage, ByteBuffer.allocate(Long.BYTES).putLong(ownRingFile).array()));
+        sendToPeer(new LinkMessage.Hello(
+                key(),
+                0,
+                stage,
+                ByteBuffer.allocate(Long.BYTES).putLong(ownRingFile).array()));
     }
 
     @Override
@@ -153,7 +161,9 @@ final class NioConnection extends LinkLifecycle implements WireUpHandshake.Actio
             throw new BtlException("its hello is damaged");
         }
         try {
-            outboundRing = sm == null || file == NO_RING ? null : SharedFolder.map(sm.folder(), file, RingLayout.memoryBytes(sm.ringSize()), arena);
+            outboundRing = sm == null || file == NO_RING
+                    ? null
+                    : SharedFolder.map(sm.folder(), file, RingLayout.memoryBytes(sm.ringSize()), arena);
         } catch (IOException e) {
             throw new BtlException("its ring cannot be mapped: " + e, e);
         }
@@ -191,8 +201,11 @@ final class NioConnection extends LinkLifecycle implements WireUpHandshake.Actio
         worker.register(proven.channel, this);
         stream = proven;
         if (proven.channel.getLocalAddress() instanceof InetSocketAddress local) {
-            device = Objects.requireNonNull(state.plan().tcp()).devices().stream().filter(own -> own.address().equals(local.getAddress()))
-.map(Device::name).findFirst().orElse(local.getAddress().getHostAddress());
+            device = Objects.requireNonNull(state.plan().tcp()).devices().stream()
+                    .filter(own -> own.address().equals(local.getAddress()))
+                    .map(Device::name)
+                    .findFirst()
+                    .orElse(local.getAddress().getHostAddress());
         }
         int capacity = link.limits().capacity();
         if (inboundRing == null) {
@@ -200,7 +213,12 @@ final class NioConnection extends LinkLifecycle implements WireUpHandshake.Actio
         }
         if (outboundRing == null) {
             NioPlan.Tcp tcp = state.plan().tcp();
-            writer = new StreamWriter(this, worker, proven, arena.allocate(StreamRecords.bufferBytes(capacity), Long.BYTES), tcp == null || tcp.coalesces());
+            writer = new StreamWriter(
+                    this,
+                    worker,
+                    proven,
+                    arena.allocate(StreamRecords.bufferBytes(capacity), Long.BYTES),
+                    tcp == null || tcp.coalesces());
             link.openStream(writer);
         } else {
             link.openRing(outboundRing, () -> ringBell(proven));
@@ -286,7 +304,9 @@ final class NioConnection extends LinkLifecycle implements WireUpHandshake.Actio
 
     Optional<RemoteMemory> attach(byte[] grant, long size) {
         NioModexEntry.Sm sm = theirs.sm();
-        return isShared() && sm != null ? Optional.of(new MappedPeerRegion(sm.folder(), grant, size, route())) : Optional.empty();
+        return isShared() && sm != null
+                ? Optional.of(new MappedPeerRegion(sm.folder(), grant, size, route()))
+                : Optional.empty();
     }
 
     @Nullable
@@ -310,6 +330,7 @@ final class NioConnection extends LinkLifecycle implements WireUpHandshake.Actio
 
     @Override
     public String toString() {
-        return peer() + " over " + route() + ": " + (link.isReady() ? "connected" : handshake.isReady() ? "waiting for its stream" : handshake);
+        return peer() + " over " + route() + ": "
+                + (link.isReady() ? "connected" : handshake.isReady() ? "waiting for its stream" : handshake);
     }
 }

@@ -1,15 +1,16 @@
 package io.jbtl.btl.nio.link;
 
+import io.jbtl.memory.RawSegment;
+import io.jbtl.ring.RingWriter;
+import io.jbtl.spi.PeerException;
+import io.jbtl.spi.Route;
 import io.jbtl.spi.provider.Limits;
 import io.jbtl.spi.provider.Link;
-import java.lang.foreign.MemorySegment;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import io.jbtl.spi.PeerException;
-import io.jbtl.memory.RawSegment;
 import io.jbtl.spi.provider.RemoteMemory;
-import io.jbtl.ring.RingWriter;
-import io.jbtl.spi.Route;
+import java.lang.foreign.MemorySegment;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
 /** The sending side of a link: into the peer's ring where there is one, and else into the stream. */
 final class NioLink implements Link {
     private final NioConnection connection;

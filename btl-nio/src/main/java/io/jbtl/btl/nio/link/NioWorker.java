@@ -1,27 +1,27 @@
 package io.jbtl.btl.nio.link;
 
-import java.util.ArrayList;
-import io.jbtl.spi.provider.BtlModule;
-import java.nio.ByteBuffer;
-import java.util.Comparator;
-import io.jbtl.conn.ContextMailbox;
-import io.jbtl.conn.ControlPlane;
-import java.io.IOException;
-import io.jbtl.spi.provider.Inbox;
-import io.jbtl.spi.provider.Link;
-import io.jbtl.conn.wireup.LinkKey;
-import io.jbtl.conn.link.LinkTable;
-import java.util.List;
 import io.jbtl.btl.nio.NioModule;
 import io.jbtl.btl.nio.NioState;
 import io.jbtl.btl.nio.control.NioTransport;
-import org.jspecify.annotations.Nullable;
-import io.jbtl.spi.provider.Peer;
-import io.jbtl.ring.RingReader;
 import io.jbtl.btl.nio.stream.WakeableSelector;
+import io.jbtl.conn.ContextMailbox;
+import io.jbtl.conn.ControlPlane;
+import io.jbtl.conn.link.LinkTable;
+import io.jbtl.conn.wireup.LinkKey;
+import io.jbtl.ring.RingReader;
+import io.jbtl.spi.provider.BtlModule;
+import io.jbtl.spi.provider.Inbox;
+import io.jbtl.spi.provider.Link;
+import io.jbtl.spi.provider.Peer;
 import io.jbtl.spi.provider.Worker;
+import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.SocketChannel;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** One context's progress engine: it polls the rings and the streams, and sleeps on a selector. */
 public final class NioWorker implements Worker {
@@ -44,7 +44,8 @@ public final class NioWorker implements Worker {
     private final int index;
     private final Inbox inbox;
     private final ContextMailbox mailbox;
-    private final WakeableSelector sockets = new WakeableSelector(key -> ((NioConnection) key.attachment()).onReadable());
+    private final WakeableSelector sockets =
+            new WakeableSelector(key -> ((NioConnection) key.attachment()).onReadable());
     private final LinkTable<NioConnection> links;
     private final List<StreamWriter> holders = new ArrayList<>();
 
@@ -58,7 +59,15 @@ public final class NioWorker implements Worker {
     private int emptySpins;
     private int quietStreamPolls;
 
-    public NioWorker(NioState state, ControlPlane plane, NioTransport transport, List<NioModule> modules, int index, Inbox inbox, ContextMailbox mailbox) throws IOException {
+    public NioWorker(
+            NioState state,
+            ControlPlane plane,
+            NioTransport transport,
+            List<NioModule> modules,
+            int index,
+            Inbox inbox,
+            ContextMailbox mailbox)
+            throws IOException {
         this.state = state;
         this.transport = transport;
         this.retryNanos = plane.timeouts().retry();
@@ -95,7 +104,10 @@ public final class NioWorker implements Worker {
     @Override
     public int spin() {
         RingReader first = firstRing;
-        if (first == null || linksChanged || (round & (SPINS_PER_STREAM_POLL - 1)) == 0 || !holders.isEmpty()
+        if (first == null
+                || linksChanged
+                || (round & (SPINS_PER_STREAM_POLL - 1)) == 0
+                || !holders.isEmpty()
                 || (streams.length != 0 && quietStreamPolls < SPINS_PER_STREAM_POLL)) {
             return progress();
         }

@@ -1,13 +1,14 @@
 package io.jbtl.btl.nio.link;
 
-import java.lang.foreign.Arena;
-import java.nio.ByteBuffer;
 import io.jbtl.btl.nio.stream.ByteStream;
-import java.io.IOException;
-import io.jbtl.spi.provider.Link;
-import java.lang.foreign.MemorySegment;
-import io.jbtl.spi.provider.Port;
 import io.jbtl.memory.RawSegment;
+import io.jbtl.spi.provider.Link;
+import io.jbtl.spi.provider.Port;
+import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+
 /** Reads a link's messages from its stream. Whatever the peer sends, it stays inside its buffer. */
 final class StreamReader {
     /** A read stops just after a longer record than this, so that little is left over to move. */
@@ -49,7 +50,10 @@ final class StreamReader {
     int poll(boolean readable) {
         if (!unseen && (readable || stream.holdsInput())) {
             int record = tail - head >= StreamRecords.PAYLOAD ? StreamRecords.bytes(memory.getInt(head)) : 0;
-            read(record > LONG_RECORD ? Math.min(head + record + StreamRecords.PAYLOAD, buffer.capacity()) : buffer.capacity());
+            read(
+                    record > LONG_RECORD
+                            ? Math.min(head + record + StreamRecords.PAYLOAD, buffer.capacity())
+                            : buffer.capacity());
         }
         return unseen ? Math.max(1, deliver()) : 0;
     }
@@ -82,7 +86,8 @@ final class StreamReader {
             if ((length | tag) < 0 || length > maxLength || tag >= Link.TAGS) {
                 damaged = true;
                 ended = true;
-                connection.streamBroke(new IOException("it sent a damaged message, of " + length + " bytes with the tag " + tag));
+                connection.streamBroke(
+                        new IOException("it sent a damaged message, of " + length + " bytes with the tag " + tag));
                 break;
             }
             int bytes = StreamRecords.bytes(length);
@@ -90,7 +95,12 @@ final class StreamReader {
                 needed = bytes;
                 break;
             }
-            port.deliver(tag, memory.getLong(head + StreamRecords.HEADER), memory.segment(), head + StreamRecords.PAYLOAD, length);
+            port.deliver(
+                    tag,
+                    memory.getLong(head + StreamRecords.HEADER),
+                    memory.segment(),
+                    head + StreamRecords.PAYLOAD,
+                    length);
             head += bytes;
             count++;
         }

@@ -1,11 +1,12 @@
 package io.jbtl.btl.nio.link;
 
-import java.nio.ByteBuffer;
 import io.jbtl.btl.nio.stream.ByteStream;
-import java.io.IOException;
-import io.jbtl.spi.provider.Link;
-import java.lang.foreign.MemorySegment;
 import io.jbtl.memory.RawSegment;
+import io.jbtl.spi.provider.Link;
+import java.io.IOException;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+
 /**
  * Writes a link's messages to its stream. The first message after each progress leaves at once. The later ones of a burst wait
  * for the next progress, the service thread or a full batch, and so share a system call.
@@ -29,7 +30,8 @@ final class StreamWriter {
     private int lastRound;
     private boolean holding;
 
-    StreamWriter(NioConnection connection, NioWorker worker, ByteStream stream, MemorySegment segment, boolean coalesces) {
+    StreamWriter(
+            NioConnection connection, NioWorker worker, ByteStream stream, MemorySegment segment, boolean coalesces) {
         this.connection = connection;
         this.worker = worker;
         this.stream = stream;

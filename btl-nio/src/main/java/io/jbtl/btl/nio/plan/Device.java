@@ -1,15 +1,15 @@
 package io.jbtl.btl.nio.plan;
 
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.Comparator;
-import java.io.IOException;
-import java.util.List;
 import io.jbtl.params.site.Subnet;
+import java.io.IOException;
 import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.InterfaceAddress;
 import java.net.NetworkInterface;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
 
 /** One address of a network interface. Immutable. */
 public record Device(String name, InetAddress address, int prefix) {
@@ -18,16 +18,22 @@ public record Device(String name, InetAddress address, int prefix) {
         List<Device> devices = new ArrayList<>();
         try {
             for (NetworkInterface each : Collections.list(NetworkInterface.getNetworkInterfaces())) {
-                for (InterfaceAddress bound : each.isUp() ? each.getInterfaceAddresses() : List.<InterfaceAddress>of()) {
-                    if (!(bound.getAddress() instanceof Inet6Address && bound.getAddress().isLinkLocalAddress())) {
-                        devices.add(new Device(each.getName(), InetAddress.getByAddress(bound.getAddress().getAddress()), bound.getNetworkPrefixLength()));
+                for (InterfaceAddress bound :
+                        each.isUp() ? each.getInterfaceAddresses() : List.<InterfaceAddress>of()) {
+                    if (!(bound.getAddress() instanceof Inet6Address
+                            && bound.getAddress().isLinkLocalAddress())) {
+                        devices.add(new Device(
+                                each.getName(),
+                                InetAddress.getByAddress(bound.getAddress().getAddress()),
+                                bound.getNetworkPrefixLength()));
                     }
                 }
             }
         } catch (IOException noInterfaces) {
             // The plan says that tcp has no device.
         }
-        devices.sort(Comparator.comparing((Device device) -> device.address instanceof Inet6Address).thenComparing(Device::name));
+        devices.sort(Comparator.comparing((Device device) -> device.address instanceof Inet6Address)
+                .thenComparing(Device::name));
         return devices;
     }
 

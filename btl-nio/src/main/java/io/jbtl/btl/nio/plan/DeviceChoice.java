@@ -1,10 +1,11 @@
 package io.jbtl.btl.nio.plan;
 
-import java.util.Comparator;
-import java.util.List;
 import io.jbtl.params.Param;
 import io.jbtl.params.Params;
 import io.jbtl.params.site.SiteParams;
+import java.util.Comparator;
+import java.util.List;
+
 /** Chooses the addresses on which tcp listens. It is a pure function of the parameters and the machine's devices. */
 final class DeviceChoice {
     private static final int MAX_DEVICES = 16;
@@ -17,8 +18,10 @@ final class DeviceChoice {
             return admitted(all, wanted);
         }
         List<Device> allowed = admitted(all, wanted);
-        List<Device> loopback = allowed.stream().filter(Device::isLoopback).limit(1).toList();
-        List<Device> outward = allowed.stream().filter(device -> !device.isLoopback()).toList();
+        List<Device> loopback =
+                allowed.stream().filter(Device::isLoopback).limit(1).toList();
+        List<Device> outward =
+                allowed.stream().filter(device -> !device.isLoopback()).toList();
         if (outward.isEmpty() || (oneMachine && !loopback.isEmpty())) {
             return loopback;
         }

@@ -1,11 +1,12 @@
 package io.jbtl.btl.nio.plan;
 
+import io.jbtl.params.NameList;
+import io.jbtl.params.ValueType;
+import io.jbtl.params.site.Subnet;
 import java.net.InetAddress;
 import java.util.List;
-import io.jbtl.params.NameList;
 import java.util.stream.Stream;
-import io.jbtl.params.site.Subnet;
-import io.jbtl.params.ValueType;
+
 /**
  * Network interfaces by name or by subnet, best first. One leading {@code ^} turns it into those to leave out. Immutable.
  *
@@ -19,7 +20,10 @@ public record InterfaceList(boolean excludes, List<String> items) {
     /** Throws {@link IllegalArgumentException} with the reason. */
     static InterfaceList parse(String text) {
         boolean excludes = text.startsWith("^");
-        List<String> items = Stream.of(text.substring(excludes ? 1 : 0).split(",", -1)).map(String::strip).filter(item -> !item.isEmpty()).toList();
+        List<String> items = Stream.of(text.substring(excludes ? 1 : 0).split(",", -1))
+                .map(String::strip)
+                .filter(item -> !item.isEmpty())
+                .toList();
         if (items.size() > MAX_ITEMS) {
             throw new IllegalArgumentException("a list may have at most " + MAX_ITEMS + " items");
         }

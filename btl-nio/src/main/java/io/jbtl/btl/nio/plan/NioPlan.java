@@ -1,17 +1,18 @@
 package io.jbtl.btl.nio.plan;
 
-import java.util.ArrayList;
-import java.time.Duration;
-import java.nio.file.Files;
-import io.jbtl.spi.provider.Limits;
-import java.util.List;
 import io.jbtl.params.NameList;
-import org.jspecify.annotations.Nullable;
 import io.jbtl.params.Param;
 import io.jbtl.params.ParamException;
 import io.jbtl.params.Params;
-import java.nio.file.Path;
+import io.jbtl.spi.provider.Limits;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /**
  * What the parameters come to on this machine. Making one opens nothing. Immutable.
  *
@@ -31,7 +32,7 @@ public record NioPlan(@Nullable Sm sm, @Nullable Tcp tcp, int contexts, Duration
 
     public record Tcp(List<Device> devices, boolean tls, boolean coalesces, Limits limits) {}
 
-    /** @throws ParamException if the parameters leave no module */
+    /** Throws {@link ParamException} if the parameters leave no module. */
     public static NioPlan of(Params params, boolean oneMachine, int localRanks) {
         NameList modules = params.get(NioParams.MODULES);
         List<String> reasons = new ArrayList<>();
@@ -51,25 +52,34 @@ public record NioPlan(@Nullable Sm sm, @Nullable Tcp tcp, int contexts, Duration
             params.warn("nio reaches no other machine: " + reasons.getFirst());
         }
         int contexts = params.get(NioParams.CONTEXTS);
-        int automatic = Math.clamp(Runtime.getRuntime().availableProcessors() / Math.max(1, localRanks), 1, NioParams.MOST_CONTEXTS);
+        int automatic = Math.clamp(
+                Runtime.getRuntime().availableProcessors() / Math.max(1, localRanks), 1, NioParams.MOST_CONTEXTS);
         return new NioPlan(sm, tcp, contexts > 0 ? contexts : automatic, params.get(NioParams.PEER_TIMEOUT));
     }
 
     /** Returns the folder in which each rank makes its own. */
     public static Path sharedFolder(Params params) {
         String named = params.get(NioParams.SM_FOLDER);
-        return Path.of(!named.isEmpty() ? named : Files.isDirectory(Path.of("/dev/shm")) ? "/dev/shm" : System.getProperty("java.io.tmpdir")).toAbsolutePath();
+        return Path.of(
+                        !named.isEmpty()
+                                ? named
+                                : Files.isDirectory(Path.of("/dev/shm"))
+                                        ? "/dev/shm"
+                                        : System.getProperty("java.io.tmpdir"))
+                .toAbsolutePath();
     }
 
     private static @Nullable Sm planSm(Params params, int localRanks, List<String> reasons) {
         Path folder = sharedFolder(params);
         long rings = Math.max(1, (long) localRanks * (localRanks - 1));
         long room = folder.toFile().getUsableSpace();
-        String fault = !Files.isDirectory(folder) ? "is missing"
-                : !Files.isWritable(folder) ? "is not writable"
-                : folder.toString().getBytes(StandardCharsets.UTF_8).length > LONGEST_FOLDER ? "has a path of over " + LONGEST_FOLDER + " bytes, too long for a socket"
-                : room < 2 * localRanks * LEAST_AUTOMATIC_RING ? "is full"
-                : null;
+        String fault = !Files.isDirectory(folder)
+                ? "is missing"
+                : !Files.isWritable(folder)
+                        ? "is not writable"
+                        : folder.toString().getBytes(StandardCharsets.UTF_8).length > LONGEST_FOLDER
+                                ? "has a path of over " + LONGEST_FOLDER + " bytes, too long for a socket"
+                                : room < 2L * localRanks * LEAST_AUTOMATIC_RING ? "is full" : null;
         if (fault != null) {
             reasons.add("the folder " + folder + " " + fault + ". Mend that, or set btl_nio_sm_folder");
             return null;
@@ -82,7 +92,8 @@ public record NioPlan(@Nullable Sm sm, @Nullable Tcp tcp, int contexts, Duration
             size = size.withDefault(fitting, "for " + localRanks + " ranks in " + folder);
         }
         long ring = params.get(size.clamp(Long::highestOneBit, "a ring's size is a power of two"));
-        Param<Long> maxSend = NioParams.SM_MAX_SEND_SIZE.clamp(bytes -> Math.min(bytes, ring / 4), "a quarter of a ring");
+        Param<Long> maxSend =
+                NioParams.SM_MAX_SEND_SIZE.clamp(bytes -> Math.min(bytes, ring / 4), "a quarter of a ring");
         return new Sm(folder, (int) ring, limits(params, NioParams.SM_EAGER_LIMIT, maxSend));
     }
 
@@ -90,10 +101,15 @@ public record NioPlan(@Nullable Sm sm, @Nullable Tcp tcp, int contexts, Duration
         List<Device> all = Device.all();
         List<Device> devices = DeviceChoice.choose(params, all, oneMachine);
         if (devices.isEmpty()) {
-            reasons.add("btl_nio_tcp_devices, '" + params.get(NioParams.TCP_DEVICES) + "', admits none of the interfaces that are up, " + all);
+            reasons.add("btl_nio_tcp_devices, '" + params.get(NioParams.TCP_DEVICES)
+                    + "', admits none of the interfaces that are up, " + all);
             return null;
         }
-        return new Tcp(devices, params.get(NioParams.TCP_TLS), params.get(NioParams.TCP_COALESCE), limits(params, NioParams.TCP_EAGER_LIMIT, NioParams.TCP_MAX_SEND_SIZE));
+        return new Tcp(
+                devices,
+                params.get(NioParams.TCP_TLS),
+                params.get(NioParams.TCP_COALESCE),
+                limits(params, NioParams.TCP_EAGER_LIMIT, NioParams.TCP_MAX_SEND_SIZE));
     }
 
     private static Limits limits(Params params, Param<Long> eagerLimit, Param<Long> maxSendSize) {

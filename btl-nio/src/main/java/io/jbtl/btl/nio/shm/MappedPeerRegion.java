@@ -1,15 +1,16 @@
 package io.jbtl.btl.nio.shm;
 
-import java.lang.foreign.Arena;
 import io.jbtl.spi.BtlException;
-import java.nio.ByteBuffer;
-import java.io.IOException;
-import java.lang.foreign.MemorySegment;
-import io.jbtl.spi.provider.Operation;
-import java.util.Optional;
-import java.nio.file.Path;
-import io.jbtl.spi.provider.RemoteMemory;
 import io.jbtl.spi.Route;
+import io.jbtl.spi.provider.Operation;
+import io.jbtl.spi.provider.RemoteMemory;
+import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.Optional;
+
 /** A peer's {@link MappedRegion}, on which the layer does every operation itself. */
 public final class MappedPeerRegion implements RemoteMemory {
     private final String folder;

@@ -1,10 +1,11 @@
 package io.jbtl.btl.nio.shm;
 
-import java.lang.foreign.Arena;
-import java.nio.ByteBuffer;
-import java.io.IOException;
 import io.jbtl.spi.provider.Memory;
+import java.io.IOException;
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+
 /** A region in a file of the rank's folder. Its grant is the file's number. */
 public record MappedRegion(SharedFolder folder, long number, MemorySegment segment) implements Memory {
     public static MappedRegion create(SharedFolder folder, long size, Arena arena) throws IOException {

@@ -1,32 +1,32 @@
 package io.jbtl.btl.nio.shm;
 
-import java.lang.foreign.Arena;
-import java.util.ArrayList;
-import java.time.Duration;
-import java.io.File;
-import java.util.HexFormat;
-import java.io.IOException;
-import java.util.List;
-import java.lang.foreign.MemorySegment;
-import java.io.OutputStream;
-import java.util.concurrent.ThreadLocalRandom;
-import java.nio.channels.ClosedByInterruptException;
-import java.net.ConnectException;
-import java.nio.file.attribute.FileAttribute;
-import java.nio.file.attribute.UserPrincipal;
-import java.nio.channels.FileChannel;
-import java.nio.file.Files;
-import java.nio.file.LinkOption;
-import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
-import java.nio.channels.SocketChannel;
-import java.net.StandardProtocolFamily;
-import java.net.UnixDomainSocketAddress;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import java.io.File;
 import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.net.ConnectException;
+import java.net.StandardProtocolFamily;
+import java.net.UnixDomainSocketAddress;
+import java.nio.channels.ClosedByInterruptException;
+import java.nio.channels.FileChannel;
+import java.nio.channels.SocketChannel;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileAttribute;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.nio.file.attribute.UserPrincipal;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** A rank's folder of mapped files, which only its owner can enter. Files have numbers for names. Any thread may use it. */
@@ -47,9 +47,10 @@ public final class SharedFolder implements AutoCloseable {
     }
 
     public static SharedFolder create(Path parent, String jobId) throws IOException {
-        Path path = parent.resolve(prefixOf(jobId) + HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextLong()));
+        Path path = parent.resolve(prefixOf(jobId)
+                + HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextLong()));
         var folder = new SharedFolder(Files.createDirectory(path, ownerOnly(parent, "rwx------")));
- sweep(parent, Files.getOwner(path));
+        sweep(parent, Files.getOwner(path));
         try {
             Runtime.getRuntime().addShutdownHook(folder.atExit);
         } catch (IllegalStateException exiting) {
@@ -65,7 +66,9 @@ public final class SharedFolder implements AutoCloseable {
     /** A system without POSIX permissions gives each user a temporary folder of their own. */
     private static FileAttribute<?>[] ownerOnly(Path parent, String permissions) {
         return parent.getFileSystem().supportedFileAttributeViews().contains("posix")
-                ? new FileAttribute<?>[] {PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString(permissions))}
+                ? new FileAttribute<?>[] {
+                    PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString(permissions))
+                }
                 : new FileAttribute<?>[0];
     }
 
@@ -105,7 +108,8 @@ public final class SharedFolder implements AutoCloseable {
                 interrupted |= Thread.interrupted();
                 try (FileChannel file = FileChannel.open(Path.of(folder, Long.toString(number)), READ, WRITE)) {
                     if (file.size() != size) {
-                        throw new IOException("a file in " + folder + " has " + file.size() + " bytes, and not " + size);
+                        throw new IOException(
+                                "a file in " + folder + " has " + file.size() + " bytes, and not " + size);
                     }
                     return file.map(FileChannel.MapMode.READ_WRITE, 0, size, arena);
                 } catch (ClosedByInterruptException e) {

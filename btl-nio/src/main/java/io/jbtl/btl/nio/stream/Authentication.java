@@ -1,7 +1,7 @@
 package io.jbtl.btl.nio.stream;
 
-import java.nio.ByteBuffer;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
 import java.security.SecureRandom;
@@ -26,7 +26,12 @@ public final class Authentication {
     private static final int REPLY = NONCE + Long.BYTES + PROOF;
     private static final String ALGORITHM = "HmacSHA256";
 
-    private enum Stage { AWAITING_CHALLENGE, AWAITING_REPLY, AWAITING_CONFIRMATION, PROVEN }
+    private enum Stage {
+        AWAITING_CHALLENGE,
+        AWAITING_REPLY,
+        AWAITING_CONFIRMATION,
+        PROVEN
+    }
 
     private final ByteStream stream;
     private final byte[] secret;

@@ -1,8 +1,8 @@
 package io.jbtl.btl.nio.stream;
 
-import java.nio.ByteBuffer;
 import java.io.Closeable;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
 
 /** A connection that never blocks. This class sends the bytes as they are. One thread at a time may use it. */

@@ -1,17 +1,17 @@
 package io.jbtl.btl.nio.stream;
 
-import java.util.Arrays;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
-import java.util.HexFormat;
+import java.math.BigInteger;
 import java.nio.charset.StandardCharsets;
 import java.security.GeneralSecurityException;
 import java.security.KeyPair;
 import java.security.Signature;
-import javax.security.auth.x500.X500Principal;
-import java.math.BigInteger;
 import java.security.cert.CertificateFactory;
 import java.security.cert.X509Certificate;
+import java.util.Arrays;
+import java.util.HexFormat;
+import javax.security.auth.x500.X500Principal;
 
 /** Wraps an Ed25519 key in the least certificate that TLS takes. The JDK has no public way to make one, so this writes its DER. */
 final class SelfSignedCertificate {
@@ -29,12 +29,20 @@ final class SelfSignedCertificate {
     static X509Certificate of(KeyPair keys, int serial) throws GeneralSecurityException {
         byte[] name = new X500Principal("CN=jbtl").getEncoded();
         byte[] validity = der(SEQUENCE, time("000101000000Z"), time("491231235959Z"));
-        byte[] content = der(SEQUENCE, der(INTEGER, BigInteger.valueOf(serial).toByteArray()), ED25519, name, validity, name, keys.getPublic().getEncoded());
+        byte[] content = der(
+                SEQUENCE,
+                der(INTEGER, BigInteger.valueOf(serial).toByteArray()),
+                ED25519,
+                name,
+                validity,
+                name,
+                keys.getPublic().getEncoded());
         Signature signer = Signature.getInstance("Ed25519");
         signer.initSign(keys.getPrivate());
         signer.update(content);
         byte[] certificate = der(SEQUENCE, content, ED25519, der(BIT_STRING, new byte[1], signer.sign()));
-        return (X509Certificate) CertificateFactory.getInstance("X.509").generateCertificate(new ByteArrayInputStream(certificate));
+        return (X509Certificate)
+                CertificateFactory.getInstance("X.509").generateCertificate(new ByteArrayInputStream(certificate));
     }
 
     private static byte[] time(String text) {

@@ -1,21 +1,21 @@
 package io.jbtl.btl.nio.stream;
 
-import java.util.Arrays;
 import java.io.IOException;
-import java.util.function.IntFunction;
+import java.nio.channels.SocketChannel;
 import java.security.GeneralSecurityException;
-import javax.net.ssl.KeyManagerFactory;
 import java.security.KeyPair;
 import java.security.KeyPairGenerator;
 import java.security.KeyStore;
+import java.security.cert.CertificateException;
+import java.security.cert.X509Certificate;
+import java.util.Arrays;
+import java.util.function.IntFunction;
+import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLException;
 import javax.net.ssl.TrustManager;
 import javax.net.ssl.X509TrustManager;
-import java.nio.channels.SocketChannel;
-import java.security.cert.CertificateException;
-import java.security.cert.X509Certificate;
 
 /**
  * A rank's TLS. Its key is made for this one run and never leaves the process. Each end trusts exactly the certificates that the
@@ -60,7 +60,9 @@ public final class TlsIdentity {
     private record JobMembers(IntFunction<byte[]> published) implements X509TrustManager {
         @Override
         public void checkClientTrusted(X509Certificate[] chain, String authType) throws CertificateException {
-            if (!Arrays.equals(chain[0].getEncoded(), published.apply(chain[0].getSerialNumber().intValue() - 1))) {
+            if (!Arrays.equals(
+                    chain[0].getEncoded(),
+                    published.apply(chain[0].getSerialNumber().intValue() - 1))) {
                 throw new CertificateException("it is not of this job");
             }
         }

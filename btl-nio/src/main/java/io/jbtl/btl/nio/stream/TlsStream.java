@@ -1,11 +1,11 @@
 package io.jbtl.btl.nio.stream;
 
-import java.nio.ByteBuffer;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.SocketChannel;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLEngineResult;
 import javax.net.ssl.SSLException;
-import java.nio.channels.SocketChannel;
 
 /** A stream under TLS. Reads and writes carry its handshake on. */
 final class TlsStream extends ByteStream {
@@ -28,7 +28,8 @@ final class TlsStream extends ByteStream {
         super(channel);
         this.engine = engine;
         received = ByteBuffer.allocate(engine.getSession().getPacketBufferSize());
-        readable = ByteBuffer.allocate(engine.getSession().getApplicationBufferSize()).flip();
+        readable = ByteBuffer.allocate(engine.getSession().getApplicationBufferSize())
+                .flip();
         unsent = ByteBuffer.allocate(engine.getSession().getPacketBufferSize()).flip();
         engine.beginHandshake();
     }
@@ -36,7 +37,8 @@ final class TlsStream extends ByteStream {
     @Override
     public int read(ByteBuffer into) throws IOException {
         int start = into.position();
-        while (into.hasRemaining() && (readable.hasRemaining() || (shakeHands() && (readable.hasRemaining() || decrypt())))) {
+        while (into.hasRemaining()
+                && (readable.hasRemaining() || (shakeHands() && (readable.hasRemaining() || decrypt())))) {
             int count = Math.min(into.remaining(), readable.remaining());
             into.put(readable.array(), readable.position(), count);
             readable.position(readable.position() + count);
@@ -98,7 +100,8 @@ final class TlsStream extends ByteStream {
     private boolean decrypt() throws IOException {
         while (!ended) {
             if (mayHoldRecord) {
-                SSLEngineResult.Status status = engine.unwrap(received.flip(), readable.clear()).getStatus();
+                SSLEngineResult.Status status =
+                        engine.unwrap(received.flip(), readable.clear()).getStatus();
                 received.compact();
                 readable.flip();
                 mayHoldRecord = status == SSLEngineResult.Status.OK && received.position() != 0;

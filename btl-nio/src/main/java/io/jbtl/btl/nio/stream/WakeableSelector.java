@@ -1,10 +1,10 @@
 package io.jbtl.btl.nio.stream;
 
 import io.jbtl.spi.BtlException;
-import java.util.function.Consumer;
 import java.io.IOException;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
+import java.util.function.Consumer;
 
 /** A selector whose wake-up ends the current sleep or else the next, even if a poll comes in between. */
 public final class WakeableSelector {

@@ -1,17 +1,22 @@
 package io.jbtl.btl.nio.plan;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import java.net.InetAddress;
-import java.util.List;
-import io.jbtl.params.ParamException;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.jbtl.params.Params;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.jbtl.params.ParamException;
+import io.jbtl.params.Params;
+import java.net.InetAddress;
+import java.util.List;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
 class DeviceChoiceTest {
-    private static final List<Device> MACHINE = List.of(device("eth0", "10.1.0.5", 16), device("ib0", "10.2.0.5", 16), device("lo", "127.0.0.1", 8), device("ib0", "fd00::5", 64));
+    private static final List<Device> MACHINE = List.of(
+            device("eth0", "10.1.0.5", 16),
+            device("ib0", "10.2.0.5", 16),
+            device("lo", "127.0.0.1", 8),
+            device("ib0", "fd00::5", 64));
 
     private static Device device(String name, String address, int prefix) {
         return new Device(name, InetAddress.ofLiteral(address), prefix);
@@ -34,12 +39,16 @@ class DeviceChoiceTest {
             btl_tcp_if_include  | absent            | false | eth0 ib0 ib0
             """)
     void theDevicesFollowOurParameterAndThenTheSites(String name, String value, boolean oneMachine, String expected) {
-        assertThat(DeviceChoice.choose(params(name, value), MACHINE, oneMachine)).extracting(Device::name).containsExactly(expected.split(" ", -1));
+        assertThat(DeviceChoice.choose(params(name, value), MACHINE, oneMachine))
+                .extracting(Device::name)
+                .containsExactly(expected.split(" ", -1));
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"10.1.0.0/33", "host/8", "eth0,^lo", "eth0 eth1"})
     void aMalformedListIsAnError(String value) {
-        assertThatThrownBy(() -> params("btl_nio_tcp_devices", value)).isInstanceOf(ParamException.class).hasMessageContaining("btl_nio_tcp_devices");
+        assertThatThrownBy(() -> params("btl_nio_tcp_devices", value))
+                .isInstanceOf(ParamException.class)
+                .hasMessageContaining("btl_nio_tcp_devices");
     }
 }

@@ -1,13 +1,9 @@
 package io.jbtl.btl.uct.link;
 
-import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
-import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
-
 import io.jbtl.discovery.params.UctParams;
 import io.jbtl.memory.RawSegment;
 import io.jbtl.spi.provider.Link;
 import io.jbtl.uct.RawMemory;
-import java.lang.foreign.MemorySegment;
 
 /**
  * How messages lie in an active message. Numbers are in the machine's byte order.
@@ -57,6 +53,4 @@ public final class AmRecords {
     public static void put(long address, long value) {
         MEMORY.putLong(address, value);
     }
-
-
 }

@@ -1,8 +1,5 @@
 package io.jbtl.btl.uct.link;
 
-import io.jbtl.spi.provider.Limits;
-import io.jbtl.conn.link.LinkLifecycle;
-import io.jbtl.conn.wireup.WireUpHandshake;
 import io.jbtl.btl.uct.ProviderState;
 import io.jbtl.btl.uct.UctModule;
 import io.jbtl.btl.uct.UctModule.Counter;
@@ -12,15 +9,13 @@ import io.jbtl.btl.uct.progress.PriorityLevel;
 import io.jbtl.btl.uct.ring.InboundRing;
 import io.jbtl.btl.uct.wireup.LinkLanes;
 import io.jbtl.btl.uct.wireup.LinkWireUp;
-import io.jbtl.conn.liveness.PeerExit;
-import io.jbtl.conn.wireup.CloseHandshake;
+import io.jbtl.conn.link.LinkLifecycle;
 import io.jbtl.conn.wireup.LinkKey;
-import io.jbtl.conn.wireup.LinkMessage;
+import io.jbtl.conn.wireup.WireUpHandshake;
 import io.jbtl.discovery.plan.ModulePlan;
 import io.jbtl.spi.BtlException;
 import io.jbtl.spi.Route;
-import io.jbtl.spi.provider.Peer;
-import io.jbtl.spi.provider.Port;
+import io.jbtl.spi.provider.Limits;
 import io.jbtl.uct.Ucs;
 import io.jbtl.uct.UctEp;
 import io.jbtl.uct.UctException;
@@ -34,69 +29,83 @@ public final class Connection extends LinkLifecycle {
     private final ProviderState shared;
     private final UctModule module;
     private final PriorityLevel level;
-    
-    
+
     private final long cookie;
-    
-    
+
     private final LinkLanes lanes;
     private final UctLink link;
     private final LinkReceiver receiver;
     private final LinkWireUp wireUp;
-    
+
     private @Nullable AmSender amSender;
     private @Nullable OneSidedLink oneSided;
     private long shortageReportedAt = System.nanoTime() - 2 * SHORTAGE_REPORT_NANOS;
-    
 
     Connection(ConnectionTable table, ContextWorker worker, UctModule module, int rank, LinkKey key, long cookie) {
-// What can fail comes before the layer is told of the link.
-PriorityLevel opened = worker.level(key.level());
-ModuleEntry theirs = worker.shared().directory().entry(rank).modules().get(key.peerModule());
-LinkLanes planned = new LinkLanes(worker.shared(), module.plan(), rank, theirs);
-Limits limits = module.modexEntry().limitsWith(theirs);
-super(table, module, rank, key);
-this.worker = worker;
-this.shared = worker.shared();
-this.module = module;
-this.cookie = cookie;
-level = opened;
-lanes = planned;
-link = new UctLink(this, limits);
-ModulePlan.Rings rings = theirs.rings() ? module.plan().rings() : null;
-receiver = new LinkReceiver(this, port, rings == null ? null : new InboundRing(this, rings, worker.ringPool(module, rings)));
-wireUp = new LinkWireUp(this, lanes, cookie);
-}
+        // What can fail comes before the layer is told of the link.
+        PriorityLevel opened = worker.level(key.level());
+        ModuleEntry theirs = worker.shared().directory().entry(rank).modules().get(key.peerModule());
+        LinkLanes planned = new LinkLanes(worker.shared(), module.plan(), rank, theirs);
+        Limits limits = module.modexEntry().limitsWith(theirs);
+        super(table, module, rank, key);
+        this.worker = worker;
+        this.shared = worker.shared();
+        this.module = module;
+        this.cookie = cookie;
+        level = opened;
+        lanes = planned;
+        link = new UctLink(this, limits);
+        ModulePlan.Rings rings = theirs.rings() ? module.plan().rings() : null;
+        receiver = new LinkReceiver(
+                this, port, rings == null ? null : new InboundRing(this, rings, worker.ringPool(module, rings)));
+        wireUp = new LinkWireUp(this, lanes, cookie);
+    }
 
-@Override
-protected WireUpHandshake handshake() { return wireUp.handshake(); }
+    @Override
+    protected WireUpHandshake handshake() {
+        return wireUp.handshake();
+    }
 
-@Override
-protected void connectToSelf() { wireUp.connectToSelf(); }
+    @Override
+    protected void connectToSelf() {
+        wireUp.connectToSelf();
+    }
 
-/** Called by the wire-up once both ends have connected. */
-public void open(UctEp ep, long peerCookie) { amSender = new AmSender(this, worker, ep, peerCookie, link.limits());
-link.open(amSender);
-detectFailure(shared.options().detectsFailure());
-receiver.offerRing(0); }
+    /** Called by the wire-up once both ends have connected. */
+    public void open(UctEp ep, long peerCookie) {
+        amSender = new AmSender(this, worker, ep, peerCookie, link.limits());
+        link.open(amSender);
+        detectFailure(shared.options().detectsFailure());
+        receiver.offerRing(0);
+    }
 
-@Override
-protected void stopSending() { link.stop(); }
+    @Override
+    protected void stopSending() {
+        link.stop();
+    }
 
-@Override
-protected long sent() { return amSender == null ? 0 : amSender.accepted(); }
+    @Override
+    protected long sent() {
+        return amSender == null ? 0 : amSender.accepted();
+    }
 
-@Override
-protected long arrived() { return receiver.arrived(); }
+    @Override
+    protected long arrived() {
+        return receiver.arrived();
+    }
 
-@Override
-protected boolean finishOwnWork() { return link.flushControl(); }
+    @Override
+    protected boolean finishOwnWork() {
+        return link.flushControl();
+    }
 
-@Override
-protected void deliverLast() { worker.amDispatcher().deliverAll(level);
-receiver.drain(); }
+    @Override
+    protected void deliverLast() {
+        worker.amDispatcher().deliverAll(level);
+        receiver.drain();
+    }
 
-/** A network device that is down may come back, so wire-up waits for it as long as for a silent peer. */
+    /** A network device that is down may come back, so wire-up waits for it as long as for a silent peer. */
     private boolean mayBeOutage(UctException failure) {
         return !shared.job().oneMachine()
                 && failure.status() == Ucs.ERR_NO_DEVICE
@@ -104,7 +113,7 @@ receiver.drain(); }
     }
 
     @Override
- protected void attempt(Runnable step) {
+    protected void attempt(Runnable step) {
         try {
             step.run();
         } catch (UctException | BtlException e) {
@@ -115,7 +124,8 @@ receiver.drain(); }
             } else if (System.nanoTime() - shortageReportedAt > SHORTAGE_REPORT_NANOS) {
                 // The peer is not at fault, so the call that waits fails, and the handshake tries again.
                 shortageReportedAt = System.nanoTime();
-                worker.inbox().report(new BtlException("cannot connect to " + peer() + " for now: " + e.getMessage(), e));
+                worker.inbox()
+                        .report(new BtlException("cannot connect to " + peer() + " for now: " + e.getMessage(), e));
             }
         }
     }
@@ -125,16 +135,23 @@ receiver.drain(); }
     }
 
     @Override
-protected void free(boolean failed) {
-if (failed) { level.suspectQueues(); }
-// Closing an endpoint may poll its iface.
-worker.amDispatcher().deferDuring(lanes::close);
-if (amSender != null) { if (amSender.holdsRecords()) { module.count(Counter.LINKS_CUT_SHORT); }
-amSender.close(); }
-link.unmap();
-receiver.close(); }
+    protected void free(boolean failed) {
+        if (failed) {
+            level.suspectQueues();
+        }
+        // Closing an endpoint may poll its iface.
+        worker.amDispatcher().deferDuring(lanes::close);
+        if (amSender != null) {
+            if (amSender.holdsRecords()) {
+                module.count(Counter.LINKS_CUT_SHORT);
+            }
+            amSender.close();
+        }
+        link.unmap();
+        receiver.close();
+    }
 
-/** UCT delivers a message to self inside the send, so only the deferred messages can push back. */
+    /** UCT delivers a message to self inside the send, so only the deferred messages can push back. */
     boolean isCongested() {
         return isToSelf() && worker.amDispatcher().isFull();
     }
@@ -147,8 +164,6 @@ receiver.close(); }
     boolean isReady() {
         return amSender != null;
     }
-
-
 
     boolean takes(long cookie) {
         return cookie == this.cookie && !isReleased();
@@ -165,10 +180,6 @@ receiver.close(); }
     public PriorityLevel level() {
         return level;
     }
-
-
-
-
 
     LinkLanes lanes() {
         return lanes;

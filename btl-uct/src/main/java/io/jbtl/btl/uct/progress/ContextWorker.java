@@ -1,9 +1,7 @@
 package io.jbtl.btl.uct.progress;
 
 import io.jbtl.btl.uct.ProviderState;
-import io.jbtl.btl.uct.UctBtlComponent;
 import io.jbtl.btl.uct.UctModule;
-import io.jbtl.btl.uct.link.Connection;
 import io.jbtl.btl.uct.link.ConnectionTable;
 import io.jbtl.btl.uct.ring.RingPool;
 import io.jbtl.btl.uct.rma.PendingTransfers;
@@ -196,7 +194,7 @@ public final class ContextWorker implements Worker {
     @Override
     public List<String> undelivered() {
         List<String> links = connections.undelivered();
-return links.isEmpty() && amDispatcher.hasDeferred() ? List.of("messages to this rank itself") : links;
+        return links.isEmpty() && amDispatcher.hasDeferred() ? List.of("messages to this rank itself") : links;
     }
 
     @Override
@@ -229,8 +227,6 @@ return links.isEmpty() && amDispatcher.hasDeferred() ? List.of("messages to this
     public RingPool ringPool(UctModule module, ModulePlan.Rings settings) {
         return ringPools.computeIfAbsent(module, _ -> new RingPool(settings.maxPerContext()));
     }
-
-
 
     /** A message is held, and must not wait for ever if the application goes off to compute. */
     public void noteHeld() {

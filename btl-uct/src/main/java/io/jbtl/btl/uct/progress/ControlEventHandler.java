@@ -3,10 +3,6 @@ package io.jbtl.btl.uct.progress;
 import io.jbtl.btl.uct.link.Connection;
 import io.jbtl.btl.uct.link.ConnectionTable;
 import io.jbtl.conn.ContextMailbox;
-import io.jbtl.conn.wireup.LinkKey;
-import io.jbtl.conn.wireup.LinkMessage;
-import io.jbtl.spi.BtlException;
-import io.jbtl.uct.UctException;
 
 /** Handles a context's control events: connection requests, close handshakes and peer failures. */
 final class ControlEventHandler implements ContextMailbox.Owner {
@@ -15,7 +11,6 @@ final class ControlEventHandler implements ContextMailbox.Owner {
     private final ConnectionTable connections;
     private final AmDispatcher amDispatcher;
     private final Runnable helping;
-    
 
     ControlEventHandler(
             ContextWorker worker, ContextMailbox mailbox, ConnectionTable connections, AmDispatcher amDispatcher) {
@@ -31,7 +26,7 @@ final class ControlEventHandler implements ContextMailbox.Owner {
     int attend(boolean mayDeliver) {
         mailbox.beginAttending();
         int events = connections.handleEvents();
-long now = System.nanoTime();
+        long now = System.nanoTime();
         boolean more = connections.attend(now, mayDeliver);
         for (PriorityLevel level : worker.levels()) {
             more |= level.holdsAny() || level.checkQueues(now, mayDeliver);
@@ -39,10 +34,6 @@ long now = System.nanoTime();
         mailbox.endAttending(more);
         return events;
     }
-
-
-
-
 
     @Override
     public int round() {

@@ -36,12 +36,6 @@ public final class LinkWireUp implements WireUpHandshake.Actions {
         open();
     }
 
-
-
-
-
-
-
     @Override
     public boolean tryPrepare() {
         return lanes.tryOpen(connection.level());
@@ -80,9 +74,9 @@ public final class LinkWireUp implements WireUpHandshake.Actions {
         return System.nanoTime() - started;
     }
 
-public WireUpHandshake handshake() { return handshake; }
-
-
+    public WireUpHandshake handshake() {
+        return handshake;
+    }
 
     @Override
     public String toString() {

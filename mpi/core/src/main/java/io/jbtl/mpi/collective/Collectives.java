@@ -1,12 +1,12 @@
 package io.jbtl.mpi.collective;
 
-import io.jbtl.mpi.diagnosis.CollectiveCall;
-import io.jbtl.mpi.diagnosis.DiagnosisOptions;
 import io.jbtl.mpi.Op;
 import io.jbtl.mpi.Request;
 import io.jbtl.mpi.Span;
 import io.jbtl.mpi.Team;
 import io.jbtl.mpi.datatype.TypedBuffer;
+import io.jbtl.mpi.diagnosis.CollectiveCall;
+import io.jbtl.mpi.diagnosis.DiagnosisOptions;
 import io.jbtl.mpi.p2p.CollectiveTags;
 import io.jbtl.mpi.p2p.CommContext;
 import io.jbtl.mpi.p2p.PointToPointCalls;
@@ -308,15 +308,20 @@ public final class Collectives {
     }
 
     /** The first three arguments only describe the call, as a {@link CollectiveCall} does. */
- private Request start(String kind, int root, long bytes, 
+    private Request start(
+            String kind,
+            int root,
+            long bytes,
             CollectiveRequest request,
             CollectiveSchedule plan,
             TypedBuffer in,
             TypedBuffer out,
             @Nullable Op op,
             boolean wait) {
-        if (DiagnosisOptions.CHECK) { engine.observer.collective(comm, new CollectiveCall(kind, root, bytes, in, out, op, wait), request); }
- request.start(plan, wait ? CollectiveTags.BLOCKING : tags.next(), in, out, op);
+        if (DiagnosisOptions.CHECK) {
+            engine.observer.collective(comm, new CollectiveCall(kind, root, bytes, in, out, op, wait), request);
+        }
+        request.start(plan, wait ? CollectiveTags.BLOCKING : tags.next(), in, out, op);
         if (wait) {
             request.join();
         }

@@ -9,15 +9,27 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ScheduleCache {
     enum Kind {
-BARRIER("barrier", false), BROADCAST("broadcast", true), REDUCE("reduce", true), ALLREDUCE("allreduce", false), GATHER("gather", true), SCATTER("scatter", true), ALLGATHER("allgather", false), ALLTOALL("alltoall", false), SCAN("scan", false), EXSCAN("exscan", false);
+        BARRIER("barrier", false),
+        BROADCAST("broadcast", true),
+        REDUCE("reduce", true),
+        ALLREDUCE("allreduce", false),
+        GATHER("gather", true),
+        SCATTER("scatter", true),
+        ALLGATHER("allgather", false),
+        ALLTOALL("alltoall", false),
+        SCAN("scan", false),
+        EXSCAN("exscan", false);
 
-final String label;
-final boolean rooted;
+        final String label;
+        final boolean rooted;
 
-Kind(String label, boolean rooted) { this.label = label; this.rooted = rooted; }
-}
+        Kind(String label, boolean rooted) {
+            this.label = label;
+            this.rooted = rooted;
+        }
+    }
 
-private static final int KEPT = 32;
+    private static final int KEPT = 32;
 
     private record Entry(
             Kind kind, long bytes, int root, int unit, boolean commutative, boolean inPlace, CollectiveSchedule plan) {}

@@ -14,8 +14,10 @@ final class SegmentAccess {
         if (written && segment.isReadOnly()) {
             throw new IllegalArgumentException("cannot receive into read-only memory");
         }
-        if (RawSegment.cannotBeClosed(segment)) { return; }
- if (!segment.scope().isAlive()) {
+        if (RawSegment.cannotBeClosed(segment)) {
+            return;
+        }
+        if (!segment.scope().isAlive()) {
             throw new IllegalStateException("the arena of this span is closed");
         }
         if (!segment.isAccessibleBy(anyThread ? OTHER_THREAD : Thread.currentThread())) {

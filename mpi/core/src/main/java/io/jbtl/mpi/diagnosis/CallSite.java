@@ -16,9 +16,23 @@ record CallSite(String call, String line) {
 
     /** The packages that a call passes through, apart from {@code mpi} itself. The last three are MPJ Express's. */
     private static final List<String> LIBRARY = List.of(
-            "io.jbtl.mpi.", "io.jbtl.mpijava.", "io.jbtl.openmpi.", "io.jbtl.spi.", "io.jbtl.btl.", "io.jbtl.uct.", "io.jbtl.ring.",
-            "io.jbtl.memory.", "io.jbtl.conn.", "io.jbtl.bootstrap.", "io.jbtl.discovery.", "io.jbtl.params.", "io.jbtl.proxy.",
-            "io.jbtl.mpj.", "mpjdev.", "mpjbuf.", "xdev.");
+            "io.jbtl.mpi.",
+            "io.jbtl.mpijava.",
+            "io.jbtl.openmpi.",
+            "io.jbtl.spi.",
+            "io.jbtl.btl.",
+            "io.jbtl.uct.",
+            "io.jbtl.ring.",
+            "io.jbtl.memory.",
+            "io.jbtl.conn.",
+            "io.jbtl.bootstrap.",
+            "io.jbtl.discovery.",
+            "io.jbtl.params.",
+            "io.jbtl.proxy.",
+            "io.jbtl.mpj.",
+            "mpjdev.",
+            "mpjbuf.",
+            "xdev.");
 
     private static final String LAUNCHER = "io.jbtl.cli.";
 

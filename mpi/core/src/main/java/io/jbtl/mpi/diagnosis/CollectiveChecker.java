@@ -1,21 +1,21 @@
 package io.jbtl.mpi.diagnosis;
 
-import io.jbtl.mpi.request.AbstractRequest;
-import java.io.ByteArrayInputStream;
+import io.jbtl.mpi.Op;
+import io.jbtl.mpi.collective.PredefinedOp;
+import io.jbtl.mpi.datatype.TypedBuffer;
 import io.jbtl.mpi.p2p.CollectiveTags;
 import io.jbtl.mpi.p2p.CommContext;
+import io.jbtl.mpi.p2p.ReceiveRequest;
+import io.jbtl.mpi.p2p.SendRequest;
+import io.jbtl.mpi.request.AbstractRequest;
+import java.io.ByteArrayInputStream;
 import java.io.DataInput;
 import java.io.DataInputStream;
 import java.io.DataOutput;
 import java.io.IOException;
-import org.jspecify.annotations.Nullable;
-import io.jbtl.mpi.Op;
-import io.jbtl.mpi.collective.PredefinedOp;
-import io.jbtl.mpi.p2p.ReceiveRequest;
-import io.jbtl.mpi.p2p.SendRequest;
-import io.jbtl.mpi.datatype.TypedBuffer;
 import java.io.UncheckedIOException;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Compares the members' arguments to each collective. Each member tells the next, which compares them with its own. For a
@@ -40,7 +40,14 @@ final class CollectiveChecker implements EngineObserver {
         }
 
         static Note read(DataInput in) throws IOException {
-            return new Note(in.readUTF(), in.readInt(), in.readLong(), in.readUTF(), in.readUTF(), in.readUTF(), CallSite.read(in));
+            return new Note(
+                    in.readUTF(),
+                    in.readInt(),
+                    in.readLong(),
+                    in.readUTF(),
+                    in.readUTF(),
+                    in.readUTF(),
+                    CallSite.read(in));
         }
 
         void write(DataOutput out) throws IOException {
@@ -62,7 +69,10 @@ final class CollectiveChecker implements EngineObserver {
                 return "root";
             } else if (!op.equals(other.op)) {
                 return "operation";
-            } else if (clash(inType, other.outType) || clash(outType, other.inType) || clash(inType, other.inType) || clash(outType, other.outType)) {
+            } else if (clash(inType, other.outType)
+                    || clash(outType, other.inType)
+                    || clash(inType, other.inType)
+                    || clash(outType, other.outType)) {
                 return "type";
             }
             return bytes != other.bytes ? "size" : null;
@@ -74,9 +84,12 @@ final class CollectiveChecker implements EngineObserver {
 
         @Override
         public String toString() {
-            String type = inType.isEmpty() || inType.equals(outType) ? outType : outType.isEmpty() ? inType : inType + " into " + outType;
-            return site + ": " + kind + (bytes <= 0 ? "" : ", " + bytes + " bytes") + (type.isEmpty() ? "" : ", " + type)
-                    + (op.isEmpty() ? "" : ", " + op) + (root < 0 ? "" : ", root " + root);
+            String type = inType.isEmpty() || inType.equals(outType)
+                    ? outType
+                    : outType.isEmpty() ? inType : inType + " into " + outType;
+            return site + ": " + kind + (bytes <= 0 ? "" : ", " + bytes + " bytes")
+                    + (type.isEmpty() ? "" : ", " + type) + (op.isEmpty() ? "" : ", " + op)
+                    + (root < 0 ? "" : ", root " + root);
         }
     }
 
@@ -129,7 +142,8 @@ final class CollectiveChecker implements EngineObserver {
             Note theirs = Note.read(new DataInputStream(new ByteArrayInputStream(encoded)));
             String difference = mine.difference(theirs);
             if (difference != null) {
-                faults.abort("collectives that disagree in " + difference,
+                faults.abort(
+                        "collectives that disagree in " + difference,
                         List.of("rank " + peer + " calls " + theirs, "rank " + faults.rank() + " calls " + mine));
             }
         } catch (IOException e) {

@@ -1,31 +1,31 @@
 package io.jbtl.mpi.diagnosis;
 
-import java.util.SequencedSet;
-import java.util.SortedMap;
-import io.jbtl.mpi.request.AbstractRequest;
-import java.util.ArrayList;
+import io.jbtl.mpi.Team;
 import io.jbtl.mpi.p2p.CommContext;
+import io.jbtl.mpi.p2p.ReceiveRequest;
+import io.jbtl.mpi.p2p.SendRequest;
+import io.jbtl.mpi.p2p.protocol.EagerChannel;
+import io.jbtl.mpi.progress.ProgressEngine;
+import io.jbtl.mpi.request.AbstractRequest;
+import io.jbtl.mpi.request.RequestSets;
+import io.jbtl.spi.Endpoint;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
-import io.jbtl.mpi.p2p.protocol.EagerChannel;
-import io.jbtl.spi.Endpoint;
-import java.util.HashMap;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import io.jbtl.mpi.progress.ProgressEngine;
-import io.jbtl.mpi.p2p.ReceiveRequest;
-import io.jbtl.mpi.request.RequestSets;
-import io.jbtl.mpi.p2p.SendRequest;
+import java.util.SequencedSet;
 import java.util.Set;
-import io.jbtl.mpi.Team;
+import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** While this rank is blocked, asks the ranks that it waits for what they wait for, and looks for a deadlock in a {@link WaitForGraph}. */
 final class DeadlockDetector implements EngineObserver {
@@ -41,12 +41,12 @@ final class DeadlockDetector implements EngineObserver {
     private final Map<Thread, Wait> waits = new HashMap<>();
 
     /** The channels with a question that has no answer yet, each with the epoch in which this rank asked. */
-    private final Map<EagerChannel, Long> asked = new IdentityHashMap<>();
+    private final Map<EagerChannel, Long> asked = new HashMap<>();
 
     private final List<EagerChannel> askers = new ArrayList<>();
 
     /** The epochs in which other ranks have answered the questions of this epoch. */
-    private final Map<EagerChannel, Long> answers = new IdentityHashMap<>();
+    private final Map<EagerChannel, Long> answers = new HashMap<>();
 
     private long epoch;
     private long epochAtLastLook = -1;
@@ -126,11 +126,15 @@ final class DeadlockDetector implements EngineObserver {
     /** Returns the channels on which a message could end this rank's wait, or none if something else could. */
     private SequencedSet<EagerChannel> awaitedChannels() {
         SequencedSet<EagerChannel> channels = new LinkedHashSet<>();
-        if (waits.isEmpty() || !waits.values().stream().allMatch(DeadlockDetector::needsMessage) || engine.hasOwnWork()
+        if (waits.isEmpty()
+                || !waits.values().stream().allMatch(DeadlockDetector::needsMessage)
+                || engine.hasOwnWork()
                 || !threads.areStillBut(waits.keySet())) {
             return channels;
         }
-        List<PendingOperation> operations = PendingOperation.of(engine).stream().filter(PendingOperation::holdsUp).toList();
+        List<PendingOperation> operations = PendingOperation.of(engine).stream()
+                .filter(PendingOperation::holdsUp)
+                .toList();
         if (!operations.equals(blockedOn)) {
             blockedOn = operations;
             beginEpoch(); // A send has been answered.
@@ -152,19 +156,30 @@ final class DeadlockDetector implements EngineObserver {
     }
 
     private static boolean needsMessage(Wait wait) {
-        return (wait.goal() instanceof AbstractRequest || wait.goal() instanceof RequestSets.AnyDone) && !wait.goal().getAsBoolean();
+        return (wait.goal() instanceof AbstractRequest || wait.goal() instanceof RequestSets.AnyDone)
+                && !wait.goal().getAsBoolean();
     }
 
     private WaitForGraph.Blocked describe(Set<EagerChannel> awaited) {
         SortedMap<Integer, Long> edges = new TreeMap<>();
         for (EagerChannel channel : awaited) {
             // A rank that is awaited at several priority levels must answer alike on all.
-            edges.merge(channel.rank, answers.getOrDefault(channel, WaitForGraph.UNKNOWN), (a, b) -> a.equals(b) ? a : WaitForGraph.UNKNOWN);
+            edges.merge(
+                    channel.rank,
+                    answers.getOrDefault(channel, WaitForGraph.UNKNOWN),
+                    (a, b) -> a.equals(b) ? a : WaitForGraph.UNKNOWN);
         }
-        List<String> sites = waits.values().stream().map(wait -> wait.site().toString()).distinct().toList();
-        List<String> operations = blockedOn.stream().map(PendingOperation::toString).distinct().toList();
-        return new WaitForGraph.Blocked(epoch, edges,
-                "is in " + String.join(" and ", RankState.firstOf(sites)) + ", and waits for " + String.join(", ", RankState.firstOf(operations)));
+        List<String> sites = waits.values().stream()
+                .map(wait -> wait.site().toString())
+                .distinct()
+                .toList();
+        List<String> operations =
+                blockedOn.stream().map(PendingOperation::toString).distinct().toList();
+        return new WaitForGraph.Blocked(
+                epoch,
+                edges,
+                "is in " + String.join(" and ", RankState.firstOf(sites)) + ", and waits for "
+                        + String.join(", ", RankState.firstOf(operations)));
     }
 
     /** Asks the ranks that have not answered in this epoch and, if {@code again}, the others too. */
@@ -218,10 +233,13 @@ final class DeadlockDetector implements EngineObserver {
         }
         Set<Integer> ranks = new LinkedHashSet<>(cycle);
         ranks.addAll(graph.reachedFrom(faults.rank()));
-        List<String> all = ranks.stream().map(rank -> "rank " + rank + " " + graph.get(rank).description()).toList();
+        List<String> all = ranks.stream()
+                .map(rank -> "rank " + rank + " " + graph.get(rank).description())
+                .toList();
         List<String> lines = new ArrayList<>(RankState.firstOf(all));
         if (all.stream().anyMatch(line -> line.contains(" a send of ") || line.contains(" in a collective"))) {
-            lines.add("MPI lets a send or a collective wait for the other ranks. Under --check it always does, however small it is.");
+            lines.add(
+                    "MPI lets a send or a collective wait for the other ranks. Under --check it always does, however small it is.");
         }
         faults.abort("a deadlock: " + cycle.stream().map(String::valueOf).collect(Collectors.joining(" -> ")), lines);
     }

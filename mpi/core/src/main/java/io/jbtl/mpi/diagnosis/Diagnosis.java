@@ -1,7 +1,7 @@
 package io.jbtl.mpi.diagnosis;
 
-import io.jbtl.spi.Btl;
 import io.jbtl.mpi.progress.ProgressEngine;
+import io.jbtl.spi.Btl;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

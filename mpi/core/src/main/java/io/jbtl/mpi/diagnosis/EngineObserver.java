@@ -1,14 +1,14 @@
 package io.jbtl.mpi.diagnosis;
 
-import io.jbtl.mpi.request.AbstractRequest;
+import io.jbtl.mpi.datatype.TypedBuffer;
 import io.jbtl.mpi.p2p.CommContext;
-import io.jbtl.mpi.p2p.protocol.EagerChannel;
-import org.jspecify.annotations.Nullable;
 import io.jbtl.mpi.p2p.ReceiveRequest;
 import io.jbtl.mpi.p2p.SendRequest;
-import io.jbtl.mpi.datatype.TypedBuffer;
 import io.jbtl.mpi.p2p.matching.UnexpectedMessage;
+import io.jbtl.mpi.p2p.protocol.EagerChannel;
+import io.jbtl.mpi.request.AbstractRequest;
 import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** What the engine tells a tool. The caller holds the progress lock. */
 public interface EngineObserver {

@@ -1,20 +1,20 @@
 package io.jbtl.mpi.diagnosis;
 
-import io.jbtl.mpi.p2p.protocol.EagerChannel;
+import io.jbtl.mpi.Team;
 import io.jbtl.mpi.datatype.ElementType;
+import io.jbtl.mpi.datatype.TypedBuffer;
+import io.jbtl.mpi.p2p.ReceiveRequest;
+import io.jbtl.mpi.p2p.SendRequest;
+import io.jbtl.mpi.p2p.matching.UnexpectedMessage;
+import io.jbtl.mpi.p2p.protocol.EagerChannel;
+import io.jbtl.mpi.p2p.protocol.MessageHeaders;
+import java.io.DataInputStream;
+import java.io.IOException;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
-import io.jbtl.mpi.p2p.protocol.MessageHeaders;
 import org.jspecify.annotations.Nullable;
-import io.jbtl.mpi.p2p.ReceiveRequest;
-import io.jbtl.mpi.p2p.SendRequest;
-import io.jbtl.mpi.Team;
-import io.jbtl.mpi.datatype.TypedBuffer;
-import io.jbtl.mpi.p2p.matching.UnexpectedMessage;
-import java.io.DataInputStream;
-import java.io.IOException;
 
 /**
  * Compares each receive's type with its message's. A note with the sender's type and source line goes just ahead of each
@@ -30,7 +30,7 @@ final class MessageChecker implements EngineObserver {
     /** By rank and level, the note of the message that is arriving. */
     private final Map<Long, SendNote> arriving = new HashMap<>();
 
-    private final Map<UnexpectedMessage, SendNote> held = new IdentityHashMap<>();
+    private final Map<UnexpectedMessage, @Nullable SendNote> held = new HashMap<>();
     private final Map<Long, RequestChecker.Started> unanswered = new HashMap<>();
     private @Nullable SendNote delivered;
     private long serials;
@@ -45,7 +45,9 @@ final class MessageChecker implements EngineObserver {
 
     /** Returns the type of a buffer's elements, or nothing where any type may match: for bytes, mixed types and no data. */
     static String typeOf(TypedBuffer data) {
-        return data.bytes() == 0 || data.type() == ElementType.BYTE ? "" : data.type().toString();
+        return data.bytes() == 0 || data.type() == ElementType.BYTE
+                ? ""
+                : data.type().toString();
     }
 
     private static long key(int rank, int level) {
@@ -62,7 +64,8 @@ final class MessageChecker implements EngineObserver {
         long serial = ++serials;
         // A request that was not lent belongs to a buffered send, which is over for the program.
         if (send != null && send.lent) {
-            unanswered.put(serial, requests.follow(send, site, "a send to rank " + channel.rank + " with tag " + tag, data));
+            unanswered.put(
+                    serial, requests.follow(send, site, "a send to rank " + channel.rank + " with tag " + tag, data));
             send.listen(() -> unanswered.remove(serial));
         }
         messages.send(channel, ToolMessages.Kind.SEND_NOTE, out -> {
@@ -73,7 +76,9 @@ final class MessageChecker implements EngineObserver {
     }
 
     private void readSendNote(EagerChannel from, DataInputStream in) throws IOException {
-        arriving.put(key(from.rank, from.endpoint.level()), new SendNote(from, in.readLong(), in.readUTF(), CallSite.read(in)));
+        arriving.put(
+                key(from.rank, from.endpoint.level()),
+                new SendNote(from, in.readLong(), in.readUTF(), CallSite.read(in)));
     }
 
     private void readReceiveNote(EagerChannel from, DataInputStream in) throws IOException {
@@ -103,7 +108,9 @@ final class MessageChecker implements EngineObserver {
 
     @Override
     public void matched(ReceiveRequest receive) {
-        SendNote note = delivered != null || receive.tag < 0 ? delivered : arriving.remove(key(receive.source, receive.comm().level));
+        SendNote note = delivered != null || receive.tag < 0
+                ? delivered
+                : arriving.remove(key(receive.source, receive.comm().level));
         delivered = null;
         if (note == null) {
             return;
@@ -116,9 +123,12 @@ final class MessageChecker implements EngineObserver {
         }
         String type = receive.sink() instanceof TypedBuffer room ? typeOf(room) : "";
         if (!type.isEmpty() && !note.type().isEmpty() && !type.equals(note.type())) {
-            faults.abort("a receive of another type than was sent", List.of(
-                    "rank " + receive.source + " sends " + note.type() + " with tag " + receive.tag + " in " + note.site(),
-                    "rank " + faults.rank() + " receives " + type + " in " + site));
+            faults.abort(
+                    "a receive of another type than was sent",
+                    List.of(
+                            "rank " + receive.source + " sends " + note.type() + " with tag " + receive.tag + " in "
+                                    + note.site(),
+                            "rank " + faults.rank() + " receives " + type + " in " + site));
         }
         messages.send(note.channel(), ToolMessages.Kind.RECEIVE_NOTE, out -> {
             out.writeLong(note.serial());

@@ -1,15 +1,15 @@
 package io.jbtl.mpi.diagnosis;
 
+import io.jbtl.mpi.Team;
 import io.jbtl.mpi.p2p.CommContext;
-import io.jbtl.mpi.p2p.protocol.EagerChannel;
-import io.jbtl.mpi.p2p.matching.MatchQueues;
-import org.jspecify.annotations.Nullable;
-import io.jbtl.mpi.progress.ProgressEngine;
 import io.jbtl.mpi.p2p.ReceiveRequest;
 import io.jbtl.mpi.p2p.SendRequest;
-import io.jbtl.mpi.Team;
+import io.jbtl.mpi.p2p.matching.MatchQueues;
+import io.jbtl.mpi.p2p.protocol.EagerChannel;
+import io.jbtl.mpi.progress.ProgressEngine;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A receive that has no message yet, or a send that has no receive yet.
@@ -18,7 +18,8 @@ import java.util.List;
  * @param comm the team of a receive, or null for a send
  * @param awaited whether the program has waited for it or tested it
  */
-record PendingOperation(int peer, int level, int tag, long bytes, @Nullable CommContext comm, boolean awaited) {
+record PendingOperation(
+        int peer, int level, int tag, long bytes, @Nullable CommContext comm, boolean awaited) {
     /** Lists an engine's. A caller without the progress lock gets a list that may be out of date, or an exception. */
     static List<PendingOperation> of(ProgressEngine engine) {
         List<PendingOperation> all = new ArrayList<>();
@@ -34,7 +35,8 @@ record PendingOperation(int peer, int level, int tag, long bytes, @Nullable Comm
         }
         for (SendRequest send : engine.rendezvousSends.all()) {
             EagerChannel channel = send.channel();
-            all.add(new PendingOperation(channel.rank, channel.endpoint.level(), send.tag(), send.length(), null, send.awaited));
+            all.add(new PendingOperation(
+                    channel.rank, channel.endpoint.level(), send.tag(), send.length(), null, send.awaited));
         }
         return all;
     }

@@ -1,12 +1,12 @@
 package io.jbtl.mpi.diagnosis;
 
-import java.util.SortedMap;
+import io.jbtl.mpi.Team;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import io.jbtl.mpi.Team;
+import java.util.SortedMap;
 
 /** Lays out the profile of a job as tables. It pads by hand, since a formatter takes longer to load than a short job runs. */
 final class ProfileReport {
@@ -16,7 +16,8 @@ final class ProfileReport {
     private record Wait(int rank, int peer, long nanos) {}
 
     private final SortedMap<Integer, RankProfile> ranks;
-    private final StringBuilder text = new StringBuilder("jbtl: the job's profile, from Init to Finalize. Times are sampled.\n");
+    private final StringBuilder text =
+            new StringBuilder("jbtl: the job's profile, from Init to Finalize. Times are sampled.\n");
 
     private ProfileReport(SortedMap<Integer, RankProfile> ranks) {
         this.ranks = ranks;
@@ -36,7 +37,12 @@ final class ProfileReport {
         row("", "rank", "elapsed ms", "in MPI ms", "share");
         for (Map.Entry<Integer, RankProfile> entry : ranks.entrySet()) {
             RankProfile rank = entry.getValue();
-            row("", entry.getKey(), millis(rank.elapsed), millis(rank.timeInMpi()), percent(rank.timeInMpi(), rank.elapsed));
+            row(
+                    "",
+                    entry.getKey(),
+                    millis(rank.elapsed),
+                    millis(rank.timeInMpi()),
+                    percent(rank.timeInMpi(), rank.elapsed));
         }
     }
 
@@ -71,7 +77,11 @@ final class ProfileReport {
                 bytes += rank.bytes[size];
             }
             if (sends + collective != 0) {
-                row(size < 2 ? Integer.toString(size) : (1L << (size - 1)) + " to " + ((1L << size) - 1), sends, collective, bytes);
+                row(
+                        size < 2 ? Integer.toString(size) : (1L << (size - 1)) + " to " + ((1L << size) - 1),
+                        sends,
+                        collective,
+                        bytes);
             }
         }
     }

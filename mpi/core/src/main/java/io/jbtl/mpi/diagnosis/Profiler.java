@@ -1,16 +1,16 @@
 package io.jbtl.mpi.diagnosis;
 
-import java.util.SortedMap;
-import io.jbtl.mpi.p2p.protocol.EagerChannel;
-import java.util.HashSet;
-import io.jbtl.mpi.p2p.protocol.MessageHeaders;
-import org.jspecify.annotations.Nullable;
-import io.jbtl.mpi.progress.ProgressEngine;
 import io.jbtl.mpi.p2p.SendRequest;
-import java.util.Set;
+import io.jbtl.mpi.p2p.protocol.EagerChannel;
+import io.jbtl.mpi.p2p.protocol.MessageHeaders;
+import io.jbtl.mpi.progress.ProgressEngine;
 import java.lang.invoke.VarHandle;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.SortedMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Counts messages, and samples time. Reading the clock or the stack in every call would cost more than a small message
@@ -77,7 +77,8 @@ final class Profiler implements EngineObserver, Runnable {
     public void run() {
         long last = start;
         while (true) {
-            LockSupport.parkNanos(Math.clamp((last - start) / PERIODS_PER_RUN, SHORTEST_PERIOD_NANOS, LONGEST_PERIOD_NANOS));
+            LockSupport.parkNanos(
+                    Math.clamp((last - start) / PERIODS_PER_RUN, SHORTEST_PERIOD_NANOS, LONGEST_PERIOD_NANOS));
             long now = System.nanoTime();
             if (!sample(now - last)) {
                 return;

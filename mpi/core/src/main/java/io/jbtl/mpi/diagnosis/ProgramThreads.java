@@ -39,7 +39,8 @@ final class ProgramThreads {
         return switch (thread.getState()) {
             case WAITING, BLOCKED, TERMINATED -> true;
             // An idle worker of a pool waits for its keep-alive time to pass.
-            case TIMED_WAITING -> thread instanceof ForkJoinWorkerThread && LockSupport.getBlocker(thread) instanceof ForkJoinPool;
+            case TIMED_WAITING ->
+                thread instanceof ForkJoinWorkerThread && LockSupport.getBlocker(thread) instanceof ForkJoinPool;
             case NEW, RUNNABLE -> false;
         };
     }

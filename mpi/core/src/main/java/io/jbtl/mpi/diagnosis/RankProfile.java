@@ -2,8 +2,8 @@ package io.jbtl.mpi.diagnosis;
 
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
-import java.util.HashMap;
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.Map;
 
 /** One rank's part of a profile. Times are in nanoseconds. */

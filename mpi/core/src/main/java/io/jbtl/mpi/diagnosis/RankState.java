@@ -1,18 +1,18 @@
 package io.jbtl.mpi.diagnosis;
 
-import java.util.LongSummaryStatistics;
+import io.jbtl.mpi.p2p.matching.MatchQueues;
+import io.jbtl.mpi.p2p.matching.UnexpectedMessage;
+import io.jbtl.mpi.progress.ProgressEngine;
+import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
-import io.jbtl.mpi.p2p.matching.MatchQueues;
-import org.jspecify.annotations.Nullable;
-import io.jbtl.mpi.progress.ProgressEngine;
 import java.util.Set;
 import java.util.TreeSet;
-import io.jbtl.mpi.p2p.matching.UnexpectedMessage;
-import java.lang.ref.WeakReference;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Describes what this rank is doing, for a job that may be stuck. Any thread may call it. It reads the engine without
@@ -64,7 +64,9 @@ public final class RankState {
         if (!calls.isEmpty()) {
             return "in " + String.join(", and in ", firstOf(List.copyOf(calls)));
         }
-        return elsewhere.isEmpty() ? "outside the program's code" : "outside MPI, at " + String.join(", and at ", firstOf(List.copyOf(elsewhere)));
+        return elsewhere.isEmpty()
+                ? "outside the program's code"
+                : "outside MPI, at " + String.join(", and at ", firstOf(List.copyOf(elsewhere)));
     }
 
     /** A collective's own messages are left out. They differ from rank to rank, and say nothing about the program. */
@@ -88,8 +90,9 @@ public final class RankState {
             }
         }
         List<String> lines = new ArrayList<>();
-        sizes.forEach((from, size) -> lines.add("has " + size.getCount() + " unmatched message" + (size.getCount() == 1 ? "" : "s")
-                + " from rank " + from.source() + " with tag " + from.tag() + ", " + size.getSum() + " bytes"));
+        sizes.forEach((from, size) ->
+                lines.add("has " + size.getCount() + " unmatched message" + (size.getCount() == 1 ? "" : "s")
+                        + " from rank " + from.source() + " with tag " + from.tag() + ", " + size.getSum() + " bytes"));
         return firstOf(lines);
     }
 

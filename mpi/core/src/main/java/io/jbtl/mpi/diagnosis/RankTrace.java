@@ -1,12 +1,12 @@
 package io.jbtl.mpi.diagnosis;
 
-import java.util.ArrayList;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** One rank's part of a trace. Times are those of its own {@link System#nanoTime}, and a thread is an index of {@link #threads}. */
 final class RankTrace {
@@ -75,7 +75,8 @@ final class RankTrace {
             trace.sites.add(CallSite.read(in));
         }
         for (int left = ToolMessages.readCount(in); left > 0; left--) {
-            trace.calls.add(new Call(in.readInt(), in.readLong(), in.readLong(), ToolMessages.readIndex(in, trace.sites.size())));
+            trace.calls.add(new Call(
+                    in.readInt(), in.readLong(), in.readLong(), ToolMessages.readIndex(in, trace.sites.size())));
         }
         trace.sends.addAll(readEnds(in, ranks));
         trace.matches.addAll(readEnds(in, ranks));
@@ -85,7 +86,13 @@ final class RankTrace {
     private static List<MessageEnd> readEnds(DataInputStream in, int ranks) throws IOException {
         List<MessageEnd> ends = new ArrayList<>();
         for (int left = ToolMessages.readCount(in); left > 0; left--) {
-            ends.add(new MessageEnd(in.readInt(), in.readLong(), ToolMessages.readIndex(in, ranks), in.readInt(), in.readLong(), in.readLong()));
+            ends.add(new MessageEnd(
+                    in.readInt(),
+                    in.readLong(),
+                    ToolMessages.readIndex(in, ranks),
+                    in.readInt(),
+                    in.readLong(),
+                    in.readLong()));
         }
         return ends;
     }

@@ -1,18 +1,18 @@
 package io.jbtl.mpi.diagnosis;
 
-import java.util.SortedMap;
-import java.util.ArrayList;
-import io.jbtl.spi.Btl;
-import java.io.ByteArrayInputStream;
-import java.io.DataInputStream;
-import io.jbtl.spi.Endpoint;
-import java.io.IOException;
-import java.util.List;
-import java.util.Locale;
 import io.jbtl.mpi.internal.MpiParams;
 import io.jbtl.mpi.progress.ProgressEngine;
-import java.util.TreeMap;
+import io.jbtl.spi.Btl;
+import io.jbtl.spi.Endpoint;
+import java.io.ByteArrayInputStream;
+import java.io.DataInputStream;
+import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.SortedMap;
+import java.util.TreeMap;
 
 /** Brings each rank's part of a report to rank 0, while the engine closes. */
 final class ReportGather {
@@ -51,7 +51,11 @@ final class ReportGather {
                     || engine.channels.to(peer, Endpoint.NO_LEVEL).ending() != null
                     || System.nanoTime() - start > patience.toNanos());
             try {
-                parsed.put(rank, parser.read(new DataInputStream(new ByteArrayInputStream(parts.getOrDefault(rank, new byte[0]))), btl.size()));
+                parsed.put(
+                        rank,
+                        parser.read(
+                                new DataInputStream(new ByteArrayInputStream(parts.getOrDefault(rank, new byte[0]))),
+                                btl.size()));
             } catch (IOException absentOrDamaged) {
                 missing.add(rank);
             }

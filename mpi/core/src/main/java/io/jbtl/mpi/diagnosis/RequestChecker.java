@@ -1,14 +1,14 @@
 package io.jbtl.mpi.diagnosis;
 
+import io.jbtl.mpi.datatype.TypedBuffer;
+import io.jbtl.mpi.p2p.CommContext;
 import io.jbtl.mpi.request.AbstractRequest;
 import java.util.ArrayList;
-import io.jbtl.mpi.p2p.CommContext;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import io.jbtl.mpi.datatype.TypedBuffer;
 import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
 
 /** Follows the program's requests. It finds a send buffer that changes while its send is pending, and requests left at the end. */
 final class RequestChecker implements EngineObserver {
@@ -20,7 +20,8 @@ final class RequestChecker implements EngineObserver {
         final String what;
 
         /** The line of a report that says where the other end is, once that is known. */
-        @Nullable String partner;
+        @Nullable
+        String partner;
 
         private @Nullable TypedBuffer sendBuffer;
         private long checksum;
@@ -73,7 +74,10 @@ final class RequestChecker implements EngineObserver {
     @Override
     public void released(AbstractRequest request) {
         Started entry = started.remove(request);
-        if (entry != null && entry.sendBuffer != null && request.isDone() && request.error() == null
+        if (entry != null
+                && entry.sendBuffer != null
+                && request.isDone()
+                && request.error() == null
                 && checksum(entry.sendBuffer) != entry.checksum) {
             List<String> lines = describe(entry);
             lines.add("The change shows in " + CallSite.here() + ". Wait for a send before you write to its buffer.");

@@ -1,26 +1,26 @@
 package io.jbtl.mpi.diagnosis;
 
-import java.util.ArrayList;
+import io.jbtl.mpi.internal.ListItem;
+import io.jbtl.mpi.p2p.protocol.EagerChannel;
+import io.jbtl.mpi.p2p.protocol.MessageHeaders;
+import io.jbtl.mpi.p2p.protocol.QueuedMessage;
+import io.jbtl.mpi.progress.ProgressEngine;
 import io.jbtl.spi.Btl;
 import io.jbtl.spi.BtlException;
+import io.jbtl.spi.Context;
+import io.jbtl.spi.Fragment;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
-import java.util.Collections;
-import io.jbtl.spi.Context;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
-import io.jbtl.mpi.p2p.protocol.EagerChannel;
-import io.jbtl.spi.Fragment;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
-import io.jbtl.mpi.internal.ListItem;
 import java.util.Map;
-import io.jbtl.mpi.p2p.protocol.MessageHeaders;
 import org.jspecify.annotations.Nullable;
-import io.jbtl.mpi.progress.ProgressEngine;
-import io.jbtl.mpi.p2p.protocol.QueuedMessage;
-import java.io.UncheckedIOException;
 
 /**
  * Carries the tools' own messages. They keep their place among a channel's other messages, and need no receive. One of any
@@ -29,7 +29,14 @@ import java.io.UncheckedIOException;
 final class ToolMessages {
     private static final int MAX_BYTES = 64 << 20;
 
-    enum Kind { SEND_NOTE, RECEIVE_NOTE, QUESTION, ANSWER, PROFILE, TRACE }
+    enum Kind {
+        SEND_NOTE,
+        RECEIVE_NOTE,
+        QUESTION,
+        ANSWER,
+        PROFILE,
+        TRACE
+    }
 
     interface Writer {
         void write(DataOutputStream out) throws IOException;
@@ -42,8 +49,8 @@ final class ToolMessages {
 
     private final ProgressEngine engine;
     private final Context context;
-    private final List<@Nullable Reader> readers = new ArrayList<>(Collections.nCopies(Kind.values().length, null));
-    private final Map<EagerChannel, ByteArrayOutputStream> partial = new IdentityHashMap<>();
+    private final Map<Kind, Reader> readers = new HashMap<>();
+private final Map<EagerChannel, ByteArrayOutputStream> partial = new HashMap<>();
     private final List<Kind> kinds = List.of(Kind.values());
 
     ToolMessages(ProgressEngine engine, Btl btl) {
@@ -53,7 +60,7 @@ final class ToolMessages {
     }
 
     void on(Kind kind, Reader reader) {
-        readers.set(kinds.indexOf(kind), reader);
+        readers.put(kind, reader);
     }
 
     static byte[] encode(Writer writer) {
@@ -88,7 +95,8 @@ final class ToolMessages {
     }
 
     private void receive(Fragment fragment) {
-        EagerChannel from = engine.channels.to(fragment.source(), fragment.endpoint().level());
+        EagerChannel from =
+                engine.channels.to(fragment.source(), fragment.endpoint().level());
         ByteArrayOutputStream bytes = partial.computeIfAbsent(from, _ -> new ByteArrayOutputStream());
         bytes.writeBytes(fragment.toByteArray());
         if ((int) fragment.header() != 0 && bytes.size() <= MAX_BYTES) {
@@ -96,7 +104,7 @@ final class ToolMessages {
         }
         partial.remove(from);
         long kind = fragment.header() >>> 32;
-        Reader reader = kind < readers.size() ? readers.get((int) kind) : null;
+        Reader reader = kind < kinds.size() ? readers.get(kinds.get((int) kind)) : null;
         try {
             if (reader == null || bytes.size() > MAX_BYTES) {
                 throw new IOException("give every rank the same --check, --profile and --trace");
@@ -124,7 +132,9 @@ final class ToolMessages {
             do {
                 int length = Math.min(channel.eagerLimit, bytes.length - position);
                 long header = kind << 32 | (bytes.length - position - length);
-                if (channel.endpoint.trySend(MessageHeaders.TOOL, header, bytes, position, length).shouldRetry()) {
+                if (channel.endpoint
+                        .trySend(MessageHeaders.TOOL, header, bytes, position, length)
+                        .shouldRetry()) {
                     return false;
                 }
                 position += length;

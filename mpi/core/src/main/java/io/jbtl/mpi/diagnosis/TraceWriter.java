@@ -1,15 +1,15 @@
 package io.jbtl.mpi.diagnosis;
 
-import java.util.SortedMap;
+import io.jbtl.mpi.p2p.protocol.MessageHeaders;
+import java.io.IOException;
+import java.io.Writer;
 import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.Map;
-import io.jbtl.mpi.p2p.protocol.MessageHeaders;
 import java.util.Objects;
 import java.util.Queue;
-import java.io.IOException;
-import java.io.Writer;
+import java.util.SortedMap;
 
 /** Writes the Chrome trace format: a process for each rank, a slice for each call, and a flow for each message. */
 final class TraceWriter {
@@ -46,15 +46,23 @@ final class TraceWriter {
         }
         for (RankTrace.Call call : trace.calls) {
             CallSite site = trace.sites.get(call.site());
-            event("X", site.call(), rank, call.thread(), "\"ts\":" + micros(timeOf(rank, call.start())) + ",\"dur\":"
-                    + micros(call.end() - call.start()) + ",\"args\":{\"at\":" + quote(site.line()) + "}");
+            event(
+                    "X",
+                    site.call(),
+                    rank,
+                    call.thread(),
+                    "\"ts\":" + micros(timeOf(rank, call.start())) + ",\"dur\":" + micros(call.end() - call.start())
+                            + ",\"args\":{\"at\":" + quote(site.line()) + "}");
         }
     }
 
     private void writeMessages() throws IOException {
         Map<Envelope, Queue<RankTrace.MessageEnd>> sends = new HashMap<>();
-        ranks.forEach((rank, trace) -> trace.sends.stream().filter(Objects::nonNull).forEach(send ->
-                sends.computeIfAbsent(new Envelope(rank, send.peer(), send.level(), send.address()), _ -> new ArrayDeque<>()).add(send)));
+        ranks.forEach((rank, trace) -> trace.sends.stream()
+                .filter(Objects::nonNull)
+                .forEach(send -> sends.computeIfAbsent(
+                                new Envelope(rank, send.peer(), send.level(), send.address()), _ -> new ArrayDeque<>())
+                        .add(send)));
         long id = 0;
         for (Map.Entry<Integer, RankTrace> receiver : ranks.entrySet()) {
             int rank = receiver.getKey();
@@ -68,13 +76,19 @@ final class TraceWriter {
         }
     }
 
-    private void writeMessage(long id, RankTrace.MessageEnd send, int receiver, RankTrace.MessageEnd match) throws IOException {
+    private void writeMessage(long id, RankTrace.MessageEnd send, int receiver, RankTrace.MessageEnd match)
+            throws IOException {
         int tag = MessageHeaders.tag(match.address());
         String name = match.bytes() + " bytes, " + (tag < 0 ? "collective" : "tag " + tag);
         String flow = "\"cat\":\"message\",\"id\":" + id + ",\"ts\":";
         long arrived = timeOf(receiver, match.time());
         // A send is noted just after it has left, so the receiver may have been quicker.
-        event("s", name, match.peer(), send.thread(), flow + micros(Math.min(timeOf(match.peer(), send.time()), arrived)));
+        event(
+                "s",
+                name,
+                match.peer(),
+                send.thread(),
+                flow + micros(Math.min(timeOf(match.peer(), send.time()), arrived)));
         event("f", name, receiver, match.thread(), flow + micros(arrived) + ",\"bp\":\"e\"");
     }
 
@@ -87,7 +101,8 @@ final class TraceWriter {
     }
 
     private void event(String phase, String name, int rank, int thread, String more) throws IOException {
-        out.write(separator + "{\"ph\":\"" + phase + "\",\"name\":" + quote(name) + ",\"pid\":" + (rank + 1) + ",\"tid\":" + (thread + 1) + "," + more + "}");
+        out.write(separator + "{\"ph\":\"" + phase + "\",\"name\":" + quote(name) + ",\"pid\":" + (rank + 1)
+                + ",\"tid\":" + (thread + 1) + "," + more + "}");
         separator = ",\n";
     }
 

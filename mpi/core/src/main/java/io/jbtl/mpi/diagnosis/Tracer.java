@@ -1,21 +1,21 @@
 package io.jbtl.mpi.diagnosis;
 
-import java.util.SortedMap;
-import io.jbtl.spi.Btl;
-import io.jbtl.mpi.p2p.protocol.EagerChannel;
-import java.nio.file.Files;
-import java.util.HashMap;
-import java.util.Map;
-import io.jbtl.mpi.p2p.protocol.MessageHeaders;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.nio.file.Path;
 import io.jbtl.mpi.p2p.ReceiveRequest;
 import io.jbtl.mpi.p2p.SendRequest;
+import io.jbtl.mpi.p2p.protocol.EagerChannel;
+import io.jbtl.mpi.p2p.protocol.MessageHeaders;
+import io.jbtl.spi.Btl;
 import java.io.IOException;
 import java.io.Writer;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.SortedMap;
+import org.jspecify.annotations.Nullable;
 
 /** Records a rank's calls and messages, up to its share of the trace. */
 final class Tracer implements EngineObserver {
@@ -77,7 +77,8 @@ final class Tracer implements EngineObserver {
         if (siteIndices.putIfAbsent(site, trace.sites.size()) == null) {
             trace.sites.add(site);
         }
-        trace.calls.add(new RankTrace.Call(threadOf(call), call.start, end, Objects.requireNonNull(siteIndices.get(site))));
+        trace.calls.add(
+                new RankTrace.Call(threadOf(call), call.start, end, Objects.requireNonNull(siteIndices.get(site))));
     }
 
     private int threadOf(OpenCall call) {
@@ -149,13 +150,15 @@ final class Tracer implements EngineObserver {
         }
         // Ranks on one machine share the monotonic clock, which is more exact than a comparison of wall clocks.
         Map<Integer, Long> offsetByNode = new HashMap<>();
-        all.forEach((rank, part) -> part.wallClockOffset = offsetByNode.computeIfAbsent(btl.node(rank), _ -> part.wallClockOffset));
+        all.forEach((rank, part) ->
+                part.wallClockOffset = offsetByNode.computeIfAbsent(btl.node(rank), _ -> part.wallClockOffset));
         try (Writer out = Files.newBufferedWriter(file)) {
             new TraceWriter(all, out).write();
         } catch (IOException e) {
             btl.abort(1, "cannot write the trace: " + e);
         }
         boolean cut = all.values().stream().anyMatch(part -> part.cut);
-        System.err.println("jbtl: wrote the trace " + file + (cut ? ", which ends after a rank's first " + MAX_EVENTS / btl.size() + " events" : ""));
+        System.err.println("jbtl: wrote the trace " + file
+                + (cut ? ", which ends after a rank's first " + MAX_EVENTS / btl.size() + " events" : ""));
     }
 }

@@ -1,16 +1,16 @@
 package io.jbtl.mpi.diagnosis;
 
-import java.util.SequencedSet;
-import java.util.SortedMap;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
+import java.util.SequencedSet;
 import java.util.Set;
+import java.util.SortedMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What one rank knows of the ranks that are blocked, and the pure logic that finds a deadlock in that.
@@ -76,7 +76,8 @@ final class WaitForGraph {
                 waiters.computeIfAbsent(edge.getKey(), _ -> new ArrayList<>()).add(rank);
             }
         }
-        // A search backwards gives each rank its next step towards self. If one has none, self only waits for a deadlock.
+        // A search backwards gives each rank its next step towards self. If one has none, self only waits for a
+        // deadlock.
         Map<Integer, Integer> next = new HashMap<>();
         for (var queue = new ArrayDeque<>(List.of(self)); !queue.isEmpty(); ) {
             int rank = queue.poll();

@@ -14,9 +14,9 @@ public final class CollectiveTags {
     public static final int AGREEMENT = -3;
 
     /** The tag with which {@code --check} compares the members' arguments to a collective. */
- public static final int CHECK = -4;
+    public static final int CHECK = -4;
 
- private static final int COLLECTIVE = 0x8000_0000;
+    private static final int COLLECTIVE = 0x8000_0000;
     private static final int CREATE = 0xA000_0000;
     private static final int NUMBER = 0x1FFF_FFFF;
 

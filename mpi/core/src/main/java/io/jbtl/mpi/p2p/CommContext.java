@@ -1,11 +1,11 @@
 package io.jbtl.mpi.p2p;
 
-import io.jbtl.mpi.diagnosis.DiagnosisOptions;
 import io.jbtl.mpi.RevokedException;
 import io.jbtl.mpi.Status;
 import io.jbtl.mpi.Team;
 import io.jbtl.mpi.datatype.DataSink;
 import io.jbtl.mpi.datatype.TypedBuffer;
+import io.jbtl.mpi.diagnosis.DiagnosisOptions;
 import io.jbtl.mpi.p2p.matching.MatchQueues;
 import io.jbtl.mpi.p2p.matching.UnexpectedMessage;
 import io.jbtl.mpi.p2p.protocol.EagerChannel;
@@ -88,36 +88,50 @@ public final class CommContext {
     /** Sends a small message at once if that is possible, and returns whether it was. */
     public boolean trySend(int member, int tag, TypedBuffer data, long offset, long length) {
         EagerChannel channel = channel(member);
-long address = address(member, tag);
-if (DiagnosisOptions.CHECK) { engine.observer.sending(channel, address, data, null); }
-boolean sent = channel.trySendNow(address, data, offset, length);
-if (DiagnosisOptions.ANY && sent) { engine.observer.sent(channel, address, length, null); }
-return sent;
+        long address = address(member, tag);
+        if (DiagnosisOptions.CHECK) {
+            engine.observer.sending(channel, address, data, null);
+        }
+        boolean sent = channel.trySendNow(address, data, offset, length);
+        if (DiagnosisOptions.ANY && sent) {
+            engine.observer.sent(channel, address, length, null);
+        }
+        return sent;
     }
 
     /** Does {@link #trySend} for bytes of an array. */
     boolean trySendArray(int member, int tag, Object array, long byteOffset, long length) {
         EagerChannel channel = channels[ranks.worldRank(member)];
-        if (DiagnosisOptions.CHECK || channel == null || !channel.trySendArray(address(member, tag), array, byteOffset, length)) { return false; }
-if (DiagnosisOptions.ANY) { engine.observer.sent(channel, address(member, tag), length, null); }
-return true;
+        if (DiagnosisOptions.CHECK
+                || channel == null
+                || !channel.trySendArray(address(member, tag), array, byteOffset, length)) {
+            return false;
+        }
+        if (DiagnosisOptions.ANY) {
+            engine.observer.sent(channel, address(member, tag), length, null);
+        }
+        return true;
     }
 
     public void start(
             SendRequest send, int member, int tag, TypedBuffer data, long offset, long length, boolean synchronous) {
         EagerChannel channel = channel(member);
-long address = address(member, tag);
-if (DiagnosisOptions.ANY) { engine.observer.sending(channel, address, data, send);
-engine.observer.sent(channel, address, length, send); }
-send.start(channel, address, data, offset, length, synchronous);
+        long address = address(member, tag);
+        if (DiagnosisOptions.ANY) {
+            engine.observer.sending(channel, address, data, send);
+            engine.observer.sent(channel, address, length, send);
+        }
+        send.start(channel, address, data, offset, length, synchronous);
     }
 
     /** Starts a receive or, with no sink, a probe. */
     public void start(ReceiveRequest receive, int member, int tag, @Nullable DataSink sink, long offset, long room) {
         int source = member == Team.ANY_SOURCE ? member : ranks.worldRank(member);
         receive.prepare(this, source, tag, sink, offset, room);
-        if (DiagnosisOptions.MATCHES) { engine.observer.posting(receive); }
- if (!queues.tryPostBehind(receive)) {
+        if (DiagnosisOptions.MATCHES) {
+            engine.observer.posting(receive);
+        }
+        if (!queues.tryPostBehind(receive)) {
             startFirst(receive, member);
         }
     }
@@ -188,8 +202,10 @@ send.start(channel, address, data, offset, length, synchronous);
             receive.probed(message.source, message.tag, message.length, message.firstWord);
             return;
         }
-        if (DiagnosisOptions.CHECK) { engine.observer.delivering(message); }
- long wanted = receive.matched(message.source, message.tag, message.length);
+        if (DiagnosisOptions.CHECK) {
+            engine.observer.delivering(message);
+        }
+        long wanted = receive.matched(message.source, message.tag, message.length);
         EagerChannel channel = engine.channels.to(message.source, message.level);
         int fitting = (int) Math.min(message.held, wanted);
         if (message.failure != null) {

@@ -25,7 +25,7 @@ public final class FastReceive {
     private final Context context;
     private boolean waiting;
     private @Nullable CommContext comm;
- private int key;
+    private int key;
 
     /** A primitive array, or a {@link DataSink}. */
     private @Nullable Object target;
@@ -46,8 +46,9 @@ public final class FastReceive {
     int await(
             CommContext comm, int source, int tag, Object target, boolean toArray, long offset, long least, long most) {
         if (this.comm != comm) { // A store would cost a write barrier for each message.
- this.comm = comm;
- this.key = comm.key; }
+            this.comm = comm;
+            this.key = comm.key;
+        }
         this.source = source;
         this.tag = tag;
         this.target = target;
@@ -125,9 +126,11 @@ public final class FastReceive {
     }
 
     /** Returns the team in which it waits, or null. */
- public @Nullable CommContext waitingIn() { return waiting ? comm : null; }
+    public @Nullable CommContext waitingIn() {
+        return waiting ? comm : null;
+    }
 
- /** Notes that a message has gone the usual way, so that no later one may pass it. */
+    /** Notes that a message has gone the usual way, so that no later one may pass it. */
     public void end() {
         waiting = false;
     }

@@ -1,8 +1,8 @@
 package io.jbtl.mpi.p2p;
 
-import io.jbtl.mpi.diagnosis.DiagnosisOptions;
 import io.jbtl.mpi.PersistentRequest;
 import io.jbtl.mpi.Status;
+import io.jbtl.mpi.diagnosis.DiagnosisOptions;
 import io.jbtl.mpi.request.AbstractRequest;
 import java.util.function.Supplier;
 
@@ -45,7 +45,9 @@ public final class PersistentOperation extends AbstractRequest implements Persis
     }
 
     private void runEnded() {
- if (DiagnosisOptions.CHECK) { engine.observer.released(run); }
+        if (DiagnosisOptions.CHECK) {
+            engine.observer.released(run);
+        }
 
         if (run.isCancelled()) {
             finishCancelled();

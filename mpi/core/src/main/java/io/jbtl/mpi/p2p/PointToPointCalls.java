@@ -1,6 +1,5 @@
 package io.jbtl.mpi.p2p;
 
-import io.jbtl.mpi.diagnosis.DiagnosisOptions;
 import io.jbtl.mpi.Datatype;
 import io.jbtl.mpi.Message;
 import io.jbtl.mpi.PersistentRequest;
@@ -12,6 +11,7 @@ import io.jbtl.mpi.Status;
 import io.jbtl.mpi.Team;
 import io.jbtl.mpi.datatype.TypeMap;
 import io.jbtl.mpi.datatype.TypedBuffer;
+import io.jbtl.mpi.diagnosis.DiagnosisOptions;
 import io.jbtl.mpi.progress.ProgressEngine;
 import io.jbtl.mpi.progress.ProgressLock;
 import io.jbtl.mpi.request.AbstractRequest;
@@ -258,7 +258,8 @@ public abstract non-sealed class PointToPointCalls implements PointToPoint {
         TypedBuffer in = engine.checkSpan(room, true);
         enter();
         try {
-            if (destination == Team.PROC_NULL || (!DiagnosisOptions.CHECK && comm.trySend(destination, sendTag, out, 0, out.bytes()))) {
+            if (destination == Team.PROC_NULL
+                    || (!DiagnosisOptions.CHECK && comm.trySend(destination, sendTag, out, 0, out.bytes()))) {
                 if (comm.receiveSoon(source, recvTag, in, false, 0, in.bytes(), status) < 0) {
                     transfers.finish(transfers.startReceive(in, source, recvTag), status);
                 }

@@ -1,11 +1,11 @@
 package io.jbtl.mpi.p2p;
 
-import io.jbtl.mpi.diagnosis.DiagnosisOptions;
 import io.jbtl.mpi.Status;
 import io.jbtl.mpi.Team;
 import io.jbtl.mpi.TruncationException;
 import io.jbtl.mpi.datatype.DataSink;
 import io.jbtl.mpi.datatype.TypedBuffer;
+import io.jbtl.mpi.diagnosis.DiagnosisOptions;
 import io.jbtl.mpi.p2p.matching.MatchBucket;
 import io.jbtl.mpi.progress.ProgressEngine;
 import io.jbtl.mpi.request.AbstractRequest;
@@ -106,8 +106,10 @@ public class ReceiveRequest extends AbstractRequest {
         this.source = source;
         this.tag = tag;
         this.length = length;
-        if (DiagnosisOptions.MATCHES && !isProbe()) { engine.observer.matched(this); }
- return Math.min(length, room);
+        if (DiagnosisOptions.MATCHES && !isProbe()) {
+            engine.observer.matched(this);
+        }
+        return Math.min(length, room);
     }
 
     /** Ends a probe. */

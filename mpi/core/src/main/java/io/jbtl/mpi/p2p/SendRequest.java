@@ -120,11 +120,15 @@ public final class SendRequest extends AbstractRequest implements QueuedMessage,
         }
     }
 
-    public int tag() { return MessageHeaders.tag(address); }
+    public int tag() {
+        return MessageHeaders.tag(address);
+    }
 
- public long length() { return length; }
+    public long length() {
+        return length;
+    }
 
- public EagerChannel channel() {
+    public EagerChannel channel() {
         return Objects.requireNonNull(channel);
     }
 

@@ -1,11 +1,11 @@
 package io.jbtl.mpi.p2p;
 
-import io.jbtl.mpi.diagnosis.DiagnosisOptions;
 import io.jbtl.mpi.Message;
 import io.jbtl.mpi.Status;
 import io.jbtl.mpi.Team;
 import io.jbtl.mpi.datatype.TypeMap;
 import io.jbtl.mpi.datatype.TypedBuffer;
+import io.jbtl.mpi.diagnosis.DiagnosisOptions;
 import io.jbtl.mpi.p2p.matching.UnexpectedMessage;
 import io.jbtl.mpi.progress.ProgressEngine;
 import io.jbtl.mpi.request.AbstractRequest;
@@ -36,7 +36,9 @@ final class Transfers {
         } else if (mode == SendMode.BUFFERED) {
             bufferedSends.sendBuffered(comm, data, destination, tag);
             return requests.sent;
-        } else if (mode == SendMode.STANDARD && !DiagnosisOptions.CHECK && comm.trySend(destination, tag, data, 0, data.bytes())) {
+        } else if (mode == SendMode.STANDARD
+                && !DiagnosisOptions.CHECK
+                && comm.trySend(destination, tag, data, 0, data.bytes())) {
             return requests.sent;
         }
         return startSend(requests.send(), data, destination, tag, mode == SendMode.SYNCHRONOUS);
@@ -62,8 +64,8 @@ final class Transfers {
                     false); // A rank that only sends makes no progress, so its credit may have come back unseen.
         }
         // A check makes every send wait for its receive, so that buffering hides no deadlock.
- boolean waits = synchronous || DiagnosisOptions.CHECK;
- comm.start(send, destination, tag, data, 0, bytes, waits);
+        boolean waits = synchronous || DiagnosisOptions.CHECK;
+        comm.start(send, destination, tag, data, 0, bytes, waits);
         if (!send.isDone() && !waits && bytes <= bufferedSends.lenientLimit && bufferedSends.takeOver(send)) {
             return requests.sent;
         }

@@ -1,11 +1,11 @@
 package io.jbtl.mpi.progress;
 
-import io.jbtl.mpi.diagnosis.Diagnosis;
-import io.jbtl.mpi.diagnosis.DiagnosisOptions;
-import io.jbtl.mpi.diagnosis.EngineObserver;
 import io.jbtl.mpi.Span;
 import io.jbtl.mpi.Threading;
 import io.jbtl.mpi.datatype.TypedBuffer;
+import io.jbtl.mpi.diagnosis.Diagnosis;
+import io.jbtl.mpi.diagnosis.DiagnosisOptions;
+import io.jbtl.mpi.diagnosis.EngineObserver;
 import io.jbtl.mpi.internal.Counters;
 import io.jbtl.mpi.internal.MpiParams;
 import io.jbtl.mpi.p2p.BufferedSends;
@@ -81,7 +81,7 @@ public final class ProgressEngine {
         closedPeers = new ClosedPeerMonitor(channels, contextIds);
         closeTimeout = params.get(MpiParams.CLOSE_TIMEOUT);
         new FragmentHandlers(this, context).install();
- observer = Diagnosis.attach(this, btl, lenient);
+        observer = Diagnosis.attach(this, btl, lenient);
     }
 
     /** Takes the lock to start something new. */
@@ -109,8 +109,10 @@ public final class ProgressEngine {
         worked |= channels.anyQueued && channels.flush();
         worked |= (mayIdle && !worked ? context.progressOrIdle() : context.progress()) != 0;
         countRound();
- if (DiagnosisOptions.CHECK) { observer.progressed(); }
- return (anyDeferred && runDeferred()) || worked;
+        if (DiagnosisOptions.CHECK) {
+            observer.progressed();
+        }
+        return (anyDeferred && runDeferred()) || worked;
     }
 
     /** Makes a round of progress for the background thread. What it throws is kept for the program's next round. */
@@ -145,10 +147,13 @@ public final class ProgressEngine {
 
     /** Returns whether a wait has nothing to do but take messages, and no tool must see it do that. */
     public boolean isAtRest() {
-        return !DiagnosisOptions.MATCHES && !anyDeferred && !channels.anyQueued && lock.isUncontended(); }
+        return !DiagnosisOptions.MATCHES && !anyDeferred && !channels.anyQueued && lock.isUncontended();
+    }
 
     /** Returns whether progress could end a request although no peer made another call. */
-    public boolean hasOwnWork() { return anyDeferred || channels.isMovingData(); }
+    public boolean hasOwnWork() {
+        return anyDeferred || channels.isMovingData();
+    }
 
     /** Runs {@code task} in progress, outside any handler. */
     public void defer(Runnable task) {
@@ -196,8 +201,10 @@ public final class ProgressEngine {
         closing = true;
         background.stop();
         try {
-            if (DiagnosisOptions.ANY) { observer.closing(); }
- contextIds.shutAll(closedWhilePending());
+            if (DiagnosisOptions.ANY) {
+                observer.closing();
+            }
+            contextIds.shutAll(closedWhilePending());
             if (!isQuiet()) {
                 awaitTransfers();
             }

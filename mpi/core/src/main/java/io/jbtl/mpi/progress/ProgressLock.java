@@ -1,7 +1,7 @@
 package io.jbtl.mpi.progress;
 
-import io.jbtl.mpi.diagnosis.DiagnosisOptions;
 import io.jbtl.mpi.Threading;
+import io.jbtl.mpi.diagnosis.DiagnosisOptions;
 import io.jbtl.spi.Context;
 import java.lang.invoke.VarHandle;
 import java.util.concurrent.locks.LockSupport;
@@ -77,15 +77,23 @@ public final class ProgressLock {
         if (!favoured.inside && (single || favoured.thread == Thread.currentThread())) {
             favoured.inside = true;
             if (!favoured.revoked) {
-if (DiagnosisOptions.ANY) { engine.observer.entered(); }
-return; }
-favoured.inside = false; }
-enterByMutex();
-if (DiagnosisOptions.ANY) { engine.observer.entered(); }
-}
+                if (DiagnosisOptions.ANY) {
+                    engine.observer.entered();
+                }
+                return;
+            }
+            favoured.inside = false;
+        }
+        enterByMutex();
+        if (DiagnosisOptions.ANY) {
+            engine.observer.entered();
+        }
+    }
 
     public void exit() {
- if (DiagnosisOptions.ANY) { engine.observer.leaving(); }
+        if (DiagnosisOptions.ANY) {
+            engine.observer.leaving();
+        }
 
         if (locked) {
             exitByMutex();
@@ -172,12 +180,19 @@ if (DiagnosisOptions.ANY) { engine.observer.entered(); }
 
     /** Makes progress, or lets another thread make it, until {@code goal} holds. The caller holds the lock. */
     public void await(BooleanSupplier goal) {
-if (!DiagnosisOptions.CHECK) { progressUntil(goal); return; }
-engine.observer.waiting(goal);
-try { progressUntil(goal); } finally { engine.observer.waiting(null); }
-}
+        if (!DiagnosisOptions.CHECK) {
+            progressUntil(goal);
+            return;
+        }
+        engine.observer.waiting(goal);
+        try {
+            progressUntil(goal);
+        } finally {
+            engine.observer.waiting(null);
+        }
+    }
 
-private void progressUntil(BooleanSupplier goal) {
+    private void progressUntil(BooleanSupplier goal) {
         while (!goal.getAsBoolean()) {
             if (bias.revoked) {
                 awaitAmongOthers(goal);
@@ -190,8 +205,8 @@ private void progressUntil(BooleanSupplier goal) {
     private void awaitAmongOthers(BooleanSupplier goal) {
         if (!locked) {
             VarHandle.releaseFence();
- bias.inside = false;
- enterByMutex();
+            bias.inside = false;
+            enterByMutex();
         }
         locked = false; // The wait lets go of the mutex at times.
         try {

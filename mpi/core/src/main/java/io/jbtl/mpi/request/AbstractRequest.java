@@ -1,9 +1,9 @@
 package io.jbtl.mpi.request;
 
-import io.jbtl.mpi.diagnosis.DiagnosisOptions;
 import io.jbtl.mpi.Request;
 import io.jbtl.mpi.Status;
 import io.jbtl.mpi.Team;
+import io.jbtl.mpi.diagnosis.DiagnosisOptions;
 import io.jbtl.mpi.internal.ListItem;
 import io.jbtl.mpi.progress.ProgressEngine;
 import io.jbtl.spi.BtlException;
@@ -136,13 +136,17 @@ public abstract non-sealed class AbstractRequest extends ListItem implements Req
 
     @Override
     public final void await() {
- if (isDone() && !DiagnosisOptions.CHECK) {
+        if (isDone() && !DiagnosisOptions.CHECK) {
             throwIfFailed();
             return;
         }
         engine.lock.enter();
-        try { join(); } finally {
- if (DiagnosisOptions.CHECK) { engine.observer.released(this); }
+        try {
+            join();
+        } finally {
+            if (DiagnosisOptions.CHECK) {
+                engine.observer.released(this);
+            }
 
             engine.lock.exit();
         }
@@ -150,13 +154,16 @@ public abstract non-sealed class AbstractRequest extends ListItem implements Req
 
     @Override
     public final boolean test() {
- if (!isDone() || DiagnosisOptions.CHECK) {
+        if (!isDone() || DiagnosisOptions.CHECK) {
             engine.lock.enter();
             try {
                 if (!isDone()) {
                     awaited = true;
-                    engine.progress(false); }
- if (DiagnosisOptions.CHECK && isDone()) { engine.observer.released(this); }
+                    engine.progress(false);
+                }
+                if (DiagnosisOptions.CHECK && isDone()) {
+                    engine.observer.released(this);
+                }
             } finally {
                 engine.lock.exit();
             }
@@ -218,7 +225,7 @@ public abstract non-sealed class AbstractRequest extends ListItem implements Req
 
     @Override
     public final void free() {
- if (lent || DiagnosisOptions.CHECK) {
+        if (lent || DiagnosisOptions.CHECK) {
             engine.lock.enter();
             try {
                 engine.requests.recycle(this);

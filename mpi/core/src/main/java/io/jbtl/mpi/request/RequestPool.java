@@ -1,8 +1,8 @@
 package io.jbtl.mpi.request;
 
-import io.jbtl.mpi.diagnosis.DiagnosisOptions;
 import io.jbtl.mpi.Status;
 import io.jbtl.mpi.Team;
+import io.jbtl.mpi.diagnosis.DiagnosisOptions;
 import io.jbtl.mpi.internal.ListItem;
 import io.jbtl.mpi.p2p.ReceiveRequest;
 import io.jbtl.mpi.p2p.SendRequest;
@@ -61,7 +61,9 @@ public final class RequestPool {
 
     /** Takes a request back if it came from here and is done. Any other is left to the collector. */
     public void recycle(AbstractRequest request) {
- if (DiagnosisOptions.CHECK) { engine.observer.released(request); }
+        if (DiagnosisOptions.CHECK) {
+            engine.observer.released(request);
+        }
 
         if (!request.lent || !request.isDone() || spare == MAX_SPARE) {
             return;

@@ -1,25 +1,29 @@
 package io.jbtl.mpi.request;
 
-import java.util.function.BooleanSupplier;
-import io.jbtl.mpi.diagnosis.DiagnosisOptions;
 import io.jbtl.mpi.Mpi;
 import io.jbtl.mpi.Request;
+import io.jbtl.mpi.diagnosis.DiagnosisOptions;
 import io.jbtl.mpi.progress.ProgressEngine;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** MPI's calls on several requests at once. All of them skip nulls, and take the progress lock themselves. */
 public final class RequestSets {
     /** The goal of a wait for any of several requests. */
-public static final class AnyDone implements BooleanSupplier {
-private final @Nullable Request[] requests;
+    public static final class AnyDone implements BooleanSupplier {
+        private final @Nullable Request[] requests;
 
-private AnyDone(@Nullable Request[] requests) { this.requests = requests; }
+        private AnyDone(@Nullable Request[] requests) {
+            this.requests = requests;
+        }
 
-@Override
-public boolean getAsBoolean() { return firstDone(requests) >= 0; }
-}
+        @Override
+        public boolean getAsBoolean() {
+            return firstDone(requests) >= 0;
+        }
+    }
 
-private final ProgressEngine engine;
+    private final ProgressEngine engine;
 
     public RequestSets(ProgressEngine engine) {
         this.engine = engine;

@@ -1,11 +1,12 @@
 package io.jbtl.mpi.diagnosis;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.api.Test;
 import java.util.TreeMap;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.Test;
 
 class WaitForGraphTest {
     private final WaitForGraph graph = new WaitForGraph();

@@ -15,8 +15,8 @@ final class Rows {
     private static final String POSIX = " --mca btl_uct_memory_domains posix";
     private static final String TCP = " --mca btl_uct_memory_domains tcp";
     private static final String NIO = " --mca btl nio";
- private static final String NIO_TCP = NIO + " --mca btl_nio_modules tcp";
- private static final String MPI = " --level mpi";
+    private static final String NIO_TCP = NIO + " --mca btl_nio_modules tcp";
+    private static final String MPI = " --level mpi";
     private static final String MPJ = " --level mpj";
     private static final List<Integer> WORD = List.of(8);
     private static final List<Integer> MEBIBYTE = List.of(1 << 20);
@@ -40,10 +40,28 @@ final class Rows {
                     1,
                     jbtl("latency" + MPI + TCP),
                     openMpi("latency", 2, "tcp", "ucx-tcp")),
-            new Row("nio-latency-shm", TIME, WORD, 1.05, jbtl("latency" + MPI + NIO), List.of(overUct("latency" + MPI))),
-new Row("nio-latency-tcp", TIME, WORD, 1, jbtl("latency" + MPI + NIO_TCP), openMpi("latency", 2, "tcp", "ucx-tcp")),
-new Row("nio-bandwidth-tcp", BANDWIDTH, MEBIBYTE, 1, jbtl("bandwidth" + MPI + NIO_TCP), openMpi("bandwidth", 2, "tcp", "ucx-tcp")),
-new Row("mpi-barrier", TIME, List.of(0), 1, jbtl("barrier"), openMpi("barrier", 2)),
+            new Row(
+                    "nio-latency-shm",
+                    TIME,
+                    WORD,
+                    1.05,
+                    jbtl("latency" + MPI + NIO),
+                    List.of(overUct("latency" + MPI))),
+            new Row(
+                    "nio-latency-tcp",
+                    TIME,
+                    WORD,
+                    1,
+                    jbtl("latency" + MPI + NIO_TCP),
+                    openMpi("latency", 2, "tcp", "ucx-tcp")),
+            new Row(
+                    "nio-bandwidth-tcp",
+                    BANDWIDTH,
+                    MEBIBYTE,
+                    1,
+                    jbtl("bandwidth" + MPI + NIO_TCP),
+                    openMpi("bandwidth", 2, "tcp", "ucx-tcp")),
+            new Row("mpi-barrier", TIME, List.of(0), 1, jbtl("barrier"), openMpi("barrier", 2)),
             new Row("mpi-allreduce-small", TIME, WORD, 1, jbtl("allreduce"), openMpi("allreduce", 2)),
             new Row("mpi-allreduce-large", TIME, MEBIBYTE, 1, jbtl("allreduce"), openMpi("allreduce", 2)),
             new Row("mpi-alltoall-8", TIME, List.of(1024), 1, jbtl("alltoall", 8), openMpi("alltoall", 8)),
@@ -69,9 +87,11 @@ new Row("mpi-barrier", TIME, List.of(0), 1, jbtl("barrier"), openMpi("barrier", 
         return new Side(JBTL, "", Side.Kind.JVM, ranks, words("jbtl bench " + arguments + " -n " + ranks + " --turns"));
     }
 
-    private static Side overUct(String arguments) { return new Side("uct", "", Side.Kind.JVM, 2, jbtl(arguments).words()); }
+    private static Side overUct(String arguments) {
+        return new Side("uct", "", Side.Kind.JVM, 2, jbtl(arguments).words());
+    }
 
- private static Side unfenced() {
+    private static Side unfenced() {
         return new Side("no fence", "", Side.Kind.JVM, 2, jbtl("put" + POSIX).words());
     }
 

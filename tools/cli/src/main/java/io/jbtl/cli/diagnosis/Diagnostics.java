@@ -1,23 +1,23 @@
 package io.jbtl.cli.diagnosis;
 
-import java.net.BindException;
-import java.util.ArrayList;
-import io.jbtl.mpi.diagnosis.DiagnosisOptions;
-import java.time.Duration;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.net.InetAddress;
+import io.jbtl.cli.UsageException;
+import io.jbtl.cli.api.MpiApi;
 import io.jbtl.cli.options.LaunchLine;
 import io.jbtl.cli.options.LaunchOption;
-import java.util.List;
-import io.jbtl.cli.api.MpiApi;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
+import io.jbtl.mpi.diagnosis.DiagnosisOptions;
 import io.jbtl.params.Param;
-import java.nio.file.Path;
+import java.io.IOException;
+import java.net.BindException;
+import java.net.InetAddress;
 import java.net.ServerSocket;
-import io.jbtl.cli.UsageException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How a launch line asks for a job to be watched.
@@ -30,18 +30,25 @@ public record Diagnostics(List<String> jvmOptions, @Nullable Duration timeout, i
 
     /** The parameters after which a rank would give up on one that a debugger has stopped. */
     public static final List<String> PEER_TIMEOUTS = List.of(
-            "btl_base_open_timeout", "btl_base_close_timeout", "btl_base_release_timeout", "btl_nio_peer_timeout", "btl_uct_peer_timeout", "mpi_close_timeout", "proxy_drain_timeout");
+            "btl_base_open_timeout",
+            "btl_base_close_timeout",
+            "btl_base_release_timeout",
+            "btl_nio_peer_timeout",
+            "btl_uct_peer_timeout",
+            "mpi_close_timeout",
+            "proxy_drain_timeout");
 
     public static final String LONGEST_PEER_TIMEOUT = "24h";
 
     private static final int USUAL_DEBUG_PORT = 5005;
 
-    /** @param ranks the size of the job, or the largest that it can have where another launcher decides that */
+    /** Checks the options. {@code ranks} is the size of the job, or the largest that it can have where another launcher decides that. */
     public static Diagnostics read(LaunchLine line, MpiApi api, int ranks) {
         List<String> options = new ArrayList<>();
         if (line.has(LaunchOption.CHECK)) {
             if (api == MpiApi.MPJ_EXPRESS) {
-                throw line.usage("--check cannot go with --mpj, because MPJ Express hides types and collectives from jbtl. Leave out --mpj.");
+                throw line.usage(
+                        "--check cannot go with --mpj, because MPJ Express hides types and collectives from jbtl. Leave out --mpj.");
             }
             options.add("-D" + DiagnosisOptions.CHECK_PROPERTY);
         }
@@ -56,26 +63,37 @@ public record Diagnostics(List<String> jvmOptions, @Nullable Duration timeout, i
         return new Diagnostics(
                 options,
                 timeout == null ? null : duration(line, timeout),
-                line.has(LaunchOption.DEBUG) ? line.number(LaunchOption.DEBUG, "the rank of --debug", 0, ranks - 1) : -1);
+                line.has(LaunchOption.DEBUG)
+                        ? line.number(LaunchOption.DEBUG, "the rank of --debug", 0, ranks - 1)
+                        : -1);
     }
 
     private static Path writableFile(String name) {
         Path file = Path.of(name).toAbsolutePath();
         if (name.endsWith(".java") || name.endsWith(".jar") || name.startsWith("-")) {
-            throw new UsageException("--trace needs the file to write, as in --trace job.json, and not '" + name + "'.");
+            throw new UsageException(
+                    "--trace needs the file to write, as in --trace job.json, and not '" + name + "'.");
         } else if (Files.isDirectory(file)) {
             throw new UsageException("--trace names the folder " + file + ". Give a file, as in --trace job.json.");
         }
         Path folder = Objects.requireNonNull(file.getParent());
         if (!Files.isDirectory(folder) || !Files.isWritable(Files.exists(file) ? file : folder)) {
-            throw new UsageException("--trace cannot write " + file + ": " + (Files.isDirectory(folder) ? "permission is denied." : "there is no folder " + folder + "."));
+            throw new UsageException("--trace cannot write " + file + ": "
+                    + (Files.isDirectory(folder) ? "permission is denied." : "there is no folder " + folder + "."));
         }
         return file;
     }
 
     private static Duration duration(LaunchLine line, String text) {
         try {
-            return Param.duration("timeout", Duration.ofSeconds(1), Duration.ofMillis(1), Duration.ofDays(365), ChronoUnit.SECONDS).type().parse(text);
+            return Param.duration(
+                            "timeout",
+                            Duration.ofSeconds(1),
+                            Duration.ofMillis(1),
+                            Duration.ofDays(365),
+                            ChronoUnit.SECONDS)
+                    .type()
+                    .parse(text);
         } catch (IllegalArgumentException _) {
             throw line.usage("--timeout takes a time such as 4s or 10min, or a number of seconds, not '" + text + "'.");
         }
@@ -87,7 +105,8 @@ public record Diagnostics(List<String> jvmOptions, @Nullable Duration timeout, i
             return List.of();
         }
         String address = "127.0.0.1:" + freePort();
-        System.err.println("jbtl: rank " + rank + " waits for a debugger on " + address + ", as in jdb -attach " + address);
+        System.err.println(
+                "jbtl: rank " + rank + " waits for a debugger on " + address + ", as in jdb -attach " + address);
         return List.of("-agentlib:jdwp=transport=dt_socket,server=y,suspend=y,address=" + address);
     }
 

@@ -1,11 +1,11 @@
 package io.jbtl.cli.diagnosis;
 
-import io.jbtl.spi.provider.Bootstrap;
 import io.jbtl.cli.CommandFailure;
+import io.jbtl.mpi.diagnosis.RankState;
+import io.jbtl.spi.provider.Bootstrap;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
-import io.jbtl.mpi.diagnosis.RankState;
 import java.util.TreeMap;
 
 /** {@code --timeout} under {@code jbtl rank}, where no launcher of ours can ask the ranks: each reports for itself. */
@@ -21,7 +21,8 @@ public record RankTimeout(Duration timeout, Optional<Bootstrap> job) implements 
         try {
             Thread.sleep(timeout);
             int rank = job.isPresent() ? job.get().rank() : 0;
-            System.err.println("jbtl: the job has reached its --timeout." + JobStateReport.of(new TreeMap<>(Map.of(rank, RankState.describe()))));
+            System.err.println("jbtl: the job has reached its --timeout."
+                    + JobStateReport.of(new TreeMap<>(Map.of(rank, RankState.describe()))));
             Thread.sleep(WAIT_FOR_OTHERS);
         } catch (InterruptedException _) {
             return;

@@ -1,16 +1,16 @@
 package io.jbtl.cli.info;
 
-import java.util.List;
-import io.jbtl.uct.UctException;
-import io.jbtl.uct.Ucx;
 import io.jbtl.cli.ParamOptions;
 import io.jbtl.cli.UsageException;
 import io.jbtl.discovery.Discovery;
 import io.jbtl.discovery.inventory.Inventory;
 import io.jbtl.params.Params;
+import io.jbtl.uct.UctException;
+import io.jbtl.uct.Ucx;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -88,11 +88,17 @@ public final class InfoCommand implements Callable<Integer> {
     }
 
     private static Inventory survey(Params params) {
-try { return Discovery.survey(params); } catch (UctException e) {
-if (!Ucx.isAbsent()) { throw e; }
-return new Inventory(InfoReport.NO_UCX, List.of(), List.of(String.valueOf(e.getMessage()))); } }
+        try {
+            return Discovery.survey(params);
+        } catch (UctException e) {
+            if (!Ucx.isAbsent()) {
+                throw e;
+            }
+            return new Inventory(InfoReport.NO_UCX, List.of(), List.of(String.valueOf(e.getMessage())));
+        }
+    }
 
-private String render(InfoReport report) throws IOException {
+    private String render(InfoReport report) throws IOException {
         if (parsable) {
             return report.settings().stream()
                     .filter(InfoReport::hasValue)

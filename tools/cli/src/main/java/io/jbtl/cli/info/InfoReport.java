@@ -23,21 +23,25 @@ import org.jspecify.annotations.Nullable;
 record InfoReport(
         Inventory inventory,
         boolean oneMachine,
-        Plan plan, NioSummary nio, List<Setting> settings,
+        Plan plan,
+        NioSummary nio,
+        List<Setting> settings,
         List<Unused> unused,
         List<Assignment> passedOver,
         List<String> warnings) {
     /** The version in the inventory of a machine that has no UCX. */
- static final String NO_UCX = "absent";
+    static final String NO_UCX = "absent";
 
- /** A value that has no effect on this machine. */
+    /** A value that has no effect on this machine. */
     record Unused(Assignment assignment, String reason) {}
 
     static InfoReport of(Inventory inventory, Params params, boolean oneMachine, int level, boolean thisMachine) {
         Plan plan = Planner.plan(inventory, params, oneMachine);
         List<String> withoutNio = params.warnings();
-NioSummary nio = thisMachine ? NioSummary.of(params, oneMachine, !inventory.ucxVersion().equals(NO_UCX)) : NioSummary.UNKNOWN;
-List<Setting> all = params.settings();
+        NioSummary nio = thisMachine
+                ? NioSummary.of(params, oneMachine, !inventory.ucxVersion().equals(NO_UCX))
+                : NioSummary.UNKNOWN;
+        List<Setting> all = params.settings();
         Map<String, String> reasons = new HashMap<>();
         all.stream().map(Setting::param).filter(Param::isFamily).forEach(family -> {
             for (MdUsage verdict : plan.verdicts()) {
@@ -46,7 +50,10 @@ List<Setting> all = params.settings();
         });
         return new InfoReport(
                 inventory,
-                oneMachine, plan, nio, all.stream()
+                oneMachine,
+                plan,
+                nio,
+                all.stream()
                         .filter(setting -> setting.param().level() <= level || setting.asked() != null)
                         .toList(),
                 params.unused().stream()
@@ -54,13 +61,18 @@ List<Setting> all = params.settings();
                                 value, reasons.getOrDefault(value.name(), "this machine has no such memory domain")))
                         .toList(),
                 params.passedOver(),
-                nio.inUse() ? params.warnings() : Stream.concat(withoutNio.stream(), all.stream().flatMap(InfoReport::warnIfUctIsOff)).toList());
+                nio.inUse()
+                        ? params.warnings()
+                        : Stream.concat(withoutNio.stream(), all.stream().flatMap(InfoReport::warnIfUctIsOff))
+                                .toList());
     }
 
     /** Returns why no job can run here. */
- Optional<String> problem() { return nio.inUse() ? Optional.ofNullable(nio.problem()) : plan.problem(); }
+    Optional<String> problem() {
+        return nio.inUse() ? Optional.ofNullable(nio.problem()) : plan.problem();
+    }
 
- private static Stream<String> warnIfUctIsOff(Setting setting) {
+    private static Stream<String> warnIfUctIsOff(Setting setting) {
         return setting.name().equals("btl") && !NameList.parse(setting.value()).includes("uct")
                 ? Stream.of(setting.asked() + " leaves out uct, the component that this report describes")
                 : Stream.empty();

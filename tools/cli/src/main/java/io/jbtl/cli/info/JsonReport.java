@@ -35,8 +35,13 @@ final class JsonReport {
                         report.inventory().domains().stream()
                                 .map(md -> domain(report, md))
                                 .toList())
-                .with("nio", new Fields().with("in_use", report.nio().inUse()).with("modules", report.nio().modules()).map)
-.with("failures", report.inventory().failures())
+                .with(
+                        "nio",
+                        new Fields()
+                                .with("in_use", report.nio().inUse())
+                                .with("modules", report.nio().modules())
+                                .map)
+                .with("failures", report.inventory().failures())
                 .with(
                         "parameters",
                         report.settings().stream().map(JsonReport::setting).toList())

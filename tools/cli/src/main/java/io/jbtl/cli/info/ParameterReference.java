@@ -12,7 +12,7 @@ final class ParameterReference {
 
     private static final String NIO = "btl_nio_";
 
- private ParameterReference() {}
+    private ParameterReference() {}
 
     static String of(Params defaults) {
         List<Param<?>> all =
@@ -29,7 +29,9 @@ final class ParameterReference {
                         "The framework",
                         "",
                         all,
-                        p -> p.name().startsWith("btl") && !p.name().startsWith(UCT) && !p.name().startsWith(NIO))
+                        p -> p.name().startsWith("btl")
+                                && !p.name().startsWith(UCT)
+                                && !p.name().startsWith(NIO))
                 + table("The UCT component", "", all, p -> p.name().startsWith(UCT) && !p.isFamily())
                 + table(
                         "Each memory domain",
@@ -37,7 +39,7 @@ final class ParameterReference {
                         all,
                         Param::isFamily)
                 + table("The nio component", "", all, p -> p.name().startsWith(NIO))
- + table("The layers above", "", all, p -> !p.name().startsWith("btl"));
+                + table("The layers above", "", all, p -> !p.name().startsWith("btl"));
     }
 
     private static String table(String title, String preface, List<Param<?>> all, Predicate<Param<?>> member) {

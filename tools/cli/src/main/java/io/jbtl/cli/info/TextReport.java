@@ -27,8 +27,8 @@ final class TextReport {
         writer.summary();
         report.inventory().domains().forEach(writer::domain);
         writer.nio();
- writer.line("");
- writer.line("Global parameters");
+        writer.line("");
+        writer.line("Global parameters");
         writer.settings(
                 report.settingsOf(null).stream().filter(InfoReport::hasValue).toList());
         writer.unused();
@@ -54,11 +54,15 @@ final class TextReport {
         report.inventory().failures().forEach(failure -> labelled("Failed", List.of(failure)));
     }
 
-    private void nio() { if (!report.nio().role().isEmpty()) { line("");
-line("nio " + report.nio().role());
-report.nio().modules().forEach(module -> line("  " + module)); } }
+    private void nio() {
+        if (!report.nio().role().isEmpty()) {
+            line("");
+            line("nio " + report.nio().role());
+            report.nio().modules().forEach(module -> line("  " + module));
+        }
+    }
 
-private void labelled(String label, List<String> items) {
+    private void labelled(String label, List<String> items) {
         if (!items.isEmpty()) {
             line("%-22s%s".formatted(label + ":", String.join(", ", items)));
         }

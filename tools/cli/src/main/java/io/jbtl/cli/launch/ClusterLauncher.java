@@ -10,7 +10,6 @@ import io.jbtl.cli.options.LaunchOption;
 import io.jbtl.cli.program.JvmFlags;
 import io.jbtl.cli.program.ProgramOptions;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -110,11 +109,15 @@ final class ClusterLauncher {
         }
     }
 
-private void addRankCount() { add("-n", Integer.toString(rankCount(line, hosts))); }
+    private void addRankCount() {
+        add("-n", Integer.toString(rankCount(line, hosts)));
+    }
 
-private static int rankCount(LaunchLine line, HostList hosts) { return line.has(LaunchOption.RANKS)
-? line.number(LaunchOption.RANKS, "the number of ranks", 1, MAX_RANKS)
-: hosts.slots().values().stream().mapToInt(slots -> slots).sum(); }
+    private static int rankCount(LaunchLine line, HostList hosts) {
+        return line.has(LaunchOption.RANKS)
+                ? line.number(LaunchOption.RANKS, "the number of ranks", 1, MAX_RANKS)
+                : hosts.slots().values().stream().mapToInt(slots -> slots).sum();
+    }
 
     private void addRank() {
         String script = System.getProperty(COMMAND_PROPERTY);
@@ -147,8 +150,6 @@ private static int rankCount(LaunchLine line, HostList hosts) { return line.has(
     private void add(String... words) {
         command.addAll(List.of(words));
     }
-
-
 
     /** For the printed line only, so that it can be pasted into a shell. */
     private static String quoted(String word) {

@@ -17,9 +17,11 @@ final class CpuBinding {
     private CpuBinding() {}
 
     /** Binding takes Linux, and its command {@code taskset}. */
- static boolean isPossible() { return LauncherLibc.IS_LINUX && SearchPath.find("taskset").isPresent(); }
+    static boolean isPossible() {
+        return LauncherLibc.IS_LINUX && SearchPath.find("taskset").isPresent();
+    }
 
- static List<Cpu> allowedCpus() throws IOException {
+    static List<Cpu> allowedCpus() throws IOException {
         List<Cpu> cpus = new ArrayList<>();
         String key = "Cpus_allowed_list:";
         for (String line : Files.readAllLines(Path.of("/proc/self/status"))) {

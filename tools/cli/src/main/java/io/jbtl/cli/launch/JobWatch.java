@@ -2,6 +2,7 @@ package io.jbtl.cli.launch;
 
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
+
 /** Tells the launcher's thread when a running job is out of time, and when the user has asked for its state. */
 final class JobWatch {
     private static final long LOOK_NANOS = 200_000_000;

@@ -1,13 +1,12 @@
 package io.jbtl.cli.launch;
 
-import io.jbtl.cli.diagnosis.JobStateReport;
 import io.jbtl.bootstrap.directory.JobDirectory;
 import io.jbtl.cli.CommandFailure;
 import io.jbtl.cli.api.MpiApi;
+import io.jbtl.cli.diagnosis.JobStateReport;
 import io.jbtl.cli.program.RankJvm;
 import io.jbtl.cli.rank.RankMain;
 import java.io.Console;
-import java.io.File;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -47,13 +46,13 @@ public final class Launcher {
 
     private record Signalled() implements Event {}
 
- private record TimedOut() implements Event {}
+    private record TimedOut() implements Event {}
 
     private final JobSpec job;
     private final JobOutput out;
     private final JobOutput err;
     private final boolean atTerminal;
- private final boolean ownsProcess;
+    private final boolean ownsProcess;
     private final SessionDirectory session;
     private final JobDirectory directory;
     private final RankProcesses ranks;
@@ -64,10 +63,11 @@ public final class Launcher {
     private final Set<String> reportedCauses = new HashSet<>();
     private final CountDownLatch finished = new CountDownLatch(1);
     private final List<Process> started = new CopyOnWriteArrayList<>();
- private boolean aborted;
+    private boolean aborted;
 
-    private Launcher(JobSpec job, OutputStream out, OutputStream err, boolean atTerminal, boolean ownsProcess) throws IOException {
- this.ownsProcess = ownsProcess;
+    private Launcher(JobSpec job, OutputStream out, OutputStream err, boolean atTerminal, boolean ownsProcess)
+            throws IOException {
+        this.ownsProcess = ownsProcess;
         var lock = new Object();
         this.job = job;
         this.out = new JobOutput(out, lock);
@@ -86,7 +86,8 @@ public final class Launcher {
                         job,
                         new FileOutputStream(FileDescriptor.out),
                         new FileOutputStream(FileDescriptor.err),
-                        console != null && console.isTerminal(), /* ownsProcess= */ true)
+                        console != null && console.isTerminal(),
+                        /* ownsProcess= */ true)
                 .run();
     }
 
@@ -126,9 +127,10 @@ public final class Launcher {
 
     private void startRanks() throws IOException, InterruptedException {
         RankJvm jvm = RankJvm.prepare(job.program(), session.path(), RankMain.SESSION_DIRECTORY);
-        List<List<Integer>> shares =
-                job.bind() && job.ranks() > 1 && CpuBinding.isPossible() ? CpuBinding.divide(CpuBinding.allowedCpus(), job.ranks()) : List.of();
-        
+        List<List<Integer>> shares = job.bind() && job.ranks() > 1 && CpuBinding.isPossible()
+                ? CpuBinding.divide(CpuBinding.allowedCpus(), job.ranks())
+                : List.of();
+
         for (int rank = 0; rank < job.ranks(); rank++) {
             List<String> command = new ArrayList<>();
             String cpus = "";
@@ -159,8 +161,8 @@ public final class Launcher {
         builder.environment().putAll(directory.environment(rank, job.ranks()));
         builder.environment().put(JobDirectory.SUPERVISED_VARIABLE, "1");
         Process process = ranks.start(builder);
- process.getOutputStream().close();
- return process;
+        process.getOutputStream().close();
+        return process;
     }
 
     private void watch(int rank, Process process) {
@@ -192,10 +194,14 @@ public final class Launcher {
         int firstFailure = 0;
         int running = job.ranks();
         var watch = new JobWatch(job.program().diagnostics().timeout());
-while (running > 0) { Event event = nextEvent(watch);
-if (event instanceof TimedOut) { err.report("the job has reached its --timeout." + JobStateReport.of(session.requests().ask(started)));
-aborted = true;
-return CommandFailure.TIMED_OUT; }
+        while (running > 0) {
+            Event event = nextEvent(watch);
+            if (event instanceof TimedOut) {
+                err.report("the job has reached its --timeout."
+                        + JobStateReport.of(session.requests().ask(started)));
+                aborted = true;
+                return CommandFailure.TIMED_OUT;
+            }
             if (!(event instanceof Exited(int rank, int status))) {
                 events.add(event);
                 return firstFailure == 0 ? CommandFailure.FAILED : firstFailure;
@@ -228,13 +234,19 @@ return CommandFailure.TIMED_OUT; }
     }
 
     private Event nextEvent(JobWatch watch) throws IOException, InterruptedException {
-Event event;
-while ((event = events.poll(watch.nanosUntilNextLook(), TimeUnit.NANOSECONDS)) == null) {
-if (watch.isTimedOut()) { return new TimedOut(); } else if (ownsProcess && watch.isStateWanted()) {
-err.report("the job's state:" + JobStateReport.of(session.requests().ask(started))); } }
-return event; }
+        Event event;
+        while ((event = events.poll(watch.nanosUntilNextLook(), TimeUnit.NANOSECONDS)) == null) {
+            if (watch.isTimedOut()) {
+                return new TimedOut();
+            } else if (ownsProcess && watch.isStateWanted()) {
+                err.report("the job's state:"
+                        + JobStateReport.of(session.requests().ask(started)));
+            }
+        }
+        return event;
+    }
 
-/** The first rank to exit may have failed because of another, which threw earlier and was slower to end. */
+    /** The first rank to exit may have failed because of another, which threw earlier and was slower to end. */
     private void addUnreportedCauses() {
         for (int rank = 0; rank < job.ranks() && finalMessages.size() < MAX_CAUSES; rank++) {
             Optional<String> cause = directory.cause(rank);
@@ -268,16 +280,25 @@ return event; }
         try (session) {
             if (endRanks) {
                 ranks.end();
-                ranks.removeCounterFiles(); }
- if (anyRankFailed() || aborted) { OrphanedSegments.removeFoldersOf(directory, job.program().params()); }
+                ranks.removeCounterFiles();
+            }
+            if (anyRankFailed() || aborted) {
+                OrphanedSegments.removeFoldersOf(directory, job.program().params());
+            }
         }
         orphanedSegments.removeOrphans();
     }
 
-    private boolean anyRankFailed() { for (Process rank : started) { if (rank.isAlive() || rank.exitValue() != 0) { return true; } }
-return false; }
+    private boolean anyRankFailed() {
+        for (Process rank : started) {
+            if (rank.isAlive() || rank.exitValue() != 0) {
+                return true;
+            }
+        }
+        return false;
+    }
 
-/** Does the work itself, because the main thread may be compiling, or stuck behind a full pipe. */
+    /** Does the work itself, because the main thread may be compiling, or stuck behind a full pipe. */
     private void onSignal() {
         events.add(new Signalled());
         try {

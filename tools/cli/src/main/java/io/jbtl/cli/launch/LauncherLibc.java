@@ -1,6 +1,5 @@
 package io.jbtl.cli.launch;
 
-import java.lang.invoke.MethodHandle;
 import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 
@@ -10,6 +9,7 @@ import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandle;
 import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 public final class LauncherLibc {
     static final boolean IS_LINUX = System.getProperty("os.name").equals("Linux");
 
- private static final int O_RDONLY_NONBLOCK = 0x800;
+    private static final int O_RDONLY_NONBLOCK = 0x800;
     private static final int F_SETSIG = 10;
     private static final int F_SETLEASE = 1024;
     private static final int F_WRLCK = 1;
@@ -73,16 +73,21 @@ public final class LauncherLibc {
 
     /** Calls a function that takes ints and pointers, and returns an int. */
     static int call(String name, List<Linker.Option> options, Object... arguments) {
-MemoryLayout[] layouts = Arrays.stream(arguments).map(argument -> argument instanceof Integer ? JAVA_INT : ADDRESS).toArray(MemoryLayout[]::new);
-try {
+        MemoryLayout[] layouts = Arrays.stream(arguments)
+                .map(argument -> argument instanceof Integer ? JAVA_INT : ADDRESS)
+                .toArray(MemoryLayout[]::new);
+        try {
             return (int) function(name, options, layouts).invokeWithArguments(arguments);
         } catch (Throwable e) {
             throw new IllegalStateException("cannot call " + name, e);
         }
     }
 
-static MethodHandle function(String name, List<Linker.Option> options, MemoryLayout... arguments) {
-Linker linker = Linker.nativeLinker();
-return linker.downcallHandle(linker.defaultLookup().findOrThrow(name), FunctionDescriptor.of(JAVA_INT, arguments), options.toArray(Linker.Option[]::new));
-}
+    static MethodHandle function(String name, List<Linker.Option> options, MemoryLayout... arguments) {
+        Linker linker = Linker.nativeLinker();
+        return linker.downcallHandle(
+                linker.defaultLookup().findOrThrow(name),
+                FunctionDescriptor.of(JAVA_INT, arguments),
+                options.toArray(Linker.Option[]::new));
+    }
 }

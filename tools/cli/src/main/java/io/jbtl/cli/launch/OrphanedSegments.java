@@ -1,10 +1,10 @@
 package io.jbtl.cli.launch;
 
-import io.jbtl.spi.BtlException;
 import io.jbtl.bootstrap.directory.JobDirectory;
 import io.jbtl.btl.nio.plan.NioPlan;
-import io.jbtl.params.Params;
 import io.jbtl.btl.nio.shm.SharedFolder;
+import io.jbtl.params.Params;
+import io.jbtl.spi.BtlException;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -32,14 +32,19 @@ public final class OrphanedSegments {
     }
 
     /** Removes the folders in which the component nio kept a job's mapped files. */
-public static void removeFoldersOf(JobDirectory job, Params params) {
-try { SharedFolder.removeAllOf(NioPlan.sharedFolder(params), job.id(), Files.getOwner(job.path())); } catch (IOException | BtlException _) {
-// Another thread or rank has cleaned up, and has removed the job's folder too.
-} }
+    public static void removeFoldersOf(JobDirectory job, Params params) {
+        try {
+            SharedFolder.removeAllOf(NioPlan.sharedFolder(params), job.id(), Files.getOwner(job.path()));
+        } catch (IOException | BtlException _) {
+            // Another thread or rank has cleaned up, and has removed the job's folder too.
+        }
+    }
 
-/** For a rank whose launcher is dead, so that nobody will clean up after it. */
+    /** For a rank whose launcher is dead, so that nobody will clean up after it. */
     public static void unlinkMapped() {
- if (!LauncherLibc.IS_LINUX) { return; }
+        if (!LauncherLibc.IS_LINUX) {
+            return;
+        }
         try {
             String maps = Files.readString(Path.of("/proc/self/maps"), StandardCharsets.ISO_8859_1);
             for (Path segment : segments()) {

@@ -1,10 +1,11 @@
 package io.jbtl.cli.launch;
 
 import java.lang.foreign.Linker;
-import java.util.List;
 import java.lang.foreign.MemorySegment;
-import java.lang.invoke.MethodHandle;
 import java.lang.foreign.ValueLayout;
+import java.lang.invoke.MethodHandle;
+import java.util.List;
+
 /**
  * Lets the launcher see SIGQUIT. The JVM keeps that signal to dump its own threads, and refuses it a handler in Java, which
  * could not run safely in a signal anyway. So the handler is C's {@code alarm}, which a handler may call: given the signal's
@@ -20,7 +21,11 @@ final class QuitSignal {
     /** Takes the signal over. Processes that start later would inherit that SIGALRM is ignored. */
     QuitSignal() {
         LauncherLibc.call("signal", List.of(), SIGALRM, SIG_IGN);
-        LauncherLibc.call("signal", List.of(), SIGQUIT, Linker.nativeLinker().defaultLookup().findOrThrow("alarm"));
+        LauncherLibc.call(
+                "signal",
+                List.of(),
+                SIGQUIT,
+                Linker.nativeLinker().defaultLookup().findOrThrow("alarm"));
     }
 
     /** Returns whether the signal has come since the last call, which must have been less than 2 s ago. */

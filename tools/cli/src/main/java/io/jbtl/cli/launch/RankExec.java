@@ -1,10 +1,9 @@
 package io.jbtl.cli.launch;
 
-import java.util.ArrayList;
-import io.jbtl.cli.diagnosis.Diagnostics;
-import io.jbtl.cli.diagnosis.RankTimeout;
 import io.jbtl.bootstrap.directory.JobDirectory;
 import io.jbtl.cli.UsageException;
+import io.jbtl.cli.diagnosis.Diagnostics;
+import io.jbtl.cli.diagnosis.RankTimeout;
 import io.jbtl.cli.options.LaunchLine;
 import io.jbtl.cli.program.Program;
 import io.jbtl.cli.program.ProgramOptions;
@@ -13,6 +12,7 @@ import io.jbtl.cli.rank.RankMain;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
@@ -23,27 +23,42 @@ final class RankExec {
     /** Returns only to say that the rank's JVM could not be started. */
     static IOException become(LaunchLine line) throws IOException, InterruptedException {
         refuseLauncherWithoutPmix(System.getenv());
-        Program program = ProgramOptions.read(line, variable(ClusterLauncher.MAX_RANKS, JobDirectory.SIZE_VARIABLE, "OMPI_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TASKS"));
+        Program program = ProgramOptions.read(
+                line,
+                variable(
+                        ClusterLauncher.MAX_RANKS,
+                        JobDirectory.SIZE_VARIABLE,
+                        "OMPI_COMM_WORLD_SIZE",
+                        "SLURM_STEP_NUM_TASKS"));
         Path folder = SessionDirectory.createPrivate(temporaryFolder(), "jbtl-rank-");
         try {
             RankJvm jvm = RankJvm.prepare(program, folder, RankMain.OWN_FOLDER);
             Diagnostics diagnostics = program.diagnostics();
-List<String> own = new ArrayList<>(diagnostics.jvmOptionsOf(variable(0, JobDirectory.RANK_VARIABLE, "PMIX_RANK")));
-if (diagnostics.timeout() != null) { own.add("-D" + RankTimeout.PROPERTY + "=" + diagnostics.timeout().toMillis()); }
-return LauncherLibc.exec(jvm.commandWith(own), jvm.environment(), program.workingDirectory());
+            List<String> own =
+                    new ArrayList<>(diagnostics.jvmOptionsOf(variable(0, JobDirectory.RANK_VARIABLE, "PMIX_RANK")));
+            if (diagnostics.timeout() != null) {
+                own.add("-D" + RankTimeout.PROPERTY + "="
+                        + diagnostics.timeout().toMillis());
+            }
+            return LauncherLibc.exec(jvm.commandWith(own), jvm.environment(), program.workingDirectory());
         } finally {
             SessionDirectory.delete(folder);
         }
     }
 
     /** Returns the first of these variables that holds a number. Whoever opens the job reports one that does not. */
-private static int variable(int otherwise, String... names) {
-for (String name : names) { try { return Integer.parseInt(System.getenv().getOrDefault(name, "")); } catch (NumberFormatException _) {
-// The next may.
-} }
-return otherwise; }
+    private static int variable(int otherwise, String... names) {
+        for (String name : names) {
+            try {
+                return Integer.parseInt(System.getenv().getOrDefault(name, ""));
+            } catch (NumberFormatException _) {
+                // The next may.
+            }
+        }
+        return otherwise;
+    }
 
-/** Each rank would take itself for a whole job, and would silently compute wrong results. */
+    /** Each rank would take itself for a whole job, and would silently compute wrong results. */
     private static void refuseLauncherWithoutPmix(Map<String, String> environment) {
         if (environment.containsKey("PMIX_RANK") || environment.containsKey(JobDirectory.DIRECTORY_VARIABLE)) {
             return;

@@ -2,8 +2,9 @@ package io.jbtl.cli.launch;
 
 import java.io.File;
 import java.nio.file.Files;
-import java.util.Optional;
 import java.nio.file.Path;
+import java.util.Optional;
+
 /** Finds a command as a shell would. */
 final class SearchPath {
     private SearchPath() {}

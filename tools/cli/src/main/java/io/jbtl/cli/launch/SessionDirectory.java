@@ -2,7 +2,6 @@ package io.jbtl.cli.launch;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.nio.file.StandardOpenOption.CREATE_NEW;
-import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import java.io.File;
@@ -10,7 +9,6 @@ import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.concurrent.ThreadLocalRandom;
@@ -26,10 +24,10 @@ public final class SessionDirectory implements AutoCloseable {
 
     private final Path path;
     private final FileChannel lock;
- private final StateRequests requests;
+    private final StateRequests requests;
 
     private SessionDirectory(Path path, FileChannel lock, StateRequests requests) {
- this.requests = requests;
+        this.requests = requests;
         this.path = path;
         this.lock = lock;
     }
@@ -65,7 +63,9 @@ public final class SessionDirectory implements AutoCloseable {
                     prefix + Long.toHexString(ThreadLocalRandom.current().nextLong()));
             try {
                 // A system without POSIX permissions gives each user a temporary folder of their own.
- return parent.getFileSystem().supportedFileAttributeViews().contains("posix") ? Files.createDirectory(path, ownerOnly) : Files.createDirectory(path);
+                return parent.getFileSystem().supportedFileAttributeViews().contains("posix")
+                        ? Files.createDirectory(path, ownerOnly)
+                        : Files.createDirectory(path);
             } catch (FileAlreadyExistsException e) {
                 if (attempt == ATTEMPTS) {
                     throw e;
@@ -99,8 +99,6 @@ public final class SessionDirectory implements AutoCloseable {
         }
     }
 
-
-
     /** Tries several times, because dying ranks may be writing to the folder, or deleting it too. */
     public static void delete(Path folder) {
         for (int attempt = 0; attempt < ATTEMPTS && Files.exists(folder); attempt++) {
@@ -121,9 +119,11 @@ public final class SessionDirectory implements AutoCloseable {
         }
     }
 
-    StateRequests requests() { return requests; }
+    StateRequests requests() {
+        return requests;
+    }
 
- Path path() {
+    Path path() {
         return path;
     }
 

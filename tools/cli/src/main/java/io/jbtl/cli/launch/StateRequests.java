@@ -1,19 +1,20 @@
 package io.jbtl.cli.launch;
 
-import java.util.SortedMap;
-import java.time.Duration;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.nio.file.Path;
-import io.jbtl.mpi.diagnosis.RankState;
-import java.nio.charset.StandardCharsets;
-import java.util.TreeMap;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.nio.file.StandardOpenOption.READ;
+
+import io.jbtl.mpi.diagnosis.RankState;
+import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.FileLock;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
 
 /**
  * How the launcher asks its ranks what they are doing, and how they learn of its death, with no polling. The launcher holds
@@ -48,9 +49,16 @@ public final class StateRequests {
             while (!Files.exists(answer) && process.isAlive() && System.nanoTime() < deadline) {
                 Thread.sleep(PAUSE);
             }
-            states.put(rank, Files.exists(answer)
-                    ? new String(Files.readAllBytes(answer), StandardCharsets.UTF_8).lines().toList()
-                    : List.of(process.isAlive() ? "no answer; it is starting, stopped, or in a loop that the JVM cannot interrupt" : "ended with status " + process.exitValue()));
+            states.put(
+                    rank,
+                    Files.exists(answer)
+                            ? new String(Files.readAllBytes(answer), StandardCharsets.UTF_8)
+                                    .lines()
+                                    .toList()
+                            : List.of(
+                                    process.isAlive()
+                                            ? "no answer; it is starting, stopped, or in a loop that the JVM cannot interrupt"
+                                            : "ended with status " + process.exitValue()));
             Files.deleteIfExists(answer);
         }
         return states;
@@ -78,7 +86,10 @@ public final class StateRequests {
     private static void answer(Path folder, long request, int rank) {
         try {
             byte[] state = String.join("\n", RankState.describe()).getBytes(StandardCharsets.UTF_8);
-            Files.move(Files.write(folder.resolve("new-state-" + rank), state), answerFile(folder, request, rank), ATOMIC_MOVE);
+            Files.move(
+                    Files.write(folder.resolve("new-state-" + rank), state),
+                    answerFile(folder, request, rank),
+                    ATOMIC_MOVE);
         } catch (IOException | OutOfMemoryError e) {
             System.err.println("jbtl: rank " + rank + " cannot say what it is doing: " + e);
         }

@@ -1,10 +1,10 @@
 package io.jbtl.cli.options;
 
-import io.jbtl.mpi.Mpi;
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.jbtl.cli.UsageException;
+import io.jbtl.mpi.Mpi;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.InetAddress;
@@ -91,8 +91,7 @@ public final class HostList {
 
     /** Asks no name server, which could take long. */
     public boolean isOnlyThisMachine() throws IOException {
-        String own =
-                Mpi.processorName().toLowerCase(Locale.ROOT);
+        String own = Mpi.processorName().toLowerCase(Locale.ROOT);
         for (String given : slots.keySet()) {
             String name = given.toLowerCase(Locale.ROOT);
             if (!name.equals("localhost") && !(own + ".").startsWith(name + ".") && !isOwnAddress(name)) {

@@ -25,7 +25,11 @@ public enum LaunchOption {
     TUNE(Scope.BOTH, "--tune", "FILE[,FILE]", "Reads parameters from files. May be repeated; later files win."),
     WORKING_DIRECTORY(Scope.BOTH, "-wdir | -wd", "FOLDER", "The ranks' working directory."),
     EXPORT(Scope.BOTH, "-x", "NAME[=VALUE]", "Sets a variable in the ranks' environment. May be repeated."),
-    TIMEOUT(Scope.BOTH, "--timeout", "TIME", "After this long, as in 4s or 90, says what each rank waits for, and ends the job."),
+    TIMEOUT(
+            Scope.BOTH,
+            "--timeout",
+            "TIME",
+            "After this long, as in 4s or 90, says what each rank waits for, and ends the job."),
     CHECK(Scope.BOTH, "--check", "", "Finds deadlocks, and calls that do not agree. It slows the job."),
     PROFILE(Scope.BOTH, "--profile", "", "Says at the end where the time in MPI went."),
     TRACE(Scope.BOTH, "--trace", "FILE", "Writes a timeline of all ranks, for Perfetto."),

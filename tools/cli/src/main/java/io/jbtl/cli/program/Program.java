@@ -1,7 +1,7 @@
 package io.jbtl.cli.program;
 
-import io.jbtl.cli.diagnosis.Diagnostics;
 import io.jbtl.cli.api.MpiApi;
+import io.jbtl.cli.diagnosis.Diagnostics;
 import io.jbtl.params.Params;
 import java.nio.file.Path;
 import java.util.List;
@@ -28,11 +28,13 @@ public record Program(
         List<String> jvmOptions,
         Params params,
         Map<String, String> environment,
-        @Nullable Path workingDirectory, Diagnostics diagnostics) {
+        @Nullable Path workingDirectory,
+        Diagnostics diagnostics) {
 
     /** A program that needs no more than jbtl's own class path, in the launcher's surroundings. */
     public static Program of(String main, List<String> arguments, MpiApi api, List<String> jvmOptions, Params params) {
-        return new Program(main, arguments, api, false, List.of(), jvmOptions, params, Map.of(), null, Diagnostics.NONE);
+        return new Program(
+                main, arguments, api, false, List.of(), jvmOptions, params, Map.of(), null, Diagnostics.NONE);
     }
 
     boolean isSourceFile() {

@@ -1,9 +1,9 @@
 package io.jbtl.cli.program;
 
-import io.jbtl.cli.diagnosis.Diagnostics;
 import io.jbtl.cli.UsageException;
 import io.jbtl.cli.api.ClassPath;
 import io.jbtl.cli.api.MpiApi;
+import io.jbtl.cli.diagnosis.Diagnostics;
 import io.jbtl.cli.options.LaunchLine;
 import io.jbtl.cli.options.LaunchOption;
 import io.jbtl.params.Params;
@@ -30,8 +30,10 @@ public final class ProgramOptions {
         }
     }
 
-    /** @param ranks the size of the job, or the most that it can be */
- public static Program read(LaunchLine line, int ranks) { return new ProgramOptions(line).program(ranks); }
+    /** Reads a line for a job of at most so many ranks. */
+    public static Program read(LaunchLine line, int ranks) {
+        return new ProgramOptions(line).program(ranks);
+    }
 
     private Program program(int ranks) {
         String main = line.main();
@@ -61,7 +63,9 @@ public final class ProgramOptions {
                 classPath,
                 jvmOptions,
                 params(),
-                environment(), workingDirectory, Diagnostics.read(line, api, ranks));
+                environment(),
+                workingDirectory,
+                Diagnostics.read(line, api, ranks));
     }
 
     private boolean isClassNamedJar(String main) {
@@ -126,8 +130,12 @@ public final class ProgramOptions {
         for (String limit : line.all(LaunchOption.EAGER_LIMIT)) {
             builder.mca("mpj_eager_limit", limit);
         }
-        if (line.has(LaunchOption.DEBUG)) { for (String timeout : Diagnostics.PEER_TIMEOUTS) { builder.mca(timeout, Diagnostics.LONGEST_PEER_TIMEOUT); } }
-List<String> pairs = line.all(LaunchOption.MCA);
+        if (line.has(LaunchOption.DEBUG)) {
+            for (String timeout : Diagnostics.PEER_TIMEOUTS) {
+                builder.mca(timeout, Diagnostics.LONGEST_PEER_TIMEOUT);
+            }
+        }
+        List<String> pairs = line.all(LaunchOption.MCA);
         for (int i = 0; i < pairs.size(); i += 2) {
             builder.mca(pairs.get(i), pairs.get(i + 1));
         }

@@ -46,7 +46,7 @@ public record RankJvm(List<String> command, Map<String, String> environment, Mpi
             command.add(JvmFlags.compileCommands(folder));
         }
         // A cache does not go with a debugger's agent.
- if (flags.allowsCache() && program.diagnostics().debuggedRank() < 0) {
+        if (flags.allowsCache() && program.diagnostics().debuggedRank() < 0) {
             command.addAll(AotCache.flagsForRanks(installation, api));
         }
         command.add("-D" + property + "=" + folder);
@@ -56,7 +56,7 @@ public record RankJvm(List<String> command, Map<String, String> environment, Mpi
             command.add("-D" + RankMain.LAUNCHER_ARGS + "=3");
         }
         command.addAll(program.diagnostics().jvmOptions());
- command.addAll(program.jvmOptions());
+        command.addAll(program.jvmOptions());
 
         Set<String> classPath = new LinkedHashSet<>(installation.classPath(api));
         classPath.addAll(resolved.classPath());
@@ -73,11 +73,13 @@ public record RankJvm(List<String> command, Map<String, String> environment, Mpi
     }
 
     /** Returns the command with further options for one rank's JVM. */
-public List<String> commandWith(List<String> options) { List<String> all = new ArrayList<>(command);
-all.addAll(1, options);
-return all; }
+    public List<String> commandWith(List<String> options) {
+        List<String> all = new ArrayList<>(command);
+        all.addAll(1, options);
+        return all;
+    }
 
-/** Without its configuration file, which may be empty, MPJ Express's {@code MPI.Init} prints a stack trace. */
+    /** Without its configuration file, which may be empty, MPJ Express's {@code MPI.Init} prints a stack trace. */
     private static boolean hasMpjHome(Map<String, String> exported) {
         String home = exported.getOrDefault("MPJ_HOME", System.getenv("MPJ_HOME"));
         return home != null && Files.isReadable(Path.of(home, "conf", MPJ_CONF));

@@ -1,17 +1,17 @@
 package io.jbtl.cli.rank;
 
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.nio.charset.StandardCharsets;
 import java.io.ByteArrayInputStream;
 import java.io.File;
-import java.util.logging.Handler;
 import java.io.IOException;
+import java.io.SequenceInputStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.UUID;
+import java.util.logging.Handler;
 import java.util.logging.Level;
 import java.util.logging.LogManager;
 import java.util.logging.LogRecord;
-import java.io.SequenceInputStream;
-import java.util.UUID;
 
 /**
  * Has jbtl's logger print each record as one line, and a job's warning once. {@code java.util.logging} makes one of these
@@ -30,9 +30,13 @@ public final class RankLogging {
 
     public RankLogging() throws IOException {
         String users = System.getProperty(FILE_PROPERTY);
-        Path file = users != null ? Path.of(users) : Path.of(System.getProperty("java.home"), "conf", "logging.properties");
-        String ours = users != null ? "" : "\nio.jbtl.useParentHandlers=false\nio.jbtl.handlers=" + LineHandler.class.getName();
-        try (var text = new SequenceInputStream(Files.newInputStream(file), new ByteArrayInputStream(ours.getBytes(StandardCharsets.ISO_8859_1)))) {
+        Path file =
+                users != null ? Path.of(users) : Path.of(System.getProperty("java.home"), "conf", "logging.properties");
+        String ours = users != null
+                ? ""
+                : "\nio.jbtl.useParentHandlers=false\nio.jbtl.handlers=" + LineHandler.class.getName();
+        try (var text = new SequenceInputStream(
+                Files.newInputStream(file), new ByteArrayInputStream(ours.getBytes(StandardCharsets.ISO_8859_1)))) {
             LogManager.getLogManager().readConfiguration(text);
         }
     }
@@ -41,7 +45,8 @@ public final class RankLogging {
     public static final class LineHandler extends Handler {
         @Override
         public void publish(LogRecord record) {
-            String line = (record.getMessage() + (record.getThrown() == null ? "" : ": " + record.getThrown())).replaceAll("\\s*\\R\\s*", " ");
+            String line = (record.getMessage() + (record.getThrown() == null ? "" : ": " + record.getThrown()))
+                    .replaceAll("\\s*\\R\\s*", " ");
             if (record.getLevel().intValue() < Level.WARNING.intValue()) {
                 System.err.println("jbtl: " + line);
             } else if (isFirstInJob(line)) {
@@ -52,7 +57,8 @@ public final class RankLogging {
         /** The first rank to create the warning's file prints it. Ranks under another launcher have no folder in common. */
         private static boolean isFirstInJob(String warning) {
             String folder = System.getProperty(RankMain.SESSION_DIRECTORY, System.getProperty(RankMain.OWN_FOLDER));
-            UUID name = UUID.nameUUIDFromBytes(warning.replaceFirst("^rank \\d+: ", "").getBytes(StandardCharsets.UTF_8));
+            UUID name = UUID.nameUUIDFromBytes(
+                    warning.replaceFirst("^rank \\d+: ", "").getBytes(StandardCharsets.UTF_8));
             try {
                 File marker = new File(folder, "warned-" + name);
                 boolean first = marker.createNewFile();

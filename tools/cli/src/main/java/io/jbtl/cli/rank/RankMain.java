@@ -1,22 +1,22 @@
 package io.jbtl.cli.rank;
 
-import io.jbtl.params.ParamException;
-import io.jbtl.params.Params;
-import java.time.Duration;
-import io.jbtl.cli.diagnosis.RankTimeout;
-import io.jbtl.cli.launch.StateRequests;
 import io.jbtl.bootstrap.directory.DirectoryBootstrapFactory;
 import io.jbtl.bootstrap.directory.JobDirectory;
 import io.jbtl.bootstrap.launch.RankInitializer;
 import io.jbtl.bootstrap.pmix.PmixBootstrapFactory;
 import io.jbtl.cli.CommandFailure;
 import io.jbtl.cli.api.MpiApi;
+import io.jbtl.cli.diagnosis.RankTimeout;
 import io.jbtl.cli.launch.OrphanedSegments;
 import io.jbtl.cli.launch.SessionDirectory;
+import io.jbtl.cli.launch.StateRequests;
+import io.jbtl.params.ParamException;
+import io.jbtl.params.Params;
 import io.jbtl.spi.provider.Bootstrap;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -44,7 +44,7 @@ public final class RankMain {
     public static void main(String[] args) {
         Consumer<CommandFailure> report = failure -> System.err.println("jbtl: " + failure.message());
         MpiApi api = MpiApi.valueOf(System.getProperty(API));
- RankLogging.installLater();
+        RankLogging.installLater();
         try {
             String session = System.getProperty(SESSION_DIRECTORY);
             report = session != null
@@ -113,10 +113,10 @@ public final class RankMain {
 
     /** Returns how to report a failure. */
     private static Consumer<CommandFailure> underJbtlRun(Path session) {
-        
+
         int rank = Integer.parseInt(System.getenv().getOrDefault(JobDirectory.RANK_VARIABLE, "0"));
         Thread.ofPlatform().daemon().name("jbtl-launcher-watch").start(() -> dieWithLauncher(session, rank));
- return failure -> new JobDirectory(session).recordCause(rank, failure.message());
+        return failure -> new JobDirectory(session).recordCause(rank, failure.message());
     }
 
     /**
@@ -130,9 +130,14 @@ public final class RankMain {
             files.forEach(file -> file.toFile().deleteOnExit());
         }
         Optional<Bootstrap> joined = openJob();
-Long timeout = Long.getLong(RankTimeout.PROPERTY);
-if (timeout != null) { Thread.ofPlatform().daemon().name("jbtl-timeout").start(new RankTimeout(Duration.ofMillis(timeout), joined)); }
-return joined.map(job -> failure -> {
+        Long timeout = Long.getLong(RankTimeout.PROPERTY);
+        if (timeout != null) {
+            Thread.ofPlatform()
+                    .daemon()
+                    .name("jbtl-timeout")
+                    .start(new RankTimeout(Duration.ofMillis(timeout), joined));
+        }
+        return joined.map(job -> failure -> {
             SessionDirectory.delete(folder);
             job.abort(failure.status(), failure.message());
         });
@@ -148,15 +153,18 @@ return joined.map(job -> failure -> {
         try {
             ProcessHandle.current().descendants().forEach(ProcessHandle::destroyForcibly);
             removeSharedFolders(session);
- SessionDirectory.delete(session);
- OrphanedSegments.unlinkMapped();
+            SessionDirectory.delete(session);
+            OrphanedSegments.unlinkMapped();
         } finally {
             Runtime.getRuntime().halt(CommandFailure.FAILED);
         }
     }
 
-private static void removeSharedFolders(Path session) {
-try { OrphanedSegments.removeFoldersOf(new JobDirectory(session), Params.load()); } catch (ParamException _) {
-// Another rank has cleaned up, and has removed the saved parameters too.
-} }
+    private static void removeSharedFolders(Path session) {
+        try {
+            OrphanedSegments.removeFoldersOf(new JobDirectory(session), Params.load());
+        } catch (ParamException _) {
+            // Another rank has cleaned up, and has removed the saved parameters too.
+        }
+    }
 }

@@ -1,10 +1,8 @@
 package io.jbtl.mpi.p2p.matching;
 
-import java.util.ArrayList;
-import io.jbtl.mpi.diagnosis.DiagnosisOptions;
-import java.util.List;
 import io.jbtl.mpi.RevokedException;
 import io.jbtl.mpi.Team;
+import io.jbtl.mpi.diagnosis.DiagnosisOptions;
 import io.jbtl.mpi.internal.Counter;
 import io.jbtl.mpi.internal.ListItem;
 import io.jbtl.mpi.p2p.CollectiveTags;
@@ -16,6 +14,8 @@ import io.jbtl.mpi.progress.ProgressEngine;
 import io.jbtl.spi.BtlException;
 import io.jbtl.spi.Fragment;
 import io.jbtl.spi.PeerException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -29,7 +29,7 @@ public final class MatchQueues {
     /** A search that passes this many messages makes an index, which lasts until the backlog is gone. */
     private static final int LONGEST_SEARCH = 32;
 
- private static final int MAX_LISTED = 1 << 20;
+    private static final int MAX_LISTED = 1 << 20;
 
     /** The context that reaches all the team's members, or null while the team is being created. */
     public @Nullable CommContext members;
@@ -97,15 +97,20 @@ public final class MatchQueues {
         return posted == 0 && oldest == null;
     }
 
-    public List<ReceiveRequest> postedReceives() { return posted == 0 ? List.of() : buckets.receives(); }
+    public List<ReceiveRequest> postedReceives() {
+        return posted == 0 ? List.of() : buckets.receives();
+    }
 
-/** Lists the oldest unexpected messages. The limit ends the walk of a thread that has not the lock. */
-public List<UnexpectedMessage> unexpectedMessages() {
-List<UnexpectedMessage> all = new ArrayList<>();
-for (UnexpectedMessage message = oldest; message != null && all.size() < MAX_LISTED; message = message.newer) { all.add(message); }
-return all; }
+    /** Lists the oldest unexpected messages. The limit ends the walk of a thread that has not the lock. */
+    public List<UnexpectedMessage> unexpectedMessages() {
+        List<UnexpectedMessage> all = new ArrayList<>();
+        for (UnexpectedMessage message = oldest; message != null && all.size() < MAX_LISTED; message = message.newer) {
+            all.add(message);
+        }
+        return all;
+    }
 
-/** Posts a receive if one like it waits already, so that no message can, and returns whether it did. */
+    /** Posts a receive if one like it waits already, so that no message can, and returns whether it did. */
     public boolean tryPostBehind(ReceiveRequest receive) {
         MatchBucket bucket = buckets.find(receive.source, receive.tag);
         if (bucket == null || !(bucket.first() instanceof ReceiveRequest)) {
@@ -190,7 +195,9 @@ return all; }
     }
 
     public void add(UnexpectedMessage message) {
- if (DiagnosisOptions.CHECK) { engine.observer.held(message); }
+        if (DiagnosisOptions.CHECK) {
+            engine.observer.held(message);
+        }
 
         if (index != null) {
             index.add(message);

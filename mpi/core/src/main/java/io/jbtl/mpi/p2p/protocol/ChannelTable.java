@@ -130,9 +130,11 @@ public final class ChannelTable {
         }
     }
 
-    public boolean isMovingData() { return all.stream().anyMatch(EagerChannel::isMovingData); }
+    public boolean isMovingData() {
+        return all.stream().anyMatch(EagerChannel::isMovingData);
+    }
 
- public List<Integer> busyRanks() {
+    public List<Integer> busyRanks() {
         return all.stream()
                 .filter(EagerChannel::isBusy)
                 .map(channel -> channel.rank)

@@ -263,10 +263,14 @@ public final class EagerChannel extends ListItem {
     }
 
     /** Returns whether closing now would cut a transfer short. */
-public boolean isBusy() { return end == null && (underWay != 0 || isMovingData()); }
+    public boolean isBusy() {
+        return end == null && (underWay != 0 || isMovingData());
+    }
 
     /** Returns whether anything is on its way that waits for no receive. */
-    boolean isMovingData() { return end == null && (hasQueued() || reads != 0 || !incoming.isEmpty() || longEager.remaining() != 0); }
+    boolean isMovingData() {
+        return end == null && (hasQueued() || reads != 0 || !incoming.isEmpty() || longEager.remaining() != 0);
+    }
 
     /** Returns why nothing more can pass, or null. */
     public @Nullable BtlException ending() {

@@ -43,7 +43,7 @@ public final class MessageHeaders {
     public static final int REVOKE = 230;
     public static final int LONG_EAGER = 231;
     public static final int MORE = 232;
- public static final int TOOL = 233;
+    public static final int TOOL = 233;
 
     public static final int LONG_EAGER_BYTES = 8;
 

@@ -1,12 +1,12 @@
 package io.jbtl.mpi.p2p.rendezvous;
 
-import java.util.ArrayList;
-import java.util.List;
 import io.jbtl.mpi.datatype.TypedBuffer;
 import io.jbtl.mpi.p2p.SendRequest;
 import io.jbtl.mpi.p2p.protocol.EagerChannel;
 import io.jbtl.spi.BtlException;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -43,12 +43,17 @@ public final class RendezvousSendTable {
     }
 
     public List<SendRequest> all() {
-List<SendRequest> all = new ArrayList<>();
-for (int id = 0; id < used; id++) { SendRequest send = sends[id];
-if (send != null) { all.add(send); } }
-return all; }
+        List<SendRequest> all = new ArrayList<>();
+        for (int id = 0; id < used; id++) {
+            SendRequest send = sends[id];
+            if (send != null) {
+                all.add(send);
+            }
+        }
+        return all;
+    }
 
-/** Returns whether the data of any such send passes a test. */
+    /** Returns whether the data of any such send passes a test. */
     public boolean anyMatch(Predicate<TypedBuffer> test) {
         return Arrays.stream(sends, 0, used).anyMatch(send -> send != null && test.test(send.data()));
     }
