@@ -24,7 +24,9 @@ public enum ForcedTransport {
     /** One of each kind of data path. */
     public static final List<ForcedTransport> MAIN = List.of(POSIX_RINGS, POSIX, TCP, NIO_SM, NIO_TCP);
 
-    private final String domain;
+    public static final List<ForcedTransport> MAIN_OF_UCT = List.of(POSIX_RINGS, POSIX, TCP);
+
+ private final String domain;
     private final boolean rings;
     private final String connectionDomain;
 

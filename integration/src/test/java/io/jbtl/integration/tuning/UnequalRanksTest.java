@@ -21,7 +21,7 @@ class UnequalRanksTest {
     @TestFactory
     Stream<DynamicTest> nobodySendsMoreThanTheReceiverCanTake() {
         CaseMatrix matrix = new CaseMatrix(2);
-        for (ForcedTransport transport : ForcedTransport.MAIN) {
+        for (ForcedTransport transport : ForcedTransport.MAIN_OF_UCT) {
             matrix.addUnopened("lower limits and a tiny ring on one rank over " + transport, params -> {
                 transport.params().forEach(params::set);
                 params.set("btl_uct_ring_threshold", 0);
@@ -34,7 +34,7 @@ class UnequalRanksTest {
             });
         }
         // Last, because the environment stays changed.
-        for (ForcedTransport transport : ForcedTransport.MAIN) {
+        for (ForcedTransport transport : ForcedTransport.MAIN_OF_UCT) {
             matrix.addUnopened("smaller UCX buffers on one rank over " + transport, params -> {
                 transport.params().forEach(params::set);
                 if (RankSupport.rank() == 1) {

@@ -104,11 +104,12 @@ public final class OpenSequence {
         Set<String> running = new HashSet<>();
         Set<String> needed = new HashSet<>();
         for (int rank = 0; rank < job.size(); rank++) {
-            ModexEntry entry = ModexEntry.decode(rank, entries.get(rank));
-            running.addAll(entry.addresses().keySet());
-            needed.addAll(entry.standingBy());
-        }
-        needed.retainAll(running);
+            try { ModexEntry entry = ModexEntry.decode(rank, entries.get(rank));
+running.addAll(entry.addresses().keySet());
+needed.addAll(entry.standingBy()); } catch (BtlException damaged) {
+// It is reported to whoever needs that rank.
+} }
+needed.retainAll(running);
         for (Component fallback : components.standingBy.values()) {
             Provider provider = needed.contains(fallback.name()) ? components.discover(fallback) : null;
             if (provider != null) {

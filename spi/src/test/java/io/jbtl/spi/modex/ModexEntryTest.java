@@ -34,8 +34,8 @@ class ModexEntryTest {
     @Test
     void theLayoutIsAsDocumented() {
         byte[] bytes = sealed(HexFormat.of()
-                .parseHex("4a42" + "0002" + "00000003" + "00000002" + "00000007" + "ffffffff" + "00000002"
-                        + "00000003" + "756374" + "00000003" + "010203" + "00000002" + "c3a9" + "00000000"
+                .parseHex("4a42" + "0003" + "00000003" + "00000002" + "00000007" + "ffffffff" + "00000002"
+                        + "00000003" + "756374" + "00000003" + "010203" + "00000002" + "c3a9" + "00000000" + "00000001" + "00000003" + "6e696f"
                         + "00000000"));
         ModexEntry card = ModexEntry.decode(1, bytes);
         assertThat(card.contexts()).isEqualTo(3);
@@ -58,8 +58,8 @@ class ModexEntryTest {
     @Test
     void anotherVersionIsNamed() {
         byte[] bytes =
-                sealed(ByteBuffer.wrap(SOUND.clone()).putShort(2, (short) 3).array());
-        assertThatThrownBy(() -> ModexEntry.decode(5, bytes)).hasMessageContainingAll("rank 5", "version 3");
+                sealed(ByteBuffer.wrap(SOUND.clone()).putShort(2, (short) 4).array());
+        assertThatThrownBy(() -> ModexEntry.decode(5, bytes)).hasMessageContainingAll("rank 5", "version 4");
     }
 
     @Test

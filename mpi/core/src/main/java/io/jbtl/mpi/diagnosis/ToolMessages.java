@@ -1,5 +1,6 @@
 package io.jbtl.mpi.diagnosis;
 
+import java.util.HashMap;
 import io.jbtl.mpi.internal.ListItem;
 import io.jbtl.mpi.p2p.protocol.EagerChannel;
 import io.jbtl.mpi.p2p.protocol.MessageHeaders;
