@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * <p>An access through {@link MemorySegment} passes a dozen methods and a var handle, which costs microseconds until C2
  * has compiled it, and tens of milliseconds the first time. So where the JVM was started with {@code --add-exports
  * java.base/jdk.internal.misc=io.jbtl.memory} (or {@code =ALL-UNNAMED}), this class uses the JDK's {@link Unsafe}
- * instead. Without the flag it uses the segment, with the same results. No other class names {@code Unsafe}.
+ * instead. Without the flag it uses the segment, with the same results. No class outside this module uses {@code Unsafe}.
  *
  * <p><b>The caller checks the offset of every single load and store</b>; copies check their own bounds. Any thread may
  * access a buffer, but none while another calls {@link #wrapOwned}.
@@ -25,7 +25,7 @@ public final class RawSegment {
             Object.class.getModule().isExported("jdk.internal.misc", RawSegment.class.getModule());
 
     @SuppressWarnings("NullAway") // It is used only where it is exported.
-    private static final Unsafe UNSAFE = UNSAFE_EXPORTED ? Unsafe.getUnsafe() : null;
+    static final Unsafe UNSAFE = UNSAFE_EXPORTED ? Unsafe.getUnsafe() : null;
 
     /** Where the elements of a long[] or double[] begin. HotSpot aligns them to 8 bytes. */
     private static final long WIDE_BASE = UNSAFE_EXPORTED ? Unsafe.ARRAY_LONG_BASE_OFFSET : 0;
@@ -33,7 +33,7 @@ public final class RawSegment {
     /** Where the elements of any other primitive array begin. */
     private static final long NARROW_BASE = UNSAFE_EXPORTED ? Unsafe.ARRAY_BYTE_BASE_OFFSET : 0;
 
-    private static final boolean USABLE = UNSAFE_EXPORTED
+    static final boolean USABLE = UNSAFE_EXPORTED
             && Unsafe.ARRAY_DOUBLE_BASE_OFFSET == WIDE_BASE
             && Unsafe.ARRAY_BOOLEAN_BASE_OFFSET == NARROW_BASE
             && Unsafe.ARRAY_SHORT_BASE_OFFSET == NARROW_BASE
@@ -172,7 +172,7 @@ public final class RawSegment {
                 && (offset | arrayOffset | length) >= 0
                 && length <= size - offset
                 && length <= ArrayBytes.size(array) - arrayOffset) {
-            long base = array instanceof double[] || array instanceof long[] ? WIDE_BASE : NARROW_BASE;
+            long base = base(array);
             if (length == Long.BYTES) {
                 UNSAFE.putLong(null, address + offset, UNSAFE.getLong(array, base + arrayOffset));
             } else {
@@ -189,7 +189,7 @@ public final class RawSegment {
                 && (offset | arrayOffset | length) >= 0
                 && length <= size - offset
                 && length <= ArrayBytes.size(array) - arrayOffset) {
-            long base = array instanceof double[] || array instanceof long[] ? WIDE_BASE : NARROW_BASE;
+            long base = base(array);
             if (array instanceof boolean[] flags) {
                 getBooleans(offset, flags, (int) arrayOffset, (int) length);
             } else if (length == Long.BYTES) {
@@ -268,12 +268,12 @@ public final class RawSegment {
         return true;
     }
 
-    private static long base(Object array) {
-        return array instanceof double[] || array instanceof long[] ? WIDE_BASE : NARROW_BASE;
+    static long base(Object array) {
+ return WIDE_BASE == NARROW_BASE || array instanceof double[] || array instanceof long[] ? WIDE_BASE : NARROW_BASE;
     }
 
     /** The two ranges do not overlap. */
-    private static void copy(@Nullable Object source, long from, @Nullable Object target, long to, long length) {
+    static void copy(@Nullable Object source, long from, @Nullable Object target, long to, long length) {
         if (length >= Long.BYTES && length <= SHORT_COPY) {
             long last = length - Long.BYTES;
             for (int at = 0; at < last; at += Long.BYTES) {

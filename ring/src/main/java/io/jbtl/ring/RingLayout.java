@@ -1,6 +1,6 @@
 package io.jbtl.ring;
 
-import io.jbtl.memory.RawSegment;
+import io.jbtl.memory.NativeWords;
 import java.lang.foreign.MemorySegment;
 
 /**
@@ -78,9 +78,9 @@ public final class RingLayout {
     }
 
     /** Writes a zero to the start of each cache line from {@code from}, which is the start of one, up to {@code to}. */
-    static void touchLines(RawSegment memory, int size, long from, long to) {
+    static void touchLines(NativeWords memory, int size, long from, long to) {
         for (long position = from; position < to; position += LINE) {
-            memory.putLong(RECORDS + (position & (size - 1)), 0);
+            memory.put(memory.base + RECORDS + (position & (size - 1)), 0);
         }
     }
 }

@@ -10,7 +10,7 @@ import static io.jbtl.ring.RingLayout.SLOT;
 import static io.jbtl.ring.RingLayout.SLOT_PAYLOAD;
 import static io.jbtl.ring.RingLayout.TAG_SHIFT;
 
-import io.jbtl.memory.RawSegment;
+import io.jbtl.memory.NativeWords;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
@@ -57,7 +57,11 @@ public final class RingReader {
     /** The next ring that this thread polls, which the caller sets. A chain compiles to less than an array's loop. */
     public @Nullable RingReader next;
 
-    private final RawSegment memory;
+    private final NativeWords memory;
+
+    /** The address of the first record. */
+    private final long records;
+
     private final int size;
     private final int sweepBytes;
     private final Listener listener;
@@ -77,7 +81,8 @@ public final class RingReader {
     /** The memory is of {@link RingLayout#memoryBytes}. */
     public RingReader(MemorySegment memory, Listener listener) {
         this.size = RingLayout.sizeOf(memory);
-        this.memory = RawSegment.ofOwned(memory);
+        this.memory = new NativeWords(memory);
+        this.records = this.memory.base + RECORDS;
         this.sweepBytes = Math.min(SWEEP_BYTES, size / 4);
         this.listener = listener;
     }
@@ -93,15 +98,15 @@ public final class RingReader {
         if (position >= choresAt && !doChores()) {
             return 0;
         }
-        long word = memory.getLongAcquire(RECORDS + (position & (size - 1)));
+        long word = memory.getAcquire(records + (position & (size - 1)));
         return (int) word == ((int) position | 1) ? read(word) : 0;
     }
 
     private int read(long first) {
-        RawSegment ring = memory;
+        NativeWords ring = memory;
         long position = head;
         long end = position + POLL_BYTES;
-        long record = RECORDS + (position & (size - 1));
+        long record = records + (position & (size - 1));
         long word = first;
         int count = 0;
         do {
@@ -111,15 +116,15 @@ public final class RingReader {
             // With a branch here, the processor need not wait for one record's length to look for the next.
             if (tag <= RingLayout.MAX_TAG
                     && (length <= SLOT_PAYLOAD
-                            || record + (bytes = RingLayout.recordBytes(position, length)) <= RECORDS + size)) {
-                listener.onRecord(tag, ring.getLong(record + HEADER), record + PAYLOAD, length);
+                            || record + (bytes = RingLayout.recordBytes(position, length)) <= records + size)) {
+                listener.onRecord(tag, ring.get(record + HEADER), record - records + RECORDS + PAYLOAD, length);
             } else if ((bytes = skip(tag, record, length)) == 0) {
                 break;
             }
             position += bytes;
             count++;
-            record = RECORDS + (position & (size - 1));
-            word = ring.getLongAcquire(record);
+            record = records + (position & (size - 1));
+            word = ring.getAcquire(record);
         } while ((int) word == ((int) position | 1) && position < end);
         head = position;
         if (count > 1) {
@@ -131,7 +136,7 @@ public final class RingReader {
     /** Handles a record that is not for the listener. Returns the bytes to pass over, or 0 to stay at it. */
     private int skip(int tag, long record, int length) {
         if (tag == RingLayout.WRAP) {
-            return (int) (RECORDS + size - record);
+            return (int) (records + size - record);
         }
         if (tag == RingLayout.MARK) {
             return isMarkPending(record) ? 0 : SLOT;
@@ -144,7 +149,7 @@ public final class RingReader {
     }
 
     private boolean isMarkPending(long record) {
-        return listener.deliveredElsewhere() < memory.getLong(record + HEADER);
+        return listener.deliveredElsewhere() < memory.get(record + HEADER);
     }
 
     /**
@@ -191,7 +196,7 @@ public final class RingReader {
         // Rarely, since the writer's next look at this word is a cache miss.
         if (end - published >= size >> 3) {
             published = end;
-            memory.putLongRelease(RingLayout.READ, end);
+            memory.putRelease(records - RECORDS + RingLayout.READ, end);
         }
     }
 
@@ -209,7 +214,7 @@ public final class RingReader {
             for (RingReader ring = this; ring != null; ring = ring.next) {
                 long position = ring.head;
                 if (ring.resting
-                        || (int) ring.memory.getLongAcquire(RECORDS + (position & (ring.size - 1)))
+                        || (int) ring.memory.getAcquire(ring.records + (position & (ring.size - 1)))
                                 == ((int) position | 1)) {
                     return;
                 }
@@ -232,9 +237,9 @@ public final class RingReader {
      * same instant. The request stays set, so only the first sleep of a wait can miss a record: keep that one short.
      */
     public boolean prepareToSleep() {
-        memory.putLongVolatile(RingLayout.SLEEPING, 1);
-        long record = RECORDS + (head & (size - 1));
-        long word = memory.getLongAcquire(record);
+        memory.putVolatile(records - RECORDS + RingLayout.SLEEPING, 1);
+        long record = records + (head & (size - 1));
+        long word = memory.getAcquire(record);
         return (int) word != ((int) head | 1)
                 || (word >>> TAG_SHIFT == RingLayout.MARK && isMarkPending(record))
                 || damaged;

@@ -10,7 +10,7 @@ import static io.jbtl.ring.RingLayout.SLOT;
 import static io.jbtl.ring.RingLayout.SLOT_PAYLOAD;
 import static io.jbtl.ring.RingLayout.TAG_SHIFT;
 
-import io.jbtl.memory.RawSegment;
+import io.jbtl.memory.NativeWords;
 import java.lang.foreign.MemorySegment;
 
 /**
@@ -31,7 +31,11 @@ public final class RingWriter {
     /** The first lap is granted in such steps, so that the JIT has seen a refusal before it compiles the callers. */
     private static final int FIRST_LAP_STEP = 4096;
 
-    private final RawSegment memory;
+    private final NativeWords memory;
+
+    /** The address of the first record. */
+    private final long records;
+
     private final int size;
     private final int maxPayload;
     private final Runnable wakeReader;
@@ -47,7 +51,8 @@ public final class RingWriter {
     /** {@code wakeReader} runs inside a write, once for each time that the reader has prepared to sleep. */
     public RingWriter(MemorySegment memory, Runnable wakeReader) {
         this.size = RingLayout.sizeOf(memory);
-        this.memory = RawSegment.ofOwned(memory);
+        this.memory = new NativeWords(memory);
+        this.records = this.memory.base + RECORDS;
         this.maxPayload = RingLayout.maxPayload(size);
         this.wakeReader = wakeReader;
     }
@@ -68,19 +73,19 @@ public final class RingWriter {
         if (at >= limit) {
             return false;
         }
-        memory.putLong(RECORDS + PAYLOAD + (at & (size - 1)), word);
+        memory.put(records + PAYLOAD + (at & (size - 1)), word);
         publish(tag, header, Long.BYTES, SLOT);
         return true;
     }
 
-    /** Writes a record with a copy of bytes of any primitive array, or refuses. */
+    /** Writes a record with a copy of bytes of any primitive array, whose bounds the caller has checked, or refuses. */
     public boolean tryWrite(int tag, long header, Object array, long byteOffset, int length) {
         long at = tail;
         int bytes = length <= SLOT_PAYLOAD ? SLOT : longRecordBytes(length);
         if (at + bytes > limit) {
             return false;
         }
-        memory.putBytes(RECORDS + PAYLOAD + (at & (size - 1)), array, byteOffset, length);
+        memory.putBytes(records + PAYLOAD + (at & (size - 1)), array, byteOffset, length);
         publish(tag, header, length, bytes);
         return true;
     }
@@ -104,7 +109,7 @@ public final class RingWriter {
 
     /** Does {@link #tryClaim} for a length that {@link #fits}, and refuses only if the ring is full. */
     public long claim(int length) {
-        long free = (memory.getLongAcquire(RingLayout.READ) & -SLOT) + size;
+        long free = (memory.getAcquire(records - RECORDS + RingLayout.READ) & -SLOT) + size;
         int bytes = RingLayout.recordBytes(tail, length);
         long endOfLap = (tail | (size - 1)) + 1;
         if (tail + bytes > endOfLap) {
@@ -125,30 +130,30 @@ public final class RingWriter {
     }
 
     private void publish(int tag, long header, int length, int bytes) {
-        RawSegment ring = memory;
+        NativeWords ring = memory;
         long at = tail;
-        long record = RECORDS + (at & (size - 1));
+        long record = records + (at & (size - 1));
         long next = at + bytes;
         tail = next;
         if (next < payloadUntil) {
             eraseFalseStamp(next);
         }
-        ring.putLong(record + HEADER, header);
-        ring.putLongRelease(record, (long) tag << TAG_SHIFT | (long) length << LENGTH_SHIFT | (at & 0xFFFF_FFFFL) | 1);
-        if (ring.getLongAcquire(SLEEPING) != 0) {
+        ring.put(record + HEADER, header);
+        ring.putRelease(record, (long) tag << TAG_SHIFT | (long) length << LENGTH_SHIFT | (at & 0xFFFF_FFFFL) | 1);
+        if (ring.getAcquire(records - RECORDS + SLEEPING) != 0) {
             wake();
         }
     }
 
     private void eraseFalseStamp(long position) {
-        long record = RECORDS + (position & (size - 1));
-        if ((int) memory.getLong(record) == ((int) position | 1)) {
-            memory.putLong(record, 0);
+        long record = records + (position & (size - 1));
+        if ((int) memory.get(record) == ((int) position | 1)) {
+            memory.put(record, 0);
         }
     }
 
     private void wake() {
-        memory.putLongVolatile(SLEEPING, 0);
+        memory.putVolatile(records - RECORDS + SLEEPING, 0);
         wakeReader.run();
     }
 

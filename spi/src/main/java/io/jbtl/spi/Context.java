@@ -183,7 +183,7 @@ public final class Context {
      *     to be told. The context stays usable
      */
     public int progress() {
-        Lease lease = engine.enterToProgress();
+        Lease lease = engine.refuseIfNested(guard.enter());
         try {
             return engine.work();
         } finally {
@@ -197,7 +197,7 @@ public final class Context {
      * caller's loop can watch a deadline or a word of memory.
      */
     public int progressOrIdle() {
-        Lease lease = engine.enterToProgress();
+        Lease lease = engine.refuseIfNested(guard.enter());
         try {
             return engine.workOrIdle();
         } finally {

@@ -1,5 +1,6 @@
 package io.jbtl.spi.lifecycle;
 
+import io.jbtl.spi.BtlException;
 import io.jbtl.params.Param;
 import io.jbtl.params.Params;
 import io.jbtl.spi.endpoint.ModuleSelector;

@@ -40,6 +40,12 @@ public final class ContextEngine {
     private final Runnable discardClaim;
     private final Map<BtlModule, TrafficCounters> traffic = new ConcurrentHashMap<>();
     private Worker[] workers = {};
+
+ /** The first of them, which a field reaches in fewer loads. It is set before any progress. */
+ @SuppressWarnings("NullAway.Init")
+ private Worker firstWorker;
+
+ private boolean moreWorkers;
     private boolean closing;
     private boolean linksClosing;
 
@@ -61,7 +67,9 @@ public final class ContextEngine {
         Lease lease = guard.enter();
         try {
             workers = modules.openWorkers(index, inbox);
-            idle.sleepOn(workers);
+            firstWorker = workers[0];
+ moreWorkers = workers.length > 1;
+ idle.sleepOn(workers);
         } finally {
             lease.exit();
         }
@@ -77,8 +85,10 @@ public final class ContextEngine {
     }
 
     /** Enters the guard, and refuses a call from a handler or completion. */
-    public Lease enterToProgress() {
-        Lease lease = guard.enter();
+    public Lease enterToProgress() { return refuseIfNested(guard.enter()); }
+
+ /** Returns the lease of a caller that has just entered in order to make progress. */
+ public Lease refuseIfNested(Lease lease) {
         if (lease.depth > 1) {
             throw refuseNested(lease);
         }
@@ -93,8 +103,8 @@ public final class ContextEngine {
 
     /** Makes progress, and returns a count of the work done. */
     public int work() {
-        int work = workers[0].progress();
-        if (workers.length > 1 || oneSided.busy || oneSided.releasing || completions.pending) {
+        int work = firstWorker.progress();
+        if (moreWorkers || oneSided.busy || oneSided.releasing || completions.pending) {
             work += workBeyondFirstWorker(false);
         }
         if (work != 0) {
@@ -106,8 +116,8 @@ public final class ContextEngine {
     /** Makes progress, and idles if there was nothing to do. */
     public int workOrIdle() {
         boolean spinning = idle.spinning;
-        int work = spinning ? workers[0].spin() : workers[0].progress();
-        if (workers.length > 1 || oneSided.busy || oneSided.releasing || completions.pending) {
+        int work = spinning ? firstWorker.spin() : firstWorker.progress();
+        if (moreWorkers || oneSided.busy || oneSided.releasing || completions.pending) {
             work += workBeyondFirstWorker(spinning);
         }
         idle.idle(work);

@@ -213,7 +213,10 @@ public final class TypedBuffer extends BufferStorage implements Span, DataSink {
         }
     }
 
-    public boolean isInArray() {
+    /** Returns the array if the data is one run of it, from {@link #position} 0, and otherwise null. */
+ public @Nullable Object runArray() { return gaps == null ? array : null; }
+
+ public boolean isInArray() {
         return array != null;
     }
 

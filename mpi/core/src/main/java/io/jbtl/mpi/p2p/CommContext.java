@@ -32,7 +32,10 @@ public final class CommContext {
     /** The key of {@link #queues}. */
     final int key;
 
-    private final @Nullable EagerChannel[] channels;
+    /** The channels in use, by member. A team whose ranks are the world's shares the engine's row. */
+private final @Nullable EagerChannel[] channels;
+
+private final FastReceive fastReceive;
 
     /** The key of each member's match queues in the team's first life, or null if all have this rank's. */
     private final int @Nullable [] firstKeys;
@@ -47,7 +50,8 @@ public final class CommContext {
         this.level = level;
         this.queues = queues;
         this.key = queues.key();
-        this.channels = engine.channels.row(level);
+        this.channels = ranks.isIdentity() ? engine.channels.row(level) : new EagerChannel[ranks.size()];
+ this.fastReceive = engine.fastReceive;
         this.firstKeys = firstKeys;
         this.keyAdvance = queues.key() - (firstKeys == null ? 0 : firstKeys[rank]);
         queues.members = this;
@@ -67,18 +71,22 @@ public final class CommContext {
         level = all.level;
         queues = all.queues;
         key = all.key;
-        channels = all.channels;
+        channels = new EagerChannel[members.length];
+ fastReceive = all.fastReceive;
         firstKeys = keys;
         keyAdvance = all.keyAdvance;
     }
 
     public EagerChannel channel(int member) {
-        return channelToWorld(ranks.worldRank(member));
-    }
+        EagerChannel channel = channels[member];
+return channel != null ? channel : findChannel(member); }
+
+private EagerChannel findChannel(int member) { EagerChannel channel = channelToWorld(ranks.worldRank(member));
+channels[member] = channel;
+return channel; }
 
     EagerChannel channelToWorld(int world) {
-        EagerChannel channel = channels[world];
-        return channel != null ? channel : engine.channels.to(world, level);
+        return engine.channels.to(world, level);
     }
 
     private long address(int member, int tag) {
@@ -101,7 +109,7 @@ public final class CommContext {
 
     /** Does {@link #trySend} for bytes of an array. */
     boolean trySendArray(int member, int tag, Object array, long byteOffset, long length) {
-        EagerChannel channel = channels[ranks.worldRank(member)];
+        EagerChannel channel = channels[member];
         if (DiagnosisOptions.CHECK
                 || channel == null
                 || !channel.trySendArray(address(member, tag), array, byteOffset, length)) {
@@ -165,7 +173,7 @@ public final class CommContext {
         if (most > channel.eagerLimit || !queues.isEmpty() || channel.ending() != null || !engine.isAtRest()) {
             return FastReceive.MISSED;
         }
-        return engine.fastReceive.await(this, channel.rank, tag, sink, false, offset, least, most);
+        return fastReceive.await(this, channel, tag, sink, false, offset, least, most);
     }
 
     /**
@@ -173,13 +181,12 @@ public final class CommContext {
      */
     int receiveSoon(
             int member, int tag, Object target, boolean toArray, long offset, long most, @Nullable Status status) {
-        if (member == Team.PROC_NULL || !queues.isEmpty() || !engine.isAtRest() || sourceFailure(member) != null) {
-            return FastReceive.MISSED;
-        }
-        FastReceive fast = engine.fastReceive;
-        int source = member == Team.ANY_SOURCE ? member : ranks.worldRank(member);
-        int length = fast.await(this, source, tag, target, toArray, offset, 0, most);
-        if (length >= 0 && status != null) {
+        if (member == Team.PROC_NULL || !queues.isEmpty() || !engine.isAtRest()) { return FastReceive.MISSED; }
+EagerChannel channel = member == Team.ANY_SOURCE ? null : channel(member);
+if ((channel != null ? channel.ending() : sourceFailure(member)) != null) { return FastReceive.MISSED; }
+FastReceive fast = fastReceive;
+int length = fast.await(this, channel, tag, target, toArray, offset, 0, most);
+if (length >= 0 && status != null) {
             MutableStatus.fill(
                     status, member == Team.ANY_SOURCE ? ranks.rankOf(fast.source) : member, fast.tag, length, 0);
         }

@@ -1,5 +1,6 @@
 package io.jbtl.mpi.p2p;
 
+import io.jbtl.mpi.p2p.protocol.EagerChannel;
 import io.jbtl.mpi.Team;
 import io.jbtl.mpi.datatype.DataSink;
 import io.jbtl.mpi.p2p.protocol.MessageHeaders;
@@ -42,14 +43,14 @@ public final class FastReceive {
         this.context = context;
     }
 
-    /** Returns the length of the message, which is from {@code least} to {@code most}, or {@link #MISSED}. */
+    /** Returns the length of the message, which is from {@code least} to {@code most}, or {@link #MISSED}. With no channel, any source will do. */
     int await(
-            CommContext comm, int source, int tag, Object target, boolean toArray, long offset, long least, long most) {
+            CommContext comm, @Nullable EagerChannel from, int tag, Object target, boolean toArray, long offset, long least, long most) {
         if (this.comm != comm) { // A store would cost a write barrier for each message.
             this.comm = comm;
             this.key = comm.key;
         }
-        this.source = source;
+        this.source = from == null ? Team.ANY_SOURCE : from.rank;
         this.tag = tag;
         this.target = target;
         this.toArray = toArray;
@@ -68,7 +69,7 @@ public final class FastReceive {
         waiting = false;
         this.target = null;
         if (length != MISSED) {
-            comm.channelToWorld(this.source).release(length + MessageHeaders.EAGER_OVERHEAD);
+            (from != null ? from : comm.channelToWorld(source)).release(length + MessageHeaders.EAGER_OVERHEAD);
             if (fault != null) {
                 throw takeFault();
             }

@@ -29,7 +29,8 @@ public abstract non-sealed class PointToPointCalls implements PointToPoint {
     protected final CommContext comm;
     private final ProgressLock lock;
     private final Transfers transfers;
-    private final int size;
+    private final Request sent;
+ private final int size;
     private boolean closed;
 
     protected PointToPointCalls(CommContext comm) {
@@ -37,7 +38,8 @@ public abstract non-sealed class PointToPointCalls implements PointToPoint {
         this.comm = comm;
         this.lock = engine.lock;
         this.transfers = new Transfers(comm);
-        this.size = comm.ranks.size();
+        this.sent = engine.requests.sent;
+ this.size = comm.ranks.size();
     }
 
     /** Takes the progress lock to start something on this team. */
@@ -84,7 +86,7 @@ public abstract non-sealed class PointToPointCalls implements PointToPoint {
 
     @Override
     public final void send(Span data, int destination, int tag) {
-        var _ = send(data, destination, tag, SendMode.STANDARD, true);
+        if (!sentAtOnce((TypedBuffer) data, destination, tag)) { var _ = send(data, destination, tag, SendMode.STANDARD, true); }
     }
 
     @Override
@@ -99,7 +101,7 @@ public abstract non-sealed class PointToPointCalls implements PointToPoint {
 
     @Override
     public final Request isend(Span data, int destination, int tag) {
-        return send(data, destination, tag, SendMode.STANDARD, false);
+        return sentAtOnce((TypedBuffer) data, destination, tag) ? sent : send(data, destination, tag, SendMode.STANDARD, false);
     }
 
     @Override
@@ -123,13 +125,20 @@ public abstract non-sealed class PointToPointCalls implements PointToPoint {
         }
     }
 
-    private Request endSend(AbstractRequest send, boolean block) {
+    /** The short path of a standard send, for a small run of an array. It leaves bad arguments to the usual path. */
+private boolean sentAtOnce(TypedBuffer data, int destination, int tag) {
+Object array = data.runArray();
+if (array == null || (destination | tag) < 0 || destination >= size) { return false; }
+enter();
+try { return comm.trySendArray(destination, tag, array, data.position(0), data.bytes()); } finally { lock.exit(); } }
+
+private Request endSend(AbstractRequest send, boolean block) {
         if (!block) {
             return send;
         } else if (send.lent) {
             transfers.finish(send, null);
         }
-        return engine.requests.sent;
+        return sent;
     }
 
     @Override
@@ -160,7 +169,7 @@ public abstract non-sealed class PointToPointCalls implements PointToPoint {
             if ((bytes | destination | tag) >= 0
                     && destination < size
                     && comm.trySendArray(destination, tag, memory, index << type.plainShift, bytes)) {
-                return engine.requests.sent;
+                return sent;
             }
             checkDestination(destination, tag);
             return endSend(transfers.startSend(memory, index, count, type, destination, tag, false), block);
@@ -184,7 +193,7 @@ public abstract non-sealed class PointToPointCalls implements PointToPoint {
         TypedBuffer memory = engine.checkSpan(room, true);
         enter();
         try {
-            int length = comm.receiveSoon(source, tag, memory, false, 0, memory.bytes(), status);
+            int length = receiveSoon(memory, source, tag, status);
             return length >= 0 ? length : transfers.finish(transfers.startReceive(memory, source, tag), status);
         } finally {
             lock.exit();
@@ -260,7 +269,7 @@ public abstract non-sealed class PointToPointCalls implements PointToPoint {
         try {
             if (destination == Team.PROC_NULL
                     || (!DiagnosisOptions.CHECK && comm.trySend(destination, sendTag, out, 0, out.bytes()))) {
-                if (comm.receiveSoon(source, recvTag, in, false, 0, in.bytes(), status) < 0) {
+                if (receiveSoon(in, source, recvTag, status) < 0) {
                     transfers.finish(transfers.startReceive(in, source, recvTag), status);
                 }
                 return;
@@ -385,4 +394,8 @@ public abstract non-sealed class PointToPointCalls implements PointToPoint {
     private static IllegalArgumentException badTag(int tag) {
         return new IllegalArgumentException("tag " + tag + " is negative: only a receive may give ANY_TAG");
     }
+
+private int receiveSoon(TypedBuffer room, int source, int tag, @Nullable Status status) {
+Object array = room.runArray();
+return comm.receiveSoon(source, tag, array != null ? array : room, array != null, array != null ? room.position(0) : 0, room.bytes(), status); }
 }

@@ -44,7 +44,10 @@ public final class RankMap {
         return world.length;
     }
 
-    public int worldRank(int rank) {
+    /** Returns whether each member has the same rank as in the world. */
+ public boolean isIdentity() { return inverse == null; }
+
+ public int worldRank(int rank) {
         return world[rank];
     }
 
