@@ -139,16 +139,6 @@ final class Buffers {
         }
     }
 
-    /** Returns the fault of a buffer, if that is why a call with it has failed, and otherwise {@code e}. */
-    static RuntimeException explain(RuntimeException e, @Nullable Object buf, int count, Datatype type) {
-        try {
-            var _ = span(buf, count, type);
-            return e;
-        } catch (ClassedFault fault) {
-            return fault;
-        }
-    }
-
     /** Returns the size of what an array or a buffer counts in. */
     static int elementBytes(Object memory) {
         if (memory instanceof long[]

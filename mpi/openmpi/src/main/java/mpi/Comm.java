@@ -466,11 +466,9 @@ public class Comm implements Freeable, Cloneable {
     /** Starts a {@link #send}. */
     public final Request iSend(@Nullable Buffer buf, int count, Datatype type, int dest, int tag) throws MPIException {
         try {
-            Object memory = Buffers.memory(buf, type);
-            return new Request(
-                    sender(dest, tag).isend(memory, Buffers.index(buf, memory), count, type.layout(), dest, tag), this);
+            return new Request(sender(dest, tag).isend(Buffers.span(buf, count, type), dest, tag), this);
         } catch (RuntimeException e) {
-            throw raise("iSend", Buffers.explain(e, buf, count, type));
+            throw raise("iSend", e);
         }
     }
 
@@ -478,12 +476,9 @@ public class Comm implements Freeable, Cloneable {
     public final Request iRecv(@Nullable Buffer buf, int count, Datatype type, int source, int tag)
             throws MPIException {
         try {
-            Object memory = Buffers.memory(buf, type);
-            return new Request(
-                    receiver(source, tag).irecv(memory, Buffers.index(buf, memory), count, type.layout(), source, tag),
-                    this);
+            return new Request(receiver(source, tag).irecv(Buffers.span(buf, count, type), source, tag), this);
         } catch (RuntimeException e) {
-            throw raise("iRecv", Buffers.explain(e, buf, count, type));
+            throw raise("iRecv", e);
         }
     }
 

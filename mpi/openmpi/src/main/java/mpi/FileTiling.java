@@ -46,6 +46,17 @@ final class FileTiling {
         packedStarts = starts.add(tileBytes).build().toArray();
     }
 
+    /** Returns whether a run starts before the one ahead of it has ended, which only a file that is not written may have. */
+    boolean overlapsItself() {
+        for (int run = 0; run < offsets.length; run++) {
+            long next = run + 1 < offsets.length ? offsets[run + 1] : tileExtent + offsets[0];
+            if (offsets[run] + packedStarts[run + 1] - packedStarts[run] > next) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     private int runAt(long inTile) {
         int found = Arrays.binarySearch(packedStarts, 0, offsets.length, inTile);
         return found >= 0 ? found : -found - 2;

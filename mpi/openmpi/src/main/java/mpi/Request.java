@@ -129,7 +129,17 @@ public class Request implements Freeable {
 
     /** Does a {@link #testStatus} that leaves the request as it is. */
     public final @Nullable Status getStatus() throws MPIException {
-        return poll("getStatus") ? describe() : null;
+        if (!poll("getStatus")) {
+            return null;
+        }
+        try {
+            if (active != null) {
+                active.await();
+            }
+            return describe();
+        } catch (RuntimeException e) {
+            throw comm.raise("getStatus", e);
+        }
     }
 
     /** Does a {@link #waitFor} if that would return at once, and returns whether it did. */

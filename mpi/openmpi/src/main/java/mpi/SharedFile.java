@@ -242,7 +242,14 @@ final class SharedFile {
         team.barrier();
         long start = disp == MPI.DISPLACEMENT_CURRENT ? tiling.place(sharedPointer() * tiling.etypeBytes) : disp;
         List<FileTiling> made = new ArrayList<>();
-        together(() -> made.add(new FileTiling(new FileView(start, etype, filetype, datarep))));
+        together(() -> {
+            var view = new FileTiling(new FileView(start, etype, filetype, datarep));
+            if ((mode & MPI.MODE_RDONLY) == 0 && view.overlapsItself()) {
+                throw new ClassedFault(
+                        MPI.ERR_TYPE, "the filetype of a writable file must not overlap itself, or go backwards");
+            }
+            return made.add(view);
+        });
         tiling = made.getFirst();
         pointer = 0;
         seekShared(0, MPI.SEEK_SET);

@@ -1,6 +1,7 @@
 package io.jbtl.memory;
 
 import java.lang.foreign.MemorySegment;
+
 /**
  * Native memory whose lifetime the caller controls, accessed by absolute address. It is {@link RawSegment} for the innermost loops:
  * a raw access reads no field of this object. <b>The caller checks every address, and every range of an array.</b> Any thread may use it.
@@ -21,7 +22,9 @@ public final class NativeWords {
     }
 
     public long get(long address) {
-        return RawSegment.USABLE ? RawSegment.UNSAFE.getLong(null, address) : CheckedAccess.getLong(segment, address - base);
+        return RawSegment.USABLE
+                ? RawSegment.UNSAFE.getLong(null, address)
+                : CheckedAccess.getLong(segment, address - base);
     }
 
     public void put(long address, long value) {
@@ -34,7 +37,9 @@ public final class NativeWords {
 
     /** Loads an aligned word. No later access moves before it. */
     public long getAcquire(long address) {
-        return RawSegment.USABLE ? RawSegment.UNSAFE.getLongVolatile(null, address) : CheckedAccess.getLongVolatile(segment, address - base);
+        return RawSegment.USABLE
+                ? RawSegment.UNSAFE.getLongVolatile(null, address)
+                : CheckedAccess.getLongVolatile(segment, address - base);
     }
 
     /** Stores an aligned word. No earlier access moves after it. */
@@ -60,7 +65,8 @@ public final class NativeWords {
         if (!RawSegment.USABLE) {
             CheckedAccess.putBytes(segment, address - base, array, arrayOffset, length);
         } else if (length == Long.BYTES) {
-            RawSegment.UNSAFE.putLong(null, address, RawSegment.UNSAFE.getLong(array, RawSegment.base(array) + arrayOffset));
+            RawSegment.UNSAFE.putLong(
+                    null, address, RawSegment.UNSAFE.getLong(array, RawSegment.base(array) + arrayOffset));
         } else {
             RawSegment.copy(array, RawSegment.base(array) + arrayOffset, null, address, length);
         }

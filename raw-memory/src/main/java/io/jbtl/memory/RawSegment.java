@@ -269,7 +269,9 @@ public final class RawSegment {
     }
 
     static long base(Object array) {
- return WIDE_BASE == NARROW_BASE || array instanceof double[] || array instanceof long[] ? WIDE_BASE : NARROW_BASE;
+        return WIDE_BASE == NARROW_BASE || array instanceof double[] || array instanceof long[]
+                ? WIDE_BASE
+                : NARROW_BASE;
     }
 
     /** The two ranges do not overlap. */

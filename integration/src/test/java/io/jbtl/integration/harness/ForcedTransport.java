@@ -26,7 +26,7 @@ public enum ForcedTransport {
 
     public static final List<ForcedTransport> MAIN_OF_UCT = List.of(POSIX_RINGS, POSIX, TCP);
 
- private final String domain;
+    private final String domain;
     private final boolean rings;
     private final String connectionDomain;
 

@@ -36,7 +36,19 @@ class DeliveryTest {
                 .add(
                         "each form and size at lowered limits",
                         ForcedTransport.MAIN,
-                        Map.of("btl_nio_sm_max_send_size", 1000, "btl_nio_tcp_max_send_size", 1000, "btl_nio_sm_eager_limit", 32, "btl_nio_tcp_eager_limit", 32, "btl_uct_eager_limit", 32, "btl_uct_max_send_size", 1000),
+                        Map.of(
+                                "btl_nio_sm_max_send_size",
+                                1000,
+                                "btl_nio_tcp_max_send_size",
+                                1000,
+                                "btl_nio_sm_eager_limit",
+                                32,
+                                "btl_nio_tcp_eager_limit",
+                                32,
+                                "btl_uct_eager_limit",
+                                32,
+                                "btl_uct_max_send_size",
+                                1000),
                         (btl, transport) -> {
                             assertThat(CheckedMessages.next(btl).eagerLimit()).isEqualTo(32);
                             assertThat(CheckedMessages.next(btl).maxSendSize()).isEqualTo(1000);

@@ -212,6 +212,10 @@ public final class OpenMpiChecks {
         file.writeAll(new int[] {me, me + 4}, 2, MPI.INT);
         assertThat(file.getByteOffset(file.getPosition())).isEqualTo(32 + 4L * me);
         file.sync();
+        refused(
+                MPI.ERR_TYPE,
+                "overlap",
+                () -> file.setView(0, MPI.INT, Datatype.createResized(MPI.INT, 0, 2), "native"));
         file.setView(0, MPI.INT, MPI.INT, "native");
         file.seekShared(0, MPI.SEEK_END);
         file.writeOrdered(new int[] {8 + me}, 1, MPI.INT);
@@ -251,5 +255,12 @@ public final class OpenMpiChecks {
                 MPI.ERR_TRUNCATE,
                 "8 bytes",
                 () -> world.sendRecv(two, 2, MPI.INT, next, 0, new int[1], 1, MPI.INT, previous, 0));
+        Request tooShort = world.iRecv(MPI.newIntBuffer(1), 1, MPI.INT, previous, 1);
+        world.send(two, 2, MPI.INT, next, 1);
+        refused(MPI.ERR_TRUNCATE, "getStatus", () -> {
+            while (tooShort.getStatus() == null) {
+                Thread.onSpinWait();
+            }
+        });
     }
 }

@@ -1,8 +1,8 @@
 package io.jbtl.spi.lifecycle;
 
-import io.jbtl.spi.BtlException;
 import io.jbtl.params.Param;
 import io.jbtl.params.Params;
+import io.jbtl.spi.BtlException;
 import io.jbtl.spi.endpoint.ModuleSelector;
 import io.jbtl.spi.internal.BaseParams;
 import io.jbtl.spi.modex.ModexEntry;
@@ -105,12 +105,15 @@ public final class OpenSequence {
         Set<String> running = new HashSet<>();
         Set<String> needed = new HashSet<>();
         for (int rank = 0; rank < job.size(); rank++) {
-            try { ModexEntry entry = ModexEntry.decode(rank, entries.get(rank));
-running.addAll(entry.addresses().keySet());
-needed.addAll(entry.standingBy()); } catch (BtlException damaged) {
-// It is reported to whoever needs that rank.
-} }
-needed.retainAll(running);
+            try {
+                ModexEntry entry = ModexEntry.decode(rank, entries.get(rank));
+                running.addAll(entry.addresses().keySet());
+                needed.addAll(entry.standingBy());
+            } catch (BtlException damaged) {
+                // It is reported to whoever needs that rank.
+            }
+        }
+        needed.retainAll(running);
         for (Component fallback : components.standingBy.values()) {
             Provider provider = needed.contains(fallback.name()) ? components.discover(fallback) : null;
             if (provider != null) {

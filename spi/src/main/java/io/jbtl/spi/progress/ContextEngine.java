@@ -41,11 +41,11 @@ public final class ContextEngine {
     private final Map<BtlModule, TrafficCounters> traffic = new ConcurrentHashMap<>();
     private Worker[] workers = {};
 
- /** The first of them, which a field reaches in fewer loads. It is set before any progress. */
- @SuppressWarnings("NullAway.Init")
- private Worker firstWorker;
+    /** The first of them, which a field reaches in fewer loads. It is set before any progress. */
+    @SuppressWarnings("NullAway.Init")
+    private Worker firstWorker;
 
- private boolean moreWorkers;
+    private boolean moreWorkers;
     private boolean closing;
     private boolean linksClosing;
 
@@ -68,8 +68,8 @@ public final class ContextEngine {
         try {
             workers = modules.openWorkers(index, inbox);
             firstWorker = workers[0];
- moreWorkers = workers.length > 1;
- idle.sleepOn(workers);
+            moreWorkers = workers.length > 1;
+            idle.sleepOn(workers);
         } finally {
             lease.exit();
         }
@@ -85,10 +85,12 @@ public final class ContextEngine {
     }
 
     /** Enters the guard, and refuses a call from a handler or completion. */
-    public Lease enterToProgress() { return refuseIfNested(guard.enter()); }
+    public Lease enterToProgress() {
+        return refuseIfNested(guard.enter());
+    }
 
- /** Returns the lease of a caller that has just entered in order to make progress. */
- public Lease refuseIfNested(Lease lease) {
+    /** Returns the lease of a caller that has just entered in order to make progress. */
+    public Lease refuseIfNested(Lease lease) {
         if (lease.depth > 1) {
             throw refuseNested(lease);
         }

@@ -35,7 +35,8 @@ class ModexEntryTest {
     void theLayoutIsAsDocumented() {
         byte[] bytes = sealed(HexFormat.of()
                 .parseHex("4a42" + "0003" + "00000003" + "00000002" + "00000007" + "ffffffff" + "00000002"
-                        + "00000003" + "756374" + "00000003" + "010203" + "00000002" + "c3a9" + "00000000" + "00000001" + "00000003" + "6e696f"
+                        + "00000003" + "756374" + "00000003" + "010203" + "00000002" + "c3a9" + "00000000" + "00000001"
+                        + "00000003" + "6e696f"
                         + "00000000"));
         ModexEntry card = ModexEntry.decode(1, bytes);
         assertThat(card.contexts()).isEqualTo(3);

@@ -214,9 +214,11 @@ public final class TypedBuffer extends BufferStorage implements Span, DataSink {
     }
 
     /** Returns the array if the data is one run of it, from {@link #position} 0, and otherwise null. */
- public @Nullable Object runArray() { return gaps == null ? array : null; }
+    public @Nullable Object runArray() {
+        return gaps == null ? array : null;
+    }
 
- public boolean isInArray() {
+    public boolean isInArray() {
         return array != null;
     }
 

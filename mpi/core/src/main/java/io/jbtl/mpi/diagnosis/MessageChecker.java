@@ -11,7 +11,6 @@ import io.jbtl.mpi.p2p.protocol.MessageHeaders;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.util.HashMap;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

@@ -1,6 +1,5 @@
 package io.jbtl.mpi.diagnosis;
 
-import java.util.HashMap;
 import io.jbtl.mpi.internal.ListItem;
 import io.jbtl.mpi.p2p.protocol.EagerChannel;
 import io.jbtl.mpi.p2p.protocol.MessageHeaders;
@@ -16,12 +15,9 @@ import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Carries the tools' own messages. They keep their place among a channel's other messages, and need no receive. One of any
@@ -51,7 +47,7 @@ final class ToolMessages {
     private final ProgressEngine engine;
     private final Context context;
     private final Map<Kind, Reader> readers = new HashMap<>();
-private final Map<EagerChannel, ByteArrayOutputStream> partial = new HashMap<>();
+    private final Map<EagerChannel, ByteArrayOutputStream> partial = new HashMap<>();
     private final List<Kind> kinds = List.of(Kind.values());
 
     ToolMessages(ProgressEngine engine, Btl btl) {

@@ -33,9 +33,9 @@ public final class CommContext {
     final int key;
 
     /** The channels in use, by member. A team whose ranks are the world's shares the engine's row. */
-private final @Nullable EagerChannel[] channels;
+    private final @Nullable EagerChannel[] channels;
 
-private final FastReceive fastReceive;
+    private final FastReceive fastReceive;
 
     /** The key of each member's match queues in the team's first life, or null if all have this rank's. */
     private final int @Nullable [] firstKeys;
@@ -51,7 +51,7 @@ private final FastReceive fastReceive;
         this.queues = queues;
         this.key = queues.key();
         this.channels = ranks.isIdentity() ? engine.channels.row(level) : new EagerChannel[ranks.size()];
- this.fastReceive = engine.fastReceive;
+        this.fastReceive = engine.fastReceive;
         this.firstKeys = firstKeys;
         this.keyAdvance = queues.key() - (firstKeys == null ? 0 : firstKeys[rank]);
         queues.members = this;
@@ -72,18 +72,21 @@ private final FastReceive fastReceive;
         queues = all.queues;
         key = all.key;
         channels = new EagerChannel[members.length];
- fastReceive = all.fastReceive;
+        fastReceive = all.fastReceive;
         firstKeys = keys;
         keyAdvance = all.keyAdvance;
     }
 
     public EagerChannel channel(int member) {
         EagerChannel channel = channels[member];
-return channel != null ? channel : findChannel(member); }
+        return channel != null ? channel : findChannel(member);
+    }
 
-private EagerChannel findChannel(int member) { EagerChannel channel = channelToWorld(ranks.worldRank(member));
-channels[member] = channel;
-return channel; }
+    private EagerChannel findChannel(int member) {
+        EagerChannel channel = channelToWorld(ranks.worldRank(member));
+        channels[member] = channel;
+        return channel;
+    }
 
     EagerChannel channelToWorld(int world) {
         return engine.channels.to(world, level);
@@ -181,12 +184,16 @@ return channel; }
      */
     int receiveSoon(
             int member, int tag, Object target, boolean toArray, long offset, long most, @Nullable Status status) {
-        if (member == Team.PROC_NULL || !queues.isEmpty() || !engine.isAtRest()) { return FastReceive.MISSED; }
-EagerChannel channel = member == Team.ANY_SOURCE ? null : channel(member);
-if ((channel != null ? channel.ending() : sourceFailure(member)) != null) { return FastReceive.MISSED; }
-FastReceive fast = fastReceive;
-int length = fast.await(this, channel, tag, target, toArray, offset, 0, most);
-if (length >= 0 && status != null) {
+        if (member == Team.PROC_NULL || !queues.isEmpty() || !engine.isAtRest()) {
+            return FastReceive.MISSED;
+        }
+        EagerChannel channel = member == Team.ANY_SOURCE ? null : channel(member);
+        if ((channel != null ? channel.ending() : sourceFailure(member)) != null) {
+            return FastReceive.MISSED;
+        }
+        FastReceive fast = fastReceive;
+        int length = fast.await(this, channel, tag, target, toArray, offset, 0, most);
+        if (length >= 0 && status != null) {
             MutableStatus.fill(
                     status, member == Team.ANY_SOURCE ? ranks.rankOf(fast.source) : member, fast.tag, length, 0);
         }

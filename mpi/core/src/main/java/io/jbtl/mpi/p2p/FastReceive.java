@@ -1,8 +1,8 @@
 package io.jbtl.mpi.p2p;
 
-import io.jbtl.mpi.p2p.protocol.EagerChannel;
 import io.jbtl.mpi.Team;
 import io.jbtl.mpi.datatype.DataSink;
+import io.jbtl.mpi.p2p.protocol.EagerChannel;
 import io.jbtl.mpi.p2p.protocol.MessageHeaders;
 import io.jbtl.mpi.progress.ProgressEngine;
 import io.jbtl.spi.Context;
@@ -45,7 +45,14 @@ public final class FastReceive {
 
     /** Returns the length of the message, which is from {@code least} to {@code most}, or {@link #MISSED}. With no channel, any source will do. */
     int await(
-            CommContext comm, @Nullable EagerChannel from, int tag, Object target, boolean toArray, long offset, long least, long most) {
+            CommContext comm,
+            @Nullable EagerChannel from,
+            int tag,
+            Object target,
+            boolean toArray,
+            long offset,
+            long least,
+            long most) {
         if (this.comm != comm) { // A store would cost a write barrier for each message.
             this.comm = comm;
             this.key = comm.key;

@@ -30,7 +30,7 @@ public abstract non-sealed class PointToPointCalls implements PointToPoint {
     private final ProgressLock lock;
     private final Transfers transfers;
     private final Request sent;
- private final int size;
+    private final int size;
     private boolean closed;
 
     protected PointToPointCalls(CommContext comm) {
@@ -39,7 +39,7 @@ public abstract non-sealed class PointToPointCalls implements PointToPoint {
         this.lock = engine.lock;
         this.transfers = new Transfers(comm);
         this.sent = engine.requests.sent;
- this.size = comm.ranks.size();
+        this.size = comm.ranks.size();
     }
 
     /** Takes the progress lock to start something on this team. */
@@ -86,7 +86,9 @@ public abstract non-sealed class PointToPointCalls implements PointToPoint {
 
     @Override
     public final void send(Span data, int destination, int tag) {
-        if (!sentAtOnce((TypedBuffer) data, destination, tag)) { var _ = send(data, destination, tag, SendMode.STANDARD, true); }
+        if (!sentAtOnce((TypedBuffer) data, destination, tag)) {
+            var _ = send(data, destination, tag, SendMode.STANDARD, true);
+        }
     }
 
     @Override
@@ -101,7 +103,9 @@ public abstract non-sealed class PointToPointCalls implements PointToPoint {
 
     @Override
     public final Request isend(Span data, int destination, int tag) {
-        return sentAtOnce((TypedBuffer) data, destination, tag) ? sent : send(data, destination, tag, SendMode.STANDARD, false);
+        return sentAtOnce((TypedBuffer) data, destination, tag)
+                ? sent
+                : send(data, destination, tag, SendMode.STANDARD, false);
     }
 
     @Override
@@ -126,13 +130,20 @@ public abstract non-sealed class PointToPointCalls implements PointToPoint {
     }
 
     /** The short path of a standard send, for a small run of an array. It leaves bad arguments to the usual path. */
-private boolean sentAtOnce(TypedBuffer data, int destination, int tag) {
-Object array = data.runArray();
-if (array == null || (destination | tag) < 0 || destination >= size) { return false; }
-enter();
-try { return comm.trySendArray(destination, tag, array, data.position(0), data.bytes()); } finally { lock.exit(); } }
+    private boolean sentAtOnce(TypedBuffer data, int destination, int tag) {
+        Object array = data.runArray();
+        if (array == null || (destination | tag) < 0 || destination >= size) {
+            return false;
+        }
+        enter();
+        try {
+            return comm.trySendArray(destination, tag, array, data.position(0), data.bytes());
+        } finally {
+            lock.exit();
+        }
+    }
 
-private Request endSend(AbstractRequest send, boolean block) {
+    private Request endSend(AbstractRequest send, boolean block) {
         if (!block) {
             return send;
         } else if (send.lent) {
@@ -395,7 +406,15 @@ private Request endSend(AbstractRequest send, boolean block) {
         return new IllegalArgumentException("tag " + tag + " is negative: only a receive may give ANY_TAG");
     }
 
-private int receiveSoon(TypedBuffer room, int source, int tag, @Nullable Status status) {
-Object array = room.runArray();
-return comm.receiveSoon(source, tag, array != null ? array : room, array != null, array != null ? room.position(0) : 0, room.bytes(), status); }
+    private int receiveSoon(TypedBuffer room, int source, int tag, @Nullable Status status) {
+        Object array = room.runArray();
+        return comm.receiveSoon(
+                source,
+                tag,
+                array != null ? array : room,
+                array != null,
+                array != null ? room.position(0) : 0,
+                room.bytes(),
+                status);
+    }
 }

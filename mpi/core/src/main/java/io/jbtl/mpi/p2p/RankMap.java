@@ -45,9 +45,11 @@ public final class RankMap {
     }
 
     /** Returns whether each member has the same rank as in the world. */
- public boolean isIdentity() { return inverse == null; }
+    public boolean isIdentity() {
+        return inverse == null;
+    }
 
- public int worldRank(int rank) {
+    public int worldRank(int rank) {
         return world[rank];
     }
 
