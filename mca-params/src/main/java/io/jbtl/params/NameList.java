@@ -112,6 +112,11 @@ public final class NameList {
         return sentences;
     }
 
+    /** Returns the items that match none of {@code names}. */
+    public List<String> unmatched(Collection<String> names) {
+        return items.stream().filter(item -> !matchesAny(item, names)).toList();
+    }
+
     private static boolean matchesAny(String item, Collection<String> names) {
         return names.stream().anyMatch(new NameList(false, List.of(item))::includes);
     }

@@ -1,5 +1,6 @@
 package io.jbtl.params;
 
+import java.util.stream.Stream;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -79,7 +80,7 @@ final class UnclaimedNames {
 
     private boolean isSuspect(Assignment assignment) {
         String name = assignment.name();
-        if (name.startsWith("btl_uct_") || name.startsWith("jbtl_") || name.startsWith("ompi_mca_btl_uct_")) {
+        if (Stream.of("btl_uct_", "btl_nio_", "jbtl_", "ompi_mca_btl_uct_").anyMatch(name::startsWith)) {
             return true;
         }
         // A slip in the prefix itself, such as blt_uct_; but btl_tcp_ and btl_ofi_ are Open MPI's.

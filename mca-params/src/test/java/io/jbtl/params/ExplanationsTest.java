@@ -89,6 +89,11 @@ class ExplanationsTest {
     }
 
     @Test
+    void anyUnknownNameOfNioWarns() {
+        assertThat(with("btl_nio_tls", 1).warnings()).singleElement().asString().startsWith("unknown parameter btl_nio_tls");
+    }
+
+    @Test
     void aValueForAnAbsentScopeIsUnusedAndNoWarning() {
         Params params = with("btl_uct_mlx5_10_rndv_eager_limit", 0);
         assertThat(params.get(SampleParams.RNDV.in("mlx5_1"))).isEqualTo(2);

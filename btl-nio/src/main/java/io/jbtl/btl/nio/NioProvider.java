@@ -202,9 +202,8 @@ final class NioProvider implements Provider {
         try {
             return folder == null ? Optional.empty() : Optional.of(MappedRegion.create(folder, size, arena));
         } catch (IOException e) {
-            job.warn("a region does not fit in "
-                    + Objects.requireNonNull(plan.sm()).folder() + " (" + e.getMessage()
-                    + "). Such regions are in ordinary memory, which peers cannot map");
+            job.trace(10, () -> "no shared region of " + size + " bytes: " + e);
+            job.warn("a region does not fit in " + Objects.requireNonNull(plan.sm()).folder() + ". Such regions are in ordinary memory, which peers cannot map");
             return Optional.empty();
         }
     }

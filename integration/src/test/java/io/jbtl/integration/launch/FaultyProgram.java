@@ -1,5 +1,8 @@
 package io.jbtl.integration.launch;
 
+import java.util.concurrent.Callable;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.util.concurrent.FutureTask;
 import mpi.Intracomm;
 import mpi.MPI;
@@ -43,6 +46,7 @@ public final class FaultyProgram {
         if (rank == 3) {
             Thread.sleep(600_000);
         }
+        world.Irecv(new int[1], 0, 1, MPI.INT, 3, 99).Test(); // The last rank could end this, but nobody waits for it.
         world.Recv(ints, 0, 1, MPI.INT, (rank + 1) % 3, 7); // cycle
     }
 
@@ -106,14 +110,28 @@ public final class FaultyProgram {
 
     /** It is correct, though it comes close to each fault. */
     void correct() throws Exception {
-        var late = new FutureTask<Void>(() -> {
+        receiveAfter(() -> {
             Thread.sleep(800);
-            world.Send(new int[1], 0, 1, MPI.INT, next, 1);
             return null;
-        });
-        new Thread(late).start();
-        world.Recv(ints, 0, 1, MPI.INT, MPI.ANY_SOURCE, 1);
-        late.get();
+        }, Thread.ofPlatform());
+        receiveAfter(() -> new ProcessBuilder("sleep", "0.8").start().waitFor(), Thread.ofPlatform());
+        receiveAfter(() -> {
+            try (var server = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+                server.setSoTimeout(800);
+                return server.accept();
+            } catch (SocketTimeoutException expected) {
+                return null;
+            }
+        }, Thread.ofVirtual());
+
+        // Rank 0 sends ints to rank 1, and gets doubles back.
+        int[] counts = {rank == 1 ? 1 : 0, rank == 0 ? 1 : 0};
+        Intracomm pair = world.Split(rank / 2, rank);
+        if (rank == 0) {
+            pair.Alltoallv(ints, 0, counts, new int[2], MPI.INT, new double[1], 0, counts, new int[2], MPI.DOUBLE);
+        } else if (rank == 1) {
+            pair.Alltoallv(new double[1], 0, counts, new int[2], MPI.DOUBLE, ints, 0, counts, new int[2], MPI.INT);
+        }
 
         MPI.Buffer_attach(new byte[1 << 20]);
         world.Bsend(new int[50_000], 0, 50_000, MPI.INT, next, 2);
@@ -134,6 +152,18 @@ public final class FaultyProgram {
         }
         world.Sendrecv_replace(ints, 0, 2, MPI.INT, next, 5, MPI.ANY_SOURCE, 5);
         world.Split(rank % 2, 0).Bcast(new Object[] {"text"}, 0, 1, MPI.OBJECT, 0);
+    }
+
+    /** Every rank waits for a message that another thread sends once its pause is over. */
+    private void receiveAfter(Callable<?> pause, Thread.Builder thread) throws Exception {
+        var late = new FutureTask<Void>(() -> {
+            pause.call();
+            world.Send(new int[1], 0, 1, MPI.INT, next, 1);
+            return null;
+        });
+        thread.start(late);
+        world.Recv(ints, 0, 1, MPI.INT, MPI.ANY_SOURCE, 1);
+        late.get();
     }
 
     /** Rank 1 waits for rank 0, which sleeps. */

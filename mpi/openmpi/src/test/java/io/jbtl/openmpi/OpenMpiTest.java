@@ -83,6 +83,25 @@ class OpenMpiTest {
     }
 
     @Test
+    @Tag("slow")
+    void aCheckIsSilentWhenAMemberSitsAReductionOut() throws Exception {
+        Path source = Files.writeString(folder.resolve("App.java"), """
+                import mpi.*;
+                class App {
+                    void main(String[] args) throws Exception {
+                        MPI.Init(args);
+                        int me = MPI.COMM_WORLD.getRank();
+                        Intercomm inter = MPI.COMM_WORLD.createIntercomm(MPI.COMM_WORLD.split(me % 2, me), 0, 1 - me % 2, 9);
+                        int[] sum = {0};
+                        inter.reduce(new int[] {me}, sum, 1, MPI.INT, MPI.SUM, me == 0 ? MPI.ROOT : me == 2 ? MPI.PROC_NULL : 0);
+                        if (me == 0) IO.println(sum[0]);
+                        MPI.Finalize();
+                    }
+                }""");
+        assertThat(run(0, "posix", "--check", source.toString())).isEqualTo("4\n");
+    }
+
+    @Test
     void theExampleRunsFromItsSource() throws Exception {
         assertThat(run(0, "posix", "../../examples/OpenMpiTasks.java")).isEqualTo("78498 primes below 1000000\n");
     }

@@ -1,5 +1,6 @@
 package io.jbtl.btl.nio.control;
 
+import io.jbtl.spi.provider.Job;
 import io.jbtl.btl.nio.stream.Authentication;
 import io.jbtl.btl.nio.stream.ByteStream;
 import io.jbtl.btl.nio.stream.TlsIdentity;
@@ -33,13 +34,24 @@ final class Dialler {
     final Selector selector;
     final SecureRandom random;
 
-    private final @Nullable TlsIdentity tls;
+    private final Job job;
+private final @Nullable TlsIdentity tls;
     private final List<Dial> paused = new ArrayList<>();
+private boolean warnedOfShortage;
 
-    Dialler(Selector selector, @Nullable TlsIdentity tls, SecureRandom random) {
+    Dialler(Job job, Selector selector, @Nullable TlsIdentity tls, SecureRandom random) {
+this.job = job;
         this.selector = selector;
         this.tls = tls;
         this.random = random;
+    }
+
+    /** Peers see only silence from a rank that can open no socket, so it says so, once. */
+    void warnOfShortage(IOException cause) {
+        if (!warnedOfShortage) {
+            warnedOfShortage = true;
+            job.warn("nio can open no socket for now (" + cause.getMessage() + "). See 'ulimit -n'");
+        }
     }
 
     /** Sets a connected socket up. */
@@ -107,7 +119,8 @@ final class Dialler {
                         : SocketChannel.open(StandardProtocolFamily.UNIX);
             } catch (IOException noDescriptor) {
                 // What this process lacks says nothing about the peer, so it does not count as an attempt.
-                pause();
+warnOfShortage(noDescriptor);
+pause();
                 return;
             }
             try {
@@ -130,7 +143,7 @@ final class Dialler {
                     stream = streamOn(socket, true);
                     authentication = Authentication.ofDialler(stream, secret, random, purpose);
                 }
-                boolean proven = authentication.advance();
+                boolean proven = prove(authentication);
                 socket.keyFor(selector)
                         .interestOps(
                                 SelectionKey.OP_READ | (authentication.isBlockedOnWrite() ? SelectionKey.OP_WRITE : 0));
@@ -140,6 +153,15 @@ final class Dialler {
                 }
             } catch (IOException e) {
                 fail(e);
+            }
+        }
+
+        /** A stranger that listens at the peer's address can make TLS throw almost anything. */
+        private static boolean prove(Authentication authentication) throws IOException {
+            try {
+                return authentication.advance();
+            } catch (RuntimeException e) {
+                throw new IOException(e.getMessage(), e);
             }
         }
 

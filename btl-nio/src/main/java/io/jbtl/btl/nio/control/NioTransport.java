@@ -61,7 +61,7 @@ public final class NioTransport implements ConnectionTransport {
                 ((Selectable) key.attachment()).advance();
             }
         });
-        dialler = new Dialler(sockets.selector, tls, random);
+        dialler = new Dialler(state.job(), sockets.selector, tls, random);
         acceptor = new Acceptor(state, dialler, this::accepted);
         for (ServerSocketChannel listener : listeners) {
             acceptor.serve(listener);

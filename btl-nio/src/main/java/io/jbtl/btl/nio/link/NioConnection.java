@@ -53,7 +53,7 @@ final class NioConnection extends LinkLifecycle implements WireUpHandshake.Actio
     private @Nullable ByteStream stream;
     private @Nullable StreamReader reader;
     private @Nullable StreamWriter writer;
-    private String device = "memory";
+    private String device;
 
     /** Whether the selector has found the stream readable since the last poll. */
     private boolean readable;
@@ -62,6 +62,7 @@ final class NioConnection extends LinkLifecycle implements WireUpHandshake.Actio
         NioModexEntry entry = worker.state.directory().entry(rank);
         super(table, module, rank, key);
         this.worker = worker;
+device = module.name().endsWith("sm") ? "memory" : "not connected";
         this.state = worker.state;
         this.module = module;
         theirs = entry;

@@ -42,6 +42,9 @@ public record NioPlan(@Nullable Sm sm, @Nullable Tcp tcp, int contexts, Duration
             reasons.add("btl_nio_modules is '" + modules + "', and the modules are sm and tcp");
             throw new ParamException("nio has no module to use: " + String.join("; ", reasons));
         }
+        for (String item : modules.unmatched(List.of("sm", "tcp"))) {
+            params.warn("btl_nio_modules: '" + item + "' matches nothing. The modules are sm and tcp");
+        }
         if (modules.includes("sm") && sm == null) {
             if (params.explain(NioParams.MODULES).asked() == null) {
                 params.warn("nio uses tcp in place of shared memory, which is slower: " + reasons.getFirst());

@@ -18,6 +18,8 @@ import org.jspecify.annotations.Nullable;
  * The collectives of one team. Each checks its arguments, gets a schedule, and runs it, to its end if it should wait.
  */
 public final class Collectives {
+    private static final String BETWEEN_GROUPS = "reduction between groups";
+
     /** Up to this many members, an allgatherv sends each part straight to every member. */
     private static final int FEW = 8;
 
@@ -260,7 +262,18 @@ public final class Collectives {
         CollectiveSchedule plan = reduction.plan(comm.rank, mine.bytes(), result.bytes());
         team.enter();
         try {
-            return start("reduction between groups", -1, -1, request(false), plan, mine, result, op, false);
+            return start(BETWEEN_GROUPS, -1, -1, request(false), plan, mine, result, op, false);
+        } finally {
+            team.exit();
+        }
+    }
+
+    /** Takes the part of a member that neither gives to a reduction between groups, nor gets its result. */
+    public Request sitOutReduction() {
+        team.enter();
+        try {
+            CollectiveSchedule nothing = new CollectiveSchedule().await();
+            return start(BETWEEN_GROUPS, -1, -1, request(false), nothing, TypedBuffer.EMPTY, TypedBuffer.EMPTY, null, false);
         } finally {
             team.exit();
         }

@@ -134,7 +134,7 @@ public final class JoinedGroups extends PointToPointCalls implements Intercommun
         int[] receivers = root == ROOT ? new int[] {both.rank()} : new int[0];
         var reduction = new GroupReduction(collector, remoteRanks, receivers, null);
         return root == Team.PROC_NULL
-                ? ialltoallw(new Span[remote.size()], new Span[remote.size()])
+                ? both.collectives().sitOutReduction()
                 : both.collectives().reduceBetween(reduction, in, root == ROOT ? out : Span.empty(), op);
     }
 

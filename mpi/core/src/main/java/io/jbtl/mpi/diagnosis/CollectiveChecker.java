@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 final class CollectiveChecker implements EngineObserver {
     private static final int MAX_NOTE_BYTES = 4096;
 
-    /** A member's call as text. A type is empty where any may match. */
+    /** A member's call as text. A type or an operation is empty where any may match. */
     private record Note(String kind, int root, long bytes, String op, String inType, String outType, CallSite site) {
         static Note of(CollectiveCall call) {
             Op op = call.op();
@@ -67,12 +67,13 @@ final class CollectiveChecker implements EngineObserver {
                 return "kind";
             } else if (root != other.root) {
                 return "root";
-            } else if (!op.equals(other.op)) {
+            } else if (clash(op, other.op)) {
                 return "operation";
             } else if (clash(inType, other.outType)
                     || clash(outType, other.inType)
-                    || clash(inType, other.inType)
-                    || clash(outType, other.outType)) {
+                    
+                    // Only in an alltoallv may each direction between two members have a type of its own.
+                    || (!kind.endsWith("alltoallv") && (clash(inType, other.inType) || clash(outType, other.outType)))) {
                 return "type";
             }
             return bytes != other.bytes ? "size" : null;

@@ -132,7 +132,7 @@ final class DeadlockDetector implements EngineObserver {
             return channels;
         }
         List<PendingOperation> operations = PendingOperation.of(engine).stream()
-                .filter(PendingOperation::holdsUp)
+                .filter(operation -> waits.values().stream().anyMatch(wait -> operation.holdsUp(wait.goal())))
                 .toList();
         if (!operations.equals(blockedOn)) {
             blockedOn = operations;

@@ -90,7 +90,7 @@ final class MessageChecker implements EngineObserver {
     @Override
     public void posting(ReceiveRequest receive) {
         if (receive.tag >= Team.ANY_TAG && !receive.isProbe()) {
-            var pending = new PendingOperation(receive.source, 0, receive.tag, 0, receive.comm(), false);
+            var pending = new PendingOperation(receive.source, 0, receive.tag, 0, receive.comm(), receive);
             var _ = requests.follow(receive, CallSite.here(), pending.toString(), null);
         }
     }

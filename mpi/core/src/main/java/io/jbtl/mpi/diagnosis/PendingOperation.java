@@ -1,5 +1,8 @@
 package io.jbtl.mpi.diagnosis;
 
+import io.jbtl.mpi.request.AbstractRequest;
+import java.util.function.BooleanSupplier;
+import io.jbtl.mpi.request.RequestSets;
 import io.jbtl.mpi.Team;
 import io.jbtl.mpi.p2p.CommContext;
 import io.jbtl.mpi.p2p.ReceiveRequest;
@@ -16,27 +19,27 @@ import org.jspecify.annotations.Nullable;
  *
  * @param peer a rank in the world, or {@link Team#ANY_SOURCE}
  * @param comm the team of a receive, or null for a send
- * @param awaited whether the program has waited for it or tested it
+ * @param request null for a blocking receive that has none
  */
 record PendingOperation(
-        int peer, int level, int tag, long bytes, @Nullable CommContext comm, boolean awaited) {
+        int peer, int level, int tag, long bytes, @Nullable CommContext comm, @Nullable AbstractRequest request) {
     /** Lists an engine's. A caller without the progress lock gets a list that may be out of date, or an exception. */
     static List<PendingOperation> of(ProgressEngine engine) {
         List<PendingOperation> all = new ArrayList<>();
         CommContext fast = engine.fastReceive.waitingIn();
         if (fast != null) {
-            all.add(new PendingOperation(engine.fastReceive.source, fast.level, engine.fastReceive.tag, 0, fast, true));
+            all.add(new PendingOperation(engine.fastReceive.source, fast.level, engine.fastReceive.tag, 0, fast, null));
         }
         for (MatchQueues queues : engine.contextIds.all()) {
             for (ReceiveRequest receive : queues.postedReceives()) {
                 CommContext comm = receive.comm();
-                all.add(new PendingOperation(receive.source, comm.level, receive.tag, 0, comm, receive.awaited));
+                all.add(new PendingOperation(receive.source, comm.level, receive.tag, 0, comm, receive));
             }
         }
         for (SendRequest send : engine.rendezvousSends.all()) {
             EagerChannel channel = send.channel();
             all.add(new PendingOperation(
-                    channel.rank, channel.endpoint.level(), send.tag(), send.length(), null, send.awaited));
+                    channel.rank, channel.endpoint.level(), send.tag(), send.length(), null, send));
         }
         return all;
     }
@@ -45,9 +48,17 @@ record PendingOperation(
         return tag < Team.ANY_TAG;
     }
 
-    /** Returns whether a call that waits could be waiting for this. */
-    boolean holdsUp() {
-        return awaited || isOfCollective();
+    /** Returns whether the program has waited for it or tested it. */
+    boolean awaited() {
+        return request == null || request.awaited;
+    }
+
+    /** Returns whether a call that waits for {@code goal} could be waiting for this. */
+    boolean holdsUp(BooleanSupplier goal) {
+        return request == null
+                || isOfCollective()
+                || (goal instanceof AbstractRequest one && one.standsFor(request))
+                || (goal instanceof RequestSets.AnyDone any && any.includes(request));
     }
 
     @Override

@@ -94,7 +94,7 @@ final class Profiler implements EngineObserver, Runnable {
             Set<Integer> peers = new HashSet<>();
             try {
                 for (PendingOperation operation : PendingOperation.of(engine)) {
-                    if (operation.holdsUp()) {
+                    if (operation.awaited() || operation.isOfCollective()) {
                         peers.add(operation.peer());
                     }
                 }

@@ -23,7 +23,17 @@ final class ProgramThreads {
     boolean areStillBut(Set<Thread> waiting) {
         Set<Thread> threads = new HashSet<>(Thread.getAllStackTraces().keySet());
         threads.addAll(virtualCallers);
-        return threads.stream().allMatch(thread -> waiting.contains(thread) || !isOfProgram(thread) || isStill(thread));
+        return threads.stream().allMatch(thread -> waiting.contains(thread) || !isOfProgram(thread) || isStill(thread))
+                && threads.stream().noneMatch(ProgramThreads::wakesThreadsFromOutside);
+    }
+
+    /**
+     * A thread that waits for a child process, or a virtual one that waits for a socket, looks as if it waited for
+     * another of the program's. These threads of the JDK's wake it.
+     */
+    private static boolean wakesThreadsFromOutside(Thread thread) {
+        return thread.getName().endsWith("Poller")
+                || (thread.getName().startsWith("process reaper") && thread.getState() == Thread.State.RUNNABLE);
     }
 
     private static boolean isOfProgram(Thread thread) {

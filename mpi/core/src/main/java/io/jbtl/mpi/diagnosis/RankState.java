@@ -39,7 +39,7 @@ public final class RankState {
         for (int attempt = 0; engine != null && attempt < ATTEMPTS; attempt++) {
             try {
                 List<String> unmatched = unmatched(engine);
-                lines.addAll(pending(engine));
+                lines.addAll(pending(engine, lines.getFirst().startsWith("in ")));
                 lines.addAll(unmatched);
                 break;
             } catch (RuntimeException changing) {
@@ -70,11 +70,11 @@ public final class RankState {
     }
 
     /** A collective's own messages are left out. They differ from rank to rank, and say nothing about the program. */
-    private static List<String> pending(ProgressEngine engine) {
+    private static List<String> pending(ProgressEngine engine, boolean inCall) {
         return firstOf(PendingOperation.of(engine).stream()
                 .filter(operation -> !operation.isOfCollective())
                 .sorted(Comparator.comparing(operation -> !operation.awaited()))
-                .map(operation -> (operation.awaited() ? "waits for " : "has started ") + operation)
+                .map(operation -> (inCall && operation.awaited() ? "waits for " : "has started ") + operation)
                 .distinct()
                 .toList());
     }

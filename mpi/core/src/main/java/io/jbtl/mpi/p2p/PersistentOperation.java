@@ -65,4 +65,9 @@ public final class PersistentOperation extends AbstractRequest implements Persis
     public void describe(Status status) {
         run.describe(status);
     }
+
+    @Override
+    public boolean standsFor(AbstractRequest operation) {
+        return run.standsFor(operation);
+    }
 }

@@ -87,6 +87,11 @@ public abstract non-sealed class AbstractRequest extends ListItem implements Req
         return error;
     }
 
+    /** Returns whether a wait for this request is a wait for {@code operation}. */
+    public boolean standsFor(AbstractRequest operation) {
+        return equals(operation);
+    }
+
     /** Withdraws a pending operation if that is possible. */
     public void withdraw() {}
 

@@ -1,5 +1,6 @@
 package io.jbtl.mpi.request;
 
+import java.util.Arrays;
 import io.jbtl.mpi.Mpi;
 import io.jbtl.mpi.Request;
 import io.jbtl.mpi.diagnosis.DiagnosisOptions;
@@ -20,6 +21,11 @@ public final class RequestSets {
         @Override
         public boolean getAsBoolean() {
             return firstDone(requests) >= 0;
+        }
+
+        /** Returns whether the end of {@code operation} would end the wait. */
+        public boolean includes(AbstractRequest operation) {
+            return Arrays.stream(requests).anyMatch(each -> each instanceof AbstractRequest request && request.standsFor(operation));
         }
     }
 
