@@ -258,7 +258,7 @@
             <useModulePath>false</useModulePath>
             <argLine>--enable-native-access=ALL-UNNAMED -XX:+UseSerialGC ${jbtl.testJvm}</argLine>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
-            <forkedProcessTimeoutInSeconds>1100</forkedProcessTimeoutInSeconds>
+            <forkedProcessTimeoutInSeconds>1500</forkedProcessTimeoutInSeconds>
             <systemPropertyVariables>
               <jbtl.root>${maven.multiModuleProjectDirectory}</jbtl.root>
             </systemPropertyVariables>

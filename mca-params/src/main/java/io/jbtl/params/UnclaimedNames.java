@@ -1,6 +1,5 @@
 package io.jbtl.params;
 
-import java.util.stream.Stream;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -9,6 +8,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 
 /**
  * Sorts the names that no parameter has claimed: for a scope that is absent here, mistyped, or another component's and

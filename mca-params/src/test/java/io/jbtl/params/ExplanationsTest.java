@@ -90,7 +90,10 @@ class ExplanationsTest {
 
     @Test
     void anyUnknownNameOfNioWarns() {
-        assertThat(with("btl_nio_tls", 1).warnings()).singleElement().asString().startsWith("unknown parameter btl_nio_tls");
+        assertThat(with("btl_nio_tls", 1).warnings())
+                .singleElement()
+                .asString()
+                .startsWith("unknown parameter btl_nio_tls");
     }
 
     @Test

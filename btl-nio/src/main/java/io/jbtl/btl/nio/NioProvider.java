@@ -203,7 +203,9 @@ final class NioProvider implements Provider {
             return folder == null ? Optional.empty() : Optional.of(MappedRegion.create(folder, size, arena));
         } catch (IOException e) {
             job.trace(10, () -> "no shared region of " + size + " bytes: " + e);
-            job.warn("a region does not fit in " + Objects.requireNonNull(plan.sm()).folder() + ". Such regions are in ordinary memory, which peers cannot map");
+            job.warn("a region does not fit in "
+                    + Objects.requireNonNull(plan.sm()).folder()
+                    + ". Such regions are in ordinary memory, which peers cannot map");
             return Optional.empty();
         }
     }

@@ -1,8 +1,8 @@
 package io.jbtl.integration.launch;
 
-import java.util.concurrent.Callable;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.util.concurrent.Callable;
 import java.util.concurrent.FutureTask;
 import mpi.Intracomm;
 import mpi.MPI;
@@ -110,19 +110,23 @@ public final class FaultyProgram {
 
     /** It is correct, though it comes close to each fault. */
     void correct() throws Exception {
-        receiveAfter(() -> {
-            Thread.sleep(800);
-            return null;
-        }, Thread.ofPlatform());
+        receiveAfter(
+                () -> {
+                    Thread.sleep(800);
+                    return null;
+                },
+                Thread.ofPlatform());
         receiveAfter(() -> new ProcessBuilder("sleep", "0.8").start().waitFor(), Thread.ofPlatform());
-        receiveAfter(() -> {
-            try (var server = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-                server.setSoTimeout(800);
-                return server.accept();
-            } catch (SocketTimeoutException expected) {
-                return null;
-            }
-        }, Thread.ofVirtual());
+        receiveAfter(
+                () -> {
+                    try (var server = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+                        server.setSoTimeout(800);
+                        return server.accept();
+                    } catch (SocketTimeoutException expected) {
+                        return null;
+                    }
+                },
+                Thread.ofVirtual());
 
         // Rank 0 sends ints to rank 1, and gets doubles back.
         int[] counts = {rank == 1 ? 1 : 0, rank == 0 ? 1 : 0};

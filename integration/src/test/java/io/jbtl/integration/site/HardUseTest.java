@@ -109,7 +109,7 @@ class HardUseTest {
         assertThat(succeeds(job(2, "exchange").env("OMPI_MCA_btl", "^uct").env("UCX_TLS", "rc")))
                 .containsOnlyOnce("passed over")
                 .containsOnlyOnce("UCX_TLS");
-        job(1, "exchange").env("JBTL_MCA_btl", "^uct,memory").run().assertFailure("leaves it out");
+        job(1, "exchange").env("JBTL_MCA_btl", "^uct,memory,nio").run().assertFailure("leaves it out");
     }
 
     @Test

@@ -17,6 +17,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Decides which components a rank opens, and runs their discovery. */
 final class ComponentChoice {
+    /** Learning whether any rank runs a fallback takes a look at every rank's address, which a larger job is spared. */
+    private static final int MOST_RANKS_SCANNED = 256;
+
     private static final List<String> OPEN_MPI_COMPONENTS =
             List.of("self", "sm", "vader", "smcuda", "tcp", "openib", "ofi", "usnic", "ugni", "portals4");
 
@@ -37,13 +40,19 @@ final class ComponentChoice {
         this.job = job;
     }
 
+    /** Returns whether a fallback that stands by is opened when another rank turns out to run it. */
+    boolean mayJoinLater() {
+        return job.size() <= MOST_RANKS_SCANNED;
+    }
+
     void discover(List<Component> components) {
         if (components.isEmpty()) {
             throw new BtlException(
                     "no BTL component was found: put io.jbtl:jbtl-btl-uct or io.jbtl:jbtl-btl-nio on the class or module path");
         }
         for (Component component : admitted(components)) {
-            if (component.isFallback()) {
+            if (component.isFallback()
+                    && (mayJoinLater() || !params.get(BaseParams.COMPONENTS).mentions(component.name()))) {
                 standingBy.putIfAbsent(component.name(), component);
             } else {
                 discover(component);
@@ -58,6 +67,12 @@ final class ComponentChoice {
             throw new BtlException(
                     "no BTL component can be used. " + String.join("; ", unavailable),
                     causes.isEmpty() ? null : causes.getFirst());
+        }
+        if (!mayJoinLater()) {
+            standingBy
+                    .keySet()
+                    .forEach(name -> unavailable.add(name + ": in a job of over " + MOST_RANKS_SCANNED
+                            + " ranks it is opened beside another component only if the parameter btl names it"));
         }
         for (BtlException cause : causes) {
             if (fallsBack) {

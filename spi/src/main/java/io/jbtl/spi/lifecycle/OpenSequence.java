@@ -23,6 +23,7 @@ import java.util.Set;
 
 /** The steps of opening, in order: discovery, init, the modex. If one fails, it undoes those before. */
 public final class OpenSequence {
+
     private final Params params;
     private final Bootstrap bootstrap;
     private final Job job;
@@ -74,7 +75,7 @@ public final class OpenSequence {
                 init(provider, index++, uniform);
             }
             Modex entries = exchange();
-            if (!uniform && joinFallbacks(entries)) {
+            if (!uniform && components.mayJoinLater() && joinFallbacks(entries)) {
                 entries = exchange();
             }
             start(entries);

@@ -50,37 +50,24 @@ public interface RemoteMemory extends AutoCloseable {
         return map(Arena.global());
     }
 
-    /** Returns the lane of the native operations. A provider that has none leaves out this method and the next three. */
-    default Lane lane() {
-        throw noNativePath();
-    }
+    /** Returns the lane of the native operations. */
+    Lane lane();
 
     /** Accepts a put, whose transfer ends when {@code local} may be reused, or refuses. */
-    default boolean tryPut(long offset, Memory local, long localOffset, long length, Transfer transfer) {
-        throw noNativePath();
-    }
+    boolean tryPut(long offset, Memory local, long localOffset, long length, Transfer transfer);
 
     /** Accepts a get, whose transfer ends when the bytes are in {@code local}, or refuses. */
-    default boolean tryGet(long offset, Memory local, long localOffset, long length, Transfer transfer) {
-        throw noNativePath();
-    }
+    boolean tryGet(long offset, Memory local, long localOffset, long length, Transfer transfer);
 
     /** Accepts an atomic, or refuses. Only a compare-and-swap uses {@code expected}. */
-    default boolean tryAtomic(
+    boolean tryAtomic(
             Operation operation,
             int bytes,
             boolean fetching,
             long offset,
             long operand,
             long expected,
-            Transfer transfer) {
-        throw noNativePath();
-    }
-
-    private UnsupportedOperationException noNativePath() {
-        return new UnsupportedOperationException(
-                getClass().getName() + " names a native path that it does not implement");
-    }
+            Transfer transfer);
 
     /** Lets go of the region. No transfer is open, and the worker may have closed. */
     @Override

@@ -57,7 +57,7 @@ final class Acceptor {
                 candidate.advance();
             }
         } catch (IOException noDescriptor) {
-dialler.warnOfShortage(noDescriptor);
+            dialler.warnOfShortage(noDescriptor);
             if (!candidates.isEmpty()) {
                 candidates.getFirst().drop("this process is out of descriptors");
             }

@@ -1,10 +1,10 @@
 package io.jbtl.btl.nio.control;
 
-import io.jbtl.spi.provider.Job;
 import io.jbtl.btl.nio.stream.Authentication;
 import io.jbtl.btl.nio.stream.ByteStream;
 import io.jbtl.btl.nio.stream.TlsIdentity;
 import io.jbtl.conn.transport.Backoff;
+import io.jbtl.spi.provider.Job;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.InetSocketAddress;
@@ -35,12 +35,12 @@ final class Dialler {
     final SecureRandom random;
 
     private final Job job;
-private final @Nullable TlsIdentity tls;
+    private final @Nullable TlsIdentity tls;
     private final List<Dial> paused = new ArrayList<>();
-private boolean warnedOfShortage;
+    private boolean warnedOfShortage;
 
     Dialler(Job job, Selector selector, @Nullable TlsIdentity tls, SecureRandom random) {
-this.job = job;
+        this.job = job;
         this.selector = selector;
         this.tls = tls;
         this.random = random;
@@ -119,8 +119,8 @@ this.job = job;
                         : SocketChannel.open(StandardProtocolFamily.UNIX);
             } catch (IOException noDescriptor) {
                 // What this process lacks says nothing about the peer, so it does not count as an attempt.
-warnOfShortage(noDescriptor);
-pause();
+                warnOfShortage(noDescriptor);
+                pause();
                 return;
             }
             try {

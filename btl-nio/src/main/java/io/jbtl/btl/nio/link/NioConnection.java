@@ -62,7 +62,7 @@ final class NioConnection extends LinkLifecycle implements WireUpHandshake.Actio
         NioModexEntry entry = worker.state.directory().entry(rank);
         super(table, module, rank, key);
         this.worker = worker;
-device = module.name().endsWith("sm") ? "memory" : "not connected";
+        device = module.name().endsWith("sm") ? "memory" : "not connected";
         this.state = worker.state;
         this.module = module;
         theirs = entry;

@@ -2,8 +2,8 @@ package io.jbtl.btl.nio.shm;
 
 import io.jbtl.spi.BtlException;
 import io.jbtl.spi.Route;
+import io.jbtl.spi.provider.MappedMemory;
 import io.jbtl.spi.provider.Operation;
-import io.jbtl.spi.provider.RemoteMemory;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -12,7 +12,7 @@ import java.nio.file.Path;
 import java.util.Optional;
 
 /** A peer's {@link MappedRegion}, on which the layer does every operation itself. */
-public final class MappedPeerRegion implements RemoteMemory {
+public final class MappedPeerRegion implements MappedMemory {
     private final String folder;
     private final long number;
     private final Route route;

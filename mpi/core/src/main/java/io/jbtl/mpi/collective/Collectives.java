@@ -273,7 +273,8 @@ public final class Collectives {
         team.enter();
         try {
             CollectiveSchedule nothing = new CollectiveSchedule().await();
-            return start(BETWEEN_GROUPS, -1, -1, request(false), nothing, TypedBuffer.EMPTY, TypedBuffer.EMPTY, null, false);
+            return start(
+                    BETWEEN_GROUPS, -1, -1, request(false), nothing, TypedBuffer.EMPTY, TypedBuffer.EMPTY, null, false);
         } finally {
             team.exit();
         }

@@ -71,9 +71,10 @@ final class CollectiveChecker implements EngineObserver {
                 return "operation";
             } else if (clash(inType, other.outType)
                     || clash(outType, other.inType)
-                    
+
                     // Only in an alltoallv may each direction between two members have a type of its own.
-                    || (!kind.endsWith("alltoallv") && (clash(inType, other.inType) || clash(outType, other.outType)))) {
+                    || (!kind.endsWith("alltoallv")
+                            && (clash(inType, other.inType) || clash(outType, other.outType)))) {
                 return "type";
             }
             return bytes != other.bytes ? "size" : null;

@@ -1,8 +1,5 @@
 package io.jbtl.mpi.diagnosis;
 
-import io.jbtl.mpi.request.AbstractRequest;
-import java.util.function.BooleanSupplier;
-import io.jbtl.mpi.request.RequestSets;
 import io.jbtl.mpi.Team;
 import io.jbtl.mpi.p2p.CommContext;
 import io.jbtl.mpi.p2p.ReceiveRequest;
@@ -10,8 +7,11 @@ import io.jbtl.mpi.p2p.SendRequest;
 import io.jbtl.mpi.p2p.matching.MatchQueues;
 import io.jbtl.mpi.p2p.protocol.EagerChannel;
 import io.jbtl.mpi.progress.ProgressEngine;
+import io.jbtl.mpi.request.AbstractRequest;
+import io.jbtl.mpi.request.RequestSets;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,7 +22,12 @@ import org.jspecify.annotations.Nullable;
  * @param request null for a blocking receive that has none
  */
 record PendingOperation(
-        int peer, int level, int tag, long bytes, @Nullable CommContext comm, @Nullable AbstractRequest request) {
+        int peer,
+        int level,
+        int tag,
+        long bytes,
+        @Nullable CommContext comm,
+        @Nullable AbstractRequest request) {
     /** Lists an engine's. A caller without the progress lock gets a list that may be out of date, or an exception. */
     static List<PendingOperation> of(ProgressEngine engine) {
         List<PendingOperation> all = new ArrayList<>();

@@ -1,10 +1,10 @@
 package io.jbtl.mpi.request;
 
-import java.util.Arrays;
 import io.jbtl.mpi.Mpi;
 import io.jbtl.mpi.Request;
 import io.jbtl.mpi.diagnosis.DiagnosisOptions;
 import io.jbtl.mpi.progress.ProgressEngine;
+import java.util.Arrays;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -25,7 +25,8 @@ public final class RequestSets {
 
         /** Returns whether the end of {@code operation} would end the wait. */
         public boolean includes(AbstractRequest operation) {
-            return Arrays.stream(requests).anyMatch(each -> each instanceof AbstractRequest request && request.standsFor(operation));
+            return Arrays.stream(requests)
+                    .anyMatch(each -> each instanceof AbstractRequest request && request.standsFor(operation));
         }
     }
 

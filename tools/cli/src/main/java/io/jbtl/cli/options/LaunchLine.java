@@ -59,7 +59,10 @@ public final class LaunchLine {
         } else if (word.startsWith("-n") && Character.isDigit(word.charAt(word.length() - 1))) {
             add(LaunchOption.RANKS, "-n", word.substring(word.startsWith("-np") ? 3 : 2));
         } else {
-            throw usage("there is no option '" + name + "'." + NearestOption.to(word, isRun()).map(near -> " The nearest is " + near + ".").orElse(""));
+            throw usage("there is no option '" + name + "'."
+                    + NearestOption.to(word, isRun())
+                            .map(near -> " The nearest is " + near + ".")
+                            .orElse(""));
         }
     }
 

@@ -1,8 +1,8 @@
 package io.jbtl.cli.options;
 
-import java.util.Optional;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.Optional;
 import java.util.function.ToIntFunction;
 
 /** Finds the option that a mistyped word most likely meant. */
@@ -12,7 +12,8 @@ final class NearestOption {
     /** Returns nothing if no option is near: one may differ in a third of the word's letters, or in two. */
     static Optional<String> to(String word, boolean withJobOptions) {
         String typed = bare(word);
-        ToIntFunction<String> distance = name -> typed.length() > 2 && bare(name).startsWith(typed) ? 0 : distance(typed, bare(name));
+        ToIntFunction<String> distance =
+                name -> typed.length() > 2 && bare(name).startsWith(typed) ? 0 : distance(typed, bare(name));
         return Arrays.stream(LaunchOption.values())
                 .filter(option -> withJobOptions || !option.isOfJob())
                 .flatMap(option -> option.allNames().stream())
