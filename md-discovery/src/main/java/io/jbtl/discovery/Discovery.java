@@ -1,5 +1,6 @@
 package io.jbtl.discovery;
 
+import io.jbtl.discovery.inventory.Placement;
 import io.jbtl.discovery.inventory.Inventory;
 import io.jbtl.discovery.inventory.LiveResources;
 import io.jbtl.discovery.inventory.MdInfo;
@@ -36,8 +37,8 @@ public final class Discovery implements AutoCloseable {
      * @throws ParamException if a value is bad, or no domain is left to carry messages
      * @throws io.jbtl.uct.UctException if UCX cannot be loaded
      */
-    public static Discovery run(Params params, boolean oneMachine, int localRanks) {
-        LiveResources resources = new LiveResources(localRanks);
+    public static Discovery run(Params params, boolean oneMachine, int localRanks, int rank) {
+ LiveResources resources = new LiveResources(localRanks, Placement.here(rank));
         try {
             Plan plan = Planner.plan(resources, params, oneMachine);
             if (plan.problem().isPresent()) {
@@ -60,7 +61,7 @@ public final class Discovery implements AutoCloseable {
      * while it is queried, tcp devices that the parameters leave out are only listed.
      */
     public static Inventory survey(Params params) {
-        try (LiveResources resources = new LiveResources(1)) {
+        try (LiveResources resources = new LiveResources(1, Placement.UNKNOWN)) {
             for (String name : resources.domainNames()) {
                 MdInfo md = resources.domain(name);
                 NameList devices = md.isTcp() ? params.get(TlSelector.devicesParam(md)) : NameList.parse("any");

@@ -1,5 +1,6 @@
 package io.jbtl.spi;
 
+import io.jbtl.spi.provider.Provider;
 import io.jbtl.params.Params;
 import io.jbtl.spi.endpoint.ModuleSelector;
 import io.jbtl.spi.endpoint.TrafficCounters;
@@ -131,6 +132,15 @@ public final class Btl implements AutoCloseable {
             all.put(module.name(), totals);
         }
         return all;
+    }
+
+    /**
+     * Binds the calling thread to those of this rank's processors that are on the NUMA node of its first card.
+     *
+     * @return false if the thread is virtual, the card's node is unknown, or the rank may not run there
+     */
+    public boolean bindThreadNearCard() {
+        return !Thread.currentThread().isVirtual() && modules.providers().stream().anyMatch(Provider::bindThreadNearCard);
     }
 
     /** Ends every rank of the job, this one included, with an exit status. */

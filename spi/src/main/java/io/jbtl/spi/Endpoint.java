@@ -90,6 +90,19 @@ public final class Endpoint {
         return engine.limits().maxSendSize();
     }
 
+    /**
+     * Returns whether long buffers reach the peer faster by puts from a {@link Region} than as messages: on an RDMA adapter,
+     * or where puts are striped over several cards. It is false until the endpoint is ready.
+     */
+    public boolean prefersPuts() {
+        Lease lease = guard.enter();
+        try {
+            return engine.link().prefersPuts();
+        } finally {
+            lease.exit();
+        }
+    }
+
     /** Returns what carries the messages now. */
     public Route route() {
         Lease lease = guard.enter();

@@ -238,6 +238,9 @@ final class UctAbi {
     @C("offsetof(uct_iface_attr_t, priority)")
     static final int ATTR_PRIORITY = 512;
 
+    @C("offsetof(uct_iface_attr_t, dev_num_paths)")
+    static final int ATTR_DEV_NUM_PATHS = 528;
+
     @C("offsetof(uct_ep_params_t, field_mask)")
     static final int EP_PARAM_FIELD_MASK = 0;
 
@@ -249,6 +252,12 @@ final class UctAbi {
 
     @C("offsetof(uct_ep_params_t, iface_addr)")
     static final int EP_PARAM_IFACE_ADDR = 32;
+
+    @C("offsetof(uct_ep_params_t, path_index)")
+    static final int EP_PARAM_PATH_INDEX = 104;
+
+    @C("UCT_EP_PARAM_FIELD_PATH_INDEX")
+    static final int EP_PARAM_FIELD_PATH_INDEX = 4096;
 
     @C("UCT_EP_PARAM_FIELD_IFACE")
     static final int EP_PARAM_FIELD_IFACE = 1;

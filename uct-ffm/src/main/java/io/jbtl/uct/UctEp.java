@@ -17,7 +17,9 @@ public final class UctEp implements AutoCloseable {
     private final UctIfaceAttr attr;
     private final UctIfaceOps ops;
     private final long handle;
-    private int state;
+    private final InitiatorTurns.@Nullable Waiter waiter;
+private boolean yielded;
+private int state;
     private boolean connected;
     private boolean closed;
 
@@ -27,6 +29,7 @@ public final class UctEp implements AutoCloseable {
         this.attr = iface.attr();
         this.ops = iface.ops;
         this.handle = handle;
+this.waiter = iface.turns == null ? null : iface.turns.new Waiter();
         this.state = state;
         this.connected = state != Ucs.ERR_NOT_CONNECTED;
     }
@@ -77,7 +80,7 @@ public final class UctEp implements AutoCloseable {
 
     /** The handler sees the 8 bytes of {@code header}, then the payload. */
     public int amShort(int id, long header, long address, int length) {
-        if (state != Ucs.OK
+        if (isHeld()
                 || badId(id)
                 || beyond(Uct.IFACE_FLAG_AM_SHORT, length, attr.am().maxShort() - Long.BYTES)) {
             return refusal();
@@ -86,7 +89,7 @@ public final class UctEp implements AutoCloseable {
     }
 
     public int amBcopy(int id, long address, int length) {
-        if (state != Ucs.OK
+        if (isHeld()
                 || badId(id)
                 || beyond(Uct.IFACE_FLAG_AM_BCOPY, length, attr.am().maxBcopy())) {
             return refusal();
@@ -103,7 +106,7 @@ public final class UctEp implements AutoCloseable {
             long length,
             long memh,
             @Nullable UctCompletion completion) {
-        if (state != Ucs.OK
+        if (isHeld()
                 || badId(id)
                 || beyond(Uct.IFACE_FLAG_AM_ZCOPY, headerLength, attr.maxAmHeader())
                 || beyond(Uct.IFACE_FLAG_AM_ZCOPY, length, attr.am().maxZcopy() - headerLength)) {
@@ -125,7 +128,7 @@ public final class UctEp implements AutoCloseable {
     }
 
     public int putShort(long address, int length, long remoteAddress, long rkey) {
-        if (state != Ucs.OK
+        if (isHeld()
                 || beyond(Uct.IFACE_FLAG_PUT_SHORT, length, attr.put().maxShort())) {
             return refusal();
         }
@@ -133,7 +136,7 @@ public final class UctEp implements AutoCloseable {
     }
 
     public int putBcopy(long address, int length, long remoteAddress, long rkey) {
-        if (state != Ucs.OK
+        if (isHeld()
                 || beyond(Uct.IFACE_FLAG_PUT_BCOPY, length, attr.put().maxBcopy())) {
             return refusal();
         }
@@ -144,7 +147,7 @@ public final class UctEp implements AutoCloseable {
 
     public int putZcopy(
             long address, long length, long memh, long remoteAddress, long rkey, @Nullable UctCompletion completion) {
-        if (state != Ucs.OK
+        if (isHeld()
                 || length < attr.put().minZcopy()
                 || beyond(Uct.IFACE_FLAG_PUT_ZCOPY, length, attr.put().maxZcopy())) {
             return refusal();
@@ -156,7 +159,7 @@ public final class UctEp implements AutoCloseable {
     }
 
     public int getShort(long address, int length, long remoteAddress, long rkey) {
-        if (state != Ucs.OK
+        if (isHeld()
                 || beyond(Uct.IFACE_FLAG_GET_SHORT, length, attr.get().maxShort())) {
             return refusal();
         }
@@ -165,7 +168,7 @@ public final class UctEp implements AutoCloseable {
 
     /** The destination needs no registration, but is written as late as the completion. */
     public int getBcopy(long address, int length, long remoteAddress, long rkey, @Nullable UctCompletion completion) {
-        if (state != Ucs.OK
+        if (isHeld()
                 || beyond(Uct.IFACE_FLAG_GET_BCOPY, length, attr.get().maxBcopy())) {
             return refusal();
         }
@@ -178,7 +181,7 @@ public final class UctEp implements AutoCloseable {
 
     public int getZcopy(
             long address, long length, long memh, long remoteAddress, long rkey, @Nullable UctCompletion completion) {
-        if (state != Ucs.OK
+        if (isHeld()
                 || length < attr.get().minZcopy()
                 || beyond(Uct.IFACE_FLAG_GET_ZCOPY, length, attr.get().maxZcopy())) {
             return refusal();
@@ -191,7 +194,7 @@ public final class UctEp implements AutoCloseable {
 
     /** {@code op} is one of {@code Uct.ATOMIC_OP_*}. */
     public int atomicPost32(int op, int value, long remoteAddress, long rkey) {
-        if (state != Ucs.OK || lacks(attr.atomic32().post(), op)) {
+        if (isHeld() || lacks(attr.atomic32().post(), op)) {
             return refusal();
         }
         return status(Native.call(ops.atomic32Post, handle, op, Integer.toUnsignedLong(value), remoteAddress, rkey, 0));
@@ -199,7 +202,7 @@ public final class UctEp implements AutoCloseable {
 
     /** Any operation but compare-and-swap. The old value goes to {@link UctCompletion#result32()}. */
     public int atomicFetch32(int op, int value, long remoteAddress, long rkey, UctCompletion completion) {
-        if (state != Ucs.OK
+        if (isHeld()
                 || op == Uct.ATOMIC_OP_CSWAP
                 || lacks(attr.atomic32().fetch(), op)) {
             return refusal();
@@ -224,7 +227,7 @@ public final class UctEp implements AutoCloseable {
 
     /** The old value goes to {@link UctCompletion#result32()}. */
     public int atomicCswap32(int compare, int swap, long remoteAddress, long rkey, UctCompletion completion) {
-        if (state != Ucs.OK || lacks(attr.atomic32().fetch(), Uct.ATOMIC_OP_CSWAP)) {
+        if (isHeld() || lacks(attr.atomic32().fetch(), Uct.ATOMIC_OP_CSWAP)) {
             return refusal();
         }
         long pointer = UctCompletion.begin(completion);
@@ -244,7 +247,7 @@ public final class UctEp implements AutoCloseable {
 
     /** {@code op} is one of {@code Uct.ATOMIC_OP_*}. */
     public int atomicPost64(int op, long value, long remoteAddress, long rkey) {
-        if (state != Ucs.OK || lacks(attr.atomic64().post(), op)) {
+        if (isHeld() || lacks(attr.atomic64().post(), op)) {
             return refusal();
         }
         return status(Native.call(ops.atomic64Post, handle, op, value, remoteAddress, rkey, 0));
@@ -252,7 +255,7 @@ public final class UctEp implements AutoCloseable {
 
     /** Any operation but compare-and-swap. The old value goes to {@link UctCompletion#result64()}. */
     public int atomicFetch64(int op, long value, long remoteAddress, long rkey, UctCompletion completion) {
-        if (state != Ucs.OK
+        if (isHeld()
                 || op == Uct.ATOMIC_OP_CSWAP
                 || lacks(attr.atomic64().fetch(), op)) {
             return refusal();
@@ -277,7 +280,7 @@ public final class UctEp implements AutoCloseable {
 
     /** The old value goes to {@link UctCompletion#result64()}. */
     public int atomicCswap64(long compare, long swap, long remoteAddress, long rkey, UctCompletion completion) {
-        if (state != Ucs.OK || lacks(attr.atomic64().fetch(), Uct.ATOMIC_OP_CSWAP)) {
+        if (isHeld() || lacks(attr.atomic64().fetch(), Uct.ATOMIC_OP_CSWAP)) {
             return refusal();
         }
         long pointer = UctCompletion.begin(completion);
@@ -315,7 +318,7 @@ public final class UctEp implements AutoCloseable {
     /** Probes the peer; a dead one is reported to the error handler. Needs {@link Uct#IFACE_FLAG_EP_CHECK}. */
     public int check() {
         if (state != Ucs.OK || !attr.has(Uct.IFACE_FLAG_EP_CHECK)) {
-            return refusal();
+ return state != Ucs.OK ? state : Ucs.ERR_INVALID_PARAM;
         }
         return status(Native.call(ops.check, handle, 0, 0));
     }
@@ -359,7 +362,12 @@ public final class UctEp implements AutoCloseable {
     }
 
     private int refusal() {
-        return state != Ucs.OK ? state : Ucs.ERR_INVALID_PARAM;
+        return state != Ucs.OK ? state : yielded ? Ucs.ERR_NO_RESOURCE : Ucs.ERR_INVALID_PARAM;
+    }
+
+    /** Returns whether it can take no operation now, whatever its form. */
+    private boolean isHeld() {
+        return state != Ucs.OK || (waiter != null && (yielded = waiter.mustYield()));
     }
 
     private long source(long address, int length) {
@@ -376,6 +384,9 @@ public final class UctEp implements AutoCloseable {
     }
 
     private int status(long result) {
+        if (waiter != null) {
+            waiter.note((byte) result != Ucs.ERR_NO_RESOURCE);
+        }
         worker.rethrow();
         return (byte) result;
     }

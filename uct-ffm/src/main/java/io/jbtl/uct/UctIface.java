@@ -14,6 +14,10 @@ public final class UctIface implements OwnedResources.Resource {
 
     final UctWorker worker;
     final UctIfaceOps ops;
+
+    /** Null but on dc. */
+    final @Nullable InitiatorTurns turns;
+
     private final UctMd md;
     private final String name;
     private final @Nullable ErrorHandler errorHandler;
@@ -58,6 +62,7 @@ public final class UctIface implements OwnedResources.Resource {
         this.md = md;
         this.name = tl + "/" + device;
         this.errorHandler = onError;
+this.turns = tl.startsWith("dc_") ? new InitiatorTurns(System::nanoTime) : null;
         this.upcallArgument = IfaceTable.add(this);
         try (CallArena arena = new CallArena();
                 IfaceConfig settings = new IfaceConfig(arena, md, tl, "Opening " + name)) {
@@ -202,6 +207,11 @@ public final class UctIface implements OwnedResources.Resource {
 
     /** An endpoint to a peer's iface. Needs {@link Uct#IFACE_FLAG_CONNECT_TO_IFACE}. */
     public UctEp connect(byte[] deviceAddress, byte[] ifaceAddress) {
+        return connect(deviceAddress, ifaceAddress, 0);
+    }
+
+    /** The same, on one of the device's {@link UctIfaceAttr#paths}. */
+    public UctEp connect(byte[] deviceAddress, byte[] ifaceAddress, int path) {
         if (isGone(ifaceAddress)) {
             throw new UctException("Connecting " + name + " to an iface that has closed", Ucs.ERR_UNREACHABLE);
         }
@@ -221,25 +231,33 @@ public final class UctIface implements OwnedResources.Resource {
             RawMemory.putLong(
                     params + UctAbi.EP_PARAM_IFACE_ADDR,
                     arena.padded(PosixProcLink.stripFileId(md, withoutQueueShape(ifaceAddress))));
-            return create(arena, params, Uct.IFACE_FLAG_CONNECT_TO_IFACE, Ucs.OK);
+            return create(arena, params, Uct.IFACE_FLAG_CONNECT_TO_IFACE, Ucs.OK, path);
         }
     }
 
     /** An endpoint that awaits {@link UctEp#connectToEp}. Needs {@link Uct#IFACE_FLAG_CONNECT_TO_EP}. */
     public UctEp createEp() {
+        return createEp(0);
+    }
+
+    /** The same, on one of the device's {@link UctIfaceAttr#paths}. */
+    public UctEp createEp(int path) {
         try (CallArena arena = new CallArena()) {
             long params = arena.struct();
             RawMemory.putLong(params + UctAbi.EP_PARAM_FIELD_MASK, UctAbi.EP_PARAM_FIELD_IFACE);
-            return create(arena, params, Uct.IFACE_FLAG_CONNECT_TO_EP, Ucs.ERR_NOT_CONNECTED);
+            return create(arena, params, Uct.IFACE_FLAG_CONNECT_TO_EP, Ucs.ERR_NOT_CONNECTED, path);
         }
     }
 
-    private UctEp create(CallArena arena, long params, long neededFlag, int state) {
+    private UctEp create(CallArena arena, long params, long neededFlag, int state, int path) {
         String step = "Creating an endpoint on " + name;
         if (!attr.has(neededFlag)) {
             throw new UctException(step, Ucs.ERR_UNSUPPORTED);
         }
         RawMemory.putLong(params + UctAbi.EP_PARAM_IFACE, handle());
+        long mask = params + UctAbi.EP_PARAM_FIELD_MASK;
+        RawMemory.putLong(mask, RawMemory.getLong(mask) | UctAbi.EP_PARAM_FIELD_PATH_INDEX);
+        RawMemory.putInt(params + UctAbi.EP_PARAM_PATH_INDEX, path % attr.paths());
         long out = arena.struct();
         earlyFailureEp = 0;
         Ucx.check(step, "uct_ep_create", params, out);
@@ -288,14 +306,14 @@ public final class UctIface implements OwnedResources.Resource {
     }
 
     /**
-     * A dc endpoint borrows one of a few initiators, which is lost for good if the endpoint goes before the adapter has
-     * failed its sends. That takes no help from the peer. Handlers may run meanwhile.
+     * An adapter fails cancelled operations a little later, and UCT then touches their endpoint. On dc, the initiator that
+     * the endpoint has borrowed would also be lost for good. The wait takes no help from the peer. Handlers may run meanwhile.
      */
     private void cancel(long epHandle) {
         long start = System.nanoTime();
         int status = (byte) Native.call(ops.flush, epHandle, Uct.FLUSH_FLAG_CANCEL, 0);
         while ((status == Ucs.INPROGRESS || status == Ucs.ERR_NO_RESOURCE)
-                && name.startsWith("dc_")
+                && (name.startsWith("dc_") || name.startsWith("rc_") || name.startsWith("srd"))
                 && System.nanoTime() - start < CANCEL_NANOS) {
             Native.call(ops.ifaceProgress, handle, 0, 0);
             status = (byte) Native.call(ops.flush, epHandle, Uct.FLUSH_FLAG_CANCEL, 0);

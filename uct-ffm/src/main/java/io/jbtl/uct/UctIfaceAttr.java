@@ -12,6 +12,7 @@ import static io.jbtl.uct.RawMemory.getSize;
  * @param am its {@code maxShort} includes the 8-byte header, and its {@code maxZcopy} the zero-copy header
  * @param latency one way, in seconds
  * @param bandwidth dedicated plus shared, in bytes a second
+ * @param paths how many routes its device has, such as the links of a bonded port
  */
 public record UctIfaceAttr(
         long flags,
@@ -27,7 +28,7 @@ public record UctIfaceAttr(
         int epAddressLength,
         double latency,
         double bandwidth,
-        int priority) {
+        int priority, int paths) {
 
     /** Sizes in bytes. Each means something only if the flag for its form is set. */
     public record Limits(long maxShort, long maxBcopy, long minZcopy, long maxZcopy) {}
@@ -69,6 +70,6 @@ public record UctIfaceAttr(
                 (int) getLong(attr + UctAbi.ATTR_EP_ADDR_LEN),
                 getDouble(attr + UctAbi.ATTR_LATENCY),
                 getDouble(attr + UctAbi.ATTR_BANDWIDTH_DEDICATED) + getDouble(attr + UctAbi.ATTR_BANDWIDTH_SHARED),
-                RawMemory.getInt(attr + UctAbi.ATTR_PRIORITY) & 0xff);
+                RawMemory.getInt(attr + UctAbi.ATTR_PRIORITY) & 0xff, Math.max(1, RawMemory.getInt(attr + UctAbi.ATTR_DEV_NUM_PATHS)));
     }
 }

@@ -36,7 +36,13 @@ public final class UctModule implements BtlModule {
         /** Active messages that named no link, or had a bad length. */
         MESSAGES_REFUSED,
         /** Links that still held accepted messages when their peer closed or failed. */
-        LINKS_CUT_SHORT
+        LINKS_CUT_SHORT,
+        /** Pairs of cards that did not reach each other. */
+        CARD_PAIRS_FAILED,
+        /** Lanes beside a link's first that were opened for striping. */
+        LANES_OPENED,
+        /** Such lanes that failed, and whose work went to others. */
+        LANES_REPLACED
     }
 
     private final ProviderState shared;
@@ -49,13 +55,13 @@ public final class UctModule implements BtlModule {
         this.shared = shared;
         this.index = index;
         this.plan = plan;
-        this.modexEntry = entryOf(plan);
+        this.modexEntry = shared.own().modules().get(index);
         for (Counter counter : Counter.values()) {
             counters.put(counter, new LongAdder());
         }
     }
 
-    private static ModuleEntry entryOf(ModulePlan plan) {
+    static ModuleEntry entryOf(ModulePlan plan) {
         int capacity = (int) Math.min(
                 plan.am().least(iface -> iface.am().maxBcopy()) - AmRecords.AM_OVERHEAD, AmRecords.MAX_PAYLOAD);
         TlPlan rdma = plan.rdma().transport();

@@ -1,5 +1,10 @@
 package io.jbtl.btl.uct;
 
+import io.jbtl.discovery.plan.CardPlan;
+import io.jbtl.discovery.inventory.Placement;
+import io.jbtl.uct.ThreadAffinity;
+import io.jbtl.btl.uct.modex.Card;
+import io.jbtl.btl.uct.control.StandingIfaces;
 import io.jbtl.btl.uct.control.StandingIfacePlanner;
 import io.jbtl.btl.uct.control.UctConnectionTransport;
 import io.jbtl.btl.uct.modex.UctModexEntry;
@@ -49,11 +54,12 @@ final class UctProvider implements Provider {
     @Override
     public List<BtlModule> init(boolean uniform) {
         Plan plan = discovery.plan();
-        // Ranks that are all alike all choose the first module, and the others would only listen for nobody.
-        List<ModulePlan> toOthers = plan.modules().stream()
-                .filter(module -> !module.md().isSelf())
-                .limit(job.size() == 1 ? 0 : uniform ? 1 : Long.MAX_VALUE)
+        // Ranks that are all alike all choose the first transport, and the others would only listen for nobody.
+        List<ModulePlan> usable = plan.modules().stream().filter(module -> !module.md().isSelf() && job.size() > 1).toList();
+        List<ModulePlan> toOthers = usable.stream()
+                .filter(module -> !uniform || module.am().name().equals(usable.getFirst().am().name()))
                 .toList();
+        List<ModulePlan> built = plan.modules().stream().filter(module -> module.md().isSelf() || toOthers.contains(module)).toList();
         ControlTimeouts timing = new ControlTimeouts(
                 plan.options().connectionRetryTimeout().toNanos(),
                 plan.options().peerTimeout().toNanos(),
@@ -63,18 +69,33 @@ final class UctProvider implements Provider {
                 () -> new UctConnectionTransport(job, StandingIfacePlanner.of(discovery, toOthers), peers));
         ControlPlane plane =
                 new ControlPlane(job, transport.ifaces().controlAddress().token(), transport, timing);
-        shared = new ProviderState(job, discovery, plane, transport.ifaces(), peers);
-        for (ModulePlan module : plan.modules()) {
-            if (module.md().isSelf() || toOthers.contains(module)) {
-                modules.add(new UctModule(shared, modules.size(), module));
-            }
+        shared = new ProviderState(job, discovery, plane, transport.ifaces(), peers, modexEntry(transport.ifaces(), built));
+        for (ModulePlan module : built) {
+            modules.add(new UctModule(shared, modules.size(), module));
         }
         dispatcher = new ControlDispatcher(plane, contexts, this::modulesMatch);
         Stream<RmaDomain> ofModules = modules.stream().map(module -> RmaDomain.of(module.plan(), module.md()));
         Stream<RmaDomain> ofLanes = plan.lanes().stream()
                 .map(lane -> RmaDomain.of(lane, discovery.md(lane.md().name())));
-        registrar = new Registrar(job, Stream.concat(ofModules, ofLanes).toList());
+        registrar = new Registrar(job, Stream.concat(ofModules, ofLanes).toList(), firstCard());
         return List.copyOf(modules);
+    }
+
+    private String firstCard() {
+        List<Card> cards = shared().own().cards();
+        return cards.isEmpty() ? "" : cards.getFirst().domain();
+    }
+
+    private UctModexEntry modexEntry(StandingIfaces ifaces, List<ModulePlan> built) {
+        Plan plan = discovery.plan();
+        return new UctModexEntry(
+                ifaces.controlAddress(),
+                built.stream().map(UctModule::entryOf).toList(),
+                plan.lanes().stream().map(lane -> UctModexEntry.Tl.of(lane.md().name(), lane.transport())).toList(),
+                plan.cards().stream()
+                        .filter(card -> built.stream().anyMatch(module -> module.name().equals(card.domain())))
+                        .map(card -> new Card(card.domain(), card.device()))
+                        .toList());
     }
 
     @Override
@@ -84,12 +105,7 @@ final class UctProvider implements Provider {
 
     @Override
     public byte[] address() {
-        List<UctModexEntry.Tl> lanes = discovery.plan().lanes().stream()
-                .map(lane -> UctModexEntry.Tl.of(lane.md().name(), lane.transport()))
-                .toList();
-        List<UctModexEntry.ModuleEntry> offers =
-                modules.stream().map(UctModule::modexEntry).toList();
-        return new UctModexEntry(shared().ifaces().controlAddress(), offers, lanes).encode();
+        return shared().own().encode();
     }
 
     @Override
@@ -112,6 +128,12 @@ final class UctProvider implements Provider {
     @Override
     public Optional<Memory> register(MemorySegment segment) {
         return Optional.of(registrar().register(segment));
+    }
+
+    @Override
+    public boolean bindThreadNearCard() {
+        List<CardPlan> cards = discovery.plan().cards();
+        return !cards.isEmpty() && ThreadAffinity.bind(Placement.here(job.rank()).processorsOn(cards.getFirst().numaNode()));
     }
 
     private boolean modulesMatch(int rank, LinkKey key) {

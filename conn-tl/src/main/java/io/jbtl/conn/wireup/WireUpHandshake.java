@@ -30,6 +30,14 @@ public final class WireUpHandshake {
         /** Sends a hello with this end's address. {@code resend} says that an earlier one went unanswered. */
         void sendHello(int stage, boolean resend);
 
+        /**
+         * Returns whether the handshake may act on a hello. While this end passes hellos over, it goes on offering, and the
+         * peer cannot become ready.
+         */
+        default boolean admits(LinkMessage.Hello hello) {
+            return true;
+        }
+
         /** Connects to the address in the peer's hello. */
         void connect(byte[] address);
 
@@ -62,7 +70,7 @@ public final class WireUpHandshake {
     }
 
     public void onHello(LinkMessage.Hello hello, long now) {
-        if (stage == FAILED || !actions.tryPrepare()) {
+        if (stage == FAILED || (stage != READY && !actions.admits(hello)) || !actions.tryPrepare()) {
             return;
         }
         boolean first = stage == OFFERING;
@@ -80,6 +88,16 @@ public final class WireUpHandshake {
             actions.open();
             stage = READY;
         }
+    }
+
+    /** Goes back to offering, since the two ends are about to try another path. */
+    public void restart() {
+        stage = isUnderWay() ? OFFERING : stage;
+    }
+
+    /** Returns whether the sender of a hello has connected to this end. */
+    public static boolean hasConnected(LinkMessage.Hello hello) {
+        return hello.stage() != OFFERING;
     }
 
     /** Stops for good, unless it is ready: the peer has gone, or connecting to it failed. */

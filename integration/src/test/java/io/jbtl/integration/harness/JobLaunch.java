@@ -35,6 +35,7 @@ public final class JobLaunch {
     private final List<String> options = new ArrayList<>();
     private final List<String> program = new ArrayList<>();
     private final Map<String, String> environment = new HashMap<>();
+    private String mainClass = "io.jbtl.cli.Main";
     private UcxVersion ucx = UcxVersion.SYSTEM;
     private Duration deadline = Duration.ofSeconds(60);
 
@@ -51,6 +52,14 @@ public final class JobLaunch {
         launch.program.add(main);
         launch.program.addAll(List.of(arguments));
         return launch;
+    }
+
+    /** A class on two ranks that the rate-limited interfaces {@code link1} and {@code link2} join. */
+    public static JobLaunch onTwoLinks(String rate, Class<?> main, String... arguments) {
+        JobLaunch launch = new JobLaunch().options(arguments).env("OMPI_MCA_btl_uct_tcp_devices", "link1,link2");
+        launch.wrapper.addAll(List.of(ROOT.resolve("scripts/rigs/on-two-links").toString(), rate));
+        launch.mainClass = main.getName();
+        return launch.env("OMPI_MCA_btl_uct_memory_domains", "tcp");
     }
 
     /** Any other command line, such as {@code jbtl("info", "--json")}. */
@@ -154,7 +163,7 @@ public final class JobLaunch {
                 "--enable-native-access=ALL-UNNAMED",
                 "-cp",
                 System.getProperty("java.class.path"),
-                "io.jbtl.cli.Main"));
+                mainClass));
         command.addAll(0, wrapper);
         command.addAll(options);
         command.addAll(program);

@@ -1,5 +1,6 @@
 package io.jbtl.integration.launch;
 
+import java.net.SocketTimeoutException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.util.concurrent.Callable;

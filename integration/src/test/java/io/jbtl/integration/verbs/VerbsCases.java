@@ -31,6 +31,8 @@ final class VerbsCases {
         cases.put("rc_verbs wired up through ud_verbs", VerbsCases::rcThroughUd);
         cases.put("ud_verbs carrying the data", VerbsCases::udAlone);
         cases.put(PRIORITIES, VerbsCases::priorities);
+        cases.put("striping over two pairs of devices, of which one is then cut", VerbsCardCases::stripeAndCut);
+        cases.put("the first device unreachable", VerbsCardCases::firstUnreachable);
         cases.put("a peer on the other UCX, killed in mid-transfer", DyingPeer::survive);
         return cases;
     }

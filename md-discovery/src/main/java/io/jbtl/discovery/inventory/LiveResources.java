@@ -22,6 +22,9 @@ public final class LiveResources implements UctResources, AutoCloseable {
     private static final Map<String, Map<String, String>> QUERY_SETTINGS =
             Map.of("posix", Map.of("MM_FIFO_SIZE", "2"), "sysv", Map.of("MM_FIFO_SIZE", "2"));
 
+    /** Even listing the domains of these components starts a GPU's driver, and jbtl has no use for them. */
+    private static final List<String> ACCELERATORS = List.of("cuda_", "gdr_copy", "rocm_", "ze_", "gaudi_");
+
     private final Map<String, UctComponent> components = new LinkedHashMap<>();
     private final Map<String, MdInfo> domains = new HashMap<>();
     private final Map<String, UctMd> open = new LinkedHashMap<>();
@@ -29,11 +32,16 @@ public final class LiveResources implements UctResources, AutoCloseable {
     private final List<String> failures = new ArrayList<>();
 
     private final int localRanks;
+private final Placement placement;
 
     /** {@code localRanks} share this machine. */
-    public LiveResources(int localRanks) {
+    public LiveResources(int localRanks, Placement placement) {
+        this.placement = placement;
         this.localRanks = localRanks;
         for (UctComponent component : UctComponent.list()) {
+            if (ACCELERATORS.stream().anyMatch(component.name()::startsWith)) {
+                continue;
+            }
             try {
                 for (String name : component.mdNames()) {
                     UctComponent first = components.putIfAbsent(name, component);
@@ -96,6 +104,11 @@ public final class LiveResources implements UctResources, AutoCloseable {
                         folder.getUsableSpace(),
                         localRanks,
                         handle("posix").queueBytes());
+    }
+
+    @Override
+    public Placement placement() {
+        return placement;
     }
 
     private static List<String> key(String domain, TlInfo tl) {

@@ -34,7 +34,13 @@ public interface UctResources {
         }
     }
 
-    record Recorded(Inventory inventory) implements UctResources {
+    /** Where the rank and the cards lie. */
+    default Placement placement() {
+return Placement.UNKNOWN;
+}
+
+    /** An inventory, with the placement of this process if it describes this machine. */
+    record Recorded(Inventory inventory, Placement placement) implements UctResources {
         @Override
         public List<String> domainNames() {
             return inventory.domains().stream().map(MdInfo::name).toList();

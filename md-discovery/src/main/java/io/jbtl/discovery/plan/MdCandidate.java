@@ -1,5 +1,6 @@
 package io.jbtl.discovery.plan;
 
+import java.util.Optional;
 import io.jbtl.discovery.inventory.MdInfo;
 import io.jbtl.discovery.inventory.TlInfo;
 import io.jbtl.discovery.inventory.UctResources;
@@ -14,6 +15,8 @@ import org.jspecify.annotations.Nullable;
 
 /** One memory domain while it is being planned. It is opened only when a role is tried. */
 final class MdCandidate {
+    private static final String LEAVE_OUT = ". Mend that, or leave it out with ^ in btl_uct_memory_domains";
+
     private final String name;
     private final UctResources resources;
     private final Params params;
@@ -138,6 +141,25 @@ final class MdCandidate {
     /** Returns the TLs and devices, if the domain has been opened. */
     List<TlInfo> knownTransports() {
         return chooser == null ? List.of() : md().transports();
+    }
+
+    /** Returns the device's place in the user's list. */
+    int rankOfDevice(String device) {
+        return chooser().rankOfDevice(device);
+    }
+
+    /** Returns a warning if this is an RDMA adapter that carries less than it might, because something failed to open. */
+    Optional<String> adapterFailure() {
+        if (!md().isVerbs()) {
+            return Optional.empty();
+        } else if (md().failure() != null) {
+            return Optional.of("the adapter " + name + " is not used: " + md().failure() + LEAVE_OUT);
+        }
+        // An adapter may lack UD, as iWARP does, and lose nothing by that.
+        boolean serves = module != null && module.rdma().transport() != null;
+        return serves || chooser == null
+                ? Optional.empty()
+                : chooser.firstFailure().map(why -> "the adapter " + name + (module == null ? " is not used: " : " does no RDMA: ") + why + LEAVE_OUT);
     }
 
     private @Nullable String unusable() {

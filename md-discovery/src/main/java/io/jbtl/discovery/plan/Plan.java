@@ -12,12 +12,14 @@ import java.util.stream.Collectors;
  * What to build on this machine, and why. Immutable.
  *
  * @param modules best first
+ * @param cards the network cards of the modules, in this rank's order of preference
  * @param lanes the RDMA-only domains, in order of preference
  * @param connections in order of preference; empty unless a module or a lane needs one
  * @param verdicts one for every memory domain, in UCT's order
  */
 public record Plan(
         List<ModulePlan> modules,
+List<CardPlan> cards,
         List<Lane> lanes,
         List<Connection> connections,
         Options options,
@@ -35,7 +37,7 @@ public record Plan(
 
     /** The parameters that belong to no one domain. {@code detectsFailure} is {@code err_mode=peer}. */
     public record Options(
-            boolean detectsFailure, Duration peerTimeout, Duration connectionRetryTimeout, int requestedContexts) {
+            boolean detectsFailure, Duration peerTimeout, Duration connectionRetryTimeout, int requestedContexts, int maxLanes, Duration laneTimeout) {
         /** The number of contexts, from 1 to 64. */
         public int contexts(int cores, int localRanks) {
             return requestedContexts > 0

@@ -1,5 +1,6 @@
 package io.jbtl.discovery.plan;
 
+import io.jbtl.discovery.inventory.Placement;
 import static java.util.Comparator.comparingInt;
 
 import io.jbtl.discovery.inventory.Inventory;
@@ -24,16 +25,18 @@ import java.util.stream.Stream;
 public final class Planner {
     /** Names that this machine may lack, but that others of its cluster are likely to have. */
     private static final List<String> COMMON_NAMES =
-            List.of("mlx5_0", "mlx5_0:1", "dc_mlx5", "rc_mlx5", "rc_verbs", "ud_mlx5", "ud_verbs");
+            List.of("mlx5_0", "mlx5_0:1", "dc_mlx5", "rc_mlx5", "rc_verbs", "ud_mlx5", "ud_verbs", "srd");
 
     private final UctResources resources;
     private final Params params;
-    private final NameList memoryDomains;
+    private final boolean oneMachine;
+private final NameList memoryDomains;
     private final List<MdCandidate> candidates;
 
     private Planner(UctResources resources, Params params, boolean oneMachine) {
         this.resources = resources;
         this.params = params;
+this.oneMachine = oneMachine;
         this.memoryDomains = params.get(UctParams.MEMORY_DOMAINS);
         this.candidates = resources.domainNames().stream()
                 .map(name -> new MdCandidate(name, resources, params, oneMachine))
@@ -42,7 +45,7 @@ public final class Planner {
 
     /** A plan on which no job can run is still returned, to be explained; see {@link Plan#problem}. */
     public static Plan plan(Inventory inventory, Params params, boolean oneMachine) {
-        return plan(new UctResources.Recorded(inventory), params, oneMachine);
+        return plan(new UctResources.Recorded(inventory, Placement.UNKNOWN), params, oneMachine);
     }
 
     public static Plan plan(UctResources resources, Params params, boolean oneMachine) {
@@ -67,8 +70,16 @@ public final class Planner {
         List<Plan.Connection> connections =
                 candidates.stream().anyMatch(MdCandidate::needsConnection) ? chooseConnections() : List.of();
         warnOfNearMisses();
+        if (!oneMachine) {
+            candidates.stream()
+                    .filter(candidate -> memoryDomains.includes(candidate.name()))
+                    .flatMap(candidate -> candidate.adapterFailure().stream())
+                    .forEach(params::warn);
+        }
+        List<ModulePlan> modules = modules().sorted(bestFirst()).toList();
         return new Plan(
-                modules().sorted(bestFirst()).toList(),
+                modules,
+                cardsOf(modules),
                 candidates.stream()
                         .sorted(comparingInt(candidate -> memoryDomains.rankOf(candidate.name())))
                         .flatMap(candidate -> Stream.ofNullable(candidate.lane()))
@@ -78,11 +89,23 @@ public final class Planner {
                         params.get(UctParams.ERR_MODE) == UctParams.ErrMode.PEER,
                         params.get(UctParams.PEER_TIMEOUT),
                         params.get(UctParams.CONNECTION_RETRY_TIMEOUT),
-                        params.get(UctParams.NUM_CONTEXTS)),
+                        params.get(UctParams.NUM_CONTEXTS), params.get(UctParams.MAX_LANES), params.get(UctParams.LANE_TIMEOUT)),
                 candidates.stream()
                         .map(candidate -> candidate.verdict(listEveryTl))
                         .toList(),
                 modules().anyMatch(module -> !module.md().isSelf() || memoryDomains.mentions("self")));
+    }
+
+    private List<CardPlan> cardsOf(List<ModulePlan> modules) {
+        CardRanking ranking = new CardRanking(resources.placement());
+        for (ModulePlan module : modules) {
+            for (MdCandidate candidate : candidates) {
+                if (candidate.name().equals(module.name())) {
+                    ranking.add(module, memoryDomains.rankOf(module.name()), candidate::rankOfDevice);
+                }
+            }
+        }
+        return ranking.bestFirst();
     }
 
     /** If the folder of posix is too small, sysv stands in, which needs no folder. Failing that, the ranks get fewer rings. */

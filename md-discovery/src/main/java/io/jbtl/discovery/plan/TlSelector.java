@@ -1,5 +1,6 @@
 package io.jbtl.discovery.plan;
 
+import org.jspecify.annotations.Nullable;
 import static io.jbtl.discovery.inventory.IfaceInfo.Capability.CONNECT_TO_EP;
 import static io.jbtl.discovery.inventory.IfaceInfo.Capability.CONNECT_TO_IFACE;
 
@@ -32,6 +33,8 @@ public final class TlSelector {
     private final NameList devices;
     private final boolean loopbackOnly;
     private final Map<String, String> rejections = new HashMap<>();
+
+    private @Nullable String firstFailure;
 
     TlSelector(UctResources resources, Params params, MdInfo md, boolean oneMachine) {
         this.resources = resources;
@@ -112,6 +115,7 @@ public final class TlSelector {
         TlInfo tl = resources.query(md.name(), listed);
         IfaceInfo iface = tl.iface();
         if (iface == null) {
+            firstFailure = firstFailure == null ? tl.failure() : firstFailure;
             return reject(tl, tl.failure() == null ? "it was not queried" : "it failed to open: " + tl.failure());
         }
         if (!iface.has(CONNECT_TO_IFACE) && !iface.has(CONNECT_TO_EP)) {
@@ -138,6 +142,15 @@ public final class TlSelector {
     private Optional<TlPlan.Device> reject(TlInfo tl, String reason) {
         rejections.put(key(tl.name(), tl.device()), reason);
         return Optional.empty();
+    }
+
+    int rankOfDevice(String device) {
+        return devices.rankOf(device);
+    }
+
+    /** Returns why the first of the admitted TLs that failed to open did so. */
+    Optional<String> firstFailure() {
+        return Optional.ofNullable(firstFailure);
     }
 
     Optional<String> rejection(TlInfo tl) {

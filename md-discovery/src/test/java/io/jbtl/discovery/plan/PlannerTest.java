@@ -1,5 +1,6 @@
 package io.jbtl.discovery.plan;
 
+import io.jbtl.discovery.inventory.Placement;
 import static io.jbtl.discovery.plan.SampleInventories.params;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -248,7 +249,7 @@ class PlannerTest {
     }
 
     private static List<String> queried(String... namesAndValues) {
-        UctResources recorded = new UctResources.Recorded(PLAIN);
+        UctResources recorded = new UctResources.Recorded(PLAIN, Placement.UNKNOWN);
         List<String> queried = new ArrayList<>();
         UctResources spy = new UctResources() {
             @Override
@@ -298,7 +299,7 @@ class PlannerTest {
     void readsTheGlobalOptions() {
         assertThat(plan(PLAIN, "err_mode", "NONE", "connection_retry_timeout", "2000")
                         .options())
-                .isEqualTo(new Plan.Options(false, Duration.ofSeconds(30), Duration.ofMillis(2), 0));
+                .isEqualTo(new Plan.Options(false, Duration.ofSeconds(30), Duration.ofMillis(2), 0, 8, Duration.ofSeconds(2)));
         Plan.Options options = plan(PLAIN).options();
         assertThat(List.of(options.contexts(16, 4), options.contexts(2, 8), options.contexts(256, 1)))
                 .containsExactly(4, 1, 64);

@@ -1,5 +1,6 @@
 package io.jbtl.discovery.plan;
 
+import io.jbtl.discovery.inventory.Placement;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jbtl.discovery.inventory.Inventory;
@@ -28,7 +29,7 @@ class SiteSettingsTest {
 
     /** The machine has the tcp devices lo, eth0 (10.1.0.5) and eth1 (192.168.7.9). */
     private Plan plan(boolean oneMachine) {
-        UctResources recorded = new UctResources.Recorded(CARDS);
+        UctResources recorded = new UctResources.Recorded(CARDS, Placement.UNKNOWN);
         Params params = builder.build();
         Plan plan = Planner.plan(
                 new UctResources() {

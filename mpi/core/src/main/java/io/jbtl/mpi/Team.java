@@ -233,6 +233,15 @@ public sealed interface Team extends PointToPoint, AutoCloseable permits Communi
     TeamRequest icreate(int[] ranks, int level);
 
     /**
+     * Starts a {@link #create} of a team with an id of the caller's, 0 or more, which all its members must give. The team cache
+     * tells teams apart by their ids too. With {@code mpi_team_cache_agreement=false}, every create of this team but the first
+     * sends no message, and is refused while the team is open.
+     */
+    default TeamRequest icreate(int[] ranks, int level, long id) {
+        throw new UnsupportedOperationException(getClass().getName() + " has no teams with ids");
+    }
+
+    /**
      * Makes a team for each color from 0 up, ordered by key and then by rank, at this team's level. It is collective.
      *
      * @return this rank's team, or null for {@link #NO_COLOR}

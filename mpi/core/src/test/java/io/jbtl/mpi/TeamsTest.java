@@ -114,6 +114,43 @@ class TeamsTest {
         }
     }
 
+    private static TeamRequest withId(Jobs.Stepped job, int rank, long id) {
+        return job.world(rank).icreate(new int[] {0, 1}, Endpoint.NO_LEVEL, id);
+    }
+
+    @Test
+    void withNoAgreementAHitSendsNothingAndMayRunAheadOfItsPeers() {
+        try (var job = new Jobs.Stepped(cached(2, 0).set("mpi_team_cache_agreement", false), 2)) {
+            job.onAll(rank -> withId(job, rank, 7)).forEach(request -> request.team().close());
+            for (int life = 0; life < 3; life++) {
+                long messages = job.messagesSent(0);
+                try (Team team = withId(job, 0, 7).team()) {
+                    assertThat(job.messagesSent(0)).isEqualTo(messages);
+                    assertThatThrownBy(() -> withId(job, 0, 7)).hasMessageContaining("id 7 is still open");
+                    team.isend(Span.empty(), 1, life);
+                    job.settle();
+                }
+            }
+            for (int life = 0; life < 3; life++) {
+                try (Team team = withId(job, 1, 7).team()) {
+                    Status status = Status.create();
+                    assertThat(team.iprobe(0, Team.ANY_TAG, status)).isTrue();
+                    assertThat(status.tag()).isEqualTo(life);
+                }
+            }
+            assertThat(job.mpi(1).counters()).containsEntry("team_builds", 1L).containsEntry("team_cache_hits", 3L);
+        }
+    }
+
+    @Test
+    void membersMustAgreeOnTheIdAndOnTheVote() {
+        try (var job = new Jobs.Stepped(cached(2, 8).set(1, "mpi_team_cache_agreement", false), 2)) {
+            job.onAll(rank -> withId(job, rank, rank)).forEach(request -> assertThatThrownBy(request::team).hasMessageContaining("its id"));
+            job.onAll(rank -> withId(job, rank, 1))
+                    .forEach(request -> assertThatThrownBy(request::team).hasMessageContaining("mpi_team_cache_agreement"));
+        }
+    }
+
     @Test
     void aFailedVoteReturnsTheReservedTeam() {
         try (var job = new Jobs.Stepped(cached(2, 8), 2)) {

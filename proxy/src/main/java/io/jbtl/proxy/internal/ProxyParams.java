@@ -25,6 +25,9 @@ public final class ProxyParams implements ParamGroup {
     public static final Param<Boolean> SPIN = Param.bool("proxy_spin", false)
             .describe(5, "Whether idle proxy threads keep polling, at the cost of a core each, instead of sleeping.");
 
+    public static final Param<Boolean> BIND = Param.bool("proxy_bind", false)
+            .describe(5, "Whether proxy threads run only on the NUMA node of the rank's first card.");
+
     public static final Param<Duration> DRAIN_TIMEOUT = Param.duration(
                     "proxy_drain_timeout", Duration.ofSeconds(30), Duration.ofMillis(1), Duration.ofDays(1))
             .describe(
@@ -33,6 +36,6 @@ public final class ProxyParams implements ParamGroup {
 
     @Override
     public List<Param<?>> params() {
-        return List.of(THREADS, CHANNELS, RING_DEPTH, QUEUE_SIZE, SPIN, DRAIN_TIMEOUT);
+        return List.of(THREADS, CHANNELS, RING_DEPTH, QUEUE_SIZE, SPIN, BIND, DRAIN_TIMEOUT);
     }
 }

@@ -9,14 +9,14 @@ import java.util.Optional;
 
 /** The proxy's parameters, checked against each other and against the job. */
 public record ProxySettings(
-        int threads, int channels, int ringDepth, int queueSize, boolean spin, Duration drainTimeout) {
+        int threads, int channels, int ringDepth, int queueSize, boolean spin, boolean bind, Duration drainTimeout) {
     public static ProxySettings read(Params params, int contexts, int ranks) {
         ProxySettings settings = new ProxySettings(
                 params.get(ProxyParams.THREADS),
                 params.get(ProxyParams.CHANNELS),
                 params.get(ProxyParams.RING_DEPTH),
                 Math.toIntExact(params.get(ProxyParams.QUEUE_SIZE)),
-                params.get(ProxyParams.SPIN),
+                params.get(ProxyParams.SPIN), params.get(ProxyParams.BIND),
                 params.get(ProxyParams.DRAIN_TIMEOUT));
         if (settings.threads > contexts) {
             throw new ParamException(describe(params, ProxyParams.THREADS) + " needs a context for each thread, but"

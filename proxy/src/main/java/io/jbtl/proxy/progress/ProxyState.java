@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What application and proxy threads share: the rings and queues in use, and what has gone wrong. */
 public final class ProxyState {
+    private final Btl btl;
     private final ProxySettings settings;
     private final int rank;
     private final int ranks;
@@ -33,7 +34,8 @@ public final class ProxyState {
     private volatile boolean stopped;
 
     public ProxyState(Btl btl, ProxySettings settings) {
-        this.settings = settings;
+        this.btl = btl;
+this.settings = settings;
         this.rank = btl.rank();
         this.ranks = btl.size();
         for (int i = 0; i < settings.threads(); i++) {
@@ -43,6 +45,14 @@ public final class ProxyState {
 
     public ProxySettings settings() {
         return settings;
+    }
+
+    /** Binds the calling proxy thread, if the user has asked for that. */
+    void bindThread() {
+        if (settings.bind() && !btl.bindThreadNearCard()) {
+            warn("proxy_bind has no effect: the NUMA node of this rank's first card is unknown, or the rank may not run there."
+                    + " See 'jbtl info'");
+        }
     }
 
     public int ranks() {

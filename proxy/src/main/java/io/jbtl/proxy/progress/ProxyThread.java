@@ -120,7 +120,8 @@ public final class ProxyThread {
 
     private void run() {
         try {
-            boolean spin = state.settings().spin();
+            state.bindThread();
+boolean spin = state.settings().spin();
             while (!stopping) {
                 progress(serveRound() || spin);
             }

@@ -62,4 +62,9 @@ public final class FencedLink implements Link {
     public void abandon(PeerException cause) {
         rma.link.abandon(cause);
     }
+
+    @Override
+    public boolean prefersPuts() {
+        return rma.link.prefersPuts();
+    }
 }

@@ -118,6 +118,11 @@ public interface Link {
         return Optional.empty();
     }
 
+    /** Returns whether long buffers travel faster by put than as messages. */
+    default boolean prefersPuts() {
+        return false;
+    }
+
     /**
      * Gives the link up, because its peer counts as failed. If the peer lives, its port must then fail too. It may be
      * called from a handler, and more than once.

@@ -54,6 +54,14 @@ public interface Provider extends AutoCloseable {
     }
 
     /**
+     * Binds the calling platform thread to the processors that are near the rank's first card, and returns whether it did.
+     * Any thread may call it.
+     */
+    default boolean bindThreadNearCard() {
+        return false;
+    }
+
+    /**
      * Releases everything, and ends the links of peers that still wait for a context that was never opened. It comes
      * after every worker's close, or after any step of opening that failed.
      */

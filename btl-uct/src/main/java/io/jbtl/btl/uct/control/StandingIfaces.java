@@ -1,5 +1,7 @@
 package io.jbtl.btl.uct.control;
 
+import io.jbtl.btl.uct.modex.Card;
+import java.util.Optional;
 import io.jbtl.btl.uct.modex.ControlAddress;
 import io.jbtl.btl.uct.modex.ControlAddress.IfaceAddress;
 import io.jbtl.btl.uct.modex.ProcessLocation;
@@ -59,6 +61,9 @@ public final class StandingIfaces {
         if (spec.transport().equals("posix") || spec.transport().equals("sysv")) {
             // Each place in the queue has a buffer, which here need hold only a datagram.
             settings.put("MM_SEG_SIZE", "1024");
+        } else if (spec.transport().startsWith("dc_") || spec.transport().startsWith("rc_")) {
+            // The default queue pins over 30 MB on each card, used or not.
+            settings.put("IB_RX_QUEUE_LEN", "256");
         }
         // An endpoint remembers its own failure, and its channel looks there.
         UctIface iface = UctIface.open(worker, spec.md(), spec.transport(), spec.device(), settings, (_, _) -> {});
@@ -75,7 +80,7 @@ public final class StandingIfaces {
             }
         }
         UctAddress address = new UctAddress(iface.deviceAddress(), iface.address());
-        return new Open(spec, iface, new IfaceAddress(spec.md().name(), spec.transport(), listens, address));
+        return new Open(spec, iface, new IfaceAddress(spec.md().name(), spec.transport(), spec.device(), listens, address));
     }
 
     /** Returns the iface with the index that a {@link Handler} was given. */
@@ -94,6 +99,16 @@ public final class StandingIfaces {
                 spec -> spec.md().name().equals(domain) && spec.transport().equals(transport),
                 peer,
                 published -> published.domain().equals(peerDomain));
+    }
+
+    /** Returns the pair of one of our cards and one of the peer's, if UCT thinks that they can talk. */
+    public Optional<IfacePair> pair(String transport, Card ours, ControlAddress peer, Card theirs) {
+        return pairs(
+                        spec -> spec.transport().equals(transport) && ours.is(spec.md().name(), spec.device()),
+                        peer,
+                        published -> theirs.is(published.domain(), published.device()))
+                .stream()
+                .findFirst();
     }
 
     /** Returns whether the pairs that {@link #controlPairs} gives may wire up transports that connect to endpoints. */

@@ -35,6 +35,9 @@ public final class AmRecords {
     /** The writer has left the ring. */
     static final int RING_RETURN = Link.TAGS + 2;
 
+    /** A part of a message about the link's further lanes. The header counts the bytes that are yet to come. */
+    public static final int RAIL = Link.TAGS + 3;
+
     static final int TAG_SHIFT = 54;
 
     /** All of native memory, by address. */

@@ -45,7 +45,7 @@ public final class Connection extends LinkLifecycle {
         // What can fail comes before the layer is told of the link.
         PriorityLevel opened = worker.level(key.level());
         ModuleEntry theirs = worker.shared().directory().entry(rank).modules().get(key.peerModule());
-        LinkLanes planned = new LinkLanes(worker.shared(), module.plan(), rank, theirs);
+        LinkLanes planned = new LinkLanes(worker.shared(), module, rank, theirs);
         Limits limits = module.modexEntry().limitsWith(theirs);
         super(table, module, rank, key);
         this.worker = worker;
@@ -75,6 +75,7 @@ public final class Connection extends LinkLifecycle {
     public void open(UctEp ep, long peerCookie) {
         amSender = new AmSender(this, worker, ep, peerCookie, link.limits());
         link.open(amSender);
+worker.registrar().noteInUse(lanes.cards().ours().domain());
         detectFailure(shared.options().detectsFailure());
         receiver.offerRing(0);
     }
@@ -140,7 +141,10 @@ public final class Connection extends LinkLifecycle {
             level.suspectQueues();
         }
         // Closing an endpoint may poll its iface.
-        worker.amDispatcher().deferDuring(lanes::close);
+        withoutHandlers(lanes::close);
+        if (oneSided != null) {
+            oneSided.close();
+        }
         if (amSender != null) {
             if (amSender.holdsRecords()) {
                 module.count(Counter.LINKS_CUT_SHORT);
@@ -151,6 +155,15 @@ public final class Connection extends LinkLifecycle {
         receiver.close();
     }
 
+    /** Runs an action that may poll UCT, and keeps what arrives meanwhile for later. */
+    public void withoutHandlers(Runnable action) {
+        worker.amDispatcher().deferDuring(action);
+    }
+
+    public LinkWireUp wireUp() {
+        return wireUp;
+    }
+
     /** UCT delivers a message to self inside the send, so only the deferred messages can push back. */
     boolean isCongested() {
         return isToSelf() && worker.amDispatcher().isFull();
@@ -158,7 +171,7 @@ public final class Connection extends LinkLifecycle {
 
     public Route route(boolean ring) {
         String wiredBy = lanes.connectsToEndpoint() ? shared.plane().domainTo(peer().rank()) : null;
-        return new Route(module.name(), module.plan().am().name(), lanes.device(), wiredBy, ring);
+        return new Route(lanes.cards().ours().domain(), module.plan().am().name(), lanes.cards().ours().device(), wiredBy, ring);
     }
 
     boolean isReady() {
@@ -181,7 +194,7 @@ public final class Connection extends LinkLifecycle {
         return level;
     }
 
-    LinkLanes lanes() {
+    public LinkLanes lanes() {
         return lanes;
     }
 

@@ -47,7 +47,7 @@ public final class ConnectionTable extends LinkTable<Connection> {
     /** UCT has given up on an endpoint. */
     public void onError(long epHandle, int status) {
         for (Connection connection : all) {
-            if (connection.lanes().has(epHandle)) {
+            if (connection.lanes().has(epHandle) && !connection.wireUp().isProving()) {
                 connection.broke(status);
             }
         }

@@ -1,5 +1,6 @@
 package io.jbtl.btl.uct.link;
 
+import io.jbtl.spi.BtlException;
 import io.jbtl.btl.uct.UctModule.Counter;
 import io.jbtl.btl.uct.ring.InboundRing;
 import io.jbtl.ring.RingReader;
@@ -69,7 +70,7 @@ public final class LinkReceiver implements RingReader.Listener {
             } else if (tag == AmRecords.RING_RETURN && ring != null) {
                 ring.returned();
             } else {
-                control(tag, at + AmRecords.HEAD, (int) length);
+                control(tag, header, at + AmRecords.HEAD, (int) length);
             }
             at += AmRecords.HEAD + ((length + 7) & -8);
         }
@@ -95,7 +96,7 @@ public final class LinkReceiver implements RingReader.Listener {
         if (tag < Link.TAGS) {
             port.deliver(tag, header, RawMemory.ALL, ringAddress + offset, length);
         } else {
-            control(tag, ringAddress + offset, length);
+            control(tag, header, ringAddress + offset, length);
         }
     }
 
@@ -104,8 +105,14 @@ public final class LinkReceiver implements RingReader.Listener {
         ringAddress = address;
     }
 
-    private void control(int tag, long address, int length) {
-        if (tag == AmRecords.RING_OFFER && ring != null) {
+    private void control(int tag, long header, long address, int length) {
+        if (tag == AmRecords.RAIL && connection.isReady()) {
+            try {
+                connection.oneSided().rails().receive(RawMemory.bytes(address, length), header == 0);
+            } catch (BtlException e) {
+                onDamage(String.valueOf(e.getMessage()));
+            }
+        } else if (tag == AmRecords.RING_OFFER && ring != null) {
             connection.link().enterRing(RawMemory.bytes(address, length));
         } else if (tag == AmRecords.RING_RECALL && ring != null) {
             connection.link().returnRing();

@@ -1,5 +1,9 @@
 package io.jbtl.btl.uct.link;
 
+import io.jbtl.btl.uct.rail.LinkRails;
+import io.jbtl.btl.uct.rma.RmaDomain;
+import io.jbtl.btl.uct.rma.StripedLane;
+import io.jbtl.uct.Ucs;
 import io.jbtl.btl.uct.UctModule;
 import io.jbtl.btl.uct.progress.ContextWorker;
 import io.jbtl.btl.uct.rma.LaneChooser;
@@ -26,7 +30,9 @@ final class OneSidedLink implements PendingTransfers.Origin {
     private final ContextWorker worker;
     private final UctEp ep;
     private final PendingTransfers transfers;
-    private @Nullable LaneChooser chooser;
+    private final RmaDomain domain;
+private @Nullable LaneChooser chooser;
+private @Nullable LinkRails rails;
 
     /** The link is ready. */
     OneSidedLink(Connection connection, ContextWorker worker) {
@@ -34,14 +40,30 @@ final class OneSidedLink implements PendingTransfers.Origin {
         this.worker = worker;
         this.ep = connection.lanes().messages();
         this.transfers = worker.transfers();
+this.domain = worker.registrar().domain(connection.lanes().cards().ours().domain());
     }
 
     RemoteMemory attach(byte[] grant, long size) {
         if (chooser == null) {
             Route route = connection.route(false);
-            chooser = new LaneChooser(connection.module().plan().rdma(), route, nativeLanes(route));
+            List<RmaLane> lanes = nativeLanes(route);
+            StripedLane striped = LinkRails.arePossible(connection) ? rails().stripe(lanes.getFirst()) : null;
+            chooser = new LaneChooser(connection.module().plan().rdma(), route, lanes, striped);
         }
         return chooser.attach(grant, size);
+    }
+
+    LinkRails rails() {
+        if (rails == null) {
+            rails = new LinkRails(connection, worker);
+        }
+        return rails;
+    }
+
+    void close() {
+        if (rails != null) {
+            rails.close();
+        }
     }
 
     private List<RmaLane> nativeLanes(Route messages) {
@@ -71,8 +93,8 @@ final class OneSidedLink implements PendingTransfers.Origin {
     boolean trySendInPlace(
             AmSender amSender, int tag, long header, Memory data, long offset, int length, Transfer transfer) {
         long address = data.segment().address() + offset;
-        long memh = Registration.memh(data, ep.iface().md());
-        int status = amSender.sendInPlace(tag, header, address, length, memh, transfers.completion(ep));
+        long memh = Registration.memh(data, domain);
+        int status = memh == Registration.REFUSED ? Ucs.ERR_NO_MEMORY : amSender.sendInPlace(tag, header, address, length, memh, transfers.completion(ep));
         boolean accepted = transfers.track(status, ep, this, transfer);
         if (accepted) {
             connection.module().count(UctModule.Counter.SENDS_IN_PLACE);

@@ -1,5 +1,8 @@
 package io.jbtl.btl.uct.link;
 
+import io.jbtl.discovery.params.BtlFlag;
+import io.jbtl.btl.uct.rail.LinkRails;
+import io.jbtl.discovery.plan.ModulePlan;
 import io.jbtl.btl.uct.ring.RingOffer;
 import io.jbtl.ring.RingLayout;
 import io.jbtl.ring.RingWriter;
@@ -141,6 +144,15 @@ public final class UctLink implements Link {
         }
         AmSender out = Objects.requireNonNull(amSenderInOrder());
         return connection.oneSided().trySendInPlace(out, tag, header, data, offset, length, transfer);
+    }
+
+    @Override
+    public boolean prefersPuts() {
+        if (amSender == null) {
+            return false;
+        }
+        ModulePlan plan = connection.module().plan();
+        return (plan.md().isVerbs() && plan.rdma().has(BtlFlag.PUT)) || LinkRails.arePossible(connection);
     }
 
     /** A link that has stopped is about to end, and its operations then fail whatever their path. */

@@ -16,13 +16,13 @@ public record ControlAddress(long token, ProcessLocation location, List<IfaceAdd
      *
      * @param listens whether it takes control messages; if not, it only tells peers whether they reach the device
      */
-    public record IfaceAddress(String domain, String transport, boolean listens, UctAddress address) {
+    public record IfaceAddress(String domain, String transport, String device, boolean listens, UctAddress address) {
         private static IfaceAddress read(FrameReader in) {
-            return new IfaceAddress(in.text(), in.text(), in.flag(), UctAddress.read(in));
+            return new IfaceAddress(in.text(), in.text(), in.text(), in.flag(), UctAddress.read(in));
         }
 
         private void write(FrameWriter out) {
-            address.write(out.text(domain).text(transport).flag(listens));
+            address.write(out.text(domain).text(transport).text(device).flag(listens));
         }
     }
 

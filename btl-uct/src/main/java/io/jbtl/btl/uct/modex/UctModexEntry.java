@@ -12,10 +12,11 @@ import java.util.List;
  * This component's part of a rank's modex. It holds no address of a context: those come with each link's handshake.
  *
  * @param lanes the domains that carry only RDMA
+ * @param cards the network cards of the modules, in the rank's order of preference
  */
-public record UctModexEntry(ControlAddress controlAddress, List<ModuleEntry> modules, List<Tl> lanes) {
+public record UctModexEntry(ControlAddress controlAddress, List<ModuleEntry> modules, List<Tl> lanes, List<Card> cards) {
     private static final FrameFormat FORMAT =
-            new FrameFormat("JU", 2, "the UCT modex", "Run the same jbtl on every rank");
+            new FrameFormat("JU", 3, "the UCT modex", "Run the same jbtl on every rank");
 
     /** A transport of a memory domain. */
     public record Tl(String domain, String name, boolean toEndpoint) {
@@ -64,16 +65,26 @@ public record UctModexEntry(ControlAddress controlAddress, List<ModuleEntry> mod
         }
     }
 
+    /** Returns the cards that can stand in for a module's own: those of the modules with its transport and its limits. */
+    public List<Card> cardsLike(ModuleEntry module) {
+        return cards.stream()
+                .filter(card -> modules.stream().anyMatch(other -> other.am.domain.equals(card.domain())
+                        && other.am.name.equals(module.am.name)
+                        && other.am.toEndpoint == module.am.toEndpoint
+                        && other.limits.equals(module.limits)))
+                .toList();
+    }
+
     public byte[] encode() {
         FrameWriter out = FORMAT.writer();
         controlAddress.write(out);
-        return out.list(modules, ModuleEntry::write).list(lanes, Tl::write).finish();
+        return out.list(modules, ModuleEntry::write).list(lanes, Tl::write).list(cards, Card::write).finish();
     }
 
     public static UctModexEntry decode(int rank, byte[] bytes) {
         FrameReader in = FORMAT.reader(bytes, rank);
-        UctModexEntry entry = new UctModexEntry(ControlAddress.read(in), in.list(ModuleEntry::read), in.list(Tl::read));
-        in.end();
+        UctModexEntry entry = new UctModexEntry(ControlAddress.read(in), in.list(ModuleEntry::read), in.list(Tl::read), in.list(Card::read));
+in.end();
         return entry;
     }
 }

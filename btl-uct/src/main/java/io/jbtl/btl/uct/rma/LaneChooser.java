@@ -1,5 +1,6 @@
 package io.jbtl.btl.uct.rma;
 
+import org.jspecify.annotations.Nullable;
 import io.jbtl.discovery.params.BtlFlag;
 import io.jbtl.discovery.plan.RdmaPlan;
 import io.jbtl.spi.Route;
@@ -14,8 +15,9 @@ import java.util.List;
  *
  * @param module the plan of the link's own domain, which says what may be emulated
  * @param route the link's
+ * @param striped the first lane together with those on further cards, or null if there can be none
  */
-public record LaneChooser(RdmaPlan module, Route route, List<RmaLane> lanes) {
+public record LaneChooser(RdmaPlan module, Route route, List<RmaLane> lanes, @Nullable StripedLane striped) {
     /** A lane, what the owner offers on it, and the native operations that both ends allow. */
     private record Candidate(RmaLane lane, RegionGrant.Offer offer, int operations) {
         int merit(RegionGrant grant) {
@@ -29,7 +31,7 @@ public record LaneChooser(RdmaPlan module, Route route, List<RmaLane> lanes) {
 
     public RemoteMemory attach(byte[] bytes, long size) {
         if (bytes.length == 0) {
-            return new PeerMemory(this, true, null);
+            return new PeerMemory(this, true, null, null);
         }
         RegionGrant grant = RegionGrant.decode(bytes);
         List<Candidate> candidates = lanes.stream()
@@ -43,7 +45,9 @@ public record LaneChooser(RdmaPlan module, Route route, List<RmaLane> lanes) {
         UctException failure = null;
         for (Candidate candidate : candidates) {
             try {
-                return new PeerMemory(this, grant.processorAtomics(), reach(candidate, grant.address(), size));
+                PeerMemory.Reach reach = reach(candidate, grant.address(), size);
+                boolean stripes = striped != null && size >= StripedLane.LEAST_REGION && reach.lane().equals(lanes.getFirst());
+                return new PeerMemory(this, grant.processorAtomics(), reach, stripes ? new RegionKeys(grant, reach) : null);
             } catch (UctException e) {
                 failure = e;
             }
@@ -51,10 +55,10 @@ public record LaneChooser(RdmaPlan module, Route route, List<RmaLane> lanes) {
         if (failure != null) {
             System.getLogger("io.jbtl").log(System.Logger.Level.WARNING, failure.getMessage() + ", so it is emulated");
         }
-        return new PeerMemory(this, grant.processorAtomics(), null);
+        return new PeerMemory(this, grant.processorAtomics(), null, null);
     }
 
-    private static int allowed(RdmaPlan rdma) {
+    static int allowed(RdmaPlan rdma) {
         return (rdma.has(BtlFlag.PUT) ? RegionGrant.PUT : 0)
                 | (rdma.has(BtlFlag.GET) ? RegionGrant.GET : 0)
                 | (rdma.has(BtlFlag.ATOMICS) ? RegionGrant.ATOMICS : 0);

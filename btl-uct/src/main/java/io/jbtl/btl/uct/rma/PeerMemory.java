@@ -37,7 +37,11 @@ final class PeerMemory implements RemoteMemory {
     private final boolean processorAtomics;
     private final @Nullable Reach reach;
 
-    PeerMemory(LaneChooser link, boolean processorAtomics, @Nullable Reach reach) {
+/** Null unless large pieces are striped. */
+private final @Nullable RegionKeys keys;
+
+    PeerMemory(LaneChooser link, boolean processorAtomics, @Nullable Reach reach, @Nullable RegionKeys keys) {
+this.keys = keys;
         this.link = link;
         this.processorAtomics = processorAtomics;
         this.reach = reach;
@@ -70,7 +74,7 @@ final class PeerMemory implements RemoteMemory {
     @Override
     public long limit(Operation operation) {
         return reach != null && hasCopy(reach, operation)
-                ? Math.min(planned(reach.lane.domain.rdma(), operation), reach.lane.limit(operation))
+                ? Math.min(Math.min(planned(reach.lane.domain.rdma(), operation), reach.lane.limit(operation)), keys == null ? Long.MAX_VALUE : StripedLane.MOST_PIECE)
                 : planned(link.module(), operation);
     }
 
@@ -92,19 +96,19 @@ final class PeerMemory implements RemoteMemory {
 
     @Override
     public Lane lane() {
-        return reach().lane;
+        return keys == null ? reach().lane : striped();
     }
 
     @Override
     public boolean tryPut(long offset, Memory local, long localOffset, long length, Transfer transfer) {
         Reach to = reach();
-        return to.lane.tryPut(local, localOffset, length, to.address + offset, to.rkey(), transfer);
+        return isStriped(length) ? striped().tryPost(true, local, localOffset, length, to.address + offset, keys, transfer) : to.lane.tryPut(local, localOffset, length, to.address + offset, to.rkey(), transfer);
     }
 
     @Override
     public boolean tryGet(long offset, Memory local, long localOffset, long length, Transfer transfer) {
         Reach to = reach();
-        return to.lane.tryGet(local, localOffset, length, to.address + offset, to.rkey(), transfer);
+        return isStriped(length) ? striped().tryPost(false, local, localOffset, length, to.address + offset, keys, transfer) : to.lane.tryGet(local, localOffset, length, to.address + offset, to.rkey(), transfer);
     }
 
     @Override
@@ -121,12 +125,23 @@ final class PeerMemory implements RemoteMemory {
                 operation, bytes, fetching, operand, expected, to.address + offset, to.rkey(), transfer);
     }
 
+    private boolean isStriped(long length) {
+        return keys != null && length >= StripedLane.LEAST_PIECE;
+    }
+
+    private StripedLane striped() {
+        return Objects.requireNonNull(link.striped());
+    }
+
     private Reach reach() {
         return Objects.requireNonNull(reach);
     }
 
     @Override
     public void close() {
+if (keys != null) {
+keys.close();
+}
         if (reach != null && reach.key != null) {
             reach.key.close();
         }

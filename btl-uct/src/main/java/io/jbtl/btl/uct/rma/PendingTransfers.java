@@ -1,5 +1,7 @@
 package io.jbtl.btl.uct.rma;
 
+import java.util.ArrayList;
+import java.util.List;
 import io.jbtl.spi.BtlException;
 import io.jbtl.spi.provider.Transfer;
 import io.jbtl.uct.Ucs;
@@ -24,8 +26,17 @@ public final class PendingTransfers {
         /** UCT needs progress to end an operation. */
         void inFlight();
 
-        /** An operation failed, and the link must end. */
+        /** Such an operation has ended well. */
+        default void landed() {}
+
+        /** An operation failed, and its endpoint must close. */
         void broke(int status);
+    }
+
+    /** Something that goes on once operations have ended. */
+    public interface Follower {
+        /** Does what is due, and returns whether it needs further calls. */
+        boolean advance();
     }
 
     private static final class Slot {
@@ -54,7 +65,8 @@ public final class PendingTransfers {
 
     private final ArrayDeque<Slot> free = new ArrayDeque<>();
     private final ArrayDeque<Slot> open = new ArrayDeque<>();
-    private final MemorySegment sink = Arena.ofAuto().allocate(Long.BYTES);
+    private final List<Follower> followers = new ArrayList<>();
+private final MemorySegment sink = Arena.ofAuto().allocate(Long.BYTES);
 
     /** Returns the completion for the next operation. A context's UCT workers close together, so they can share it. */
     public UctCompletion completion(UctEp ep) {
@@ -98,7 +110,16 @@ public final class PendingTransfers {
     }
 
     public boolean isEmpty() {
-        return open.isEmpty();
+        return open.isEmpty() && followers.isEmpty();
+    }
+
+    /** Has each {@link #progress} call a follower, until that needs no more. The caller adds it only once for that time. */
+    public void follow(Follower follower) {
+        followers.add(follower);
+    }
+
+    public boolean hasFollowers() {
+        return !followers.isEmpty();
     }
 
     /** Ends the transfers that UCT has finished, and those whose endpoint has closed. Returns how many. */
@@ -110,7 +131,13 @@ public final class PendingTransfers {
                 open.add(slot);
             }
         }
-        return before - open.size();
+        int ended = before - open.size();
+        for (int i = followers.size() - 1; i >= 0; i--) {
+            if (!followers.get(i).advance()) {
+                followers.remove(i);
+            }
+        }
+        return ended;
     }
 
     private boolean tryEnd(Slot slot) {
@@ -118,8 +145,9 @@ public final class PendingTransfers {
         Transfer transfer = Objects.requireNonNull(slot.transfer);
         if (slot.failure == Ucs.OK && slot.completion.isDone()) {
             if (slot.completion.status() == Ucs.OK) {
-                transfer.end(slot.result(), null);
-                free.push(slot);
+                Objects.requireNonNull(slot.origin).landed();
+transfer.end(slot.result(), null);
+ free.push(slot);
                 return true;
             }
             fail(slot, slot.completion.status());

@@ -1,5 +1,7 @@
 package io.jbtl.btl.uct.rma;
 
+import java.util.Set;
+import io.jbtl.uct.UctMd;
 import io.jbtl.discovery.inventory.MdInfo;
 import io.jbtl.discovery.params.BtlFlag;
 import io.jbtl.spi.BtlException;
@@ -19,22 +21,34 @@ import org.jspecify.annotations.Nullable;
 
 /** Allocates and registers a rank's regions with its domains. Any thread may call it. */
 public final class Registrar {
+    private static final String PINNING = ". An adapter pins the memory, so see 'ulimit -l'";
+
     private final Job job;
     private final List<RmaDomain> domains;
     private final AtomicBoolean warnedOfShortage = new AtomicBoolean();
-    private final Map<String, SlabAllocator> allocators = new ConcurrentHashMap<>();
+    private final AtomicBoolean warnedOfPinning = new AtomicBoolean();
+private final Map<String, SlabAllocator> allocators = new ConcurrentHashMap<>();
 
     /** The domain whose atomics all holders must use, or null if they use the processor's. */
     private final @Nullable RmaDomain atomicDevice;
 
-    /** The domains come best first. */
-    public Registrar(Job job, List<RmaDomain> domains) {
+    /** The domains whose cards carry some link's messages, or are the rank's first choice. */
+    private final Set<String> inUse = ConcurrentHashMap.newKeySet();
+
+    /** The domains come best first. {@code firstCard} is that of the card which the rank prefers. */
+    public Registrar(Job job, List<RmaDomain> domains, String firstCard) {
+        inUse.add(firstCard);
         this.job = job;
         this.domains = List.copyOf(domains);
         this.atomicDevice = domains.stream()
                 .filter(RmaDomain::insistsOnDeviceAtomics)
                 .findFirst()
                 .orElse(null);
+    }
+
+    /** Notes that peers reach this rank through a domain, so that it must reach every region that they import. */
+    public void noteInUse(String domain) {
+        inUse.add(domain);
     }
 
     public RmaDomain domain(String name) {
@@ -74,26 +88,55 @@ public final class Registrar {
         return register(segment, null);
     }
 
-    @SuppressWarnings("ReferenceEquality") // There is one object for each domain.
     private Memory register(MemorySegment segment, Registration.@Nullable Part allocation) {
-        List<Registration.Part> parts = new ArrayList<>();
-        if (allocation != null) {
-            parts.add(allocation);
-        }
+        Registration registration = new Registration(this, segment, allocation);
         try {
-            for (RmaDomain domain : domains) {
-                // A send in place needs a handle too, where the domain has no one-sided operations.
-                boolean needed = domain.hasNativeOperations() || domain.info().has(MdInfo.Capability.NEED_MEMH);
-                if (needed && domain.reachesForeignMemory() && (allocation == null || allocation.domain() != domain)) {
-                    parts.add(new Registration.Part(
-                            domain, domain.md().register(segment.address(), segment.byteSize()), null));
+            // Pinning takes time on each adapter, so one that is not in use waits for the first operation that needs it.
+            for (RmaDomain domain : reaching()) {
+                if (!domain.info().isVerbs() || inUse.contains(domain.name())) {
+                    registration.in(domain);
                 }
             }
-            return new Registration(segment, parts, grant(segment, parts));
+            return registration;
         } catch (UctException e) {
-            parts.reversed().forEach(Registration.Part::close);
-            throw new BtlException(e.getMessage() + ". An adapter pins the memory, so see 'ulimit -l'", e);
+            registration.close();
+            throw new BtlException(e.getMessage() + PINNING, e);
         }
+    }
+
+    /** A send in place needs a handle too, where the domain has no one-sided operations. */
+    private List<RmaDomain> reaching() {
+        return domains.stream()
+                .filter(domain -> domain.hasNativeOperations() || domain.info().has(MdInfo.Capability.NEED_MEMH))
+                .filter(RmaDomain::reachesForeignMemory)
+                .toList();
+    }
+
+    /** Registers a region with a further domain, and returns null if that cannot be done. */
+    Registration.@Nullable Part tryAdd(Registration registration, UctMd md) {
+        for (RmaDomain domain : reaching()) {
+            if (domain.md().equals(md)) {
+                try {
+                    return registration.in(domain);
+                } catch (UctException e) {
+                    if (!warnedOfPinning.getAndSet(true)) {
+                        job.warn(e.getMessage() + PINNING + ". Such regions do without that adapter");
+                    }
+                }
+            }
+        }
+        return null;
+    }
+
+    /** Returns what a peer needs to reach a region: through the cards in use, and through all if it may be striped. */
+    byte[] grant(Registration registration) {
+        boolean striped = registration.segment().byteSize() >= StripedLane.LEAST_REGION;
+        for (RmaDomain domain : reaching()) {
+            if (striped || inUse.contains(domain.name())) {
+                tryAdd(registration, domain.md());
+            }
+        }
+        return grant(registration.segment(), registration.parts());
     }
 
     private byte[] grant(MemorySegment segment, List<Registration.Part> parts) {

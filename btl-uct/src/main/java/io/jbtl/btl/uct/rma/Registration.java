@@ -1,5 +1,8 @@
 package io.jbtl.btl.uct.rma;
 
+import java.util.Arrays;
+import io.jbtl.uct.Ucs;
+import io.jbtl.uct.UctException;
 import io.jbtl.spi.provider.Memory;
 import io.jbtl.uct.UctMd;
 import io.jbtl.uct.UctMemory;
@@ -26,35 +29,67 @@ public final class Registration implements Memory {
         }
     }
 
-    private final MemorySegment segment;
-    private final Part[] parts;
-    private final byte[] grant;
+    /** What {@link #memh} returns if an adapter that needs a handle has refused the region. */
+    public static final long REFUSED = -1;
 
-    /** The part that allocated the memory, if one did, comes first. */
-    Registration(MemorySegment segment, List<Part> parts, byte[] grant) {
+    private final Registrar registrar;
+    private final MemorySegment segment;
+
+    /** The part that allocated the memory, if one did, comes first. The array is replaced when a domain is added. */
+    private volatile Part[] parts;
+
+    private boolean closed;
+
+    Registration(Registrar registrar, MemorySegment segment, @Nullable Part allocation) {
+        this.registrar = registrar;
         this.segment = segment;
-        this.parts = parts.toArray(Part[]::new);
-        this.grant = grant;
+        this.parts = allocation == null ? new Part[0] : new Part[] {allocation};
     }
 
-    /** Returns the handle that a zero-copy operation of {@code md} takes for this provider's memory. */
-    public static long memh(Memory memory, UctMd md) {
-        for (Part part : ((Registration) memory).parts) {
-            if (part.domain.md() == md) {
+    /** Returns the region's part in a domain, and registers it there if this is the first use. */
+    synchronized Part in(RmaDomain domain) {
+        for (Part part : parts) {
+            if (part.domain.md().equals(domain.md())) {
+                return part;
+            }
+        }
+        if (closed) {
+            throw new UctException("Registering a region that has closed", Ucs.ERR_CANCELED);
+        }
+        Part added = new Part(domain, domain.md().register(segment.address(), segment.byteSize()), null);
+        Part[] more = Arrays.copyOf(parts, parts.length + 1);
+        more[parts.length] = added;
+        parts = more;
+        return added;
+    }
+
+    List<Part> parts() {
+        return List.of(parts);
+    }
+
+    /** Returns the handle that a zero-copy operation of a domain takes for this provider's memory, or {@link #REFUSED}. */
+    public static long memh(Memory memory, RmaDomain domain) {
+        Registration registration = (Registration) memory;
+        for (Part part : registration.parts) {
+            if (part.domain.md().equals(domain.md())) {
                 return part.memory.memh();
             }
         }
-        return 0;
+        if (!domain.info().isVerbs()) {
+            return 0;
+        }
+        Part added = registration.registrar.tryAdd(registration, domain.md());
+        return added == null ? REFUSED : added.memory.memh();
     }
 
-    @Override
+@Override
     public MemorySegment segment() {
         return segment;
     }
 
     @Override
     public byte[] grant() {
-        return grant.clone();
+        return registrar.grant(this);
     }
 
     @Override
@@ -65,8 +100,9 @@ public final class Registration implements Memory {
     }
 
     @Override
-    public void close() {
-        for (int i = parts.length - 1; i >= 0; i--) {
+    public synchronized void close() {
+closed = true;
+for (int i = parts.length - 1; i >= 0; i--) {
             parts[i].close();
         }
     }

@@ -1,5 +1,6 @@
 package io.jbtl.btl.uct.rma;
 
+import io.jbtl.uct.Ucs;
 import io.jbtl.spi.Route;
 import io.jbtl.spi.provider.Lane;
 import io.jbtl.spi.provider.Memory;
@@ -118,6 +119,14 @@ public final class RmaLane implements Lane {
         return zcopy && limits.minZcopy() <= copied + 1 ? Math.max(copied, limits.maxZcopy()) : copied;
     }
 
+    /** Returns whether a piece would go in place, so that its transfer ends only once the other end has answered. */
+    boolean acknowledges(boolean put, long length) {
+        return length > (put ? attr.put() : attr.get()).maxShort()
+                && (put
+                        ? takesZcopy(attr.put(), Uct.IFACE_FLAG_PUT_ZCOPY, Uct.IFACE_FLAG_PUT_BCOPY, length)
+                        : takesZcopy(attr.get(), Uct.IFACE_FLAG_GET_ZCOPY, Uct.IFACE_FLAG_GET_BCOPY, length));
+    }
+
     boolean tryPut(Memory local, long offset, long length, long remote, long rkey, Transfer transfer) {
         long address = local.segment().address() + offset;
         UctCompletion completion = transfers.completion(ep);
@@ -125,8 +134,8 @@ public final class RmaLane implements Lane {
         if (attr.has(Uct.IFACE_FLAG_PUT_SHORT) && length <= Math.min(attr.put().maxShort(), Integer.MAX_VALUE)) {
             status = ep.putShort(address, (int) length, remote, rkey);
         } else if (takesZcopy(attr.put(), Uct.IFACE_FLAG_PUT_ZCOPY, Uct.IFACE_FLAG_PUT_BCOPY, length)) {
-            long memh = Registration.memh(local, domain.md());
-            status = ep.putZcopy(address, length, memh, remote, rkey, completion);
+            long memh = Registration.memh(local, domain);
+            status = memh == Registration.REFUSED ? Ucs.ERR_NO_MEMORY : ep.putZcopy(address, length, memh, remote, rkey, completion);
         } else {
             status = ep.putBcopy(address, (int) length, remote, rkey);
         }
@@ -145,8 +154,8 @@ public final class RmaLane implements Lane {
         if (attr.has(Uct.IFACE_FLAG_GET_SHORT) && length <= Math.min(attr.get().maxShort(), Integer.MAX_VALUE)) {
             status = ep.getShort(address, (int) length, remote, rkey);
         } else if (takesZcopy(attr.get(), Uct.IFACE_FLAG_GET_ZCOPY, Uct.IFACE_FLAG_GET_BCOPY, length)) {
-            long memh = Registration.memh(local, domain.md());
-            status = ep.getZcopy(address, length, memh, remote, rkey, completion);
+            long memh = Registration.memh(local, domain);
+            status = memh == Registration.REFUSED ? Ucs.ERR_NO_MEMORY : ep.getZcopy(address, length, memh, remote, rkey, completion);
         } else {
             status = ep.getBcopy(address, (int) length, remote, rkey, completion);
         }

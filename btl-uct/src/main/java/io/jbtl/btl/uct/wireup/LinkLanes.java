@@ -1,5 +1,7 @@
 package io.jbtl.btl.uct.wireup;
 
+import io.jbtl.btl.uct.modex.Card;
+import io.jbtl.btl.uct.UctModule;
 import io.jbtl.btl.uct.ProviderState;
 import io.jbtl.btl.uct.control.StandingIfaceSpec;
 import io.jbtl.btl.uct.control.StandingIfaces;
@@ -28,18 +30,46 @@ public final class LinkLanes {
     private final ProviderState shared;
     private final int rank;
     private final UctModexEntry peer;
-    private final ModulePlan module;
+    private final CardPairs cardPairs;
     private final List<LinkLane.Spec> specs = new ArrayList<>();
     private final List<LinkLane> lanes = new ArrayList<>();
     private final List<LaneAddress> addresses = new ArrayList<>();
-    private String device;
+    private ModulePlan module;
 
-    public LinkLanes(ProviderState shared, ModulePlan module, int rank, ModuleEntry theirs) {
+    /** The cards of the messages. */
+    private CardPairs.Pair cards;
+
+    /** Whether a {@link CardSearch} has set them. */
+    private boolean chosen;
+
+    public LinkLanes(ProviderState shared, UctModule module, int rank, ModuleEntry theirs) {
         this.shared = shared;
         this.rank = rank;
         this.peer = shared.directory().entry(rank);
-        this.module = module;
-        device = module.am().devices().getFirst().name();
+        this.cardPairs = new CardPairs(shared, module, peer, theirs);
+        this.module = module.plan();
+        cards = new CardPairs.Pair(new Card(module.name(), this.module.am().devices().getFirst().name()), new Card(theirs.am().domain(), ""));
+        plan(theirs);
+    }
+
+    /** Closes the lanes, and makes the next ones join another pair of cards, which may be of other modules. */
+    void use(CardPairs.Pair pair) {
+        close();
+        specs.clear();
+        addresses.clear();
+        cards = pair;
+        chosen = true;
+        module = shared.discovery().plan().modules().stream()
+                .filter(each -> each.name().equals(pair.ours().domain()))
+                .findFirst()
+                .orElseThrow();
+        plan(peer.modules().stream()
+                .filter(each -> each.am().domain().equals(pair.theirs().domain()))
+                .findFirst()
+                .orElseThrow());
+    }
+
+    private void plan(ModuleEntry theirs) {
         TlPlan rdma = module.rdma().transport();
         boolean sameTransport = rdma != null && rdma.name().equals(module.am().name());
         specs.add(spec(module.name(), module.am(), theirs.am(), sameTransport ? module.rdma() : null));
@@ -79,10 +109,10 @@ public final class LinkLanes {
     /** Opens the lanes, unless it is too early to know which of several devices the peer reaches. */
     boolean tryOpen(PriorityLevel level) {
         if (addresses.size() < specs.size()) {
-            if (module.am().devices().size() > 1 && heardOn().isEmpty()) {
+            if (!chosen && module.am().devices().size() > 1 && heardOn().isEmpty()) {
                 return false;
             }
-            device = deviceFor(specs.getFirst());
+            cards = new CardPairs.Pair(new Card(module.name(), deviceFor(specs.getFirst())), cards.theirs());
             // An earlier try may have run out of descriptors or memory halfway.
             for (LinkLane.Spec spec : specs.subList(addresses.size(), specs.size())) {
                 LinkLane lane = new LinkLane(level.iface(spec.domain(), spec.transport(), deviceFor(spec)), spec);
@@ -100,6 +130,9 @@ public final class LinkLanes {
     }
 
     private String deviceFor(LinkLane.Spec spec) {
+        if (chosen && spec.domain().equals(module.name())) {
+            return cards.ours().device();
+        }
         return heardOn()
                 .filter(heard -> heard.md().name().equals(spec.domain()))
                 .map(StandingIfaceSpec::device)
@@ -107,7 +140,7 @@ public final class LinkLanes {
                         .anyMatch(each -> each.name().equals(heard)))
                 .or(() ->
                         pairs(spec).stream().findFirst().map(pair -> pair.spec().device()))
-                .orElse(device);
+                .orElse(cards.ours().device());
     }
 
     List<LaneAddress> addresses() {
@@ -146,8 +179,16 @@ public final class LinkLanes {
         return specs.stream().anyMatch(LinkLane.Spec::toEndpoint);
     }
 
-    public String device() {
-        return device;
+    public CardPairs.Pair cards() {
+        return cards;
+    }
+
+    void notePeerCard(Card card) {
+        cards = new CardPairs.Pair(cards.ours(), card);
+    }
+
+    public CardPairs cardPairs() {
+        return cardPairs;
     }
 
     public String deviceOf(LinkLane lane) {

@@ -1,5 +1,6 @@
 package io.jbtl.btl.uct.wireup;
 
+import org.jspecify.annotations.Nullable;
 import io.jbtl.btl.uct.UctModule.Counter;
 import io.jbtl.btl.uct.link.Connection;
 import io.jbtl.conn.wireup.LinkMessage;
@@ -14,7 +15,8 @@ public final class LinkWireUp implements WireUpHandshake.Actions {
     private final long cookie;
     private final long started = System.nanoTime();
     private final WireUpHandshake handshake;
-    private long peerCookie;
+    private final @Nullable CardSearch search;
+private long peerCookie;
 
     /** {@code cookie} heads every active message that comes to this end of the link. */
     public LinkWireUp(Connection connection, LinkLanes lanes, long cookie) {
@@ -25,6 +27,7 @@ public final class LinkWireUp implements WireUpHandshake.Actions {
                 this,
                 started,
                 connection.shared().options().connectionRetryTimeout().toNanos());
+search = lanes.cardPairs().needProof() ? new CardSearch(connection, lanes, handshake) : null;
     }
 
     /** A rank needs no handshake with itself. */
@@ -38,7 +41,24 @@ public final class LinkWireUp implements WireUpHandshake.Actions {
 
     @Override
     public boolean tryPrepare() {
-        return lanes.tryOpen(connection.level());
+        return (search != null && !search.hasPair()) || lanes.tryOpen(connection.level());
+    }
+
+    @Override
+    public boolean admits(LinkMessage.Hello hello) {
+        return search == null || search.admits(hello, LinkAddress.decode(hello.address()));
+    }
+
+    /** Returns whether a failure of the link's endpoints only means that another pair of cards is to be tried. */
+    public boolean isProving() {
+        return search != null && search.isProving();
+    }
+
+    /** Offers the lanes of a new try at once. */
+    void offer() {
+        if (tryPrepare()) {
+            sendHello(0, false);
+        }
     }
 
     @Override
@@ -47,13 +67,14 @@ public final class LinkWireUp implements WireUpHandshake.Actions {
             connection.module().count(Counter.WIREUP_RESENDS);
         }
         connection.sendToPeer(
-                new LinkMessage.Hello(connection.key(), 0, stage, new LinkAddress(cookie, lanes.addresses()).encode()));
+                new LinkMessage.Hello(connection.key(), 0, stage, new LinkAddress(cookie, search == null ? 0 : search.number(), lanes.cards().ours(), lanes.cards().theirs(), lanes.addresses()).encode()));
     }
 
     @Override
     public void connect(byte[] bytes) {
         LinkAddress address = LinkAddress.decode(bytes);
         lanes.connect(address.lanes());
+lanes.notePeerCard(address.card());
         peerCookie = address.cookie();
     }
 

@@ -25,9 +25,9 @@ class UctModexEntryTest {
                     9,
                     new ProcessLocation("home", 12),
                     List.of(new ControlAddress.IfaceAddress(
-                            "tcp", "tcp", true, new UctAddress(new byte[6], new byte[2])))),
+                            "tcp", "tcp", "eth0", true, new UctAddress(new byte[6], new byte[2])))),
             List.of(VERBS),
-            List.of(new Tl("cma", "cma", false)));
+            List.of(new Tl("cma", "cma", false)), List.of(new Card("tcp", "eth0")));
 
     @Test
     void survivesTheWire() {

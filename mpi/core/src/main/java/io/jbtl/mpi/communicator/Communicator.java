@@ -321,6 +321,18 @@ public final class Communicator extends PointToPointCalls implements Team {
 
     @Override
     public TeamRequest icreate(int[] ranks, int level) {
+        return startCreate(ranks, level, CommunicatorIdentity.NO_ID);
+    }
+
+    @Override
+    public TeamRequest icreate(int[] ranks, int level, long id) {
+        if (id < 0) {
+            throw new IllegalArgumentException("the id of a team is 0 or more, not " + id);
+        }
+        return startCreate(ranks, level, id);
+    }
+
+    private TeamRequest startCreate(int[] ranks, int level, long id) {
         int[] members = ranks.clone();
         int[] sorted = Arrays.stream(members).map(this::checkRank).sorted().toArray();
         for (int i = 1; i < sorted.length; i++) {
@@ -331,7 +343,7 @@ public final class Communicator extends PointToPointCalls implements Team {
         if (Arrays.binarySearch(sorted, rank()) < 0) {
             throw new IllegalArgumentException("rank " + rank() + " is not in the list: only members create a team");
         }
-        return start(level, () -> 0, creation -> creation.create(members, tags.nextAmong(sorted)));
+        return start(level, () -> 0, creation -> creation.create(members, id, tags.nextAmong(sorted)));
     }
 
     @Override

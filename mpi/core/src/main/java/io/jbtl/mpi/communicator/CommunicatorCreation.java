@@ -40,7 +40,8 @@ public final class CommunicatorCreation extends AbstractRequest implements TeamR
     /** The members, during the vote. One whose vote did not fail goes on to the exchange of keys. */
     private int @Nullable [] voters;
 
-    private @Nullable Team team;
+    private long teamId = CommunicatorIdentity.NO_ID;
+private @Nullable Team team;
     private AttributeTable attributes = new AttributeTable();
 
     CommunicatorCreation(
@@ -64,7 +65,8 @@ public final class CommunicatorCreation extends AbstractRequest implements TeamR
         return team;
     }
 
-    void create(int[] members, IntUnaryOperator tagByPeer) {
+    void create(int[] members, long id, IntUnaryOperator tagByPeer) {
+        teamId = id;
         schedule.useTags(tagByPeer);
         agree(members);
     }
@@ -95,7 +97,10 @@ public final class CommunicatorCreation extends AbstractRequest implements TeamR
         RankMap ranks =
                 new RankMap(Arrays.stream(members).map(parent.ranks::worldRank).toArray());
         CommunicatorIdentity identity =
-                new CommunicatorIdentity(ranks.equals(parent.ranks) ? parent.ranks : ranks, level);
+                new CommunicatorIdentity(ranks.equals(parent.ranks) ? parent.ranks : ranks, level, teamId);
+        if (teams.isPinned(identity) && adoptedWithNoVote(identity)) {
+            return;
+        }
         CommunicatorState reserved = teams.reserve(identity);
         // A member that learns the result first may send at once.
         MatchQueues queues = reserved == null ? null : engine.contextIds.open(reserved.id);
@@ -103,7 +108,7 @@ public final class CommunicatorCreation extends AbstractRequest implements TeamR
             undo = () -> teams.restore(reserved);
         }
         voters = members;
-        long[] ballot = CreationVote.of(identity, teams.votes(), reserved);
+        long[] ballot = CreationVote.of(identity, teams.votes(), teams.isPinned(identity), reserved);
         long[] maxima = new long[CreationVote.WORDS];
         // In sorted order, ranks that listed the members differently still meet, and can tell.
         int[] sorted = Arrays.stream(members).sorted().toArray();
@@ -123,12 +128,25 @@ public final class CommunicatorCreation extends AbstractRequest implements TeamR
                             fail(
                                     new BtlException(
                                             "the members of a new team disagree on its ranks, their"
-                                                    + " order or its level: give the same on each, and create teams in the same order"));
+ + " order, its level or its id: give the same on each, and create teams in the same order"));
                         case DIFFERENT_CONFIGURATION ->
-                            fail(new BtlException("mpi_team_cache is " + teams.votes()
-                                    + " here but not on every member: set it alike on all ranks"));
+                            fail(new BtlException("mpi_team_cache (" + teams.votes() + " here) or mpi_team_cache_agreement differs between the members: set it alike on all ranks"));
                     }
                 });
+    }
+
+    private boolean adoptedWithNoVote(CommunicatorIdentity identity) {
+        Communicator adopted;
+        try {
+            adopted = teams.adoptPinned(identity);
+        } catch (IllegalStateException stillOpen) {
+            parent.queues.release();
+            throw stillOpen;
+        }
+        if (adopted != null) {
+            succeed(adopted);
+        }
+        return adopted != null;
     }
 
     private void build(int[] members, CommunicatorIdentity identity) {
@@ -141,6 +159,9 @@ public final class CommunicatorCreation extends AbstractRequest implements TeamR
                     engine.contextIds.close(id, true);
                     engine.contextIds.returnId(id, false);
                 };
+        if (queues != null && teams.isPinned(identity)) {
+            engine.contextIds.expectLives(id); // A member may be two lives on before this rank has the keys.
+        }
         long[] mine = {queues == null ? NO_KEY : queues.key(), teams.beginBuild()};
         long[] all = new long[2 * members.length];
         run(keyExchange(members), mine, all, null, () -> {
@@ -154,7 +175,11 @@ public final class CommunicatorCreation extends AbstractRequest implements TeamR
             }
             ScheduleCache planner =
                     identity.ranks().equals(parent.ranks) ? parentPlanner : teams.plannerOf(identity.ranks());
-            succeed(teams.begin(new CommunicatorState(identity, planner, id, keys, all[1]), queues));
+            var state = new CommunicatorState(identity, planner, id, keys, all[1]);
+            if (teams.isPinned(identity)) {
+                teams.pin(state);
+            }
+            succeed(teams.begin(state, queues));
         });
     }
 

@@ -1,5 +1,6 @@
 package io.jbtl.mpi.communicator;
 
+import java.util.HashMap;
 import io.jbtl.mpi.Team;
 import io.jbtl.mpi.collective.NodeMap;
 import io.jbtl.mpi.collective.ScheduleCache;
@@ -30,7 +31,9 @@ public final class CommunicatorRegistry {
     private final Communicator world;
     private final Map<Integer, Communicator> numbered = new ConcurrentHashMap<>();
     private final @Nullable CommunicatorCache cache;
-    private long builds;
+private final Map<CommunicatorIdentity, CommunicatorState> pinned = new HashMap<>();
+    private final boolean agrees;
+private long builds;
 
     public CommunicatorRegistry(ProgressEngine engine, Btl btl) {
         this.engine = engine;
@@ -40,7 +43,8 @@ public final class CommunicatorRegistry {
                 ? new CommunicatorCache(
                         params.get(MpiParams.TEAM_CACHE_SIZE), params.get(MpiParams.TEAM_CACHE_EVICTION))
                 : null;
-        all = new RankMap(IntStream.range(0, btl.size()).toArray());
+        agrees = params.get(MpiParams.TEAM_CACHE_AGREEMENT);
+all = new RankMap(IntStream.range(0, btl.size()).toArray());
         worldPlanner = plannerOf(all);
         world = worldOn(engine.contextIds.open(engine.contextIds.takeId()));
     }
@@ -100,7 +104,7 @@ public final class CommunicatorRegistry {
                     Arrays.stream(survivors).map(parent.ranks::worldRank).toArray());
             return begin(
                     new CommunicatorState(
-                            new CommunicatorIdentity(ranks, parent.level),
+                            new CommunicatorIdentity(ranks, parent.level, CommunicatorIdentity.NO_ID),
                             plannerOf(ranks),
                             id,
                             keys,
@@ -128,6 +132,29 @@ public final class CommunicatorRegistry {
         engine.counters.add(Counter.TOPOLOGY_BUILDS, 1);
         NodeMap topology = new NodeMap(ranks.size(), member -> btl.node(ranks.worldRank(member)));
         return new ScheduleCache(topology, ranks.rankOf(btl.rank()));
+    }
+
+    /** Returns whether such a team is adopted with no vote, and so must stay in every member's cache for good. */
+    boolean isPinned(CommunicatorIdentity identity) {
+        return cache != null && !agrees && identity.id() != CommunicatorIdentity.NO_ID;
+    }
+
+    /** Returns the pinned team with this identity, in its next life, or null if it must be built. */
+    @Nullable Communicator adoptPinned(CommunicatorIdentity identity) {
+        CommunicatorState state = pinned.get(identity);
+        if (state == null) {
+            return null;
+        } else if (!state.dormant) {
+            throw new IllegalStateException("the team with the id " + identity.id() + " is still open: close it first, or give another id");
+        }
+        state.dormant = false;
+        return adopt(state, engine.contextIds.open(state.id));
+    }
+
+    /** Keeps a team that has just been built. */
+    void pin(CommunicatorState state) {
+        pinned.put(state.identity, state);
+        
     }
 
     boolean votes() {
@@ -173,7 +200,15 @@ public final class CommunicatorRegistry {
     /** Ends a life, whose operations are all done. */
     void end(CommunicatorState state) {
         engine.contextIds.close(state.id, true);
-        if (cache != null && engine.contextIds.hasLivesLeft(state.id) && isSound(state)) {
+        if (state.equals(pinned.get(state.identity))) {
+            state.dormant = true;
+            // Every member comes to the last of these lives at the same create, and builds the team anew.
+            if (state.lives == state.mostLives()) {
+                pinned.remove(state.identity);
+                
+                tearDown(state);
+            }
+        } else if (cache != null && engine.contextIds.hasLivesLeft(state.id) && isSound(state)) {
             cache.admit(state).ifPresent(this::evict);
         } else {
             tearDown(state);

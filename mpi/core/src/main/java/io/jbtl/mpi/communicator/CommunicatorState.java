@@ -1,5 +1,7 @@
 package io.jbtl.mpi.communicator;
 
+import java.util.Arrays;
+import io.jbtl.mpi.p2p.matching.ContextIdTable;
 import io.jbtl.mpi.collective.ScheduleCache;
 
 /** The part of a team that is costly to build, and outlasts one life in the cache. */
@@ -16,12 +18,20 @@ final class CommunicatorState {
 
     int lives = 1;
 
+    /** Whether a pinned team is between two lives. */
+    boolean dormant;
+
     CommunicatorState(CommunicatorIdentity identity, ScheduleCache planner, int id, int[] firstKeys, long serial) {
         this.identity = identity;
         this.planner = planner;
         this.id = id;
         this.firstKeys = firstKeys;
         this.serial = serial;
+    }
+
+    /** Returns the lives that every member's id allows. */
+    int mostLives() {
+        return (Integer.MAX_VALUE - Arrays.stream(firstKeys).max().orElseThrow()) / ContextIdTable.GENERATION + 1;
     }
 
     /** Names this build and its age. Members may adopt their copies only if all have the same. */

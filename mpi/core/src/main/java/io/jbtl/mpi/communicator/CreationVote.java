@@ -17,13 +17,16 @@ final class CreationVote {
 
     static final int WORDS = 4;
 
+    /** The vote of a rank that will adopt this team with no vote from now on. */
+    private static final long PINNING = -2;
+
     private static final long ABSTAIN = -1;
     private static final long MISS = 0;
 
     private CreationVote() {}
 
-    static long[] of(CommunicatorIdentity identity, boolean votes, @Nullable CommunicatorState reserved) {
-        long vote = !votes ? ABSTAIN : reserved == null ? MISS : reserved.version();
+    static long[] of(CommunicatorIdentity identity, boolean votes, boolean pinned, @Nullable CommunicatorState reserved) {
+        long vote = !votes ? ABSTAIN : pinned ? PINNING : reserved == null ? MISS : reserved.version();
         return new long[] {identity.fingerprint(), ~identity.fingerprint(), vote, ~vote};
     }
 
@@ -33,7 +36,7 @@ final class CreationVote {
         if (maxima[0] != ~maxima[1]) {
             return Result.DIFFERENT_TEAMS;
         }
-        if (lowest == ABSTAIN && highest != ABSTAIN) {
+        if (lowest < MISS && highest != lowest) {
             return Result.DIFFERENT_CONFIGURATION;
         }
         return lowest == highest && lowest > MISS ? Result.ADOPT : Result.BUILD;

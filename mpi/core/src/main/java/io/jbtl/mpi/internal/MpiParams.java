@@ -16,8 +16,14 @@ public final class MpiParams implements ParamGroup {
     public static final Param<Long> EAGER_CREDIT = Param.size("mpi_eager_credit", 1 << 20, 0, 1 << 30)
             .describe(5, "The bytes that a rank may send to one peer ahead of its receives; then sends wait for them.");
 
+    public static final Param<Integer> STAGING_PEERS = Param.integer("mpi_staging_peers", 16, 0, 1 << 16)
+            .describe(5, "The most peers with which long arrays travel by RDMA. Each takes 2 MiB for each direction.");
+
     public static final Param<Boolean> TEAM_CACHE = Param.bool("mpi_team_cache", false)
             .describe(3, "Whether a closed team stays dormant for a later create to adopt. All ranks must agree.");
+
+    public static final Param<Boolean> TEAM_CACHE_AGREEMENT = Param.bool("mpi_team_cache_agreement", true)
+            .describe(4, "With false, a create with an id adopts a dormant team with no message. All ranks must agree.");
 
     public static final Param<Integer> TEAM_CACHE_SIZE =
             Param.integer("mpi_team_cache_size", 32, 0, 4096).describe(4, "The most dormant teams that a rank keeps.");
@@ -38,8 +44,7 @@ public final class MpiParams implements ParamGroup {
     @Override
     public List<Param<?>> params() {
         return List.of(
-                EAGER_CREDIT,
-                TEAM_CACHE,
+                EAGER_CREDIT, STAGING_PEERS, TEAM_CACHE, TEAM_CACHE_AGREEMENT,
                 TEAM_CACHE_SIZE,
                 TEAM_CACHE_EVICTION,
                 CLOSE_TIMEOUT,

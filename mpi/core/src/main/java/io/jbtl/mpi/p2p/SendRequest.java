@@ -1,5 +1,6 @@
 package io.jbtl.mpi.p2p;
 
+import io.jbtl.mpi.p2p.rendezvous.OutboundStaging;
 import io.jbtl.mpi.datatype.TypedBuffer;
 import io.jbtl.mpi.internal.Counter;
 import io.jbtl.mpi.p2p.protocol.EagerChannel;
@@ -247,12 +248,21 @@ public final class SendRequest extends AbstractRequest implements QueuedMessage,
     /** Sends the next fragment, and returns its size, or 0 under back-pressure. */
     public int pump() {
         EagerChannel to = channel();
+        OutboundStaging staging = to.outboundStaging;
         if (problem == null) {
             try {
-                return sendFragment(to, MessageHeaders.DATA);
+                if (staging == null || !staging.takes(length - position)) {
+                    return sendFragment(to, MessageHeaders.DATA);
+                }
+                staging.fill(data, offset + position, length - position);
             } catch (IllegalStateException | WrongThreadException e) {
                 problem = unreadable(e);
             }
+        }
+        if (staging != null && (problem == null || staging.isBusy())) {
+            int bytes = staging.advance();
+            position += bytes;
+            return bytes;
         }
         if (!to.tryControl(MessageHeaders.ABORT, 0, 0)) {
             return 0;

@@ -1,5 +1,6 @@
 package io.jbtl.mpi.progress;
 
+import io.jbtl.mpi.p2p.rendezvous.StagingAreas;
 import io.jbtl.mpi.Span;
 import io.jbtl.mpi.Threading;
 import io.jbtl.mpi.datatype.TypedBuffer;
@@ -44,7 +45,8 @@ public final class ProgressEngine {
     public final Counters counters = new Counters();
     public final ContextIdTable contextIds = new ContextIdTable(this);
     public final RdmaRegions rdmaRegions;
-    public final ChannelTable channels;
+    public final StagingAreas stagingAreas;
+public final ChannelTable channels;
     public final FastReceive fastReceive;
     public final UnexpectedMessagePool unexpectedPool = new UnexpectedMessagePool(counters);
     public final RendezvousSendTable rendezvousSends = new RendezvousSendTable();
@@ -75,7 +77,8 @@ public final class ProgressEngine {
         lock = new ProgressLock(this, context, threading, params.get(BaseParams.BIASED_GUARD));
         fastReceive = new FastReceive(this, context);
         rdmaRegions = new RdmaRegions(context, rendezvousSends);
-        bufferedSends = new BufferedSends(
+        stagingAreas = new StagingAreas(context, params.get(MpiParams.STAGING_PEERS));
+bufferedSends = new BufferedSends(
                 this, lenient ? params.get(MpiParams.LENIENT_LIMIT) : -1, params.get(MpiParams.LENIENT_BUFFER));
         channels = new ChannelTable(this, context, btl.size(), params.get(MpiParams.EAGER_CREDIT));
         closedPeers = new ClosedPeerMonitor(channels, contextIds);

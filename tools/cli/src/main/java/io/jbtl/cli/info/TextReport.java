@@ -52,6 +52,11 @@ final class TextReport {
                                 + connection.transport().name() + ")")
                         .toList());
         report.inventory().failures().forEach(failure -> labelled("Failed", List.of(failure)));
+        if (report.plan().cards().size() > 1) {
+            line("");
+            line("Cards, in the order of rank 0");
+            report.plan().cards().forEach(card -> line("  " + card.device() + " (" + card.transport() + "): " + card.reason()));
+        }
     }
 
     private void nio() {
@@ -127,7 +132,8 @@ final class TextReport {
             wire.add("as service level " + module.serviceLevel());
         }
         if (!wire.isEmpty()) {
-            return "reach the wire " + String.join(" and ", wire);
+            return "reach the wire " + String.join(" and ", wire)
+                    + (module.serviceLevel().equals(PriorityMap.EMPTY) ? ". Within one InfiniBand subnet only service_level has an effect" : "");
         }
         return "do not reach the wire"
                 + (module.md().isVerbs() ? " until traffic_class or service_level maps them" : "")

@@ -1,5 +1,6 @@
 package io.jbtl.mpi.p2p.matching;
 
+import java.util.BitSet;
 import io.jbtl.mpi.internal.Counter;
 import io.jbtl.mpi.p2p.ReceiveRequest;
 import io.jbtl.mpi.progress.ProgressEngine;
@@ -33,7 +34,9 @@ public final class ContextIdTable {
     private final ProgressEngine engine;
     private final Map<Integer, MatchQueues> numbered = new HashMap<>();
     private final @Nullable MatchQueues[] recentNumbered = new MatchQueues[RECENT];
-    private final ArrayDeque<Integer> freeIds = new ArrayDeque<>();
+    private final BitSet expecting = new BitSet();
+private final Map<Integer, MatchQueues> early = new HashMap<>();
+private final ArrayDeque<Integer> freeIds = new ArrayDeque<>();
     private @Nullable MatchQueues[] byId = new MatchQueues[16];
 
     /** The key of each id's present or next life; negative once it has had its last. */
@@ -53,7 +56,19 @@ public final class ContextIdTable {
         }
         int id = key & (MAX_IDS - 1);
         MatchQueues queues = id < byId.length ? byId[id] : null;
-        return queues != null && queues.key() == key ? queues : null;
+        return queues != null && queues.key() == key ? queues : earlyFor(id, key);
+    }
+
+    /** Returns the queues that hold messages for a life that this rank has yet to begin, if the id expects any. */
+    private @Nullable MatchQueues earlyFor(int id, int key) {
+        return !shut && expecting.get(id) && keys[id] >= 0 && key >= keys[id]
+                ? early.computeIfAbsent(key, _ -> new MatchQueues(engine, key))
+                : null;
+    }
+
+    /** Lets members send in an id's later lives before this rank has begun them, until the id is returned. */
+    public void expectLives(int id) {
+        expecting.set(id);
     }
 
     /** Forgets the queues of a numbered world, unless they hold messages for its next life. */
@@ -94,6 +109,7 @@ public final class ContextIdTable {
     /** Gives an id back: for another team if its teardown was clean, and otherwise for none. */
     public void returnId(int id, boolean clean) {
         engine.counters.add(Counter.TEAM_IDS_IN_USE, -1);
+expecting.clear(id);
         if (hasLivesLeft(id)) {
             keys[id] += GENERATION; // Peers may have begun a life that this rank only reserved.
         }
@@ -110,8 +126,9 @@ public final class ContextIdTable {
 
     /** Starts to take the messages of an id's next life. */
     public MatchQueues open(int id) {
-        MatchQueues queues = new MatchQueues(engine, keys[id]);
-        byId[id] = queues;
+        MatchQueues held = early.remove(keys[id]);
+MatchQueues queues = held == null ? new MatchQueues(engine, keys[id]) : held;
+byId[id] = queues;
         return queues;
     }
 
@@ -131,6 +148,7 @@ public final class ContextIdTable {
 
     public List<MatchQueues> all() {
         List<MatchQueues> all = new ArrayList<>(numbered.values());
+all.addAll(early.values());
         for (MatchQueues queues : byId) {
             if (queues != null) {
                 all.add(queues);

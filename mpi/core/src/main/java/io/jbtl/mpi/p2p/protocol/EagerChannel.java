@@ -1,5 +1,7 @@
 package io.jbtl.mpi.p2p.protocol;
 
+import io.jbtl.mpi.p2p.rendezvous.InboundStaging;
+import io.jbtl.mpi.p2p.rendezvous.OutboundStaging;
 import io.jbtl.mpi.datatype.TypedBuffer;
 import io.jbtl.mpi.internal.IntrusiveList;
 import io.jbtl.mpi.internal.ListItem;
@@ -48,6 +50,10 @@ public final class EagerChannel extends ListItem {
     /** The reads of the peer's regions that are under way. */
     public int reads;
 
+    /** Null unless the peer has lent an area for long messages. */
+    public @Nullable OutboundStaging outboundStaging;
+
+    private @Nullable InboundStaging inboundStaging;
     private final ProgressEngine engine;
     private final List<@Nullable RdmaPeerRegion> remotes = new ArrayList<>();
     private final IntrusiveList<ListItem> queue = new IntrusiveList<>();
@@ -184,6 +190,32 @@ public final class EagerChannel extends ListItem {
             remotes.set(id, new RdmaPeerRegion(endpoint.unpack(key)));
         } catch (PeerException e) {
             end(e);
+        }
+    }
+
+    public InboundStaging inboundStaging() {
+        if (inboundStaging == null) {
+            inboundStaging = new InboundStaging(this, engine.stagingAreas);
+        }
+        return inboundStaging;
+    }
+
+    /** Takes the key of the area that the peer lends. */
+    public void stageInto(byte[] key) {
+        try {
+            if (outboundStaging == null) {
+                outboundStaging = OutboundStaging.to(this, engine.stagingAreas, key);
+            }
+        } catch (PeerException e) {
+            end(e);
+        }
+    }
+
+    /** Counts the peer as failed, unless it is gone already. */
+    public void abandon(String why) {
+        noticeClose();
+        if (end == null) {
+            engine.rdmaRegions.context().declareFailed(rank, why);
         }
     }
 

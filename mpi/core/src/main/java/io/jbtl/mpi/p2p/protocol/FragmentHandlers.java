@@ -1,5 +1,6 @@
 package io.jbtl.mpi.p2p.protocol;
 
+import io.jbtl.mpi.p2p.rendezvous.OutboundStaging;
 import io.jbtl.mpi.internal.Counter;
 import io.jbtl.mpi.p2p.CommContext;
 import io.jbtl.mpi.p2p.FastReceive;
@@ -71,6 +72,9 @@ public final class FragmentHandlers {
         onControl(MessageHeaders.ABORT, Long.BYTES, this::abort);
         onControl(MessageHeaders.CREDIT, Long.BYTES, this::credit);
         onControl(MessageHeaders.REGION, Region.KEY_BYTES, this::region);
+        onControl(MessageHeaders.STAGING, Region.KEY_BYTES, this::staging);
+        onControl(MessageHeaders.STAGED, Long.BYTES, this::staged);
+        onControl(MessageHeaders.EMPTIED, Long.BYTES, this::emptied);
     }
 
     private void onControl(int tag, int length, ReceiveHandler handler) {
@@ -254,6 +258,26 @@ public final class FragmentHandlers {
             violation(fragment, "more data than was accepted");
         } else {
             rendezvous.take(fragment);
+        }
+    }
+
+    private void staging(Fragment fragment) {
+        if (engine.isOpen()) {
+            channel(fragment).stageInto(fragment.toByteArray());
+        }
+    }
+
+    private void staged(Fragment fragment) {
+        EagerChannel channel = channel(fragment);
+        if (!channel.inboundStaging().take(fragment.getLong(0), channel.incoming.first())) {
+            violation(fragment, "more staged data than was accepted");
+        }
+    }
+
+    private void emptied(Fragment fragment) {
+        OutboundStaging staging = channel(fragment).outboundStaging;
+        if (staging == null || !staging.emptied()) {
+            violation(fragment, "back a slot that was not full");
         }
     }
 

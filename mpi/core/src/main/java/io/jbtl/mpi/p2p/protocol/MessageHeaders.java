@@ -25,6 +25,9 @@ import io.jbtl.spi.PeerException;
  * REVOKE      address   the rank that is gone, or -1 (8): the team can have no more collectives; -3: no messages
  * REGION      its id    the key of a region that a later RTS names (32)
  * CREDIT      0         the credit that is returned (8)
+ * STAGING     0         the key of an area into which the peer may put long messages (32)
+ * STAGED      0         how many bytes the area's next slot has (8): it stands for a DATA
+ * EMPTIED     0         0 (8): the oldest full slot may be filled again
  * TOOL        its own   a part of a message of --check, --profile or --trace
  * </pre>
  */
@@ -44,6 +47,9 @@ public final class MessageHeaders {
     public static final int LONG_EAGER = 231;
     public static final int MORE = 232;
     public static final int TOOL = 233;
+public static final int STAGING = 234;
+public static final int STAGED = 235;
+public static final int EMPTIED = 236;
 
     public static final int LONG_EAGER_BYTES = 8;
 

@@ -48,7 +48,8 @@ public final class RendezvousReceive extends ListItem implements QueuedMessage, 
         if (remote == null
                 || !remote.isReadable(regionOffset, wanted)
                 || !read(remote, regionOffset, receive, channel)) {
-            channel.submit(this);
+            channel.inboundStaging().expect(wanted - head);
+ channel.submit(this);
         }
     }
 
@@ -120,6 +121,17 @@ public final class RendezvousReceive extends ListItem implements QueuedMessage, 
     public void take(Fragment fragment) {
         int bytes = fragment.length();
         Objects.requireNonNull(receive).take(position, fragment, 0, bytes);
+        advance(bytes);
+    }
+
+    /** Takes the next bytes from a staging area. */
+    void take(TypedBuffer area, long at, long bytes) {
+        engine.counters.add(Counter.STAGED_CHUNKS, 1);
+        Objects.requireNonNull(receive).take(position, area, at, bytes);
+        advance(bytes);
+    }
+
+    private void advance(long bytes) {
         position += bytes;
         if (position == wanted) {
             channel().incoming.remove(this);
