@@ -30,6 +30,7 @@
     <module>btl-nio</module>
     <module>proxy</module>
     <module>mpi/core</module>
+    <module>gpu</module>
     <module>mpi/mpijava</module>
     <module>mpi/openmpi</module>
     <module>tools/bench</module>
@@ -109,6 +110,11 @@
       <dependency>
         <groupId>io.jbtl</groupId>
         <artifactId>jbtl-proxy</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.jbtl</groupId>
+        <artifactId>jbtl-gpu</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

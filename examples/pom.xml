@@ -34,6 +34,11 @@
     </dependency>
     <dependency>
       <groupId>io.jbtl</groupId>
+      <artifactId>jbtl-gpu</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.jbtl</groupId>
       <artifactId>jbtl-bench</artifactId>
       <scope>test</scope>
     </dependency>

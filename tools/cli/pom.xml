@@ -27,6 +27,10 @@
     </dependency>
     <dependency>
       <groupId>io.jbtl</groupId>
+      <artifactId>jbtl-gpu</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.jbtl</groupId>
       <artifactId>jbtl-bench</artifactId>
     </dependency>
     <dependency>

@@ -17,7 +17,8 @@ module io.jbtl.spi {
             io.jbtl.bootstrap,
             io.jbtl.btl.nio,
             io.jbtl.btl.uct,
-            io.jbtl.conn;
+            io.jbtl.conn,
+            io.jbtl.gpu;
 
     uses io.jbtl.spi.provider.BootstrapFactory;
     uses io.jbtl.spi.provider.Component;

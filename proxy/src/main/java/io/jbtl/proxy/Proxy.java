@@ -1,5 +1,6 @@
 package io.jbtl.proxy;
 
+import io.jbtl.proxy.progress.ProxyAccess;
 import io.jbtl.proxy.command.CommandDrain;
 import io.jbtl.proxy.command.CommandSender;
 import io.jbtl.proxy.internal.ProxySettings;
@@ -33,6 +34,10 @@ import java.util.stream.IntStream;
  * <p>Any thread may call it.
  */
 public final class Proxy implements AutoCloseable {
+    static {
+ProxyAccess.install(proxy -> proxy.state);
+}
+
     private final ProxyState state;
     private final RegionIndex regions;
     private final Map<Integer, Channel> channels = new ConcurrentHashMap<>();
@@ -49,12 +54,21 @@ public final class Proxy implements AutoCloseable {
      * The proxy is ready when this returns. It is not collective, but commands wait until their peer has started too.
      *
      * @throws io.jbtl.params.ParamException if the proxy's parameters contradict each other or the layer's
-     * @throws IllegalStateException if the layer has had a proxy or an MPI core, or one of those contexts has a handler
+     * @throws IllegalStateException if one of those contexts has had a proxy or an MPI core, or has a handler
      *     of peer failures or of a tag from 200 to 219
      */
     public static Proxy start(Btl btl) {
-        ProxySettings settings = ProxySettings.read(btl.params(), btl.contextCount(), btl.size());
-        ProxyState state = new ProxyState(btl, settings);
+        return start(btl, 0);
+    }
+
+    /**
+     * As {@link #start(Btl)}, on the contexts from {@code firstContext} on, which every rank must give alike. With 1 the proxy
+     * shares the layer with an MPI core, which takes context 0.
+     */
+    public static Proxy start(Btl btl, int firstContext) {
+        var _ = btl.context(firstContext);
+        ProxySettings settings = ProxySettings.read(btl.params(), btl.contextCount() - firstContext, btl.size());
+        ProxyState state = new ProxyState(btl, settings, firstContext);
         int node = btl.node(btl.rank());
         long localRanks = IntStream.range(0, btl.size())
                 .filter(rank -> btl.node(rank) == node)
@@ -66,7 +80,7 @@ public final class Proxy implements AutoCloseable {
         } catch (IllegalStateException e) {
             state.threads().forEach(ProxyThread::removeHandlers);
             throw new IllegalStateException(
-                    "a layer takes one proxy in its life, which needs its contexts to itself, but " + e.getMessage(),
+                    "a context takes one proxy or MPI core in its life, and beside a core the proxy needs Proxy.start(btl, 1), but " + e.getMessage(),
                     e);
         }
         state.threads().forEach(ProxyThread::start);
@@ -75,12 +89,7 @@ public final class Proxy implements AutoCloseable {
 
     /** Returns a channel, from 0 to one less than {@code proxy_channels}. */
     public Channel channel(int index) {
-        int count = state.settings().channels();
-        if (index < 0 || index >= count) {
-            throw new IllegalArgumentException(
-                    "channel " + index + " is outside 0 to " + (count - 1) + ": raise proxy_channels");
-        }
-        return channels.computeIfAbsent(index, _ -> new Channel(state, regions, index));
+        return channels.computeIfAbsent(state.checkChannel(index), _ -> new Channel(state, regions, index));
     }
 
     /** Allocates a region of zeros, as {@link io.jbtl.spi.Context#allocate} does. */

@@ -41,7 +41,7 @@ class ServiceOrderTest {
         CompletableFuture<Void> done = new CompletableFuture<>();
         try (Proxies job = new Proxies(1, it -> it)) {
             ProxyState hub =
-                    new ProxyState(job.btl(0), ProxySettings.read(job.btl(0).params(), 1, 1));
+                    new ProxyState(job.btl(0), ProxySettings.read(job.btl(0).params(), 1, 1), 0);
             for (int level : new int[] {31, 0}) {
                 hub.thread(0).schedule(new ProxyTask() {
                     private int left = level == 0 ? 2 : 3;

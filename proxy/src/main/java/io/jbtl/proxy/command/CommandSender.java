@@ -1,5 +1,6 @@
 package io.jbtl.proxy.command;
 
+import java.util.Optional;
 import io.jbtl.proxy.command.ProxyCommand.Posted;
 import io.jbtl.proxy.progress.PriorityOrder;
 import io.jbtl.proxy.progress.ProxyState;
@@ -25,6 +26,7 @@ public final class CommandSender implements ProxyTask {
     private volatile ProxyThread owner;
     private volatile @Nullable BtlException failure;
     private volatile @Nullable PeerSettings terms;
+private volatile @Nullable Endpoint published;
 
     // Only the owner writes these two; a drain reads them.
     private volatile long finished;
@@ -103,6 +105,12 @@ public final class CommandSender implements ProxyTask {
         }
     }
 
+    /** Returns the endpoint once the {@link #owner} is final, and throws if it never will be. Any thread may call it. */
+    public Optional<Endpoint> connected() {
+        checkUsable();
+        return Optional.ofNullable(published);
+    }
+
     public boolean knowsPeer() {
         return terms != null;
     }
@@ -176,6 +184,7 @@ public final class CommandSender implements ProxyTask {
             }
         }
         endpoint = thread.context().endpoint(address.rank(), address.level());
+published = endpoint;
         return Turn.BUSY;
     }
 

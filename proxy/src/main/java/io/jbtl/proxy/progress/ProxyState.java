@@ -33,13 +33,13 @@ public final class ProxyState {
     private volatile boolean closing;
     private volatile boolean stopped;
 
-    public ProxyState(Btl btl, ProxySettings settings) {
+    public ProxyState(Btl btl, ProxySettings settings, int firstContext) {
         this.btl = btl;
 this.settings = settings;
         this.rank = btl.rank();
         this.ranks = btl.size();
         for (int i = 0; i < settings.threads(); i++) {
-            threads.add(new ProxyThread(this, btl.context(i), "jbtl-proxy-" + rank + "." + i));
+            threads.add(new ProxyThread(this, btl.context(firstContext + i), "jbtl-proxy-" + rank + "." + i));
         }
     }
 
@@ -57,6 +57,18 @@ this.settings = settings;
 
     public int ranks() {
         return ranks;
+    }
+
+    public Btl btl() {
+        return btl;
+    }
+
+    public int checkChannel(int index) {
+        if (index < 0 || index >= settings.channels()) {
+            throw new IllegalArgumentException(
+                    "channel " + index + " is outside 0 to " + (settings.channels() - 1) + ": raise proxy_channels");
+        }
+        return index;
     }
 
     public int checkRank(int peer) {

@@ -11,7 +11,9 @@ public interface ProxyTask {
         /** The budget ran out. */
         BUSY,
         /** The rest must wait for the transport or the peer. */
-        BLOCKED
+        BLOCKED,
+/** Nothing is to do now, and no wake-up will say when something is, so the thread must not sleep for long. */
+POLLING
     }
 
     /** Returns the place in the order of service; see {@link PriorityOrder}. */
@@ -21,6 +23,9 @@ public interface ProxyTask {
 
     /** Works until about {@code budget} bytes are posted. */
     Turn serve(ProxyThread thread, long budget);
+
+    /** The thread has stopped, and gives it no more turns. */
+    default void stop() {}
 
     /** Gives up what is left, because the thread can no longer use its context. */
     default void abort(BtlException cause) {}

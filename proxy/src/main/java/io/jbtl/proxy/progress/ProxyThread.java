@@ -27,6 +27,8 @@ public final class ProxyThread {
     private static final long LEFTOVER = QUANTUM / 8;
 
     private static final long NAP_NANOS = 10_000_000;
+private static final long POLL_NAP_NANOS = 50_000;
+private static final int POLLS_BEFORE_NAPS = 20_000;
 
     /** A context whose progress throws this many times in a row will not recover. */
     private static final int MAX_ERRORS_IN_A_ROW = 100;
@@ -44,6 +46,8 @@ public final class ProxyThread {
     private final List<Runnable> removals = new ArrayList<>();
     private volatile boolean stopping;
     private int errorsInARow;
+private boolean polling;
+private int quietRounds;
 
     ProxyThread(ProxyState state, Context context, String name) {
         this.state = state;
@@ -125,6 +129,8 @@ boolean spin = state.settings().spin();
             while (!stopping) {
                 progress(serveRound() || spin);
             }
+admit();
+active.forEach(ProxyTask::stop);
         } catch (RuntimeException | Error e) {
             BtlException cause = new BtlException("the proxy's thread for " + context + " has stopped: " + e, e);
             state.breakDown(cause);
@@ -134,10 +140,15 @@ boolean spin = state.settings().spin();
 
     private void progress(boolean busy) {
         try {
-            if (!busy) {
+            if (!busy && !polling) {
                 context.progressOrIdle();
-            } else if (context.progress() == 0) {
+            } else if (context.progress() > 0) {
+                quietRounds = 0;
+            } else if (busy) {
+                quietRounds = 0;
                 Thread.onSpinWait();
+            } else {
+                pauseBetweenPolls();
             }
             errorsInARow = 0;
         } catch (BtlException e) {
@@ -148,15 +159,28 @@ boolean spin = state.settings().spin();
         }
     }
 
+    /** It yields at first, since a producer may need this core, and naps once the rings have been empty for long. */
+    @SuppressWarnings("ThreadPriorityCheck")
+    private void pauseBetweenPolls() {
+        if (quietRounds < POLLS_BEFORE_NAPS) {
+            quietRounds++;
+            Thread.yield();
+        } else {
+            LockSupport.parkNanos(POLL_NAP_NANOS);
+        }
+    }
+
     /** Gives each task a turn, and returns whether there is reason to come back at once. */
     private boolean serveRound() {
         admit();
         boolean moved = false;
+polling = false;
         int saturated = PriorityOrder.COUNT;
         for (int i = 0; i < active.size(); ) {
             ProxyTask task = active.get(i);
             ProxyTask.Turn turn = task.serve(this, task.urgency() > saturated ? LEFTOVER : QUANTUM);
-            moved |= turn != ProxyTask.Turn.BLOCKED;
+            moved |= turn == ProxyTask.Turn.BUSY || turn == ProxyTask.Turn.DONE;
+polling |= turn == ProxyTask.Turn.POLLING;
             if (turn == ProxyTask.Turn.BUSY) {
                 saturated = Math.min(saturated, task.urgency());
             }

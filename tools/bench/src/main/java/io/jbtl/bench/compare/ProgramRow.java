@@ -24,7 +24,9 @@ record ProgramRow(
     private static final int MOST_TRIPS = 1_000_000;
     private static final String C = "c";
     private static final String NIODEV = "niodev";
-    private static final Map<String, String> LABELS = Map.of(C, "Open MPI in C", NIODEV, "MPJ Express niodev");
+    private static final String PROXY = "proxy";
+    private static final String SIGNALS = "signals";
+    private static final Map<String, String> LABELS = Map.of(C, "Open MPI in C", NIODEV, "MPJ Express niodev", PROXY, "a Java thread");
 
     /** The longer programs would take niodev a minute or more each. */
     static final List<ProgramRow> ALL = List.of(
@@ -40,6 +42,8 @@ record ProgramRow(
             new ProgramRow("program-curve", "run", 2, CURVE, "trips-1000", Double.NaN, List.of(C)),
             new ProgramRow("window-put", "run", 2, WINDOWS, "put", 1, List.of(C)),
             new ProgramRow("window-fetch", "run", 2, WINDOWS, "fetch", 1, List.of(C)),
+            new ProgramRow("signal-latency", "native", 2, SIGNALS, "latency", Double.NaN, List.of(PROXY)),
+            new ProgramRow("signal-stream", "native", 2, SIGNALS, "gap", Double.NaN, List.of(PROXY)),
             new ProgramRow("mpirun-hello", "mpirun", 2, "hello", WALL, Double.NaN, List.of(C)),
             new ProgramRow("mpirun-stencil", "mpirun", 2, "stencil", WALL, Double.NaN, List.of(C)));
 
@@ -74,7 +78,7 @@ record ProgramRow(
             MarkdownTable.line(
                     name,
                     ranks + " ranks",
-                    fact.equals("memory") ? "MiB" : program.equals(WINDOWS) ? "ns" : "ms",
+                    fact.equals("memory") ? "MiB" : program.equals(WINDOWS) || program.equals(SIGNALS) ? "ns" : "ms",
                     ours,
                     label(side),
                     theirs,

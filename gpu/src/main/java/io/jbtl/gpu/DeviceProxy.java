@@ -1,0 +1,207 @@
+package io.jbtl.gpu;
+
+import java.util.ArrayList;
+import io.jbtl.spi.BtlException;
+import io.jbtl.proxy.command.CommandDrain;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import io.jbtl.gpu.memory.Cuda;
+import io.jbtl.gpu.memory.DeviceMemory;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import io.jbtl.gpu.memory.ProducerMemory;
+import io.jbtl.proxy.Proxy;
+import io.jbtl.proxy.progress.ProxyAccess;
+import io.jbtl.proxy.progress.ProxyState;
+import java.util.Random;
+import io.jbtl.spi.Region;
+import io.jbtl.gpu.staging.RegionName;
+import java.util.Set;
+import io.jbtl.gpu.memory.StagingBuffer;
+import io.jbtl.proxy.internal.Timeouts;
+import io.jbtl.gpu.ring.ViewEntry;
+/**
+ * Lets GPU kernels, or native threads, put data and raise counters at peers. They post commands with {@code jbtl_device.h}
+ * into rings in native memory, and a {@link Proxy}'s threads carry those out on any transport.
+ *
+ * {@snippet :
+ * try (DeviceProxy gpu = DeviceProxy.forGpu(proxy, 0)) {
+ *     DeviceRegion data = gpu.allocate(1 << 20);
+ *     DeviceRegion arrived = gpu.allocateCounters(1);
+ *     // The ranks exchange keys.
+ *     MemoryView view = gpu.view(0).local(data).local(arrived).remote(theirData).counters(theirArrived).build();
+ *     launchKernel(view.address());
+ * }
+ * }
+ *
+ * <p>Any thread may call it. The CUDA driver may make an allocation, or a close, wait for running kernels.
+ */
+public final class DeviceProxy implements AutoCloseable {
+    private final ProxyState state;
+    private final ProxyCalls calls;
+    private final ProducerMemory producers;
+    private final Map<Long, DeviceMemory> reachable = new ConcurrentHashMap<>();
+    private final NativeRings rings;
+    private final @Nullable StagingBuffer staging;
+    private final Set<DeviceRegion> regions = new LinkedHashSet<>();
+    private final Set<OpenView> views = new LinkedHashSet<>();
+    private final Random ids = new Random();
+    private int lastView;
+    private boolean closed;
+
+    private DeviceProxy(ProxyState state, @Nullable Cuda cuda) {
+        state.checkOpen();
+        this.state = state;
+        calls = new ProxyCalls(state);
+        producers = new ProducerMemory(cuda);
+        try {
+            rings = new NativeRings(calls, producers, reachable);
+        } catch (IllegalStateException e) {
+            throw new IllegalStateException("a proxy takes one DeviceProxy in its life, but " + e.getMessage(), e);
+        }
+        staging = rings.newBuffer();
+    }
+
+    /**
+     * Serves kernels on the GPU with this number, from 0. It loads the CUDA driver: {@code libcuda.so.1}, or the file that {@code JBTL_CUDA_LIB} names.
+     *
+     * @throws BtlException if there is no driver, or no such GPU
+     */
+    public static DeviceProxy forGpu(Proxy proxy, int gpu) {
+        return new DeviceProxy(ProxyAccess.stateOf(proxy), new Cuda(gpu));
+    }
+
+    /** Serves native threads on the host. It needs no driver, and its views may still name peers' device memory. */
+    public static DeviceProxy forHostThreads(Proxy proxy) {
+        return new DeviceProxy(ProxyAccess.stateOf(proxy), null);
+    }
+
+    /** Allocates zeros on the host. It may hold data and counters alike. */
+    public synchronized DeviceRegion allocateHost(long size) {
+        checkOpen();
+        Region host = state.thread(0).context().allocate(checkSize(size));
+        return add(new ViewEntry.Local(size, host, null), producers.toOwn(host.segment()), new RegionName(state.btl().rank(), size, 0, true, host.key()));
+    }
+
+    /** Allocates zeros on the GPU, for data. */
+    public synchronized DeviceRegion allocate(long size) {
+        return add(DeviceMemory.allocate(cuda(), checkSize(size), false, Objects.requireNonNull(staging)));
+    }
+
+    /** Allocates 64-bit counters on the GPU, at zero. Kernels may only read them, since an addition is a read and a write. */
+    public synchronized DeviceRegion allocateCounters(int count) {
+        return add(DeviceMemory.allocate(cuda(), checkSize((long) count * Long.BYTES), true, Objects.requireNonNull(staging)));
+    }
+
+    /** Makes a region, for data, of device memory that stays the caller's. The caller frees it only after the region's close. */
+    public synchronized DeviceRegion borrow(long deviceAddress, long size) {
+        return add(DeviceMemory.borrow(cuda(), deviceAddress, checkSize(size)));
+    }
+
+    /** Begins a view whose commands take a channel's rings, from 0 to one less than {@code proxy_channels}. */
+    public MemoryView.Builder view(int channel) {
+        return new MemoryView.Builder(this, state.checkChannel(channel));
+    }
+
+    private static long checkSize(long size) {
+        if (size <= 0) {
+            throw new IllegalArgumentException("a region has at least 1 byte, not " + size);
+        }
+        return size;
+    }
+
+    private Cuda cuda() {
+        checkOpen();
+        Cuda cuda = producers.cuda();
+        if (cuda == null) {
+            throw new IllegalStateException("threads on the host have no device memory: use allocateHost, or DeviceProxy.forGpu");
+        }
+        return cuda;
+    }
+
+    private DeviceRegion add(DeviceMemory memory) {
+        long id = ids.nextLong(1, Long.MAX_VALUE); // So a key from another job, or of a closed region, names nothing.
+        reachable.put(id, memory);
+        return add(new ViewEntry.Local(memory.size, null, memory), new ProducerMemory.Pointer(memory.address, memory::close),
+                new RegionName(state.btl().rank(), memory.size, id, memory.counters, new byte[Region.KEY_BYTES]));
+    }
+
+    private DeviceRegion add(ViewEntry.Local entry, ProducerMemory.Pointer pointer, RegionName name) {
+        DeviceRegion region = new DeviceRegion(this, entry, pointer, name);
+        regions.add(region);
+        return region;
+    }
+
+    synchronized void withStaging(Consumer<StagingBuffer> copy) {
+        checkOpen();
+        copy.accept(Objects.requireNonNull(staging));
+    }
+
+    synchronized OpenView open(int channel, List<OpenView.Wanted> entries) {
+        checkOpen();
+        if (entries.stream().anyMatch(entry -> entry.local() != null && !regions.contains(entry.local()))) {
+            throw new IllegalStateException("a local region of the view is closed, or is another DeviceProxy's");
+        }
+        OpenView view = new OpenView(calls, producers, ++lastView, entries.size());
+        view.open(entries, state.btl().rank(), rank -> rings.to(channel, rank));
+        views.add(view);
+        return view;
+    }
+
+    synchronized void close(OpenView view) {
+        if (views.remove(view)) {
+            CommandDrain.throwAny(view.close());
+        }
+    }
+
+    synchronized void close(DeviceRegion region) {
+        if (region.views > 0) {
+            throw new IllegalStateException("a view names this region: close the view first");
+        } else if (regions.remove(region)) {
+            reachable.remove(region.name.id());
+            region.pointer.release().run();
+            Region host = region.entry.host();
+            if (host != null) { // The layer bounds this wait. Once the proxy has stopped, closing the layer does the rest.
+                var _ = CommandDrain.await(() -> host.tryClose() || state.hasStopped(), Timeouts.NEVER);
+            }
+        }
+    }
+
+    private void checkOpen() {
+        if (closed) {
+            throw new IllegalStateException("this DeviceProxy is closed");
+        }
+        state.checkOpen();
+    }
+
+    /**
+     * Closes the views and the regions. Later commands and waits end with an error, but direct pointers die, so producers must
+     * be done with those. Close the proxy afterwards. A second call does nothing.
+     *
+     * @throws BtlException if commands were given up; it is closed all the same
+     */
+    @Override
+    public synchronized void close() {
+        if (closed) {
+            return;
+        }
+        closed = true;
+        List<BtlException> errors = new ArrayList<>();
+        List<Runnable> steps = new ArrayList<>();
+        views.forEach(view -> steps.add(() -> close(view)));
+        steps.add(rings::stop);
+        regions.forEach(region -> steps.add(() -> close(region)));
+        steps.add(rings::freeBuffers);
+        for (Runnable step : steps) {
+            try {
+                step.run();
+            } catch (BtlException e) {
+                errors.add(e);
+            }
+        }
+        CommandDrain.throwAny(errors);
+    }
+}
