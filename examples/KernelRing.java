@@ -28,7 +28,8 @@ public final class KernelRing {
 
     public static void main(String[] args) throws Throwable {
         // The MPI core takes context 0, and the proxy context 1.
-        Params params = Params.builder().set("btl_uct_num_contexts_per_module", 2).build();
+        Params params =
+                Params.builder().set("btl_uct_num_contexts_per_module", 2).build();
         try (Btl btl = Btl.builder().params(params).open();
                 Mpi mpi = Mpi.open(btl, Threading.SINGLE);
                 Proxy proxy = Proxy.start(btl, 1);
@@ -53,7 +54,8 @@ public final class KernelRing {
             }
             world.barrier();
             if (world.rank() == 0) {
-                System.out.println("a buffer went around " + world.size() + " ranks " + LAPS + " times, from GPU to GPU");
+                System.out.println(
+                        "a buffer went around " + world.size() + " ranks " + LAPS + " times, from GPU to GPU");
             }
         }
     }

@@ -15,7 +15,6 @@ module io.jbtl.proxy {
     exports io.jbtl.proxy.progress to
             io.jbtl.gpu;
 
-
     provides io.jbtl.params.ParamGroup with
             io.jbtl.proxy.internal.ProxyParams;
 }

@@ -76,13 +76,21 @@ public final class SignalBench {
     @SuppressWarnings("restricted")
     private void fromC(Path library) throws Throwable {
         ValueLayout word = ValueLayout.JAVA_LONG;
-        MethodHandle exchange = Linker.nativeLinker().downcallHandle(
-                SymbolLookup.libraryLookup(library, Arena.global()).findOrThrow("exchange"), FunctionDescriptor.of(word, word, word, word, word));
+        MethodHandle exchange = Linker.nativeLinker()
+                .downcallHandle(
+                        SymbolLookup.libraryLookup(library, Arena.global()).findOrThrow("exchange"),
+                        FunctionDescriptor.of(word, word, word, word, word));
         try (DeviceProxy host = DeviceProxy.forHostThreads(proxy)) {
             DeviceRegion source = host.allocateHost(Long.BYTES);
             DeviceRegion target = host.allocateHost(Long.BYTES);
             DeviceRegion counter = host.allocateHost(Long.BYTES);
-            long view = host.view(0).local(source).local(counter).remote(swap(target.key())).counters(swap(counter.key())).build().address();
+            long view = host.view(0)
+                    .local(source)
+                    .local(counter)
+                    .remote(swap(target.key()))
+                    .counters(swap(counter.key()))
+                    .build()
+                    .address();
             measure(source.segment(), target.segment(), (rounds, burst) -> {
                 long status = (long) exchange.invokeExact(view, (long) rank, rounds, burst);
                 if (status != 0) {

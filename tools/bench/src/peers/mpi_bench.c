@@ -1,5 +1,5 @@
 /*
- * The work of "jbtl bench --level mpi", in C.
+ * The work of "jbtl bench --level mpijava", in C.
  *
  * mpi_bench TEST FOLDER     takes turns, as io.jbtl.bench.harness.TurnServer describes
  * mpi_bench probe MICROS    prints the facts that StartupProbe.java prints; MICROS is the time of launch
@@ -14,6 +14,7 @@ enum { DATA = 1, ACKNOWLEDGEMENT = 2, WINDOW = 64, COLD_TRIPS = 1000, PROBE_BYTE
 
 static int rank, ranks, size;
 static unsigned char *outgoing, *incoming;
+static MPI_Datatype every_second;
 
 static _Noreturn void fail(const char *why) {
     fprintf(stderr, "mpi_bench: rank %d: %s\n", rank, why);
@@ -53,6 +54,38 @@ static void windows(int count) {
     }
 }
 
+static void two_paths(int count) {
+    for (int i = 0; i < count; i++) {
+        for (int peer = 1; rank == 0 && peer < ranks; peer++) {
+            MPI_Send(outgoing, size, MPI_BYTE, peer, DATA, MPI_COMM_WORLD);
+            MPI_Recv(incoming, size, MPI_BYTE, peer, DATA, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        }
+        if (rank != 0) MPI_Recv(incoming, size, MPI_BYTE, 0, DATA, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        if (rank != 0) MPI_Send(outgoing, size, MPI_BYTE, 0, DATA, MPI_COMM_WORLD);
+    }
+}
+
+static void one_way(int count) {
+    for (long i = rank == 0 ? (long)count * (ranks - 1) : 0; i > 0; i--) {
+        MPI_Recv(incoming, size, MPI_BYTE, ranks == 2 ? 1 : MPI_ANY_SOURCE, DATA, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    }
+    for (int i = rank == 0 ? 0 : count; i > 0; i--) MPI_Send(outgoing, size, MPI_BYTE, 0, DATA, MPI_COMM_WORLD);
+}
+
+static void strided(int count) {
+    for (int i = 0; i < count; i++) {
+        if (rank == 0) MPI_Send(outgoing, 1, every_second, 1, DATA, MPI_COMM_WORLD);
+        MPI_Recv(incoming, 1, every_second, 1 - rank, DATA, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        if (rank == 1) MPI_Send(outgoing, 1, every_second, 0, DATA, MPI_COMM_WORLD);
+    }
+}
+
+static void bcast(int count) {
+    for (int i = 0; i < count; i++) {
+        for (int root = 0; root < ranks; root++) MPI_Bcast(root == rank ? outgoing : incoming, size, MPI_BYTE, root, MPI_COMM_WORLD);
+    }
+}
+
 static void barrier(int count) {
     for (int i = 0; i < count; i++) MPI_Barrier(MPI_COMM_WORLD);
 }
@@ -68,14 +101,16 @@ static void alltoall(int count) {
 static const struct test {
     const char *name;
     void (*run)(int count);
-    int messages;
+    int messages, more_for_each_peer; /* in one operation */
 } TESTS[] = {
-    {"latency", ping_pong, 2}, {"rate", windows, WINDOW},   {"bandwidth", windows, WINDOW},
-    {"barrier", barrier, 1},   {"allreduce", allreduce, 1}, {"alltoall", alltoall, 1},
+    {"latency", ping_pong, 2, 0}, {"rate", windows, WINDOW, 0},   {"bandwidth", windows, WINDOW, 0},
+    {"pipeline", one_way, 0, 1},  {"incast", one_way, 0, 1},      {"two-paths", two_paths, 0, 2},
+    {"strided", strided, 2, 0},   {"barrier", barrier, 1, 0},     {"bcast", bcast, 1, 1},
+    {"allreduce", allreduce, 1, 0}, {"alltoall", alltoall, 1, 0},
 };
 
 static int blocks(void (*run)(int)) {
-    return run == alltoall ? ranks : 1;
+    return run == alltoall ? ranks : run == strided ? 2 : 1;
 }
 
 /* The buffers begin on a page, as those of the OSU benchmarks do. */
@@ -90,6 +125,11 @@ static void allocate(void (*run)(int), int new_size) {
     memset(incoming, 0, bytes);
     for (size_t i = 0; i < bytes; i++) outgoing[i] = i % size % 251 + 1;
     for (int i = 0; run == allreduce && i < size / 8; i++) ((double *)outgoing)[i] = i + 1;
+    if (run == strided) {
+        for (int i = 0; i < size / 8; i++) ((double *)outgoing)[2 * i + 1] = 0;
+        MPI_Type_vector(size / 8, 1, 2, MPI_DOUBLE, &every_second);
+        MPI_Type_commit(&every_second);
+    }
 }
 
 static void verify(void (*run)(int)) {
@@ -98,7 +138,8 @@ static void verify(void (*run)(int)) {
         for (int i = 0; i < size / 8; i++) {
             if (((double *)incoming)[i] != (i + 1.0) * ranks) fail("a sum is wrong");
         }
-    } else if (run != barrier && !(run == windows && rank == 0) && memcmp(outgoing, incoming, bytes) != 0) {
+    } else if (run != barrier && !(run == windows && rank == 0) && !(run == one_way && rank != 0)
+               && memcmp(outgoing, incoming, bytes) != 0) {
         fail("a message arrived wrong");
     }
     memset(incoming, 0, bytes);
@@ -122,7 +163,7 @@ static void take_turns(const struct test *test, const char *folder) {
         if (!outgoing || wanted != size) allocate(test->run, wanted);
         slice(test->run, count / 8 + 1);
         long long elapsed = slice(test->run, count);
-        if (rank == 0) printf("turn %lld %lld null\n", elapsed, (long long)count * test->messages);
+        if (rank == 0) printf("turn %lld %lld null\n", elapsed, (long long)count * (test->messages + test->more_for_each_peer * (ranks - 1)));
         fflush(stdout);
     }
     fclose(orders);

@@ -1,28 +1,29 @@
 package io.jbtl.gpu;
 
-import java.util.ArrayList;
-import io.jbtl.spi.BtlException;
-import io.jbtl.proxy.command.CommandDrain;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
 import io.jbtl.gpu.memory.Cuda;
 import io.jbtl.gpu.memory.DeviceMemory;
+import io.jbtl.gpu.memory.ProducerMemory;
+import io.jbtl.gpu.memory.StagingBuffer;
+import io.jbtl.gpu.ring.ViewEntry;
+import io.jbtl.gpu.staging.RegionName;
+import io.jbtl.proxy.Proxy;
+import io.jbtl.proxy.command.CommandDrain;
+import io.jbtl.proxy.internal.Timeouts;
+import io.jbtl.proxy.progress.ProxyAccess;
+import io.jbtl.proxy.progress.ProxyState;
+import io.jbtl.spi.BtlException;
+import io.jbtl.spi.Region;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import io.jbtl.gpu.memory.ProducerMemory;
-import io.jbtl.proxy.Proxy;
-import io.jbtl.proxy.progress.ProxyAccess;
-import io.jbtl.proxy.progress.ProxyState;
 import java.util.Random;
-import io.jbtl.spi.Region;
-import io.jbtl.gpu.staging.RegionName;
 import java.util.Set;
-import io.jbtl.gpu.memory.StagingBuffer;
-import io.jbtl.proxy.internal.Timeouts;
-import io.jbtl.gpu.ring.ViewEntry;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Lets GPU kernels, or native threads, put data and raise counters at peers. They post commands with {@code jbtl_device.h}
  * into rings in native memory, and a {@link Proxy}'s threads carry those out on any transport.
@@ -83,7 +84,10 @@ public final class DeviceProxy implements AutoCloseable {
     public synchronized DeviceRegion allocateHost(long size) {
         checkOpen();
         Region host = state.thread(0).context().allocate(checkSize(size));
-        return add(new ViewEntry.Local(size, host, null), producers.toOwn(host.segment()), new RegionName(state.btl().rank(), size, 0, true, host.key()));
+        return add(
+                new ViewEntry.Local(size, host, null),
+                producers.toOwn(host.segment()),
+                new RegionName(state.btl().rank(), size, 0, true, host.key()));
     }
 
     /** Allocates zeros on the GPU, for data. */
@@ -93,7 +97,8 @@ public final class DeviceProxy implements AutoCloseable {
 
     /** Allocates 64-bit counters on the GPU, at zero. Kernels may only read them, since an addition is a read and a write. */
     public synchronized DeviceRegion allocateCounters(int count) {
-        return add(DeviceMemory.allocate(cuda(), checkSize((long) count * Long.BYTES), true, Objects.requireNonNull(staging)));
+        return add(DeviceMemory.allocate(
+                cuda(), checkSize((long) count * Long.BYTES), true, Objects.requireNonNull(staging)));
     }
 
     /** Makes a region, for data, of device memory that stays the caller's. The caller frees it only after the region's close. */
@@ -117,7 +122,8 @@ public final class DeviceProxy implements AutoCloseable {
         checkOpen();
         Cuda cuda = producers.cuda();
         if (cuda == null) {
-            throw new IllegalStateException("threads on the host have no device memory: use allocateHost, or DeviceProxy.forGpu");
+            throw new IllegalStateException(
+                    "threads on the host have no device memory: use allocateHost, or DeviceProxy.forGpu");
         }
         return cuda;
     }
@@ -125,7 +131,9 @@ public final class DeviceProxy implements AutoCloseable {
     private DeviceRegion add(DeviceMemory memory) {
         long id = ids.nextLong(1, Long.MAX_VALUE); // So a key from another job, or of a closed region, names nothing.
         reachable.put(id, memory);
-        return add(new ViewEntry.Local(memory.size, null, memory), new ProducerMemory.Pointer(memory.address, memory::close),
+        return add(
+                new ViewEntry.Local(memory.size, null, memory),
+                new ProducerMemory.Pointer(memory.address, memory::close),
                 new RegionName(state.btl().rank(), memory.size, id, memory.counters, new byte[Region.KEY_BYTES]));
     }
 
@@ -164,7 +172,8 @@ public final class DeviceProxy implements AutoCloseable {
             reachable.remove(region.name.id());
             region.pointer.release().run();
             Region host = region.entry.host();
-            if (host != null) { // The layer bounds this wait. Once the proxy has stopped, closing the layer does the rest.
+            if (host != null) { // The layer bounds this wait. Once the proxy has stopped, closing the layer does the
+                // rest.
                 var _ = CommandDrain.await(() -> host.tryClose() || state.hasStopped(), Timeouts.NEVER);
             }
         }

@@ -1,13 +1,14 @@
 package io.jbtl.gpu;
 
 import io.jbtl.gpu.memory.DeviceMemory;
-import java.lang.foreign.MemorySegment;
-import java.util.Objects;
 import io.jbtl.gpu.memory.ProducerMemory;
-import io.jbtl.spi.Region;
-import io.jbtl.gpu.staging.RegionName;
 import io.jbtl.gpu.memory.StagingBuffer;
 import io.jbtl.gpu.ring.ViewEntry;
+import io.jbtl.gpu.staging.RegionName;
+import io.jbtl.spi.Region;
+import java.lang.foreign.MemorySegment;
+import java.util.Objects;
+
 /**
  * Memory of this rank, on the host or on the GPU, that views may name. It comes from a {@link DeviceProxy}.
  *

@@ -1,9 +1,10 @@
 package io.jbtl.gpu;
 
-import java.util.ArrayList;
 import io.jbtl.gpu.ring.Layout;
-import java.util.List;
 import io.jbtl.gpu.staging.RegionName;
+import java.util.ArrayList;
+import java.util.List;
+
 /**
  * A table of local and remote regions, which commands name by index and offset. Hand its {@link #address} to the producers as a
  * {@code const jbtl_view *}.
@@ -76,7 +77,8 @@ public final class MemoryView implements AutoCloseable {
 
         private Builder add(OpenView.Wanted entry) {
             if (entries.size() == Layout.MOST_ENTRIES) {
-                throw new IllegalArgumentException("a view has at most " + Layout.MOST_ENTRIES + " entries: make a second one");
+                throw new IllegalArgumentException(
+                        "a view has at most " + Layout.MOST_ENTRIES + " entries: make a second one");
             }
             entries.add(entry);
             return this;

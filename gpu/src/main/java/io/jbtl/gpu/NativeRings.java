@@ -1,23 +1,24 @@
 package io.jbtl.gpu;
 
-import java.util.ArrayList;
-import io.jbtl.proxy.command.CommandSender;
-import java.util.concurrent.ConcurrentHashMap;
 import io.jbtl.gpu.memory.Cuda;
 import io.jbtl.gpu.memory.DeviceMemory;
+import io.jbtl.gpu.memory.ProducerMemory;
+import io.jbtl.gpu.memory.StagingBuffer;
+import io.jbtl.gpu.ring.NativeRing;
 import io.jbtl.gpu.staging.DeviceProtocol;
 import io.jbtl.gpu.staging.DeviceReceiver;
-import io.jbtl.spi.Endpoint;
-import io.jbtl.spi.Fragment;
-import java.util.List;
-import java.util.Map;
-import io.jbtl.gpu.ring.NativeRing;
-import org.jspecify.annotations.Nullable;
-import io.jbtl.gpu.memory.ProducerMemory;
+import io.jbtl.proxy.command.CommandSender;
+import io.jbtl.proxy.command.RingId;
 import io.jbtl.proxy.progress.ProxyState;
 import io.jbtl.proxy.progress.ProxyThread;
-import io.jbtl.proxy.command.RingId;
-import io.jbtl.gpu.memory.StagingBuffer;
+import io.jbtl.spi.Endpoint;
+import io.jbtl.spi.Fragment;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
 /** A device proxy's rings, each made on first use, and the handlers of its threads. The caller holds the proxy's lock. */
 final class NativeRings {
     private final ProxyState state;
@@ -32,7 +33,9 @@ final class NativeRings {
         this.calls = calls;
         this.producers = producers;
         for (ProxyThread thread : state.threads()) {
-            calls.run(thread, () -> thread.context().onReceive(DeviceProtocol.ANSWER, fragment -> onAnswer(thread, fragment)));
+            calls.run(
+                    thread,
+                    () -> thread.context().onReceive(DeviceProtocol.ANSWER, fragment -> onAnswer(thread, fragment)));
             StagingBuffer staging = newBuffer();
             if (staging != null) {
                 calls.run(thread, new DeviceReceiver(thread, regions, staging, state::warn)::install);
@@ -41,7 +44,8 @@ final class NativeRings {
     }
 
     /** Returns null where there is no GPU. */
-    @Nullable StagingBuffer newBuffer() {
+    @Nullable
+    StagingBuffer newBuffer() {
         Cuda cuda = producers.cuda();
         if (cuda == null) {
             return null;
@@ -51,7 +55,8 @@ final class NativeRings {
     }
 
     private void onAnswer(ProxyThread thread, Fragment fragment) {
-        NativeRing ring = rings.get(new RingId(DeviceProtocol.channelOf(fragment.header()), fragment.source(), Endpoint.NO_LEVEL));
+        NativeRing ring = rings.get(
+                new RingId(DeviceProtocol.channelOf(fragment.header()), fragment.source(), Endpoint.NO_LEVEL));
         if (ring == null || !ring.thread().equals(thread) || fragment.length() != Long.BYTES) {
             thread.reject(fragment, "an answer to no question");
         } else {

@@ -1,20 +1,21 @@
 package io.jbtl.gpu;
 
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import io.jbtl.spi.AtomicOp;
-import io.jbtl.spi.BtlException;
-import io.jbtl.proxy.command.CommandDrain;
-import java.util.function.IntFunction;
-import java.util.List;
-import io.jbtl.gpu.ring.NativeRing;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import io.jbtl.gpu.memory.ProducerMemory;
-import io.jbtl.gpu.staging.RegionName;
-import io.jbtl.spi.RemoteRegion;
+import io.jbtl.gpu.ring.NativeRing;
 import io.jbtl.gpu.ring.ViewEntry;
 import io.jbtl.gpu.ring.ViewTable;
+import io.jbtl.gpu.staging.RegionName;
+import io.jbtl.proxy.command.CommandDrain;
+import io.jbtl.spi.AtomicOp;
+import io.jbtl.spi.BtlException;
+import io.jbtl.spi.RemoteRegion;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
+
 /** What a view holds, and how it gets that and lets go of it. The caller holds the device proxy's lock. */
 final class OpenView {
     /** An entry as the user listed it. {@code local} is null for a remote one. */
@@ -52,7 +53,8 @@ final class OpenView {
                 if (entry instanceof ViewEntry.Remote remote && !rings.contains(remote.ring())) {
                     calls.run(remote.ring().thread(), () -> remote.ring().attach(id, all));
                     rings.add(remote.ring());
-                    releases.push(() -> inThreadOf(remote.ring(), () -> remote.ring().detach(id)));
+                    releases.push(
+                            () -> inThreadOf(remote.ring(), () -> remote.ring().detach(id)));
                 }
             }
         } catch (RuntimeException e) {
@@ -78,13 +80,16 @@ final class OpenView {
         RemoteRegion remote = calls.call(ring.thread(), () -> ring.endpoint().unpack(name.hostKey()));
         releases.push(() -> inThreadOf(ring, remote::close));
         entries.add(new ViewEntry.Remote(remote.size(), ring, remote, 0, wanted.counters));
-        ProducerMemory.Pointer pointer = calls.awaitPeer(ring.thread(), "rank " + ring.rank() + " did not grant a region", () -> {
-            // Adding nothing throws if the parameters leave no path for an atomic.
-            if (!remote.isReady() || (wanted.counters && remote.tryAtomicLong(AtomicOp.ADD, 0, 0).shouldRetry())) {
-                return Optional.empty();
-            }
-            return Optional.of(remote.mapping().map(producers::toShared).orElse(ProducerMemory.Pointer.NONE));
-        });
+        ProducerMemory.Pointer pointer =
+                calls.awaitPeer(ring.thread(), "rank " + ring.rank() + " did not grant a region", () -> {
+                    // Adding nothing throws if the parameters leave no path for an atomic.
+                    if (!remote.isReady()
+                            || (wanted.counters
+                                    && remote.tryAtomicLong(AtomicOp.ADD, 0, 0).shouldRetry())) {
+                        return Optional.empty();
+                    }
+                    return Optional.of(remote.mapping().map(producers::toShared).orElse(ProducerMemory.Pointer.NONE));
+                });
         releases.push(pointer.release());
         return pointer;
     }
@@ -100,7 +105,8 @@ final class OpenView {
         table.close();
         List<BtlException> errors = new ArrayList<>();
         try {
-            long deadline = System.nanoTime() + calls.state().settings().drainTimeout().toNanos();
+            long deadline =
+                    System.nanoTime() + calls.state().settings().drainTimeout().toNanos();
             for (NativeRing ring : rings) {
                 if (!ring.hasEnded(Long.MAX_VALUE)) {
                     drain(ring, deadline).ifPresent(errors::add);
@@ -118,8 +124,11 @@ final class OpenView {
             return Optional.empty();
         }
         String reason = "closing a view waited out proxy_drain_timeout for its commands to rank " + ring.rank();
-        return Optional.of(calls.call(ring.thread(), ring::waitsForPeer)
-                ? calls.state().declareFailed(ring.rank(), reason)
-                : new BtlException(reason + ": a producer took a ticket and never posted its command. Let producers end by themselves"));
+        return Optional.of(
+                calls.call(ring.thread(), ring::waitsForPeer)
+                        ? calls.state().declareFailed(ring.rank(), reason)
+                        : new BtlException(
+                                reason
+                                        + ": a producer took a ticket and never posted its command. Let producers end by themselves"));
     }
 }

@@ -1,14 +1,15 @@
 package io.jbtl.gpu;
 
-import io.jbtl.spi.BtlException;
 import io.jbtl.proxy.command.CommandDrain;
-import java.util.concurrent.CompletableFuture;
-import java.util.Optional;
+import io.jbtl.proxy.internal.Timeouts;
 import io.jbtl.proxy.progress.ProxyState;
 import io.jbtl.proxy.progress.ProxyTask;
 import io.jbtl.proxy.progress.ProxyThread;
+import io.jbtl.spi.BtlException;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
-import io.jbtl.proxy.internal.Timeouts;
+
 /** Lets an application thread do something in a proxy thread's context. */
 record ProxyCalls(ProxyState state) {
     /** Has the thread call {@code step} in each round until it returns a result, and returns that, or throws what it threw. */
@@ -54,7 +55,8 @@ record ProxyCalls(ProxyState state) {
         long start = System.nanoTime();
         return repeat(thread, () -> {
             if (System.nanoTime() - start > state.settings().drainTimeout().toNanos()) {
-                throw new BtlException(what + " within proxy_drain_timeout. Has that rank started its proxy, on the same contexts?");
+                throw new BtlException(
+                        what + " within proxy_drain_timeout. Has that rank started its proxy, on the same contexts?");
             }
             return step.get();
         });

@@ -1,9 +1,9 @@
 package io.jbtl.discovery;
 
-import io.jbtl.discovery.inventory.Placement;
 import io.jbtl.discovery.inventory.Inventory;
 import io.jbtl.discovery.inventory.LiveResources;
 import io.jbtl.discovery.inventory.MdInfo;
+import io.jbtl.discovery.inventory.Placement;
 import io.jbtl.discovery.plan.Plan;
 import io.jbtl.discovery.plan.Planner;
 import io.jbtl.discovery.plan.TlSelector;
@@ -38,7 +38,7 @@ public final class Discovery implements AutoCloseable {
      * @throws io.jbtl.uct.UctException if UCX cannot be loaded
      */
     public static Discovery run(Params params, boolean oneMachine, int localRanks, int rank) {
- LiveResources resources = new LiveResources(localRanks, Placement.here(rank));
+        LiveResources resources = new LiveResources(localRanks, Placement.here(rank));
         try {
             Plan plan = Planner.plan(resources, params, oneMachine);
             if (plan.problem().isPresent()) {

@@ -1,9 +1,9 @@
 package io.jbtl.proxy;
 
-import io.jbtl.proxy.progress.ProxyAccess;
 import io.jbtl.proxy.command.CommandDrain;
 import io.jbtl.proxy.command.CommandSender;
 import io.jbtl.proxy.internal.ProxySettings;
+import io.jbtl.proxy.progress.ProxyAccess;
 import io.jbtl.proxy.progress.ProxyState;
 import io.jbtl.proxy.progress.ProxyThread;
 import io.jbtl.spi.Btl;
@@ -35,8 +35,8 @@ import java.util.stream.IntStream;
  */
 public final class Proxy implements AutoCloseable {
     static {
-ProxyAccess.install(proxy -> proxy.state);
-}
+        ProxyAccess.install(proxy -> proxy.state);
+    }
 
     private final ProxyState state;
     private final RegionIndex regions;
@@ -80,7 +80,8 @@ ProxyAccess.install(proxy -> proxy.state);
         } catch (IllegalStateException e) {
             state.threads().forEach(ProxyThread::removeHandlers);
             throw new IllegalStateException(
-                    "a context takes one proxy or MPI core in its life, and beside a core the proxy needs Proxy.start(btl, 1), but " + e.getMessage(),
+                    "a context takes one proxy or MPI core in its life, and beside a core the proxy needs Proxy.start(btl, 1), but "
+                            + e.getMessage(),
                     e);
         }
         state.threads().forEach(ProxyThread::start);

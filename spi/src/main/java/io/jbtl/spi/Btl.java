@@ -1,6 +1,5 @@
 package io.jbtl.spi;
 
-import io.jbtl.spi.provider.Provider;
 import io.jbtl.params.Params;
 import io.jbtl.spi.endpoint.ModuleSelector;
 import io.jbtl.spi.endpoint.TrafficCounters;
@@ -14,6 +13,7 @@ import io.jbtl.spi.provider.BootstrapFactory;
 import io.jbtl.spi.provider.BtlModule;
 import io.jbtl.spi.provider.Component;
 import io.jbtl.spi.provider.Job;
+import io.jbtl.spi.provider.Provider;
 import io.jbtl.spi.region.RegionTable;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -140,7 +140,8 @@ public final class Btl implements AutoCloseable {
      * @return false if the thread is virtual, the card's node is unknown, or the rank may not run there
      */
     public boolean bindThreadNearCard() {
-        return !Thread.currentThread().isVirtual() && modules.providers().stream().anyMatch(Provider::bindThreadNearCard);
+        return !Thread.currentThread().isVirtual()
+                && modules.providers().stream().anyMatch(Provider::bindThreadNearCard);
     }
 
     /** Ends every rank of the job, this one included, with an exit status. */

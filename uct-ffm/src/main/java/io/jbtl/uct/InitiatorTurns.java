@@ -2,6 +2,7 @@ package io.jbtl.uct;
 
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
+
 /**
  * Shares the few initiators of a dc iface among its endpoints. UCT lets a busy endpoint keep its initiator unless another
  * waits in UCT's pending queues, which this binding does not use. So an endpoint that has been refused for a while gets a

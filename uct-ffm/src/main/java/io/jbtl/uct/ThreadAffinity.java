@@ -1,9 +1,10 @@
 package io.jbtl.uct;
 
 import java.lang.foreign.Arena;
-import java.util.BitSet;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
+import java.util.BitSet;
+
 /** Binds threads to processors. It needs no UCX. Any thread may call it. */
 public final class ThreadAffinity {
     private ThreadAffinity() {}

@@ -18,8 +18,8 @@ public final class UctEp implements AutoCloseable {
     private final UctIfaceOps ops;
     private final long handle;
     private final InitiatorTurns.@Nullable Waiter waiter;
-private boolean yielded;
-private int state;
+    private boolean yielded;
+    private int state;
     private boolean connected;
     private boolean closed;
 
@@ -29,7 +29,7 @@ private int state;
         this.attr = iface.attr();
         this.ops = iface.ops;
         this.handle = handle;
-this.waiter = iface.turns == null ? null : iface.turns.new Waiter();
+        this.waiter = iface.turns == null ? null : iface.turns.new Waiter();
         this.state = state;
         this.connected = state != Ucs.ERR_NOT_CONNECTED;
     }
@@ -128,16 +128,14 @@ this.waiter = iface.turns == null ? null : iface.turns.new Waiter();
     }
 
     public int putShort(long address, int length, long remoteAddress, long rkey) {
-        if (isHeld()
-                || beyond(Uct.IFACE_FLAG_PUT_SHORT, length, attr.put().maxShort())) {
+        if (isHeld() || beyond(Uct.IFACE_FLAG_PUT_SHORT, length, attr.put().maxShort())) {
             return refusal();
         }
         return status(Native.call(ops.putShort, handle, address, length, remoteAddress, rkey, 0));
     }
 
     public int putBcopy(long address, int length, long remoteAddress, long rkey) {
-        if (isHeld()
-                || beyond(Uct.IFACE_FLAG_PUT_BCOPY, length, attr.put().maxBcopy())) {
+        if (isHeld() || beyond(Uct.IFACE_FLAG_PUT_BCOPY, length, attr.put().maxBcopy())) {
             return refusal();
         }
         return packed(
@@ -159,8 +157,7 @@ this.waiter = iface.turns == null ? null : iface.turns.new Waiter();
     }
 
     public int getShort(long address, int length, long remoteAddress, long rkey) {
-        if (isHeld()
-                || beyond(Uct.IFACE_FLAG_GET_SHORT, length, attr.get().maxShort())) {
+        if (isHeld() || beyond(Uct.IFACE_FLAG_GET_SHORT, length, attr.get().maxShort())) {
             return refusal();
         }
         return status(Native.call(ops.getShort, handle, address, length, remoteAddress, rkey, 0));
@@ -168,8 +165,7 @@ this.waiter = iface.turns == null ? null : iface.turns.new Waiter();
 
     /** The destination needs no registration, but is written as late as the completion. */
     public int getBcopy(long address, int length, long remoteAddress, long rkey, @Nullable UctCompletion completion) {
-        if (isHeld()
-                || beyond(Uct.IFACE_FLAG_GET_BCOPY, length, attr.get().maxBcopy())) {
+        if (isHeld() || beyond(Uct.IFACE_FLAG_GET_BCOPY, length, attr.get().maxBcopy())) {
             return refusal();
         }
         long pointer = UctCompletion.begin(completion);
@@ -202,9 +198,7 @@ this.waiter = iface.turns == null ? null : iface.turns.new Waiter();
 
     /** Any operation but compare-and-swap. The old value goes to {@link UctCompletion#result32()}. */
     public int atomicFetch32(int op, int value, long remoteAddress, long rkey, UctCompletion completion) {
-        if (isHeld()
-                || op == Uct.ATOMIC_OP_CSWAP
-                || lacks(attr.atomic32().fetch(), op)) {
+        if (isHeld() || op == Uct.ATOMIC_OP_CSWAP || lacks(attr.atomic32().fetch(), op)) {
             return refusal();
         }
         if (isBitwiseOnCpu(op)) {
@@ -255,9 +249,7 @@ this.waiter = iface.turns == null ? null : iface.turns.new Waiter();
 
     /** Any operation but compare-and-swap. The old value goes to {@link UctCompletion#result64()}. */
     public int atomicFetch64(int op, long value, long remoteAddress, long rkey, UctCompletion completion) {
-        if (isHeld()
-                || op == Uct.ATOMIC_OP_CSWAP
-                || lacks(attr.atomic64().fetch(), op)) {
+        if (isHeld() || op == Uct.ATOMIC_OP_CSWAP || lacks(attr.atomic64().fetch(), op)) {
             return refusal();
         }
         if (isBitwiseOnCpu(op)) {
@@ -318,7 +310,7 @@ this.waiter = iface.turns == null ? null : iface.turns.new Waiter();
     /** Probes the peer; a dead one is reported to the error handler. Needs {@link Uct#IFACE_FLAG_EP_CHECK}. */
     public int check() {
         if (state != Ucs.OK || !attr.has(Uct.IFACE_FLAG_EP_CHECK)) {
- return state != Ucs.OK ? state : Ucs.ERR_INVALID_PARAM;
+            return state != Ucs.OK ? state : Ucs.ERR_INVALID_PARAM;
         }
         return status(Native.call(ops.check, handle, 0, 0));
     }

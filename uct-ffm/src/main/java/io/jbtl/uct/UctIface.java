@@ -62,7 +62,7 @@ public final class UctIface implements OwnedResources.Resource {
         this.md = md;
         this.name = tl + "/" + device;
         this.errorHandler = onError;
-this.turns = tl.startsWith("dc_") ? new InitiatorTurns(System::nanoTime) : null;
+        this.turns = tl.startsWith("dc_") ? new InitiatorTurns(System::nanoTime) : null;
         this.upcallArgument = IfaceTable.add(this);
         try (CallArena arena = new CallArena();
                 IfaceConfig settings = new IfaceConfig(arena, md, tl, "Opening " + name)) {

@@ -28,7 +28,8 @@ public record UctIfaceAttr(
         int epAddressLength,
         double latency,
         double bandwidth,
-        int priority, int paths) {
+        int priority,
+        int paths) {
 
     /** Sizes in bytes. Each means something only if the flag for its form is set. */
     public record Limits(long maxShort, long maxBcopy, long minZcopy, long maxZcopy) {}
@@ -70,6 +71,7 @@ public record UctIfaceAttr(
                 (int) getLong(attr + UctAbi.ATTR_EP_ADDR_LEN),
                 getDouble(attr + UctAbi.ATTR_LATENCY),
                 getDouble(attr + UctAbi.ATTR_BANDWIDTH_DEDICATED) + getDouble(attr + UctAbi.ATTR_BANDWIDTH_SHARED),
-                RawMemory.getInt(attr + UctAbi.ATTR_PRIORITY) & 0xff, Math.max(1, RawMemory.getInt(attr + UctAbi.ATTR_DEV_NUM_PATHS)));
+                RawMemory.getInt(attr + UctAbi.ATTR_PRIORITY) & 0xff,
+                Math.max(1, RawMemory.getInt(attr + UctAbi.ATTR_DEV_NUM_PATHS)));
     }
 }

@@ -1,8 +1,10 @@
 package io.jbtl.uct;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.List;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+
 class InitiatorTurnsTest {
     private static final long STEP = 1000;
 

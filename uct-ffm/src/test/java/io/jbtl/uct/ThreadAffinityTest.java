@@ -1,16 +1,18 @@
 package io.jbtl.uct;
 
-import java.util.BitSet;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.nio.file.Path;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.BitSet;
 import java.util.concurrent.FutureTask;
+import org.junit.jupiter.api.Test;
 
 class ThreadAffinityTest {
     private static String allowed() throws IOException {
-        return Files.readString(Path.of("/proc/thread-self/status")).replaceFirst("(?s).*Cpus_allowed_list:\\s*(\\S+).*", "$1");
+        return Files.readString(Path.of("/proc/thread-self/status"))
+                .replaceFirst("(?s).*Cpus_allowed_list:\\s*(\\S+).*", "$1");
     }
 
     @Test

@@ -14,7 +14,8 @@ public record ProviderState(
         Discovery discovery,
         ControlPlane plane,
         StandingIfaces ifaces,
-        PeerDirectory<UctModexEntry> directory, UctModexEntry own) {
+        PeerDirectory<UctModexEntry> directory,
+        UctModexEntry own) {
     public Plan.Options options() {
         return discovery.plan().options();
     }

@@ -26,7 +26,8 @@ public final class UctBtlComponent implements Component {
             String message = String.valueOf(e.getMessage());
             throw Ucx.isAbsent() ? new NotInstalledException(message, e) : new BtlException(message, e);
         }
-        return translating(() -> new UctProvider(Discovery.run(params, job.oneMachine(), job.localRanks(), job.rank()), job));
+        return translating(
+                () -> new UctProvider(Discovery.run(params, job.oneMachine(), job.localRanks(), job.rank()), job));
     }
 
     /** Keeps the binding's exception, which no user can name, inside the provider. */

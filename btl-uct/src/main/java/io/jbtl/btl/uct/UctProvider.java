@@ -1,12 +1,9 @@
 package io.jbtl.btl.uct;
 
-import io.jbtl.discovery.plan.CardPlan;
-import io.jbtl.discovery.inventory.Placement;
-import io.jbtl.uct.ThreadAffinity;
-import io.jbtl.btl.uct.modex.Card;
-import io.jbtl.btl.uct.control.StandingIfaces;
 import io.jbtl.btl.uct.control.StandingIfacePlanner;
+import io.jbtl.btl.uct.control.StandingIfaces;
 import io.jbtl.btl.uct.control.UctConnectionTransport;
+import io.jbtl.btl.uct.modex.Card;
 import io.jbtl.btl.uct.modex.UctModexEntry;
 import io.jbtl.btl.uct.progress.ContextWorker;
 import io.jbtl.btl.uct.rma.Registrar;
@@ -17,6 +14,8 @@ import io.jbtl.conn.PeerDirectory;
 import io.jbtl.conn.transport.ControlTimeouts;
 import io.jbtl.conn.wireup.LinkKey;
 import io.jbtl.discovery.Discovery;
+import io.jbtl.discovery.inventory.Placement;
+import io.jbtl.discovery.plan.CardPlan;
 import io.jbtl.discovery.plan.ModulePlan;
 import io.jbtl.discovery.plan.Plan;
 import io.jbtl.spi.provider.BtlModule;
@@ -26,6 +25,7 @@ import io.jbtl.spi.provider.Memory;
 import io.jbtl.spi.provider.Modex;
 import io.jbtl.spi.provider.Provider;
 import io.jbtl.spi.provider.Worker;
+import io.jbtl.uct.ThreadAffinity;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
@@ -55,11 +55,16 @@ final class UctProvider implements Provider {
     public List<BtlModule> init(boolean uniform) {
         Plan plan = discovery.plan();
         // Ranks that are all alike all choose the first transport, and the others would only listen for nobody.
-        List<ModulePlan> usable = plan.modules().stream().filter(module -> !module.md().isSelf() && job.size() > 1).toList();
-        List<ModulePlan> toOthers = usable.stream()
-                .filter(module -> !uniform || module.am().name().equals(usable.getFirst().am().name()))
+        List<ModulePlan> usable = plan.modules().stream()
+                .filter(module -> !module.md().isSelf() && job.size() > 1)
                 .toList();
-        List<ModulePlan> built = plan.modules().stream().filter(module -> module.md().isSelf() || toOthers.contains(module)).toList();
+        List<ModulePlan> toOthers = usable.stream()
+                .filter(module -> !uniform
+                        || module.am().name().equals(usable.getFirst().am().name()))
+                .toList();
+        List<ModulePlan> built = plan.modules().stream()
+                .filter(module -> module.md().isSelf() || toOthers.contains(module))
+                .toList();
         ControlTimeouts timing = new ControlTimeouts(
                 plan.options().connectionRetryTimeout().toNanos(),
                 plan.options().peerTimeout().toNanos(),
@@ -69,7 +74,8 @@ final class UctProvider implements Provider {
                 () -> new UctConnectionTransport(job, StandingIfacePlanner.of(discovery, toOthers), peers));
         ControlPlane plane =
                 new ControlPlane(job, transport.ifaces().controlAddress().token(), transport, timing);
-        shared = new ProviderState(job, discovery, plane, transport.ifaces(), peers, modexEntry(transport.ifaces(), built));
+        shared = new ProviderState(
+                job, discovery, plane, transport.ifaces(), peers, modexEntry(transport.ifaces(), built));
         for (ModulePlan module : built) {
             modules.add(new UctModule(shared, modules.size(), module));
         }
@@ -91,9 +97,12 @@ final class UctProvider implements Provider {
         return new UctModexEntry(
                 ifaces.controlAddress(),
                 built.stream().map(UctModule::entryOf).toList(),
-                plan.lanes().stream().map(lane -> UctModexEntry.Tl.of(lane.md().name(), lane.transport())).toList(),
+                plan.lanes().stream()
+                        .map(lane -> UctModexEntry.Tl.of(lane.md().name(), lane.transport()))
+                        .toList(),
                 plan.cards().stream()
-                        .filter(card -> built.stream().anyMatch(module -> module.name().equals(card.domain())))
+                        .filter(card ->
+                                built.stream().anyMatch(module -> module.name().equals(card.domain())))
                         .map(card -> new Card(card.domain(), card.device()))
                         .toList());
     }
@@ -133,7 +142,9 @@ final class UctProvider implements Provider {
     @Override
     public boolean bindThreadNearCard() {
         List<CardPlan> cards = discovery.plan().cards();
-        return !cards.isEmpty() && ThreadAffinity.bind(Placement.here(job.rank()).processorsOn(cards.getFirst().numaNode()));
+        return !cards.isEmpty()
+                && ThreadAffinity.bind(
+                        Placement.here(job.rank()).processorsOn(cards.getFirst().numaNode()));
     }
 
     private boolean modulesMatch(int rank, LinkKey key) {

@@ -1,14 +1,14 @@
 package io.jbtl.gpu.memory;
 
-import java.lang.foreign.Arena;
 import io.jbtl.spi.BtlException;
-import java.util.Map;
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.util.Objects;
 import java.lang.foreign.SymbolLookup;
 import java.lang.foreign.ValueLayout;
 import java.util.EnumMap;
+import java.util.Map;
 import java.util.NoSuchElementException;
+import java.util.Objects;
 import java.util.function.LongConsumer;
 
 /**
@@ -62,29 +62,36 @@ public final class Cuda {
 
     /** Loads the driver, and opens the GPU with this number. Its context stays open until the process ends. */
     public Cuda(int ordinal) {
-String library = System.getenv().getOrDefault("JBTL_CUDA_LIB", "libcuda.so.1");
+        String library = System.getenv().getOrDefault("JBTL_CUDA_LIB", "libcuda.so.1");
         try {
             SymbolLookup driver = SymbolLookup.libraryLookup(library, Arena.global());
             for (Function function : Function.values()) {
                 functions.put(function, driver.findOrThrow(function.name()));
             }
         } catch (IllegalArgumentException | NoSuchElementException e) {
-            throw new BtlException("there is no CUDA driver here (" + e.getMessage() + "). Install NVIDIA's, or name it in"
-                    + " JBTL_CUDA_LIB. " + NO_GPU_NEEDED, e);
+            throw new BtlException(
+                    "there is no CUDA driver here (" + e.getMessage() + "). Install NVIDIA's, or name it in"
+                            + " JBTL_CUDA_LIB. " + NO_GPU_NEEDED,
+                    e);
         }
         int status = invoke(Function.cuInit, 0, 0, 0, 0);
         if (status == CUDA_ERROR_STUB_LIBRARY) {
-            throw new BtlException("there is no CUDA driver here: " + library + " is the toolkit's stub. " + NO_GPU_NEEDED);
+            throw new BtlException(
+                    "there is no CUDA driver here: " + library + " is the toolkit's stub. " + NO_GPU_NEEDED);
         } else if (status == CUDA_ERROR_NO_DEVICE) {
-            throw new BtlException("the CUDA driver finds no GPU. See nvidia-smi and CUDA_VISIBLE_DEVICES. " + NO_GPU_NEEDED);
+            throw new BtlException(
+                    "the CUDA driver finds no GPU. See nvidia-smi and CUDA_VISIBLE_DEVICES. " + NO_GPU_NEEDED);
         }
         check(Function.cuInit, status);
-        int count = (int) result(out -> check(Function.cuDeviceGetCount, invoke(Function.cuDeviceGetCount, out, 0, 0, 0)));
+        int count =
+                (int) result(out -> check(Function.cuDeviceGetCount, invoke(Function.cuDeviceGetCount, out, 0, 0, 0)));
         if (ordinal < 0 || ordinal >= count) {
-            throw new BtlException("there is no GPU " + ordinal + ": the CUDA driver finds " + count + ", numbered from 0");
+            throw new BtlException(
+                    "there is no GPU " + ordinal + ": the CUDA driver finds " + count + ", numbered from 0");
         }
         long device = result(out -> check(Function.cuDeviceGet, invoke(Function.cuDeviceGet, out, ordinal, 0, 0)));
-        context = result(out -> check(Function.cuDevicePrimaryCtxRetain, invoke(Function.cuDevicePrimaryCtxRetain, out, device, 0, 0)));
+        context = result(out ->
+                check(Function.cuDevicePrimaryCtxRetain, invoke(Function.cuDevicePrimaryCtxRetain, out, device, 0, 0)));
     }
 
     long allocate(long size) {
@@ -99,13 +106,19 @@ String library = System.getenv().getOrDefault("JBTL_CUDA_LIB", "libcuda.so.1");
 
     /** Allocates zeroed host memory that is pinned, and mapped for the GPU. */
     MemorySegment allocatePinned(long size) {
-        long address = result(out -> call(Function.cuMemHostAlloc, out, size, CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP, 0));
+        long address = result(out ->
+                call(Function.cuMemHostAlloc, out, size, CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP, 0));
         return MemorySegment.ofAddress(address).reinterpret(size).fill((byte) 0);
     }
 
     /** Pins host memory and maps it for the GPU. */
     void pin(long address, long size) {
-        call(Function.cuMemHostRegister_v2, address, size, CU_MEMHOSTREGISTER_PORTABLE | CU_MEMHOSTREGISTER_DEVICEMAP, 0);
+        call(
+                Function.cuMemHostRegister_v2,
+                address,
+                size,
+                CU_MEMHOSTREGISTER_PORTABLE | CU_MEMHOSTREGISTER_DEVICEMAP,
+                0);
     }
 
     /** Returns where the GPU sees pinned host memory. */
@@ -137,7 +150,11 @@ String library = System.getenv().getOrDefault("JBTL_CUDA_LIB", "libcuda.so.1");
         if (status != CUDA_SUCCESS) {
             long name = result(out -> invoke(Function.cuGetErrorName, status, out, 0, 0));
             throw new BtlException("the CUDA driver's " + function + " failed with "
-                    + (name == 0 ? "error " + status : MemorySegment.ofAddress(name).reinterpret(LONGEST_ERROR_NAME).getString(0)));
+                    + (name == 0
+                            ? "error " + status
+                            : MemorySegment.ofAddress(name)
+                                    .reinterpret(LONGEST_ERROR_NAME)
+                                    .getString(0)));
         }
     }
 

@@ -1,7 +1,8 @@
 package io.jbtl.gpu.memory;
 
-import java.util.Objects;
 import java.lang.foreign.ValueLayout;
+import java.util.Objects;
+
 /**
  * A range of a GPU's memory, which the processor never dereferences. Any thread may call it. Its lock keeps a copy from
  * outliving the memory, and makes additions atomic against each other, though not against a kernel's writes.
@@ -34,7 +35,8 @@ public final class DeviceMemory {
     public static DeviceMemory borrow(Cuda cuda, long address, long size) {
         long available = cuda.bytesFrom(address);
         if (size > available) {
-            throw new IllegalArgumentException("the allocation has " + available + " bytes from that address on, not " + size);
+            throw new IllegalArgumentException(
+                    "the allocation has " + available + " bytes from that address on, not " + size);
         }
         return new DeviceMemory(cuda, address, size, false, false);
     }

@@ -1,10 +1,11 @@
 package io.jbtl.gpu.memory;
 
-import java.lang.foreign.Arena;
 import io.jbtl.spi.BtlException;
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Host memory as the producers see it: threads on the host see it as it is, and kernels through the driver's mappings. Any
  * thread may call it.

@@ -2,6 +2,7 @@ package io.jbtl.gpu.memory;
 
 import java.lang.foreign.MemorySegment;
 import java.util.Objects;
+
 /** Pinned memory, and a stream of its own, through which bytes move to and from a GPU. One thread at a time may use it. */
 public final class StagingBuffer implements AutoCloseable {
     public static final int BYTES = 64 << 10;
@@ -17,11 +18,19 @@ public final class StagingBuffer implements AutoCloseable {
     }
 
     void toDevice(long address, long length) {
-        finish(Cuda.Function.cuMemcpyHtoDAsync_v2, address, bytes.address(), Objects.checkFromToIndex(length, BYTES, BYTES));
+        finish(
+                Cuda.Function.cuMemcpyHtoDAsync_v2,
+                address,
+                bytes.address(),
+                Objects.checkFromToIndex(length, BYTES, BYTES));
     }
 
     void fromDevice(long address, long length) {
-        finish(Cuda.Function.cuMemcpyDtoHAsync_v2, bytes.address(), address, Objects.checkFromToIndex(length, BYTES, BYTES));
+        finish(
+                Cuda.Function.cuMemcpyDtoHAsync_v2,
+                bytes.address(),
+                address,
+                Objects.checkFromToIndex(length, BYTES, BYTES));
     }
 
     void zero(long address, long length) {

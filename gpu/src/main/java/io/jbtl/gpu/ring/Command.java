@@ -1,14 +1,5 @@
 package io.jbtl.gpu.ring;
 
-import io.jbtl.spi.AtomicOp;
-import io.jbtl.spi.Completion;
-import io.jbtl.spi.Endpoint;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import io.jbtl.spi.Outcome;
-import io.jbtl.spi.Region;
-import io.jbtl.spi.RemoteRegion;
 import static io.jbtl.gpu.ring.Layout.JBTL_ADD;
 import static io.jbtl.gpu.ring.Layout.JBTL_BAD_INDEX;
 import static io.jbtl.gpu.ring.Layout.JBTL_BAD_OPCODE;
@@ -17,6 +8,16 @@ import static io.jbtl.gpu.ring.Layout.JBTL_BAD_VIEW;
 import static io.jbtl.gpu.ring.Layout.JBTL_OK;
 import static io.jbtl.gpu.ring.Layout.JBTL_PUT;
 import static io.jbtl.gpu.ring.Layout.JBTL_PUT_SIGNAL;
+
+import io.jbtl.spi.AtomicOp;
+import io.jbtl.spi.Completion;
+import io.jbtl.spi.Endpoint;
+import io.jbtl.spi.Outcome;
+import io.jbtl.spi.Region;
+import io.jbtl.spi.RemoteRegion;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** The command at the head of a ring, and the checks that it must pass. Each ring reuses one. */
 final class Command {
@@ -67,7 +68,11 @@ final class Command {
     }
 
     private static ViewEntry.@Nullable Remote remote(List<ViewEntry> view, int index, NativeRing ring) {
-        return index < view.size() && view.get(index) instanceof ViewEntry.Remote remote && remote.ring().equals(ring) ? remote : null;
+        return index < view.size()
+                        && view.get(index) instanceof ViewEntry.Remote remote
+                        && remote.ring().equals(ring)
+                ? remote
+                : null;
     }
 
     private static boolean holds(ViewEntry entry, long offset, long length) {
@@ -89,7 +94,16 @@ final class Command {
         Region data = Objects.requireNonNull(source.host());
         return counter == null
                 ? hostOf(target).tryPut(targetOffset, data, sourceOffset, length, completion)
-                : hostOf(target).tryPutWithSignal(targetOffset, data, sourceOffset, length, hostOf(counter), counterOffset, addend, completion);
+                : hostOf(target)
+                        .tryPutWithSignal(
+                                targetOffset,
+                                data,
+                                sourceOffset,
+                                length,
+                                hostOf(counter),
+                                counterOffset,
+                                addend,
+                                completion);
     }
 
     private static RemoteRegion hostOf(ViewEntry.@Nullable Remote entry) {

@@ -1,21 +1,5 @@
 package io.jbtl.gpu.ring;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import io.jbtl.spi.BtlException;
-import io.jbtl.spi.Completion;
-import java.util.function.Consumer;
-import io.jbtl.gpu.staging.DeviceProtocol;
-import io.jbtl.spi.Endpoint;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import io.jbtl.spi.PeerException;
-import io.jbtl.gpu.memory.ProducerMemory;
-import io.jbtl.proxy.progress.ProxyState;
-import io.jbtl.proxy.progress.ProxyTask;
-import io.jbtl.proxy.progress.ProxyThread;
-import io.jbtl.proxy.command.RingId;
-import io.jbtl.gpu.memory.StagingBuffer;
 import static io.jbtl.gpu.ring.Layout.JBTL_BAD_INDEX;
 import static io.jbtl.gpu.ring.Layout.JBTL_BAD_OPCODE;
 import static io.jbtl.gpu.ring.Layout.JBTL_BAD_VIEW;
@@ -24,6 +8,23 @@ import static io.jbtl.gpu.ring.Layout.JBTL_FAILED;
 import static io.jbtl.gpu.ring.Layout.JBTL_OK;
 import static io.jbtl.gpu.ring.Layout.JBTL_PEER_GONE;
 import static io.jbtl.gpu.ring.Layout.JBTL_PENDING;
+
+import io.jbtl.gpu.memory.ProducerMemory;
+import io.jbtl.gpu.memory.StagingBuffer;
+import io.jbtl.gpu.staging.DeviceProtocol;
+import io.jbtl.proxy.command.RingId;
+import io.jbtl.proxy.progress.ProxyState;
+import io.jbtl.proxy.progress.ProxyTask;
+import io.jbtl.proxy.progress.ProxyThread;
+import io.jbtl.spi.BtlException;
+import io.jbtl.spi.Completion;
+import io.jbtl.spi.Endpoint;
+import io.jbtl.spi.PeerException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The consumer of one ring in native memory: it checks each command, hands it to the layer, and ends it once a flush has shown
@@ -61,9 +62,11 @@ public final class NativeRing implements ProxyTask {
     private final StagedCommand staged;
     private final Completion onFlush = this::noteFlush;
 
-    /** The open views that have an entry on this ring, and their ids. There are few. */
-    private final List<List<ViewEntry>> views = new ArrayList<>();
-    private final List<Integer> viewIds = new ArrayList<>();
+    /** An open view that has an entry on this ring. */
+    private record View(int id, List<ViewEntry> entries) {}
+
+    /** There are few. */
+    private final List<View> views = new ArrayList<>();
 
     private long head;
     private long flushed;
@@ -79,7 +82,8 @@ public final class NativeRing implements ProxyTask {
     private volatile boolean ended;
 
     /** Any thread may call it. {@code staging} is null where this rank has no device memory. */
-    public NativeRing(ProxyState state, RingId id, Endpoint endpoint, ProducerMemory producers, @Nullable StagingBuffer staging) {
+    public NativeRing(
+            ProxyState state, RingId id, Endpoint endpoint, ProducerMemory producers, @Nullable StagingBuffer staging) {
         this.id = id;
         this.endpoint = endpoint;
         thread = state.sender(id).owner();
@@ -113,8 +117,7 @@ public final class NativeRing implements ProxyTask {
     }
 
     public void attach(int view, List<ViewEntry> entries) {
-        viewIds.add(view);
-        views.add(entries);
+        views.add(new View(view, entries));
     }
 
     /** Returns a number above that of every command of a view that has been posted so far. */
@@ -133,8 +136,7 @@ public final class NativeRing implements ProxyTask {
 
     /** Fails the view's commands from now on. */
     public void detach(int view) {
-        views.remove(viewIds.indexOf(view));
-        viewIds.remove((Integer) view);
+        views.removeIf(each -> each.id == view);
         if (begun && command.viewId == view) {
             pass(JBTL_BAD_VIEW);
         }
@@ -185,17 +187,18 @@ public final class NativeRing implements ProxyTask {
         memory.read(head, command);
         List<ViewEntry> view = null;
         for (int i = 0; i < views.size() && view == null; i++) {
-            view = viewIds.get(i) == command.viewId ? views.get(i) : null;
+            view = views.get(i).id == command.viewId ? views.get(i).entries : null;
         }
         int status = command.resolve(view, this);
         begun = status == JBTL_OK;
         if (!begun) {
-            warnOnce("its " + switch (status) {
-                case JBTL_BAD_OPCODE -> "opcode is unknown";
-                case JBTL_BAD_VIEW -> "view is closed";
-                case JBTL_BAD_INDEX -> "index names no entry of the right kind and peer";
-                default -> "offset or length is outside its region, or its counter is misaligned";
-            });
+            warnOnce("its "
+                    + switch (status) {
+                        case JBTL_BAD_OPCODE -> "opcode is unknown";
+                        case JBTL_BAD_VIEW -> "view is closed";
+                        case JBTL_BAD_INDEX -> "index names no entry of the right kind and peer";
+                        default -> "offset or length is outside its region, or its counter is misaligned";
+                    });
         } else if (command.touchesDeviceMemory()) {
             staged.begin(DeviceProtocol.request(id.channel(), head));
         }
@@ -265,7 +268,8 @@ public final class NativeRing implements ProxyTask {
     private void warnOnce(String why) {
         if (!warned) {
             warned = true;
-            warn.accept("a native command to " + id + " has failed: " + why + ". Later failures show only in their tickets");
+            warn.accept("a native command to " + id + " has failed: " + why
+                    + ". Later failures show only in their tickets");
         }
     }
 

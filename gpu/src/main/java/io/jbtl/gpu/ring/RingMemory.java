@@ -1,9 +1,5 @@
 package io.jbtl.gpu.ring;
 
-import java.lang.foreign.MemorySegment;
-import io.jbtl.gpu.memory.ProducerMemory;
-import java.lang.foreign.ValueLayout;
-import java.lang.invoke.VarHandle;
 import static io.jbtl.gpu.ring.Layout.COMMAND_ADDEND;
 import static io.jbtl.gpu.ring.Layout.COMMAND_BYTES;
 import static io.jbtl.gpu.ring.Layout.COMMAND_COUNTER;
@@ -22,6 +18,11 @@ import static io.jbtl.gpu.ring.Layout.RING_DEPTH;
 import static io.jbtl.gpu.ring.Layout.RING_DONE;
 import static io.jbtl.gpu.ring.Layout.RING_STATE;
 import static io.jbtl.gpu.ring.Layout.RING_VERSION;
+
+import io.jbtl.gpu.memory.ProducerMemory;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.lang.invoke.VarHandle;
 
 /** The consumer's side of a ring's memory. It never reads what producers could use to mislead it, such as the tail. */
 final class RingMemory {

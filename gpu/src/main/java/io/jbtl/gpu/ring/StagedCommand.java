@@ -1,24 +1,30 @@
 package io.jbtl.gpu.ring;
 
+import io.jbtl.gpu.memory.StagingBuffer;
+import io.jbtl.gpu.staging.DeviceProtocol;
 import io.jbtl.spi.AtomicOp;
 import io.jbtl.spi.BtlException;
 import io.jbtl.spi.Claim;
 import io.jbtl.spi.Completion;
-import io.jbtl.gpu.staging.DeviceProtocol;
 import io.jbtl.spi.Endpoint;
-import java.lang.foreign.MemorySegment;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 import io.jbtl.spi.Outcome;
 import io.jbtl.spi.Region;
 import io.jbtl.spi.RemoteRegion;
-import io.jbtl.gpu.memory.StagingBuffer;
+import java.lang.foreign.MemorySegment;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Carries out a command that touches device memory: it moves the bytes, waits to hear that they are there, and then raises
  * the counter. Each ring has one, and posts nothing else meanwhile. Only the ring's thread calls it.
  */
 final class StagedCommand {
-    private enum Step { DATA, CONFIRM, ADD, END }
+    private enum Step {
+        DATA,
+        CONFIRM,
+        ADD,
+        END
+    }
 
     private final Endpoint endpoint;
     private final @Nullable StagingBuffer staging;
@@ -80,7 +86,9 @@ final class StagedCommand {
         if (step == Step.DATA) {
             step = Step.CONFIRM;
         }
-        boolean accepted = step == Step.CONFIRM ? tryConfirm(Objects.requireNonNull(command.target)) : tryAdd(Objects.requireNonNull(command.counter));
+        boolean accepted = step == Step.CONFIRM
+                ? tryConfirm(Objects.requireNonNull(command.target))
+                : tryAdd(Objects.requireNonNull(command.counter));
         if (accepted) {
             step = step == Step.CONFIRM && command.counter != null ? Step.ADD : Step.END;
         }
@@ -93,7 +101,8 @@ final class StagedCommand {
             stagedFrom = sent;
             stagedTo = Math.min(command.length, sent + StagingBuffer.BYTES);
             if (host == null) {
-                Objects.requireNonNull(source.device()).read(command.sourceOffset + sent, Objects.requireNonNull(staging), stagedTo - sent);
+                Objects.requireNonNull(source.device())
+                        .read(command.sourceOffset + sent, Objects.requireNonNull(staging), stagedTo - sent);
             }
         }
         MemorySegment bytes = host == null ? Objects.requireNonNull(staging).bytes : host.segment();
@@ -105,7 +114,9 @@ final class StagedCommand {
             if (claim == null) {
                 return false;
             }
-            claim.putLong(0, command.targetOffset + sent).put(Long.BYTES, bytes, at, length).commit();
+            claim.putLong(0, command.targetOffset + sent)
+                    .put(Long.BYTES, bytes, at, length)
+                    .commit();
         } else if (remote.tryPut(command.targetOffset + sent, bytes, at, length).shouldRetry()) {
             return false;
         }
@@ -116,7 +127,9 @@ final class StagedCommand {
     private boolean tryConfirm(ViewEntry.Remote target) {
         waiting = true;
         flushes += target.host() == null ? 0 : 1;
-        Outcome outcome = target.host() == null ? endpoint.trySend(DeviceProtocol.CONFIRM, request, target.id()) : endpoint.tryFlush(onFlush);
+        Outcome outcome = target.host() == null
+                ? endpoint.trySend(DeviceProtocol.CONFIRM, request, target.id())
+                : endpoint.tryFlush(onFlush);
         if (outcome.shouldRetry()) {
             waiting = false;
             flushes -= target.host() == null ? 0 : 1;
@@ -128,19 +141,25 @@ final class StagedCommand {
         endpoint.fence();
         RemoteRegion remote = counter.host();
         if (remote != null) {
-            return !remote.tryAtomicLong(AtomicOp.ADD, command.counterOffset, command.addend).shouldRetry();
+            return !remote.tryAtomicLong(AtomicOp.ADD, command.counterOffset, command.addend)
+                    .shouldRetry();
         }
         Claim claim = endpoint.tryClaim(DeviceProtocol.ADD, request, DeviceProtocol.ADD_BYTES);
         if (claim != null) {
             waiting = true;
-            claim.putLong(0, counter.id()).putLong(Long.BYTES, command.counterOffset).putLong(2 * Long.BYTES, command.addend).commit();
+            claim.putLong(0, counter.id())
+                    .putLong(Long.BYTES, command.counterOffset)
+                    .putLong(2 * Long.BYTES, command.addend)
+                    .commit();
         }
         return claim != null;
     }
 
     /** Takes the peer's answer. One to a command that was given up is dropped. */
     void answer(long answered, boolean success) {
-        hear(answered == request, success ? null : new BtlException("its device region is closed, or its driver has failed"));
+        hear(
+                answered == request,
+                success ? null : new BtlException("its device region is closed, or its driver has failed"));
     }
 
     private void hear(boolean awaited, @Nullable BtlException error) {

@@ -1,9 +1,10 @@
 package io.jbtl.gpu.ring;
 
 import io.jbtl.gpu.memory.DeviceMemory;
-import org.jspecify.annotations.Nullable;
 import io.jbtl.spi.Region;
 import io.jbtl.spi.RemoteRegion;
+import org.jspecify.annotations.Nullable;
+
 /** One region of a view, as the proxy's threads know it. Immutable. */
 public sealed interface ViewEntry {
     long size();
@@ -17,5 +18,6 @@ public sealed interface ViewEntry {
      * @param host null for device memory, which has an id
      * @param counters whether commands may add to it
      */
-    record Remote(long size, NativeRing ring, @Nullable RemoteRegion host, long id, boolean counters) implements ViewEntry {}
+    record Remote(long size, NativeRing ring, @Nullable RemoteRegion host, long id, boolean counters)
+            implements ViewEntry {}
 }

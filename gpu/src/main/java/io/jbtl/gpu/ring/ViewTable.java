@@ -1,9 +1,5 @@
 package io.jbtl.gpu.ring;
 
-import java.util.List;
-import java.lang.foreign.MemorySegment;
-import io.jbtl.gpu.memory.ProducerMemory;
-import java.lang.foreign.ValueLayout;
 import static io.jbtl.gpu.ring.Layout.ENTRY_BYTES;
 import static io.jbtl.gpu.ring.Layout.ENTRY_DIRECT;
 import static io.jbtl.gpu.ring.Layout.ENTRY_RANK;
@@ -14,6 +10,11 @@ import static io.jbtl.gpu.ring.Layout.VIEW_BYTES;
 import static io.jbtl.gpu.ring.Layout.VIEW_COUNT;
 import static io.jbtl.gpu.ring.Layout.VIEW_ID;
 import static io.jbtl.gpu.ring.Layout.VIEW_VERSION;
+
+import io.jbtl.gpu.memory.ProducerMemory;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.util.List;
 
 /** The producers' copy of a view. The proxy never reads it. One thread at a time may use it. */
 public final class ViewTable {

@@ -1,15 +1,16 @@
 package io.jbtl.gpu.staging;
 
-import io.jbtl.spi.BtlException;
-import java.util.function.Consumer;
 import io.jbtl.gpu.memory.DeviceMemory;
-import io.jbtl.spi.Endpoint;
-import io.jbtl.spi.Fragment;
-import java.util.Map;
-import io.jbtl.spi.PeerException;
+import io.jbtl.gpu.memory.StagingBuffer;
 import io.jbtl.proxy.progress.ProxyTask;
 import io.jbtl.proxy.progress.ProxyThread;
-import io.jbtl.gpu.memory.StagingBuffer;
+import io.jbtl.spi.BtlException;
+import io.jbtl.spi.Endpoint;
+import io.jbtl.spi.Fragment;
+import io.jbtl.spi.PeerException;
+import java.util.Map;
+import java.util.function.Consumer;
+
 /**
  * One proxy thread's handlers of what peers write and add to this rank's device memory. A region that has closed, or that a
  * copy has failed on, is no longer in the table and never returns. So one answer speaks for all the writes before it.
@@ -21,7 +22,8 @@ public final class DeviceReceiver {
     private final Consumer<String> warn;
 
     /** Other threads change {@code regions}, which has them by id. */
-    public DeviceReceiver(ProxyThread thread, Map<Long, DeviceMemory> regions, StagingBuffer staging, Consumer<String> warn) {
+    public DeviceReceiver(
+            ProxyThread thread, Map<Long, DeviceMemory> regions, StagingBuffer staging, Consumer<String> warn) {
         this.thread = thread;
         this.regions = regions;
         this.staging = staging;
@@ -38,7 +40,9 @@ public final class DeviceReceiver {
     private void onWrite(Fragment fragment) {
         DeviceMemory region = regions.get(fragment.header());
         int length = fragment.length() - Long.BYTES;
-        if (length < 0 || length > StagingBuffer.BYTES || (region != null && !holds(region, fragment.getLong(0), length))) {
+        if (length < 0
+                || length > StagingBuffer.BYTES
+                || (region != null && !holds(region, fragment.getLong(0), length))) {
             thread.reject(fragment, "a write outside its device region");
         } else if (region != null) {
             try {
@@ -107,7 +111,8 @@ public final class DeviceReceiver {
 
     private static boolean tryAnswer(Endpoint peer, long request, boolean success) {
         try {
-            return !peer.trySend(DeviceProtocol.ANSWER, request, success ? 1 : 0).shouldRetry();
+            return !peer.trySend(DeviceProtocol.ANSWER, request, success ? 1 : 0)
+                    .shouldRetry();
         } catch (PeerException gone) {
             return true; // Nobody waits for it.
         }

@@ -2,6 +2,7 @@ package io.jbtl.gpu.staging;
 
 import io.jbtl.spi.frame.FrameFormat;
 import io.jbtl.spi.frame.FrameReader;
+
 /**
  * What the key of a {@code DeviceRegion} says. Immutable.
  *
@@ -10,11 +11,17 @@ import io.jbtl.spi.frame.FrameReader;
  */
 @SuppressWarnings("ArrayRecordComponent") // It is never compared.
 public record RegionName(int rank, long size, long id, boolean takesAdditions, byte[] hostKey) {
-    private static final FrameFormat FORMAT =
-            new FrameFormat("JG", 1, "the key of a device region", "Pass all of what DeviceRegion.key() gave, unchanged");
+    private static final FrameFormat FORMAT = new FrameFormat(
+            "JG", 1, "the key of a device region", "Pass all of what DeviceRegion.key() gave, unchanged");
 
     public byte[] encode() {
-        return FORMAT.writer().word(rank).word(size).word(id).flag(takesAdditions).bytes(hostKey).finish();
+        return FORMAT.writer()
+                .word(rank)
+                .word(size)
+                .word(id)
+                .flag(takesAdditions)
+                .bytes(hostKey)
+                .finish();
     }
 
     public static RegionName decode(byte[] key) {

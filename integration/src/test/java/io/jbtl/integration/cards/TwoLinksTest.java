@@ -1,16 +1,18 @@
 package io.jbtl.integration.cards;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.jbtl.bench.cards.CardsCheck;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.time.Duration;
-import org.junit.jupiter.params.provider.EnumSource;
 import io.jbtl.integration.harness.JobLaunch;
 import io.jbtl.integration.harness.JobResult;
-import org.junit.jupiter.params.ParameterizedTest;
+import io.jbtl.integration.harness.UcxVersion;
+import java.time.Duration;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import io.jbtl.integration.harness.UcxVersion;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+
 /** Two tcp devices between two network namespaces. */
 @Tag("slow")
 class TwoLinksTest {
@@ -46,7 +48,10 @@ class TwoLinksTest {
 
     @Test
     void theOwnersCheckReports() {
-        assertThat(JobLaunch.onTwoLinks("10gbit", CardsCheck.class, "1").run().assertSuccess().lines())
+        assertThat(JobLaunch.onTwoLinks("10gbit", CardsCheck.class, "1")
+                        .run()
+                        .assertSuccess()
+                        .lines())
                 .hasSize(2)
                 .allMatch(line -> line.matches("16 MiB .*: correct.*1 further lanes opened, 0 replaced.*"));
     }

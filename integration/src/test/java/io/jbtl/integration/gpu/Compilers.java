@@ -1,20 +1,22 @@
 package io.jbtl.integration.gpu;
 
-import java.nio.file.Files;
-import java.io.IOException;
-import io.jbtl.integration.harness.JobLaunch;
-import java.util.List;
-import java.nio.file.Path;
-import java.nio.charset.StandardCharsets;
-import java.util.stream.Stream;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import io.jbtl.integration.harness.JobLaunch;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.FileVisitOption;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
 
 /** The C and CUDA compilers, with {@code jbtl_device.h} on their paths. */
 final class Compilers {
     private static final String INCLUDE = "-I" + JobLaunch.ROOT.resolve("gpu/src/main/include");
-    private static final Path SOURCES = JobLaunch.ROOT.resolve("integration/src/test/resources/io/jbtl/integration/gpu");
+    private static final Path SOURCES =
+            JobLaunch.ROOT.resolve("integration/src/test/resources/io/jbtl/integration/gpu");
 
     private Compilers() {}
 
@@ -34,13 +36,32 @@ final class Compilers {
     /** Compiles one of the tests' sources, or any file by its whole path, as strict C11, and returns the library. */
     static String library(Path folder, String source, String... options) throws IOException, InterruptedException {
         String library = folder.resolve(Path.of(source).getFileName() + ".so").toString();
-        run(Stream.concat(Stream.of("cc", "-std=c11", "-O2", "-Wall", "-Wextra", "-pedantic", "-Werror", "-shared", "-fPIC", "-pthread", INCLUDE,
-                "-o", library, SOURCES.resolve(source).toString()), Stream.of(options)).toList());
+        run(Stream.concat(
+                        Stream.of(
+                                "cc",
+                                "-std=c11",
+                                "-O2",
+                                "-Wall",
+                                "-Wextra",
+                                "-pedantic",
+                                "-Werror",
+                                "-shared",
+                                "-fPIC",
+                                "-pthread",
+                                INCLUDE,
+                                "-o",
+                                library,
+                                SOURCES.resolve(source).toString()),
+                        Stream.of(options))
+                .toList());
         return library;
     }
 
     static void nvcc(String... words) throws IOException, InterruptedException {
-        run(Stream.concat(Stream.of(toolkit() + "/bin/nvcc", "-ccbin", "g++", "-Werror", "all-warnings", INCLUDE), Stream.of(words)).toList());
+        run(Stream.concat(
+                        Stream.of(toolkit() + "/bin/nvcc", "-ccbin", "g++", "-Werror", "all-warnings", INCLUDE),
+                        Stream.of(words))
+                .toList());
     }
 
     private static void run(List<String> command) throws IOException, InterruptedException {

@@ -1,34 +1,44 @@
 package io.jbtl.integration.gpu;
 
-import java.lang.foreign.Arena;
-import java.util.Arrays;
-import io.jbtl.spi.Btl;
-import io.jbtl.gpu.DeviceProxy;
-import io.jbtl.gpu.DeviceRegion;
-import java.lang.foreign.FunctionDescriptor;
-import java.util.concurrent.FutureTask;
-import java.lang.foreign.Linker;
-import java.util.List;
-import java.util.concurrent.locks.LockSupport;
-import java.lang.foreign.MemorySegment;
-import io.jbtl.gpu.MemoryView;
-import io.jbtl.mpi.Mpi;
-import java.nio.file.Path;
-import io.jbtl.proxy.Proxy;
-import java.util.Random;
-import io.jbtl.mpi.Request;
-import io.jbtl.mpi.Span;
-import java.lang.foreign.SymbolLookup;
-import io.jbtl.mpi.Team;
-import io.jbtl.mpi.Threading;
-import java.lang.foreign.ValueLayout;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.jbtl.gpu.DeviceProxy;
+import io.jbtl.gpu.DeviceRegion;
+import io.jbtl.gpu.MemoryView;
+import io.jbtl.mpi.Mpi;
+import io.jbtl.mpi.Request;
+import io.jbtl.mpi.Span;
+import io.jbtl.mpi.Team;
+import io.jbtl.mpi.Threading;
+import io.jbtl.proxy.Proxy;
+import io.jbtl.spi.Btl;
+import java.lang.foreign.Arena;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.SymbolLookup;
+import java.lang.foreign.ValueLayout;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.locks.LockSupport;
+
 /** The ranks of {@link ProducersTest}. They use MPI beside the proxy. The numbers are those of {@code jbtl_device.h}. */
 @SuppressWarnings("restricted")
 final class ProducerChecks {
     private static final int PUT = 1, ADD = 2, SIGNAL = 3;
-    private static final int OK = 0, FULL = 2, BAD_OPCODE = 3, BAD_VIEW = 4, BAD_INDEX = 5, BAD_RANGE = 6, FAILED = 7, PEER_GONE = 8, CLOSED = 9;
+    private static final int OK = 0,
+            FULL = 2,
+            BAD_OPCODE = 3,
+            BAD_VIEW = 4,
+            BAD_INDEX = 5,
+            BAD_RANGE = 6,
+            FAILED = 7,
+            PEER_GONE = 8,
+            CLOSED = 9;
     private static final int OUT = 0, IN = 1, COUNTS = 2, PEER_IN = 3, PEER_COUNTS = 4;
     private static final int BYTES = 200_000;
 
@@ -52,16 +62,22 @@ final class ProducerChecks {
         try (Btl btl = Btl.open();
                 Mpi mpi = Mpi.open(btl, Threading.SINGLE);
                 Proxy proxy = Proxy.start(btl, 1);
-                DeviceProxy gpu = args[1].equals("device") ? DeviceProxy.forGpu(proxy, 0) : DeviceProxy.forHostThreads(proxy)) {
-            ProducerChecks.class.getDeclaredMethod(args[1]).invoke(new ProducerChecks(args[0], mpi.world(), proxy, gpu));
+                DeviceProxy gpu =
+                        args[1].equals("device") ? DeviceProxy.forGpu(proxy, 0) : DeviceProxy.forHostThreads(proxy)) {
+            ProducerChecks.class
+                    .getDeclaredMethod(args[1])
+                    .invoke(new ProducerChecks(args[0], mpi.world(), proxy, gpu));
         }
     }
 
     private long call(String function, long... arguments) {
         try (Arena arena = Arena.ofConfined()) {
             return (long) Linker.nativeLinker()
-                    .downcallHandle(library.findOrThrow(function), FunctionDescriptor.of(ValueLayout.JAVA_LONG, ValueLayout.JAVA_LONG, ValueLayout.ADDRESS))
-                    .invokeExact(view.address(), arena.allocateFrom(ValueLayout.JAVA_LONG, Arrays.copyOf(arguments, 9)));
+                    .downcallHandle(
+                            library.findOrThrow(function),
+                            FunctionDescriptor.of(ValueLayout.JAVA_LONG, ValueLayout.JAVA_LONG, ValueLayout.ADDRESS))
+                    .invokeExact(
+                            view.address(), arena.allocateFrom(ValueLayout.JAVA_LONG, Arrays.copyOf(arguments, 9)));
         } catch (Throwable t) {
             throw new AssertionError(t);
         }
@@ -83,7 +99,13 @@ final class ProducerChecks {
         out = source;
         in = target;
         counts = counters;
-        view = gpu.view(0).local(out).local(in).local(counts).remote(peersKey(in)).counters(peersKey(counts)).build();
+        view = gpu.view(0)
+                .local(out)
+                .local(in)
+                .local(counts)
+                .remote(peersKey(in))
+                .counters(peersKey(counts))
+                .build();
         world.barrier();
     }
 
@@ -108,21 +130,27 @@ final class ProducerChecks {
         openOnHost();
         assertThat(call("run", 9, OUT, 0, PEER_IN)).isEqualTo(BAD_OPCODE);
         for (long index : new long[] {PEER_IN, 5, 65_536 + OUT, -1}) {
-            assertThat(call("run", PUT, index, 0, PEER_IN, 0, 8)).as("source %d", index).isEqualTo(BAD_INDEX);
+            assertThat(call("run", PUT, index, 0, PEER_IN, 0, 8))
+                    .as("source %d", index)
+                    .isEqualTo(BAD_INDEX);
         }
         assertThat(call("run", PUT, OUT, 0, IN, 0, 8)).isEqualTo(BAD_INDEX);
         assertThat(add(PEER_IN, 0)).isEqualTo(BAD_INDEX);
-        for (long[] range : new long[][] {{BYTES, 0, 1}, {0, BYTES - 7, 8}, {0, 0, -1}, {-8, 0, 8}, {8, 8, Long.MAX_VALUE}}) {
-            assertThat(call("run", SIGNAL, OUT, range[0], PEER_IN, range[1], range[2], PEER_COUNTS, 0, 1)).isEqualTo(BAD_RANGE);
+        for (long[] range :
+                new long[][] {{BYTES, 0, 1}, {0, BYTES - 7, 8}, {0, 0, -1}, {-8, 0, 8}, {8, 8, Long.MAX_VALUE}}) {
+            assertThat(call("run", SIGNAL, OUT, range[0], PEER_IN, range[1], range[2], PEER_COUNTS, 0, 1))
+                    .isEqualTo(BAD_RANGE);
         }
         assertThat(List.of(add(PEER_COUNTS, 4), add(PEER_COUNTS, 16))).containsOnly((long) BAD_RANGE);
-        assertThat(call("run", SIGNAL, OUT, BYTES, PEER_IN, BYTES, 0, PEER_COUNTS, 0, 5)).isEqualTo(OK);
+        assertThat(call("run", SIGNAL, OUT, BYTES, PEER_IN, BYTES, 0, PEER_COUNTS, 0, 5))
+                .isEqualTo(OK);
         world.barrier();
         assertThat(count()).isEqualTo(5);
         world.barrier();
         assertThat(call("scribble", PEER_IN, 5000, 1)).isBetween(4000L, 4999L);
         assertThatThrownBy(in::close).hasMessageContaining("close the view first");
-        assertThatThrownBy(() -> gpu.view(0).remote(new byte[DeviceRegion.KEY_BYTES])).hasMessageContaining("key of a device region");
+        assertThatThrownBy(() -> gpu.view(0).remote(new byte[DeviceRegion.KEY_BYTES]))
+                .hasMessageContaining("key of a device region");
         assertThatThrownBy(() -> gpu.allocate(8)).hasMessageContaining("no device memory");
         assertThatThrownBy(() -> DeviceProxy.forHostThreads(proxy)).hasMessageContaining("one DeviceProxy");
         world.barrier();
@@ -133,7 +161,10 @@ final class ProducerChecks {
         view.close();
         assertThat(add(PEER_COUNTS, 0)).isEqualTo(BAD_VIEW);
         world.barrier();
-        assertThat(count() - before).as("closing a view drains it").isEqualTo(posted).isEqualTo(4);
+        assertThat(count() - before)
+                .as("closing a view drains it")
+                .isEqualTo(posted)
+                .isEqualTo(4);
 
         openOnHost();
         if (world.rank() == 1) {
@@ -142,7 +173,8 @@ final class ProducerChecks {
         }
         world.barrier();
         if (world.rank() == 0) {
-            assertThat(call("run", SIGNAL, OUT, 0, PEER_IN, 0, 8, PEER_COUNTS, 0, 1)).isEqualTo(FAILED);
+            assertThat(call("run", SIGNAL, OUT, 0, PEER_IN, 0, 8, PEER_COUNTS, 0, 1))
+                    .isEqualTo(FAILED);
             assertThat(add(PEER_COUNTS, 8)).isEqualTo(OK);
         }
         world.barrier();
@@ -171,7 +203,8 @@ final class ProducerChecks {
         openOnHost();
         long direct = call("direct", PEER_IN);
         assertThat(direct != 0).isEqualTo(world.route(1 - world.rank()).domain().equals("posix"));
-        MemorySegment theirs = direct == 0 ? out.segment() : MemorySegment.ofAddress(direct).reinterpret(BYTES);
+        MemorySegment theirs =
+                direct == 0 ? out.segment() : MemorySegment.ofAddress(direct).reinterpret(BYTES);
         theirs.fill((byte) 7);
         world.barrier();
         if (world.rank() == 1) {
@@ -199,7 +232,9 @@ final class ProducerChecks {
     /** Tries each mix of host and device memory. Rank 1 reads the data the moment that it sees the signal. */
     void device() {
         for (int mix = 0; mix < 8; mix++) {
-            open((mix & 1) == 0 ? gpu.allocate(BYTES) : gpu.allocateHost(BYTES), (mix & 2) == 0 ? gpu.allocate(BYTES) : gpu.allocateHost(BYTES),
+            open(
+                    (mix & 1) == 0 ? gpu.allocate(BYTES) : gpu.allocateHost(BYTES),
+                    (mix & 2) == 0 ? gpu.allocate(BYTES) : gpu.allocateHost(BYTES),
                     (mix & 4) == 0 ? gpu.allocateCounters(2) : gpu.allocateHost(16));
             long signals = 0;
             for (int length : new int[] {1, 8, 8161, 65_536, 65_537, BYTES - 5}) {
@@ -208,7 +243,8 @@ final class ProducerChecks {
                 signals += 3;
                 if (world.rank() == 0) {
                     out.write(3, MemorySegment.ofArray(data));
-                    assertThat(call("run", SIGNAL, OUT, 3, PEER_IN, 5, length, PEER_COUNTS, 0, 2)).isEqualTo(OK);
+                    assertThat(call("run", SIGNAL, OUT, 3, PEER_IN, 5, length, PEER_COUNTS, 0, 2))
+                            .isEqualTo(OK);
                     assertThat(add(PEER_COUNTS, 0)).isEqualTo(OK);
                 } else {
                     for (long start = System.nanoTime(); count() < signals - 1; LockSupport.parkNanos(10_000)) {
@@ -216,7 +252,9 @@ final class ProducerChecks {
                     }
                     byte[] arrived = new byte[length];
                     in.read(5, MemorySegment.ofArray(arrived));
-                    assertThat(Arrays.mismatch(arrived, data)).as("mix %d, %d bytes", mix, length).isEqualTo(-1);
+                    assertThat(Arrays.mismatch(arrived, data))
+                            .as("mix %d, %d bytes", mix, length)
+                            .isEqualTo(-1);
                 }
                 world.barrier();
             }
@@ -241,7 +279,8 @@ final class ProducerChecks {
         }
         world.barrier();
         if (world.rank() == 0) {
-            assertThat(call("run", SIGNAL, OUT, 0, PEER_IN, 0, 8, PEER_COUNTS, 0, 1)).isEqualTo(FAILED);
+            assertThat(call("run", SIGNAL, OUT, 0, PEER_IN, 0, 8, PEER_COUNTS, 0, 1))
+                    .isEqualTo(FAILED);
             view.close();
         }
         world.barrier();

@@ -1,16 +1,18 @@
 package io.jbtl.integration.gpu;
 
-import org.junit.jupiter.api.BeforeAll;
-import java.time.Duration;
-import org.junit.jupiter.params.provider.EnumSource;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.jbtl.integration.harness.ForcedTransport;
 import io.jbtl.integration.harness.JobLaunch;
-import org.junit.jupiter.params.ParameterizedTest;
 import java.nio.file.Path;
+import java.time.Duration;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
 /**
  * C threads post through the header, in real processes. Device memory is that of a double of the driver, or of the first GPU
  * if {@code JBTL_TEST_GPU} is set.
@@ -40,30 +42,51 @@ class ProducersTest {
     @ParameterizedTest
     @EnumSource(names = {"POSIX_RINGS", "TCP"})
     void aMillionCommandsArriveAndNoSignalPassesItsData(ForcedTransport transport) {
-        assertThat(job("stream").over(transport).optimized().run().assertSuccess().err()).isEmpty();
+        assertThat(job("stream")
+                        .over(transport)
+                        .optimized()
+                        .run()
+                        .assertSuccess()
+                        .err())
+                .isEmpty();
     }
 
     @ParameterizedTest
     @EnumSource(names = {"POSIX_RINGS", "TCP"})
     void aBadCommandFailsAlone(ForcedTransport transport) {
-        assertThat(job("badCommands").over(transport).mca("proxy_threads", 2).mca("proxy_ring_depth", 4).run().assertSuccess().err())
+        assertThat(job("badCommands")
+                        .over(transport)
+                        .mca("proxy_threads", 2)
+                        .mca("proxy_ring_depth", 4)
+                        .run()
+                        .assertSuccess()
+                        .err())
                 .contains("a native command to rank 1 on channel 0 has failed: its opcode is unknown");
     }
 
     @Test
     void aFullRingPushesBackAndAStuckProducerCannotHangAClose() {
-        job("stuck").mca("proxy_ring_depth", 8).mca("proxy_drain_timeout", "3s").run().assertSuccess();
+        job("stuck")
+                .mca("proxy_ring_depth", 8)
+                .mca("proxy_drain_timeout", "3s")
+                .run()
+                .assertSuccess();
     }
 
     @ParameterizedTest
     @EnumSource(names = {"POSIX_RINGS", "TCP"})
     void aDeadPeerEndsEveryWaitAndLeavesDirectPointersHarmless(ForcedTransport transport) {
-        assertThat(job("deadPeer").over(transport).options("--keep-going").run().lines()).containsExactly("survived");
+        assertThat(job("deadPeer").over(transport).options("--keep-going").run().lines())
+                .containsExactly("survived");
     }
 
     @Test
     void countersThatNoPathAllowsAreRefusedWithTheView() {
-        job("noAtomics").over(ForcedTransport.TCP).mca("btl_uct_tcp_flags", "send,put,put-am").run().assertSuccess();
+        job("noAtomics")
+                .over(ForcedTransport.TCP)
+                .mca("btl_uct_tcp_flags", "send,put,put-am")
+                .run()
+                .assertSuccess();
     }
 
     @ParameterizedTest

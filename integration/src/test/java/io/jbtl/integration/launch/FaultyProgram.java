@@ -1,8 +1,8 @@
 package io.jbtl.integration.launch;
 
-import java.net.SocketTimeoutException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.net.SocketTimeoutException;
 import java.util.concurrent.Callable;
 import java.util.concurrent.FutureTask;
 import mpi.Intracomm;

@@ -1,16 +1,20 @@
 package io.jbtl.integration.verbs;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.jbtl.bench.cards.PeerRegion;
-import java.util.Arrays;
-import io.jbtl.spi.Btl;
-import java.time.Duration;
-import java.io.IOException;
-import io.jbtl.tck.LocalJob;
 import io.jbtl.mpi.Mpi;
-import java.util.Random;
 import io.jbtl.mpi.Span;
 import io.jbtl.mpi.Threading;
-import static org.assertj.core.api.Assertions.assertThat;
+import io.jbtl.spi.Btl;
+import io.jbtl.tck.LocalJob;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.Random;
+
 /** Ranks with two devices. rxe0 reaches only itself, and rxe1 and rxe2 only each other. */
 final class VerbsCardCases {
     private static final int BYTES = 256 << 10;
@@ -25,6 +29,7 @@ final class VerbsCardCases {
                 .set(1, "btl_uct_memory_domains", second)
                 .set("btl_uct_connection_domains", "tcp")
                 .set("btl_uct_transports", "^ud_verbs")
+                .set("btl_uct_rxe0_exclusivity", 5000) // So it comes first, though the others are faster.
                 .set("btl_uct_lane_timeout", "1s");
     }
 
@@ -37,11 +42,12 @@ final class VerbsCardCases {
             PeerRegion region = new PeerRegion(btl);
             checkUntil(btl, region, "lanes_opened");
             region.checkFences(0, 1);
-            tc("add dev veth1 root pfifo limit 0");
+            sendFramesTo("02:00:00:00:00:01");
             try {
                 checkUntil(btl, region, "lanes_replaced");
             } finally {
-                tc("del dev veth1 root");
+                sendFramesTo(Files.readString(Path.of("/sys/class/net/veth2/address"))
+                        .strip());
             }
             region.checkFences(0, 1);
             region.finish();
@@ -55,8 +61,13 @@ final class VerbsCardCases {
         }
     }
 
-    private static void tc(String words) throws IOException, InterruptedException {
-        assertThat(new ProcessBuilder(("tc qdisc " + words).split(" ")).inheritIO().start().waitFor()).isZero();
+    /** Frames with a wrong hardware address vanish at the other end, as on a cut cable. */
+    private static void sendFramesTo(String address) throws IOException, InterruptedException {
+        assertThat(new ProcessBuilder("ip", "neigh", "replace", "198.51.100.2", "lladdr", address, "dev", "veth1")
+                        .inheritIO()
+                        .start()
+                        .waitFor())
+                .isZero();
     }
 
     /** It also sends arrays, which go by RDMA from the second on. */
@@ -75,7 +86,11 @@ final class VerbsCardCases {
                     assertThat(Arrays.mismatch(data, expected)).isEqualTo(-1);
                 }
                 assertThat(mpi.world().route(1 - btl.rank()).domain()).isEqualTo("rxe" + (btl.rank() + 1));
-                assertThat(btl.rank() == 0 ? PeerRegion.count(btl, "card_pairs_failed") : mpi.counters().get("staged_chunks")).isPositive();
+                assertThat(
+                                btl.rank() == 0
+                                        ? PeerRegion.count(btl, "card_pairs_failed")
+                                        : mpi.counters().get("staged_chunks"))
+                        .isPositive();
                 mpi.world().barrier();
             }
         });

@@ -32,13 +32,17 @@ final class VerbsCases {
         cases.put("ud_verbs carrying the data", VerbsCases::udAlone);
         cases.put(PRIORITIES, VerbsCases::priorities);
         cases.put("striping over two pairs of devices, of which one is then cut", VerbsCardCases::stripeAndCut);
-        cases.put("the first device unreachable", VerbsCardCases::firstUnreachable);
+        cases.put("two devices, of which the first is unreachable", VerbsCardCases::firstUnreachable);
         cases.put("a peer on the other UCX, killed in mid-transfer", DyingPeer::survive);
         return cases;
     }
 
+    /** An argument limits the run to the cases whose names contain it. */
     public static void main(String[] arguments) {
         all().forEach((name, body) -> {
+            if (arguments.length > 0 && !name.contains(arguments[0])) {
+                return;
+            }
             long start = System.nanoTime();
             try {
                 body.run();

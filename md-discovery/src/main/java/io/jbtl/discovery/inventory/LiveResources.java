@@ -32,7 +32,7 @@ public final class LiveResources implements UctResources, AutoCloseable {
     private final List<String> failures = new ArrayList<>();
 
     private final int localRanks;
-private final Placement placement;
+    private final Placement placement;
 
     /** {@code localRanks} share this machine. */
     public LiveResources(int localRanks, Placement placement) {

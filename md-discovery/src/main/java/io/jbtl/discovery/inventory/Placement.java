@@ -1,12 +1,13 @@
 package io.jbtl.discovery.inventory;
 
-import java.util.BitSet;
-import java.nio.file.Files;
 import java.io.IOException;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.BitSet;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Where a rank and the cards of its machine lie. Immutable.
  *

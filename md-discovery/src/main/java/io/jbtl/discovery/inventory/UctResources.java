@@ -36,8 +36,8 @@ public interface UctResources {
 
     /** Where the rank and the cards lie. */
     default Placement placement() {
-return Placement.UNKNOWN;
-}
+        return Placement.UNKNOWN;
+    }
 
     /** An inventory, with the placement of this process if it describes this machine. */
     record Recorded(Inventory inventory, Placement placement) implements UctResources {

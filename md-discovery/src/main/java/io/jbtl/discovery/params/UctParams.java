@@ -16,7 +16,7 @@ public final class UctParams implements ParamGroup {
 
     public static final int LEAST_SEND_LIMIT = 32;
     public static final int MOST_CONTEXTS = 64;
-public static final int MOST_LANES = 16;
+    public static final int MOST_LANES = 16;
 
     private static final String PREFIX = "btl_uct_";
     private static final String FROM_UCT = "from UCT";
@@ -55,11 +55,15 @@ public static final int MOST_LANES = 16;
             .describe(3, "Contexts of each rank. 0 means the cores divided by the ranks on the machine.");
 
     public static final Param<Integer> MAX_LANES = Param.integer(PREFIX + "max_lanes", 8, 1, MOST_LANES)
-            .describe(3, "Most pairs of cards over which a large put or get to one peer is striped. 1 turns striping off.");
+            .describe(
+                    3,
+                    "Most pairs of cards over which a large put or get to one peer is striped. 1 turns striping off.");
 
     public static final Param<Duration> LANE_TIMEOUT = Param.duration(
                     PREFIX + "lane_timeout", Duration.ofSeconds(2), Duration.ofMillis(10), Duration.ofHours(24))
-            .describe(4, "How long one of several cards may move nothing to a living peer before another takes its place.");
+            .describe(
+                    4,
+                    "How long one of several cards may move nothing to a living peer before another takes its place.");
 
     public static final Param<NameList> TRANSPORTS = perMd(
             Param.names(PREFIX + "transports", "dc_mlx5,rc_mlx5,rc_verbs,srd,ud_mlx5,ud_verbs,any"),
@@ -149,7 +153,10 @@ public static final int MOST_LANES = 16;
                 ERR_MODE,
                 PEER_TIMEOUT,
                 CONNECTION_RETRY_TIMEOUT,
-                NUM_CONTEXTS, MAX_LANES, LANE_TIMEOUT, TRANSPORTS,
+                NUM_CONTEXTS,
+                MAX_LANES,
+                LANE_TIMEOUT,
+                TRANSPORTS,
                 DEVICES,
                 CONNECT_MODE,
                 EAGER_LIMIT,

@@ -1,16 +1,17 @@
 package io.jbtl.discovery.plan;
 
-import java.util.ArrayList;
+import io.jbtl.discovery.inventory.Placement;
 import io.jbtl.discovery.params.BtlFlag;
+import java.util.ArrayList;
 import java.util.Collections;
-import java.util.stream.Collectors;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import io.jbtl.discovery.inventory.Placement;
-import java.util.function.ToIntFunction;
 import java.util.TreeMap;
+import java.util.function.ToIntFunction;
+import java.util.stream.Collectors;
+
 /**
  * Puts a rank's cards in order. The parameters come first, then bandwidth, then nearness to the rank's processors. Ranks
  * take turns at adapters that are equal in all of these.
@@ -28,7 +29,13 @@ final class CardRanking {
 
     private record Port(ModulePlan module, TlPlan.Device device, Merit merit) {
         CardPlan plan(int node, String reason) {
-            return new CardPlan(module.name(), module.am().name(), device.name(), device.iface().bytesPerSecond(), node, reason);
+            return new CardPlan(
+                    module.name(),
+                    module.am().name(),
+                    device.name(),
+                    device.iface().bytesPerSecond(),
+                    node,
+                    reason);
         }
     }
 
@@ -45,12 +52,18 @@ final class CardRanking {
         ModulePlan.Ranking ranking = module.ranking();
         List<TlPlan.Device> devices = module.am().devices();
         for (TlPlan.Device device : devices) {
-            var merit = new Merit(-ranking.exclusivity(), ranking.latency(), -ranking.bandwidth(), domainRank,
-                    deviceRank.applyAsInt(device.name()), -device.iface().bytesPerSecond());
+            var merit = new Merit(
+                    -ranking.exclusivity(),
+                    ranking.latency(),
+                    -ranking.bandwidth(),
+                    domainRank,
+                    deviceRank.applyAsInt(device.name()),
+                    -device.iface().bytesPerSecond());
             Port port = new Port(module, device, merit);
             if (module.md().isVerbs()) {
                 adapters.add(port);
-            } else if (module.md().isTcp() && (devices.size() == 1 || !device.name().equals("lo"))) {
+            } else if (module.md().isTcp()
+                    && (devices.size() == 1 || !device.name().equals("lo"))) {
                 interfaces.add(port.plan(Placement.NO_NODE, "messages take the first interface that reaches a peer"));
             }
         }
@@ -59,12 +72,16 @@ final class CardRanking {
     List<CardPlan> bestFirst() {
         List<CardPlan> cards = new ArrayList<>();
         if (adapters.size() == 1) {
-            cards.add(adapters.getFirst().plan(placement.nodeOf(adapters.getFirst().module().name()), "the only adapter"));
-        } else if (adapters.stream().anyMatch(port -> needsOwnAtomics(port.module().rdma()))) {
-            adapters.forEach(port -> cards.add(port.plan(Placement.NO_NODE, "all ranks keep this order, since atomics must meet in one adapter")));
+            cards.add(adapters.getFirst()
+                    .plan(placement.nodeOf(adapters.getFirst().module().name()), "the only adapter"));
+        } else if (adapters.stream()
+                .anyMatch(port -> needsOwnAtomics(port.module().rdma()))) {
+            adapters.forEach(port -> cards.add(
+                    port.plan(Placement.NO_NODE, "all ranks keep this order, since atomics must meet in one adapter")));
         } else {
             Map<Merit, List<Port>> equals = new TreeMap<>(Merit.BEST_FIRST);
-            adapters.forEach(port -> equals.computeIfAbsent(port.merit(), _ -> new ArrayList<>()).add(port));
+            adapters.forEach(port ->
+                    equals.computeIfAbsent(port.merit(), _ -> new ArrayList<>()).add(port));
             equals.values().forEach(ports -> cards.addAll(nearFirst(ports)));
         }
         cards.addAll(interfaces);
@@ -77,7 +94,8 @@ final class CardRanking {
 
     private List<CardPlan> nearFirst(List<Port> ports) {
         Map<Boolean, List<Port>> byNearness = ports.stream()
-                .collect(Collectors.partitioningBy(port -> !placement.processorsOn(nodeOf(port)).isEmpty()));
+                .collect(Collectors.partitioningBy(
+                        port -> !placement.processorsOn(nodeOf(port)).isEmpty()));
         List<CardPlan> cards = new ArrayList<>();
         for (boolean near : List.of(true, false)) {
             List<Port> alike = new ArrayList<>(Objects.requireNonNull(byNearness.get(near)));
@@ -87,7 +105,8 @@ final class CardRanking {
                 String where = node == Placement.NO_NODE
                         ? "its NUMA node is unknown"
                         : "on NUMA node " + node + (near ? ", where this process runs" : ", far from this process");
-                cards.add(port.plan(node, where + (alike.size() > 1 ? "; ranks take turns at " + alike.size() + " like it" : "")));
+                cards.add(port.plan(
+                        node, where + (alike.size() > 1 ? "; ranks take turns at " + alike.size() + " like it" : "")));
             }
         }
         return cards;

@@ -1,6 +1,5 @@
 package io.jbtl.discovery.plan;
 
-import java.util.Optional;
 import io.jbtl.discovery.inventory.MdInfo;
 import io.jbtl.discovery.inventory.TlInfo;
 import io.jbtl.discovery.inventory.UctResources;
@@ -11,6 +10,7 @@ import io.jbtl.params.Param;
 import io.jbtl.params.Params;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** One memory domain while it is being planned. It is opened only when a role is tried. */
@@ -159,7 +159,9 @@ final class MdCandidate {
         boolean serves = module != null && module.rdma().transport() != null;
         return serves || chooser == null
                 ? Optional.empty()
-                : chooser.firstFailure().map(why -> "the adapter " + name + (module == null ? " is not used: " : " does no RDMA: ") + why + LEAVE_OUT);
+                : chooser.firstFailure()
+                        .map(why -> "the adapter " + name + (module == null ? " is not used: " : " does no RDMA: ")
+                                + why + LEAVE_OUT);
     }
 
     private @Nullable String unusable() {

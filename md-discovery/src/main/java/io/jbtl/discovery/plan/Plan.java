@@ -19,7 +19,7 @@ import java.util.stream.Collectors;
  */
 public record Plan(
         List<ModulePlan> modules,
-List<CardPlan> cards,
+        List<CardPlan> cards,
         List<Lane> lanes,
         List<Connection> connections,
         Options options,
@@ -37,7 +37,12 @@ List<CardPlan> cards,
 
     /** The parameters that belong to no one domain. {@code detectsFailure} is {@code err_mode=peer}. */
     public record Options(
-            boolean detectsFailure, Duration peerTimeout, Duration connectionRetryTimeout, int requestedContexts, int maxLanes, Duration laneTimeout) {
+            boolean detectsFailure,
+            Duration peerTimeout,
+            Duration connectionRetryTimeout,
+            int requestedContexts,
+            int maxLanes,
+            Duration laneTimeout) {
         /** The number of contexts, from 1 to 64. */
         public int contexts(int cores, int localRanks) {
             return requestedContexts > 0

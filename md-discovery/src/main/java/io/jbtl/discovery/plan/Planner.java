@@ -1,9 +1,9 @@
 package io.jbtl.discovery.plan;
 
-import io.jbtl.discovery.inventory.Placement;
 import static java.util.Comparator.comparingInt;
 
 import io.jbtl.discovery.inventory.Inventory;
+import io.jbtl.discovery.inventory.Placement;
 import io.jbtl.discovery.inventory.SharedMemoryRoom;
 import io.jbtl.discovery.inventory.TlInfo;
 import io.jbtl.discovery.inventory.UctResources;
@@ -30,13 +30,13 @@ public final class Planner {
     private final UctResources resources;
     private final Params params;
     private final boolean oneMachine;
-private final NameList memoryDomains;
+    private final NameList memoryDomains;
     private final List<MdCandidate> candidates;
 
     private Planner(UctResources resources, Params params, boolean oneMachine) {
         this.resources = resources;
         this.params = params;
-this.oneMachine = oneMachine;
+        this.oneMachine = oneMachine;
         this.memoryDomains = params.get(UctParams.MEMORY_DOMAINS);
         this.candidates = resources.domainNames().stream()
                 .map(name -> new MdCandidate(name, resources, params, oneMachine))
@@ -89,7 +89,9 @@ this.oneMachine = oneMachine;
                         params.get(UctParams.ERR_MODE) == UctParams.ErrMode.PEER,
                         params.get(UctParams.PEER_TIMEOUT),
                         params.get(UctParams.CONNECTION_RETRY_TIMEOUT),
-                        params.get(UctParams.NUM_CONTEXTS), params.get(UctParams.MAX_LANES), params.get(UctParams.LANE_TIMEOUT)),
+                        params.get(UctParams.NUM_CONTEXTS),
+                        params.get(UctParams.MAX_LANES),
+                        params.get(UctParams.LANE_TIMEOUT)),
                 candidates.stream()
                         .map(candidate -> candidate.verdict(listEveryTl))
                         .toList(),

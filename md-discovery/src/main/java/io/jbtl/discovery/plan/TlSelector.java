@@ -1,6 +1,5 @@
 package io.jbtl.discovery.plan;
 
-import org.jspecify.annotations.Nullable;
 import static io.jbtl.discovery.inventory.IfaceInfo.Capability.CONNECT_TO_EP;
 import static io.jbtl.discovery.inventory.IfaceInfo.Capability.CONNECT_TO_IFACE;
 
@@ -21,6 +20,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Chooses among the TLs and devices of one memory domain, and remembers why it passed each one over. */
 public final class TlSelector {

@@ -1,30 +1,32 @@
 package io.jbtl.discovery.plan;
 
-import org.junit.jupiter.api.BeforeEach;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.stream.IntStream;
+import static io.jbtl.discovery.plan.SampleInventories.params;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.jbtl.discovery.inventory.Inventory;
+import io.jbtl.discovery.inventory.MdInfo;
+import io.jbtl.discovery.inventory.Placement;
+import io.jbtl.discovery.inventory.TlInfo;
+import io.jbtl.discovery.inventory.UctResources;
+import io.jbtl.params.Params;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import io.jbtl.discovery.inventory.MdInfo;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.jbtl.params.Params;
-import java.nio.file.Path;
-import io.jbtl.discovery.inventory.Placement;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import io.jbtl.discovery.inventory.TlInfo;
 import java.util.TreeMap;
-import io.jbtl.discovery.inventory.UctResources;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static io.jbtl.discovery.plan.SampleInventories.params;
 
 /** The order of a rank's cards, on a made-up machine with two NUMA nodes and two adapters on each. */
 class CardsTest {
-    private static final Inventory FOUR = SampleInventories.with(
-            IntStream.range(0, 4).mapToObj(i -> SampleInventories.mlx5("mlx5_" + i)).toArray(MdInfo[]::new));
+    private static final Inventory FOUR = SampleInventories.with(IntStream.range(0, 4)
+            .mapToObj(i -> SampleInventories.mlx5("mlx5_" + i))
+            .toArray(MdInfo[]::new));
 
     @TempDir
     Path sysfs;
@@ -44,8 +46,10 @@ class CardsTest {
     }
 
     private List<CardPlan> cards(int rank, String processors, String... settings) throws IOException {
-        var placement = new Placement(rank, sysfs, write("status", "Name:\tjava\nCpus_allowed_list:\t" + processors + "\n"));
-        return Planner.plan(new UctResources.Recorded(FOUR, placement), params(settings), false).cards();
+        var placement =
+                new Placement(rank, sysfs, write("status", "Name:\tjava\nCpus_allowed_list:\t" + processors + "\n"));
+        return Planner.plan(new UctResources.Recorded(FOUR, placement), params(settings), false)
+                .cards();
     }
 
     @Test
@@ -70,27 +74,46 @@ class CardsTest {
 
     @Test
     void theUsersOrderBeatsNearness() throws IOException {
-        assertThat(cards(1, "9", "memory_domains", "mlx5_1,mlx5_2")).extracting(CardPlan::domain).containsExactly("mlx5_1", "mlx5_2");
+        assertThat(cards(1, "9", "memory_domains", "mlx5_1,mlx5_2"))
+                .extracting(CardPlan::domain)
+                .containsExactly("mlx5_1", "mlx5_2");
     }
 
     @Test
     void allRanksKeepOneOrderWhereAtomicsMustMeetInOneAdapter() throws IOException {
-        assertThat(cards(1, "9", "flags", "send,put,get,atomics,fetching-atomics").getFirst().domain()).isEqualTo("mlx5_0");
+        assertThat(cards(1, "9", "flags", "send,put,get,atomics,fetching-atomics")
+                        .getFirst()
+                        .domain())
+                .isEqualTo("mlx5_0");
     }
 
     @Test
     void srdComesBeforeUd() {
-        MdInfo efa = SampleInventories.card("efa0", SampleInventories.port("ud_verbs", "efa0", SampleInventories.UD),
+        MdInfo efa = SampleInventories.card(
+                "efa0",
+                SampleInventories.port("ud_verbs", "efa0", SampleInventories.UD),
                 SampleInventories.port("srd", "efa0", SampleInventories.UD));
-        assertThat(Planner.plan(SampleInventories.with(efa), params(), false).cards().getFirst().transport()).isEqualTo("srd");
+        assertThat(Planner.plan(SampleInventories.with(efa), params(), false)
+                        .cards()
+                        .getFirst()
+                        .transport())
+                .isEqualTo("srd");
     }
 
     @Test
     void anAdapterThatFailsToOpenWarnsOnceWithUcxsReason() {
         Inventory broken = SampleInventories.with(SampleInventories.card(
-                "mlx5_0", new TlInfo("rc_verbs", "mlx5_0:1", TlInfo.DeviceType.NETWORK, null, "ibv_create_cq failed: Cannot allocate memory")));
+                "mlx5_0",
+                new TlInfo(
+                        "rc_verbs",
+                        "mlx5_0:1",
+                        TlInfo.DeviceType.NETWORK,
+                        null,
+                        "ibv_create_cq failed: Cannot allocate memory")));
         Params params = params();
-        assertThat(Planner.plan(broken, params, false).cards()).extracting(CardPlan::transport).containsOnly("tcp");
+        assertThat(Planner.plan(broken, params, false).cards())
+                .extracting(CardPlan::transport)
+                .containsOnly("tcp");
         assertThat(params.warnings()).singleElement().asString().contains("mlx5_0 is not used", "ibv_create_cq failed");
 
         Params leftOut = params("memory_domains", "^mlx5_0");

@@ -1,12 +1,12 @@
 package io.jbtl.discovery.plan;
 
-import io.jbtl.discovery.inventory.Placement;
 import static io.jbtl.discovery.plan.SampleInventories.params;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.jbtl.discovery.inventory.Inventory;
 import io.jbtl.discovery.inventory.MdInfo;
+import io.jbtl.discovery.inventory.Placement;
 import io.jbtl.discovery.inventory.TlInfo;
 import io.jbtl.discovery.inventory.UctResources;
 import io.jbtl.discovery.params.AtomicFlag;
@@ -299,7 +299,8 @@ class PlannerTest {
     void readsTheGlobalOptions() {
         assertThat(plan(PLAIN, "err_mode", "NONE", "connection_retry_timeout", "2000")
                         .options())
-                .isEqualTo(new Plan.Options(false, Duration.ofSeconds(30), Duration.ofMillis(2), 0, 8, Duration.ofSeconds(2)));
+                .isEqualTo(new Plan.Options(
+                        false, Duration.ofSeconds(30), Duration.ofMillis(2), 0, 8, Duration.ofSeconds(2)));
         Plan.Options options = plan(PLAIN).options();
         assertThat(List.of(options.contexts(16, 4), options.contexts(2, 8), options.contexts(256, 1)))
                 .containsExactly(4, 1, 64);

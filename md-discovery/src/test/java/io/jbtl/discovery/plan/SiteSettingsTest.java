@@ -1,10 +1,10 @@
 package io.jbtl.discovery.plan;
 
-import io.jbtl.discovery.inventory.Placement;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jbtl.discovery.inventory.Inventory;
 import io.jbtl.discovery.inventory.MdInfo;
+import io.jbtl.discovery.inventory.Placement;
 import io.jbtl.discovery.inventory.SharedMemoryRoom;
 import io.jbtl.discovery.inventory.TlInfo;
 import io.jbtl.discovery.inventory.UctResources;

@@ -121,7 +121,8 @@ class TeamsTest {
     @Test
     void withNoAgreementAHitSendsNothingAndMayRunAheadOfItsPeers() {
         try (var job = new Jobs.Stepped(cached(2, 0).set("mpi_team_cache_agreement", false), 2)) {
-            job.onAll(rank -> withId(job, rank, 7)).forEach(request -> request.team().close());
+            job.onAll(rank -> withId(job, rank, 7))
+                    .forEach(request -> request.team().close());
             for (int life = 0; life < 3; life++) {
                 long messages = job.messagesSent(0);
                 try (Team team = withId(job, 0, 7).team()) {
@@ -145,9 +146,11 @@ class TeamsTest {
     @Test
     void membersMustAgreeOnTheIdAndOnTheVote() {
         try (var job = new Jobs.Stepped(cached(2, 8).set(1, "mpi_team_cache_agreement", false), 2)) {
-            job.onAll(rank -> withId(job, rank, rank)).forEach(request -> assertThatThrownBy(request::team).hasMessageContaining("its id"));
+            job.onAll(rank -> withId(job, rank, rank))
+                    .forEach(request -> assertThatThrownBy(request::team).hasMessageContaining("its id"));
             job.onAll(rank -> withId(job, rank, 1))
-                    .forEach(request -> assertThatThrownBy(request::team).hasMessageContaining("mpi_team_cache_agreement"));
+                    .forEach(request ->
+                            assertThatThrownBy(request::team).hasMessageContaining("mpi_team_cache_agreement"));
         }
     }
 

@@ -1,6 +1,5 @@
 package io.jbtl.proxy.command;
 
-import java.util.Optional;
 import io.jbtl.proxy.command.ProxyCommand.Posted;
 import io.jbtl.proxy.progress.PriorityOrder;
 import io.jbtl.proxy.progress.ProxyState;
@@ -12,6 +11,7 @@ import io.jbtl.spi.BtlException;
 import io.jbtl.spi.Endpoint;
 import io.jbtl.spi.PeerException;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,7 +26,7 @@ public final class CommandSender implements ProxyTask {
     private volatile ProxyThread owner;
     private volatile @Nullable BtlException failure;
     private volatile @Nullable PeerSettings terms;
-private volatile @Nullable Endpoint published;
+    private volatile @Nullable Endpoint published;
 
     // Only the owner writes these two; a drain reads them.
     private volatile long finished;
@@ -184,7 +184,7 @@ private volatile @Nullable Endpoint published;
             }
         }
         endpoint = thread.context().endpoint(address.rank(), address.level());
-published = endpoint;
+        published = endpoint;
         return Turn.BUSY;
     }
 

@@ -16,7 +16,8 @@ public record ProxySettings(
                 params.get(ProxyParams.CHANNELS),
                 params.get(ProxyParams.RING_DEPTH),
                 Math.toIntExact(params.get(ProxyParams.QUEUE_SIZE)),
-                params.get(ProxyParams.SPIN), params.get(ProxyParams.BIND),
+                params.get(ProxyParams.SPIN),
+                params.get(ProxyParams.BIND),
                 params.get(ProxyParams.DRAIN_TIMEOUT));
         if (settings.threads > contexts) {
             throw new ParamException(describe(params, ProxyParams.THREADS) + " needs a context for each thread, but"

@@ -1,9 +1,9 @@
 package io.jbtl.proxy.progress;
 
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 import io.jbtl.proxy.Proxy;
+import java.util.Objects;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Lets the module for GPUs reach the inside of a proxy. Any thread may call it. */
 public final class ProxyAccess {

@@ -35,7 +35,7 @@ public final class ProxyState {
 
     public ProxyState(Btl btl, ProxySettings settings, int firstContext) {
         this.btl = btl;
-this.settings = settings;
+        this.settings = settings;
         this.rank = btl.rank();
         this.ranks = btl.size();
         for (int i = 0; i < settings.threads(); i++) {
@@ -50,8 +50,9 @@ this.settings = settings;
     /** Binds the calling proxy thread, if the user has asked for that. */
     void bindThread() {
         if (settings.bind() && !btl.bindThreadNearCard()) {
-            warn("proxy_bind has no effect: the NUMA node of this rank's first card is unknown, or the rank may not run there."
-                    + " See 'jbtl info'");
+            warn(
+                    "proxy_bind has no effect: the NUMA node of this rank's first card is unknown, or the rank may not run there."
+                            + " See 'jbtl info'");
         }
     }
 

@@ -12,8 +12,8 @@ public interface ProxyTask {
         BUSY,
         /** The rest must wait for the transport or the peer. */
         BLOCKED,
-/** Nothing is to do now, and no wake-up will say when something is, so the thread must not sleep for long. */
-POLLING
+        /** Nothing is to do now, and no wake-up will say when something is, so the thread must not sleep for long. */
+        POLLING
     }
 
     /** Returns the place in the order of service; see {@link PriorityOrder}. */

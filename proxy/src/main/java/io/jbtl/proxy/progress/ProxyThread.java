@@ -27,8 +27,8 @@ public final class ProxyThread {
     private static final long LEFTOVER = QUANTUM / 8;
 
     private static final long NAP_NANOS = 10_000_000;
-private static final long POLL_NAP_NANOS = 50_000;
-private static final int POLLS_BEFORE_NAPS = 20_000;
+    private static final long POLL_NAP_NANOS = 50_000;
+    private static final int POLLS_BEFORE_NAPS = 20_000;
 
     /** A context whose progress throws this many times in a row will not recover. */
     private static final int MAX_ERRORS_IN_A_ROW = 100;
@@ -46,8 +46,8 @@ private static final int POLLS_BEFORE_NAPS = 20_000;
     private final List<Runnable> removals = new ArrayList<>();
     private volatile boolean stopping;
     private int errorsInARow;
-private boolean polling;
-private int quietRounds;
+    private boolean polling;
+    private int quietRounds;
 
     ProxyThread(ProxyState state, Context context, String name) {
         this.state = state;
@@ -125,12 +125,12 @@ private int quietRounds;
     private void run() {
         try {
             state.bindThread();
-boolean spin = state.settings().spin();
+            boolean spin = state.settings().spin();
             while (!stopping) {
                 progress(serveRound() || spin);
             }
-admit();
-active.forEach(ProxyTask::stop);
+            admit();
+            active.forEach(ProxyTask::stop);
         } catch (RuntimeException | Error e) {
             BtlException cause = new BtlException("the proxy's thread for " + context + " has stopped: " + e, e);
             state.breakDown(cause);
@@ -174,13 +174,13 @@ active.forEach(ProxyTask::stop);
     private boolean serveRound() {
         admit();
         boolean moved = false;
-polling = false;
+        polling = false;
         int saturated = PriorityOrder.COUNT;
         for (int i = 0; i < active.size(); ) {
             ProxyTask task = active.get(i);
             ProxyTask.Turn turn = task.serve(this, task.urgency() > saturated ? LEFTOVER : QUANTUM);
             moved |= turn == ProxyTask.Turn.BUSY || turn == ProxyTask.Turn.DONE;
-polling |= turn == ProxyTask.Turn.POLLING;
+            polling |= turn == ProxyTask.Turn.POLLING;
             if (turn == ProxyTask.Turn.BUSY) {
                 saturated = Math.min(saturated, task.urgency());
             }

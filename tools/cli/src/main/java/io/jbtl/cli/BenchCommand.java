@@ -41,7 +41,7 @@ public final class BenchCommand implements Callable<Integer> {
 
     @Option(
             names = "--level",
-            paramLabel = "btl|mpi|mpj",
+            paramLabel = "btl|mpi|mpijava|mpj",
             description = "The API to go through. Default: the lowest that has the test.")
     private String level = "";
 
@@ -89,10 +89,14 @@ public final class BenchCommand implements Callable<Integer> {
                 seconds("--warm-up", warmUp),
                 seconds("--time", time != null ? time : bytes == BenchRequest.TABLE ? 0.7 : 2.5),
                 turns);
-        boolean mpj = benchmark.level().equals("mpj");
-        String main = mpj ? MpjBenchmarks.extractProgram().toString() : BenchRank.class.getName();
+        MpiApi api = switch (benchmark.level()) {
+            case "mpijava" -> MpiApi.MPIJAVA;
+            case "mpj" -> MpiApi.MPJ_EXPRESS;
+            default -> MpiApi.NONE;
+        };
+        String main = api != MpiApi.NONE ? MpjBenchmarks.extractProgram().toString() : BenchRank.class.getName();
         var program =
-                Program.of(main, request.toArguments(), mpj ? MpiApi.MPJ_EXPRESS : MpiApi.NONE, jvmOptions, params);
+                Program.of(main, request.toArguments(), api, jvmOptions, params);
         return Launcher.run(new JobSpec(program, ranks(benchmark, params), /* bind= */ true));
     }
 

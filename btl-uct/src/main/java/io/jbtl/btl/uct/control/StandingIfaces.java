@@ -1,7 +1,6 @@
 package io.jbtl.btl.uct.control;
 
 import io.jbtl.btl.uct.modex.Card;
-import java.util.Optional;
 import io.jbtl.btl.uct.modex.ControlAddress;
 import io.jbtl.btl.uct.modex.ControlAddress.IfaceAddress;
 import io.jbtl.btl.uct.modex.ProcessLocation;
@@ -16,6 +15,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Predicate;
 
 /**
@@ -80,7 +80,8 @@ public final class StandingIfaces {
             }
         }
         UctAddress address = new UctAddress(iface.deviceAddress(), iface.address());
-        return new Open(spec, iface, new IfaceAddress(spec.md().name(), spec.transport(), spec.device(), listens, address));
+        return new Open(
+                spec, iface, new IfaceAddress(spec.md().name(), spec.transport(), spec.device(), listens, address));
     }
 
     /** Returns the iface with the index that a {@link Handler} was given. */
@@ -104,7 +105,8 @@ public final class StandingIfaces {
     /** Returns the pair of one of our cards and one of the peer's, if UCT thinks that they can talk. */
     public Optional<IfacePair> pair(String transport, Card ours, ControlAddress peer, Card theirs) {
         return pairs(
-                        spec -> spec.transport().equals(transport) && ours.is(spec.md().name(), spec.device()),
+                        spec -> spec.transport().equals(transport)
+                                && ours.is(spec.md().name(), spec.device()),
                         peer,
                         published -> theirs.is(published.domain(), published.device()))
                 .stream()

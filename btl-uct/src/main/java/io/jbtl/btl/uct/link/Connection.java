@@ -75,7 +75,7 @@ public final class Connection extends LinkLifecycle {
     public void open(UctEp ep, long peerCookie) {
         amSender = new AmSender(this, worker, ep, peerCookie, link.limits());
         link.open(amSender);
-worker.registrar().noteInUse(lanes.cards().ours().domain());
+        worker.registrar().noteInUse(lanes.cards().ours().domain());
         detectFailure(shared.options().detectsFailure());
         receiver.offerRing(0);
     }
@@ -171,7 +171,12 @@ worker.registrar().noteInUse(lanes.cards().ours().domain());
 
     public Route route(boolean ring) {
         String wiredBy = lanes.connectsToEndpoint() ? shared.plane().domainTo(peer().rank()) : null;
-        return new Route(lanes.cards().ours().domain(), module.plan().am().name(), lanes.cards().ours().device(), wiredBy, ring);
+        return new Route(
+                lanes.cards().ours().domain(),
+                module.plan().am().name(),
+                lanes.cards().ours().device(),
+                wiredBy,
+                ring);
     }
 
     boolean isReady() {

@@ -1,9 +1,9 @@
 package io.jbtl.btl.uct.link;
 
-import io.jbtl.spi.BtlException;
 import io.jbtl.btl.uct.UctModule.Counter;
 import io.jbtl.btl.uct.ring.InboundRing;
 import io.jbtl.ring.RingReader;
+import io.jbtl.spi.BtlException;
 import io.jbtl.spi.provider.Link;
 import io.jbtl.spi.provider.Port;
 import io.jbtl.uct.RawMemory;

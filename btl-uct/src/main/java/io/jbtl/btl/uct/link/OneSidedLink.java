@@ -1,20 +1,20 @@
 package io.jbtl.btl.uct.link;
 
-import io.jbtl.btl.uct.rail.LinkRails;
-import io.jbtl.btl.uct.rma.RmaDomain;
-import io.jbtl.btl.uct.rma.StripedLane;
-import io.jbtl.uct.Ucs;
 import io.jbtl.btl.uct.UctModule;
 import io.jbtl.btl.uct.progress.ContextWorker;
+import io.jbtl.btl.uct.rail.LinkRails;
 import io.jbtl.btl.uct.rma.LaneChooser;
 import io.jbtl.btl.uct.rma.PendingTransfers;
 import io.jbtl.btl.uct.rma.Registration;
+import io.jbtl.btl.uct.rma.RmaDomain;
 import io.jbtl.btl.uct.rma.RmaLane;
+import io.jbtl.btl.uct.rma.StripedLane;
 import io.jbtl.btl.uct.wireup.LinkLane;
 import io.jbtl.spi.Route;
 import io.jbtl.spi.provider.Memory;
 import io.jbtl.spi.provider.RemoteMemory;
 import io.jbtl.spi.provider.Transfer;
+import io.jbtl.uct.Ucs;
 import io.jbtl.uct.Uct;
 import io.jbtl.uct.UctEp;
 import java.util.ArrayList;
@@ -31,8 +31,8 @@ final class OneSidedLink implements PendingTransfers.Origin {
     private final UctEp ep;
     private final PendingTransfers transfers;
     private final RmaDomain domain;
-private @Nullable LaneChooser chooser;
-private @Nullable LinkRails rails;
+    private @Nullable LaneChooser chooser;
+    private @Nullable LinkRails rails;
 
     /** The link is ready. */
     OneSidedLink(Connection connection, ContextWorker worker) {
@@ -40,7 +40,8 @@ private @Nullable LinkRails rails;
         this.worker = worker;
         this.ep = connection.lanes().messages();
         this.transfers = worker.transfers();
-this.domain = worker.registrar().domain(connection.lanes().cards().ours().domain());
+        this.domain =
+                worker.registrar().domain(connection.lanes().cards().ours().domain());
     }
 
     RemoteMemory attach(byte[] grant, long size) {
@@ -94,7 +95,9 @@ this.domain = worker.registrar().domain(connection.lanes().cards().ours().domain
             AmSender amSender, int tag, long header, Memory data, long offset, int length, Transfer transfer) {
         long address = data.segment().address() + offset;
         long memh = Registration.memh(data, domain);
-        int status = memh == Registration.REFUSED ? Ucs.ERR_NO_MEMORY : amSender.sendInPlace(tag, header, address, length, memh, transfers.completion(ep));
+        int status = memh == Registration.REFUSED
+                ? Ucs.ERR_NO_MEMORY
+                : amSender.sendInPlace(tag, header, address, length, memh, transfers.completion(ep));
         boolean accepted = transfers.track(status, ep, this, transfer);
         if (accepted) {
             connection.module().count(UctModule.Counter.SENDS_IN_PLACE);

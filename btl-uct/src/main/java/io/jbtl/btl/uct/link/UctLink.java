@@ -1,9 +1,9 @@
 package io.jbtl.btl.uct.link;
 
-import io.jbtl.discovery.params.BtlFlag;
 import io.jbtl.btl.uct.rail.LinkRails;
-import io.jbtl.discovery.plan.ModulePlan;
 import io.jbtl.btl.uct.ring.RingOffer;
+import io.jbtl.discovery.params.BtlFlag;
+import io.jbtl.discovery.plan.ModulePlan;
 import io.jbtl.ring.RingLayout;
 import io.jbtl.ring.RingWriter;
 import io.jbtl.spi.BtlException;

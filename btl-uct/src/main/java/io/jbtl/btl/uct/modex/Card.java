@@ -2,6 +2,7 @@ package io.jbtl.btl.uct.modex;
 
 import io.jbtl.spi.frame.FrameReader;
 import io.jbtl.spi.frame.FrameWriter;
+
 /** A device of a memory domain: a port of an adapter, or a network interface. Immutable. */
 public record Card(String domain, String device) {
     public static Card read(FrameReader in) {

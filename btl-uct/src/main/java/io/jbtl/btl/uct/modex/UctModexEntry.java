@@ -14,7 +14,8 @@ import java.util.List;
  * @param lanes the domains that carry only RDMA
  * @param cards the network cards of the modules, in the rank's order of preference
  */
-public record UctModexEntry(ControlAddress controlAddress, List<ModuleEntry> modules, List<Tl> lanes, List<Card> cards) {
+public record UctModexEntry(
+        ControlAddress controlAddress, List<ModuleEntry> modules, List<Tl> lanes, List<Card> cards) {
     private static final FrameFormat FORMAT =
             new FrameFormat("JU", 3, "the UCT modex", "Run the same jbtl on every rank");
 
@@ -68,23 +69,28 @@ public record UctModexEntry(ControlAddress controlAddress, List<ModuleEntry> mod
     /** Returns the cards that can stand in for a module's own: those of the modules with its transport and its limits. */
     public List<Card> cardsLike(ModuleEntry module) {
         return cards.stream()
-                .filter(card -> modules.stream().anyMatch(other -> other.am.domain.equals(card.domain())
-                        && other.am.name.equals(module.am.name)
-                        && other.am.toEndpoint == module.am.toEndpoint
-                        && other.limits.equals(module.limits)))
+                .filter(card -> modules.stream()
+                        .anyMatch(other -> other.am.domain.equals(card.domain())
+                                && other.am.name.equals(module.am.name)
+                                && other.am.toEndpoint == module.am.toEndpoint
+                                && other.limits.equals(module.limits)))
                 .toList();
     }
 
     public byte[] encode() {
         FrameWriter out = FORMAT.writer();
         controlAddress.write(out);
-        return out.list(modules, ModuleEntry::write).list(lanes, Tl::write).list(cards, Card::write).finish();
+        return out.list(modules, ModuleEntry::write)
+                .list(lanes, Tl::write)
+                .list(cards, Card::write)
+                .finish();
     }
 
     public static UctModexEntry decode(int rank, byte[] bytes) {
         FrameReader in = FORMAT.reader(bytes, rank);
-        UctModexEntry entry = new UctModexEntry(ControlAddress.read(in), in.list(ModuleEntry::read), in.list(Tl::read), in.list(Card::read));
-in.end();
+        UctModexEntry entry = new UctModexEntry(
+                ControlAddress.read(in), in.list(ModuleEntry::read), in.list(Tl::read), in.list(Card::read));
+        in.end();
         return entry;
     }
 }

@@ -170,7 +170,7 @@ public final class ContextWorker implements Worker {
     @Override
     public void sleep(long nanos) {
         // A follower keeps time, and no descriptor would wake it.
-long most = transfers.hasFollowers() ? Math.min(nanos, NAP_NANOS) : nanos;
+        long most = transfers.hasFollowers() ? Math.min(nanos, NAP_NANOS) : nanos;
         for (PriorityLevel level : levels) {
             if (!level.prepareToSleep()) {
                 return;

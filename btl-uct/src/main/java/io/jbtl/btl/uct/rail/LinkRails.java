@@ -1,36 +1,37 @@
 package io.jbtl.btl.uct.rail;
 
+import io.jbtl.btl.uct.UctModule;
 import io.jbtl.btl.uct.link.AmRecords;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Arrays;
-import io.jbtl.spi.BtlException;
-import io.jbtl.discovery.params.BtlFlag;
-import java.io.ByteArrayOutputStream;
-import io.jbtl.btl.uct.modex.Card;
-import io.jbtl.btl.uct.wireup.CardPairs;
 import io.jbtl.btl.uct.link.Connection;
+import io.jbtl.btl.uct.modex.Card;
 import io.jbtl.btl.uct.progress.ContextWorker;
-import java.util.HashSet;
-import io.jbtl.spi.provider.Job;
-import io.jbtl.spi.provider.Limits;
-import io.jbtl.btl.uct.wireup.LinkLanes;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.util.Optional;
 import io.jbtl.btl.uct.rma.PendingTransfers;
-import io.jbtl.discovery.plan.RdmaPlan;
 import io.jbtl.btl.uct.rma.RmaLane;
-import io.jbtl.spi.Route;
-import java.util.Set;
 import io.jbtl.btl.uct.rma.Stripe;
 import io.jbtl.btl.uct.rma.StripedLane;
+import io.jbtl.btl.uct.wireup.CardPairs;
+import io.jbtl.btl.uct.wireup.LinkLanes;
+import io.jbtl.discovery.params.BtlFlag;
+import io.jbtl.discovery.params.UctParams;
+import io.jbtl.discovery.plan.RdmaPlan;
+import io.jbtl.spi.BtlException;
+import io.jbtl.spi.Route;
+import io.jbtl.spi.provider.Job;
+import io.jbtl.spi.provider.Limits;
 import io.jbtl.spi.provider.Transfer;
 import io.jbtl.uct.UctEp;
 import io.jbtl.uct.UctIface;
-import io.jbtl.btl.uct.UctModule;
-import io.jbtl.discovery.params.UctParams;
+import java.io.ByteArrayOutputStream;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The rails of one link: its further lanes, one to each of the peer's other cards, and one for each further path of a bonded
  * port. They open with the first large put or get, and join the {@link StripedLane} as each is proved. Only the thread that
@@ -51,7 +52,7 @@ public final class LinkRails implements PendingTransfers.Follower {
     /** Messages come inside UCT's progress, where no endpoint may open or close. */
     private final ArrayDeque<RailMessage> arrivals = new ArrayDeque<>();
 
-private final ByteArrayOutputStream partial = new ByteArrayOutputStream();
+    private final ByteArrayOutputStream partial = new ByteArrayOutputStream();
     private @Nullable StripedLane striped;
     private boolean following;
     private boolean wanted;
@@ -76,15 +77,19 @@ private final ByteArrayOutputStream partial = new ByteArrayOutputStream();
                 && rdma != null
                 && rdma.has(BtlFlag.PUT)
                 && !lanes.cardPairs().ours().isEmpty()
-                && (lanes.cardPairs().theirs().size() > 1 || lanes.messages().iface().attr().paths() > 1);
+                && (lanes.cardPairs().theirs().size() > 1
+                        || lanes.messages().iface().attr().paths() > 1);
     }
 
     /** Returns the lane that stripes over the link's first lane and its rails. It is called once. */
     public StripedLane stripe(RmaLane first) {
-        striped = new StripedLane(new FirstLane(first, bytesPerSecond(connection.lanes().messages().iface())), () -> {
-            wanted = true;
-            follow();
-        });
+        striped = new StripedLane(
+                new FirstLane(
+                        first, bytesPerSecond(connection.lanes().messages().iface())),
+                () -> {
+                    wanted = true;
+                    follow();
+                });
         return striped;
     }
 
@@ -168,7 +173,9 @@ private final ByteArrayOutputStream partial = new ByteArrayOutputStream();
         LinkLanes lanes = connection.lanes();
         Set<Card> taken = new HashSet<>(Set.of(lanes.cards().ours()));
         for (Card theirs : lanes.cardPairs().theirs()) {
-            List<CardPairs.Pair> pairs = theirs.equals(lanes.cards().theirs()) ? List.of() : lanes.cardPairs().forLaneTo(theirs, taken);
+            List<CardPairs.Pair> pairs = theirs.equals(lanes.cards().theirs())
+                    ? List.of()
+                    : lanes.cardPairs().forLaneTo(theirs, taken);
             if (!pairs.isEmpty()) {
                 taken.add(pairs.getFirst().ours());
                 open(0, pairs);
@@ -194,8 +201,13 @@ private final ByteArrayOutputStream partial = new ByteArrayOutputStream();
         int id = message.id();
         RailMessage.Offer offer = message.offer();
         switch (message.kind()) {
-            case OPEN -> send(RailMessage.Kind.OPENED, id,
-                    offer != null && connection.lanes().cardPairs().ours().contains(offer.target()) ? targets.open(id, offer) : null);
+            case OPEN ->
+                send(
+                        RailMessage.Kind.OPENED,
+                        id,
+                        offer != null && connection.lanes().cardPairs().ours().contains(offer.target())
+                                ? targets.open(id, offer)
+                                : null);
             case CLOSE -> {
                 targets.close(id);
                 send(RailMessage.Kind.CLOSED, id, null);
@@ -253,7 +265,13 @@ private final ByteArrayOutputStream partial = new ByteArrayOutputStream();
             openPaths(cards, ep);
         }
         Route route = new Route(cards.ours().domain(), transport(), cards.ours().device(), null, false);
-        return new RmaLane(worker.registrar().domain(cards.ours().domain()), cards.theirs().domain(), ep, route, worker.transfers(), rail);
+        return new RmaLane(
+                worker.registrar().domain(cards.ours().domain()),
+                cards.theirs().domain(),
+                ep,
+                route,
+                worker.transfers(),
+                rail);
     }
 
     void unreached(CardPairs.Pair cards, String why) {

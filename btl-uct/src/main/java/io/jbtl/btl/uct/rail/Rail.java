@@ -1,22 +1,23 @@
 package io.jbtl.btl.uct.rail;
 
-import java.util.ArrayDeque;
-import io.jbtl.btl.uct.wireup.CardPairs;
-import io.jbtl.btl.uct.wireup.LaneProof;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
+import io.jbtl.btl.uct.modex.UctAddress;
 import io.jbtl.btl.uct.rma.PendingTransfers;
 import io.jbtl.btl.uct.rma.RmaLane;
 import io.jbtl.btl.uct.rma.Stripe;
 import io.jbtl.btl.uct.rma.StripedLane;
+import io.jbtl.btl.uct.wireup.CardPairs;
+import io.jbtl.btl.uct.wireup.LaneProof;
 import io.jbtl.spi.provider.Transfer;
 import io.jbtl.uct.Ucs;
 import io.jbtl.uct.Uct;
-import io.jbtl.btl.uct.modex.UctAddress;
 import io.jbtl.uct.UctEp;
 import io.jbtl.uct.UctException;
 import io.jbtl.uct.UctIface;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The origin's end of one further lane, to one of the peer's cards. It tries our cards in turn until one is proved to reach
  * that card, and then carries pieces until it fails. Only the thread that is in the context calls it.
@@ -25,7 +26,13 @@ final class Rail implements StripedLane.Carrier, PendingTransfers.Origin {
     /** A rail fails when it has moved nothing while the peer answered this many pings, which take the lane timeout. */
     static final int STRIKES = 8;
 
-    private enum State { OPENING, PROVING, WORKING, CLOSING, CLOSED }
+    private enum State {
+        OPENING,
+        PROVING,
+        WORKING,
+        CLOSING,
+        CLOSED
+    }
 
     private final LinkRails rails;
     private final int id;
@@ -84,7 +91,8 @@ final class Rail implements StripedLane.Carrier, PendingTransfers.Origin {
                 failure = "the peer cannot open its card";
                 return;
             } else if (ep == null) {
-                ep = Objects.requireNonNull(iface).connect(theirs.address().device(), theirs.address().within(), path);
+                ep = Objects.requireNonNull(iface)
+                        .connect(theirs.address().device(), theirs.address().within(), path);
             } else {
                 ep.connectToEp(theirs.address().device(), theirs.address().within());
             }

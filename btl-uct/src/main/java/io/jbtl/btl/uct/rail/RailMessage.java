@@ -1,13 +1,13 @@
 package io.jbtl.btl.uct.rail;
 
 import io.jbtl.btl.uct.modex.Card;
+import io.jbtl.btl.uct.modex.UctAddress;
+import io.jbtl.discovery.params.UctParams;
 import io.jbtl.spi.frame.FrameFormat;
 import io.jbtl.spi.frame.FrameReader;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import java.util.stream.Stream;
-import io.jbtl.btl.uct.modex.UctAddress;
-import io.jbtl.discovery.params.UctParams;
+
 /**
  * What the two ends of a link tell each other about rails, through the lane of its messages. Immutable.
  *
@@ -15,7 +15,8 @@ import io.jbtl.discovery.params.UctParams;
  * @param offer null in the kinds that need none
  */
 public record RailMessage(Kind kind, int id, @Nullable Offer offer) {
-    private static final FrameFormat FORMAT = new FrameFormat("JS", 1, "a message about a lane", "Run the same jbtl on every rank");
+    private static final FrameFormat FORMAT =
+            new FrameFormat("JS", 1, "a message about a lane", "Run the same jbtl on every rank");
 
     public enum Kind {
         /** The origin asks for a rail. */
@@ -38,7 +39,7 @@ public record RailMessage(Kind kind, int id, @Nullable Offer offer) {
         return FORMAT.writer()
                 .number(List.of(Kind.values()).indexOf(kind))
                 .number(id)
-                .list(Stream.ofNullable(offer).toList(), (each, out) -> {
+                .list(offer == null ? List.<Offer>of() : List.of(offer), (each, out) -> {
                     each.target.write(out);
                     each.address.write(out.number(each.path).flag(each.toEndpoint));
                 })
@@ -49,7 +50,8 @@ public record RailMessage(Kind kind, int id, @Nullable Offer offer) {
         FrameReader in = FORMAT.reader(bytes);
         Kind kind = Kind.values()[in.number(0, Kind.values().length - 1)];
         int id = in.number(0, UctParams.MOST_LANES - 1);
-        List<Offer> offers = in.list(item -> new Offer(Card.read(item), item.number(0, UctParams.MOST_LANES), item.flag(), UctAddress.read(item)));
+        List<Offer> offers = in.list(item ->
+                new Offer(Card.read(item), item.number(0, UctParams.MOST_LANES), item.flag(), UctAddress.read(item)));
         in.end();
         return new RailMessage(kind, id, offers.isEmpty() ? null : offers.getFirst());
     }

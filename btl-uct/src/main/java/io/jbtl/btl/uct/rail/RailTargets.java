@@ -1,13 +1,14 @@
 package io.jbtl.btl.uct.rail;
 
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import io.jbtl.btl.uct.modex.UctAddress;
 import io.jbtl.uct.UctEp;
 import io.jbtl.uct.UctException;
 import io.jbtl.uct.UctIface;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
 /** This rank's ends of the rails that a link's peer has opened. Only the thread that is in the context calls it. */
 final class RailTargets {
     private final LinkRails rails;
@@ -29,7 +30,8 @@ final class RailTargets {
                 within = ep.address();
                 ep.connectToEp(origin.address().device(), origin.address().within());
             }
-            return new RailMessage.Offer(origin.target(), origin.path(), origin.toEndpoint(), new UctAddress(iface.deviceAddress(), within));
+            return new RailMessage.Offer(
+                    origin.target(), origin.path(), origin.toEndpoint(), new UctAddress(iface.deviceAddress(), within));
         } catch (UctException e) {
             return null; // The origin does without this rail, and closes it.
         }

@@ -1,6 +1,5 @@
 package io.jbtl.btl.uct.rma;
 
-import org.jspecify.annotations.Nullable;
 import io.jbtl.discovery.params.BtlFlag;
 import io.jbtl.discovery.plan.RdmaPlan;
 import io.jbtl.spi.Route;
@@ -9,6 +8,7 @@ import io.jbtl.uct.UctException;
 import io.jbtl.uct.UctRkey;
 import java.util.Comparator;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The lanes of one link, of which it picks the best for each region.
@@ -17,7 +17,11 @@ import java.util.List;
  * @param route the link's
  * @param striped the first lane together with those on further cards, or null if there can be none
  */
-public record LaneChooser(RdmaPlan module, Route route, List<RmaLane> lanes, @Nullable StripedLane striped) {
+public record LaneChooser(
+        RdmaPlan module,
+        Route route,
+        List<RmaLane> lanes,
+        @Nullable StripedLane striped) {
     /** A lane, what the owner offers on it, and the native operations that both ends allow. */
     private record Candidate(RmaLane lane, RegionGrant.Offer offer, int operations) {
         int merit(RegionGrant grant) {
@@ -46,8 +50,11 @@ public record LaneChooser(RdmaPlan module, Route route, List<RmaLane> lanes, @Nu
         for (Candidate candidate : candidates) {
             try {
                 PeerMemory.Reach reach = reach(candidate, grant.address(), size);
-                boolean stripes = striped != null && size >= StripedLane.LEAST_REGION && reach.lane().equals(lanes.getFirst());
-                return new PeerMemory(this, grant.processorAtomics(), reach, stripes ? new RegionKeys(grant, reach) : null);
+                boolean stripes = striped != null
+                        && size >= StripedLane.LEAST_REGION
+                        && reach.lane().equals(lanes.getFirst());
+                return new PeerMemory(
+                        this, grant.processorAtomics(), reach, stripes ? new RegionKeys(grant, reach) : null);
             } catch (UctException e) {
                 failure = e;
             }

@@ -37,11 +37,11 @@ final class PeerMemory implements RemoteMemory {
     private final boolean processorAtomics;
     private final @Nullable Reach reach;
 
-/** Null unless large pieces are striped. */
-private final @Nullable RegionKeys keys;
+    /** Null unless large pieces are striped. */
+    private final @Nullable RegionKeys keys;
 
     PeerMemory(LaneChooser link, boolean processorAtomics, @Nullable Reach reach, @Nullable RegionKeys keys) {
-this.keys = keys;
+        this.keys = keys;
         this.link = link;
         this.processorAtomics = processorAtomics;
         this.reach = reach;
@@ -74,7 +74,9 @@ this.keys = keys;
     @Override
     public long limit(Operation operation) {
         return reach != null && hasCopy(reach, operation)
-                ? Math.min(Math.min(planned(reach.lane.domain.rdma(), operation), reach.lane.limit(operation)), keys == null ? Long.MAX_VALUE : StripedLane.MOST_PIECE)
+                ? Math.min(
+                        Math.min(planned(reach.lane.domain.rdma(), operation), reach.lane.limit(operation)),
+                        keys == null ? Long.MAX_VALUE : StripedLane.MOST_PIECE)
                 : planned(link.module(), operation);
     }
 
@@ -102,13 +104,17 @@ this.keys = keys;
     @Override
     public boolean tryPut(long offset, Memory local, long localOffset, long length, Transfer transfer) {
         Reach to = reach();
-        return isStriped(length) ? striped().tryPost(true, local, localOffset, length, to.address + offset, keys, transfer) : to.lane.tryPut(local, localOffset, length, to.address + offset, to.rkey(), transfer);
+        return isStriped(length)
+                ? striped().tryPost(true, local, localOffset, length, to.address + offset, keys, transfer)
+                : to.lane.tryPut(local, localOffset, length, to.address + offset, to.rkey(), transfer);
     }
 
     @Override
     public boolean tryGet(long offset, Memory local, long localOffset, long length, Transfer transfer) {
         Reach to = reach();
-        return isStriped(length) ? striped().tryPost(false, local, localOffset, length, to.address + offset, keys, transfer) : to.lane.tryGet(local, localOffset, length, to.address + offset, to.rkey(), transfer);
+        return isStriped(length)
+                ? striped().tryPost(false, local, localOffset, length, to.address + offset, keys, transfer)
+                : to.lane.tryGet(local, localOffset, length, to.address + offset, to.rkey(), transfer);
     }
 
     @Override
@@ -139,9 +145,9 @@ this.keys = keys;
 
     @Override
     public void close() {
-if (keys != null) {
-keys.close();
-}
+        if (keys != null) {
+            keys.close();
+        }
         if (reach != null && reach.key != null) {
             reach.key.close();
         }

@@ -1,7 +1,5 @@
 package io.jbtl.btl.uct.rma;
 
-import java.util.ArrayList;
-import java.util.List;
 import io.jbtl.spi.BtlException;
 import io.jbtl.spi.provider.Transfer;
 import io.jbtl.uct.Ucs;
@@ -10,6 +8,8 @@ import io.jbtl.uct.UctEp;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -66,7 +66,7 @@ public final class PendingTransfers {
     private final ArrayDeque<Slot> free = new ArrayDeque<>();
     private final ArrayDeque<Slot> open = new ArrayDeque<>();
     private final List<Follower> followers = new ArrayList<>();
-private final MemorySegment sink = Arena.ofAuto().allocate(Long.BYTES);
+    private final MemorySegment sink = Arena.ofAuto().allocate(Long.BYTES);
 
     /** Returns the completion for the next operation. A context's UCT workers close together, so they can share it. */
     public UctCompletion completion(UctEp ep) {
@@ -146,8 +146,8 @@ private final MemorySegment sink = Arena.ofAuto().allocate(Long.BYTES);
         if (slot.failure == Ucs.OK && slot.completion.isDone()) {
             if (slot.completion.status() == Ucs.OK) {
                 Objects.requireNonNull(slot.origin).landed();
-transfer.end(slot.result(), null);
- free.push(slot);
+                transfer.end(slot.result(), null);
+                free.push(slot);
                 return true;
             }
             fail(slot, slot.completion.status());

@@ -1,13 +1,15 @@
 package io.jbtl.btl.uct.rma;
 
+import io.jbtl.uct.UctException;
+import io.jbtl.uct.UctRkey;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import io.jbtl.uct.UctException;
-import io.jbtl.uct.UctRkey;
+
 /** The keys of a peer's region for the further lanes of a link, each unpacked on first use. */
 final class RegionKeys {
-    private record Key(RmaLane lane, int operations, @Nullable UctRkey unpacked) {}
+    private record Key(
+            RmaLane lane, int operations, @Nullable UctRkey unpacked) {}
 
     private final RegionGrant grant;
     private final List<Key> keys = new ArrayList<>();

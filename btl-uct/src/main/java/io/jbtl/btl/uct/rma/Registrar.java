@@ -1,7 +1,5 @@
 package io.jbtl.btl.uct.rma;
 
-import java.util.Set;
-import io.jbtl.uct.UctMd;
 import io.jbtl.discovery.inventory.MdInfo;
 import io.jbtl.discovery.params.BtlFlag;
 import io.jbtl.spi.BtlException;
@@ -9,12 +7,13 @@ import io.jbtl.spi.provider.Job;
 import io.jbtl.spi.provider.Memory;
 import io.jbtl.uct.RawMemory;
 import io.jbtl.uct.UctException;
+import io.jbtl.uct.UctMd;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
@@ -27,7 +26,7 @@ public final class Registrar {
     private final List<RmaDomain> domains;
     private final AtomicBoolean warnedOfShortage = new AtomicBoolean();
     private final AtomicBoolean warnedOfPinning = new AtomicBoolean();
-private final Map<String, SlabAllocator> allocators = new ConcurrentHashMap<>();
+    private final Map<String, SlabAllocator> allocators = new ConcurrentHashMap<>();
 
     /** The domain whose atomics all holders must use, or null if they use the processor's. */
     private final @Nullable RmaDomain atomicDevice;
@@ -91,7 +90,8 @@ private final Map<String, SlabAllocator> allocators = new ConcurrentHashMap<>();
     private Memory register(MemorySegment segment, Registration.@Nullable Part allocation) {
         Registration registration = new Registration(this, segment, allocation);
         try {
-            // Pinning takes time on each adapter, so one that is not in use waits for the first operation that needs it.
+            // Pinning takes time on each adapter, so one that is not in use waits for the first operation that needs
+            // it.
             for (RmaDomain domain : reaching()) {
                 if (!domain.info().isVerbs() || inUse.contains(domain.name())) {
                     registration.in(domain);

@@ -1,12 +1,11 @@
 package io.jbtl.btl.uct.rma;
 
-import java.util.Arrays;
+import io.jbtl.spi.provider.Memory;
 import io.jbtl.uct.Ucs;
 import io.jbtl.uct.UctException;
-import io.jbtl.spi.provider.Memory;
-import io.jbtl.uct.UctMd;
 import io.jbtl.uct.UctMemory;
 import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -82,7 +81,7 @@ public final class Registration implements Memory {
         return added == null ? REFUSED : added.memory.memh();
     }
 
-@Override
+    @Override
     public MemorySegment segment() {
         return segment;
     }
@@ -101,8 +100,8 @@ public final class Registration implements Memory {
 
     @Override
     public synchronized void close() {
-closed = true;
-for (int i = parts.length - 1; i >= 0; i--) {
+        closed = true;
+        for (int i = parts.length - 1; i >= 0; i--) {
             parts[i].close();
         }
     }

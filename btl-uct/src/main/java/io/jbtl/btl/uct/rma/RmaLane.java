@@ -1,11 +1,11 @@
 package io.jbtl.btl.uct.rma;
 
-import io.jbtl.uct.Ucs;
 import io.jbtl.spi.Route;
 import io.jbtl.spi.provider.Lane;
 import io.jbtl.spi.provider.Memory;
 import io.jbtl.spi.provider.Operation;
 import io.jbtl.spi.provider.Transfer;
+import io.jbtl.uct.Ucs;
 import io.jbtl.uct.Uct;
 import io.jbtl.uct.UctCompletion;
 import io.jbtl.uct.UctEp;
@@ -135,7 +135,9 @@ public final class RmaLane implements Lane {
             status = ep.putShort(address, (int) length, remote, rkey);
         } else if (takesZcopy(attr.put(), Uct.IFACE_FLAG_PUT_ZCOPY, Uct.IFACE_FLAG_PUT_BCOPY, length)) {
             long memh = Registration.memh(local, domain);
-            status = memh == Registration.REFUSED ? Ucs.ERR_NO_MEMORY : ep.putZcopy(address, length, memh, remote, rkey, completion);
+            status = memh == Registration.REFUSED
+                    ? Ucs.ERR_NO_MEMORY
+                    : ep.putZcopy(address, length, memh, remote, rkey, completion);
         } else {
             status = ep.putBcopy(address, (int) length, remote, rkey);
         }
@@ -155,7 +157,9 @@ public final class RmaLane implements Lane {
             status = ep.getShort(address, (int) length, remote, rkey);
         } else if (takesZcopy(attr.get(), Uct.IFACE_FLAG_GET_ZCOPY, Uct.IFACE_FLAG_GET_BCOPY, length)) {
             long memh = Registration.memh(local, domain);
-            status = memh == Registration.REFUSED ? Ucs.ERR_NO_MEMORY : ep.getZcopy(address, length, memh, remote, rkey, completion);
+            status = memh == Registration.REFUSED
+                    ? Ucs.ERR_NO_MEMORY
+                    : ep.getZcopy(address, length, memh, remote, rkey, completion);
         } else {
             status = ep.getBcopy(address, (int) length, remote, rkey, completion);
         }

@@ -2,18 +2,27 @@ package io.jbtl.btl.uct.rma;
 
 import io.jbtl.spi.BtlException;
 import io.jbtl.spi.provider.Memory;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 import io.jbtl.spi.provider.Transfer;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
 /** One piece of a large put or get. It keeps all that it takes to post the piece again. A {@link StripedLane} pools them. */
 public final class Stripe implements Transfer {
     boolean put;
-    @Nullable Memory local;
+
+    @Nullable
+    Memory local;
+
     long localOffset;
     long length;
     long remoteAddress;
-    @Nullable RegionKeys keys;
-    @Nullable Transfer transfer;
+
+    @Nullable
+    RegionKeys keys;
+
+    @Nullable
+    Transfer transfer;
+
     long serial;
     StripedLane.@Nullable Member member;
     private final StripedLane lane;

@@ -1,14 +1,15 @@
 package io.jbtl.btl.uct.rma;
 
-import java.util.ArrayDeque;
-import java.util.ArrayList;
 import io.jbtl.spi.BtlException;
 import io.jbtl.spi.provider.Lane;
-import java.util.List;
 import io.jbtl.spi.provider.Memory;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 import io.jbtl.spi.provider.Transfer;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Several lanes to one peer, which the layer takes for one that orders nothing. It deals the pieces of large puts and gets
  * out in proportion to bandwidth. Only the thread that is in the context calls it.
@@ -99,7 +100,14 @@ public final class StripedLane implements Lane {
     }
 
     /** Accepts a piece of at most {@link #MOST_PIECE} bytes, or refuses. */
-    boolean tryPost(boolean put, @Nullable Memory local, long localOffset, long length, long remoteAddress, @Nullable RegionKeys keys, Transfer transfer) {
+    boolean tryPost(
+            boolean put,
+            @Nullable Memory local,
+            long localOffset,
+            long length,
+            long remoteAddress,
+            @Nullable RegionKeys keys,
+            Transfer transfer) {
         whenBusy.run();
         if (free.isEmpty()) {
             free.push(new Stripe(this));

@@ -1,16 +1,17 @@
 package io.jbtl.btl.uct.wireup;
 
+import io.jbtl.btl.uct.ProviderState;
+import io.jbtl.btl.uct.UctModule;
+import io.jbtl.btl.uct.control.StandingIfaces;
+import io.jbtl.btl.uct.modex.Card;
+import io.jbtl.btl.uct.modex.UctModexEntry;
 import io.jbtl.btl.uct.modex.UctModexEntry.ModuleEntry;
 import java.util.ArrayList;
-import io.jbtl.btl.uct.modex.Card;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import io.jbtl.btl.uct.ProviderState;
-import io.jbtl.btl.uct.control.StandingIfaces;
-import io.jbtl.btl.uct.modex.UctModexEntry;
-import io.jbtl.btl.uct.UctModule;
+
 /** The pairs of cards that could join two ranks on one module's transport, and the order in which to try them. */
 public final class CardPairs {
     /** One of this rank's cards, and one of the peer's. */
@@ -80,7 +81,9 @@ public final class CardPairs {
     public List<Pair> forLaneTo(Card card, Collection<Card> taken) {
         return ours.stream()
                 .map(own -> new Pair(own, card))
-                .filter(pair -> ifaces(pair).filter(found -> adapters || !hasOurAddress(found)).isPresent())
+                .filter(pair -> ifaces(pair)
+                        .filter(found -> adapters || !hasOurAddress(found))
+                        .isPresent())
                 .sorted(Comparator.comparing((Pair pair) -> adapters && taken.contains(pair.ours()))
                         .thenComparingInt(pair -> -ifaces(pair).orElseThrow().commonPrefixBits()))
                 .limit(adapters ? Long.MAX_VALUE : 1)
@@ -89,7 +92,10 @@ public final class CardPairs {
 
     /** Such as a bridge for containers, which has the same address on every machine, and leads to none. */
     private boolean hasOurAddress(StandingIfaces.IfacePair pair) {
-        return !shared.ifaces().controlAddress().location().sharesNamespacesWith(peer.controlAddress().location())
+        return !shared.ifaces()
+                        .controlAddress()
+                        .location()
+                        .sharesNamespacesWith(peer.controlAddress().location())
                 && pair.commonPrefixBits() == pair.published().address().device().length * Byte.SIZE;
     }
 

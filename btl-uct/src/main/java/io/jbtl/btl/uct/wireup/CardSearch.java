@@ -1,15 +1,16 @@
 package io.jbtl.btl.uct.wireup;
 
 import io.jbtl.btl.uct.UctModule.Counter;
-import java.util.ArrayList;
-import io.jbtl.spi.BtlException;
 import io.jbtl.btl.uct.link.Connection;
 import io.jbtl.conn.wireup.LinkMessage;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
+import io.jbtl.conn.wireup.WireUpHandshake;
+import io.jbtl.spi.BtlException;
 import io.jbtl.uct.Ucs;
 import io.jbtl.uct.UctException;
-import io.jbtl.conn.wireup.WireUpHandshake;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Finds a pair of adapters that reach each other, where two ranks have a choice. The lower rank leads: its hello names a
  * pair and a try's number, and the other follows. The leader passes the follower's hellos over until it has proved the
@@ -83,7 +84,8 @@ final class CardSearch {
     private boolean follow(LinkAddress leader) {
         if (leader.attempt() > number) {
             var pair = new CardPairs.Pair(leader.peerCard(), leader.card());
-            if (!lanes.cardPairs().ours().contains(pair.ours()) || !lanes.cardPairs().theirs().contains(pair.theirs())) {
+            if (!lanes.cardPairs().ours().contains(pair.ours())
+                    || !lanes.cardPairs().theirs().contains(pair.theirs())) {
                 throw new BtlException("its hello named an unknown pair of cards, " + pair);
             }
             connection.withoutHandlers(() -> lanes.use(pair));

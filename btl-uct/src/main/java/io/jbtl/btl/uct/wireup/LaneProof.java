@@ -5,6 +5,7 @@ import io.jbtl.uct.Ucs;
 import io.jbtl.uct.Uct;
 import io.jbtl.uct.UctCompletion;
 import io.jbtl.uct.UctEp;
+
 /**
  * Proves that a connected endpoint reaches its peer, with an empty message and a flush. An adapter acknowledges that
  * with no help from the peer's threads. Only the thread that is in the context may use it.

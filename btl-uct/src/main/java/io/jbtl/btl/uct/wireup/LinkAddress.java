@@ -1,10 +1,10 @@
 package io.jbtl.btl.uct.wireup;
 
 import io.jbtl.btl.uct.modex.Card;
-import io.jbtl.spi.frame.FrameWriter;
 import io.jbtl.btl.uct.modex.UctAddress;
 import io.jbtl.spi.frame.FrameFormat;
 import io.jbtl.spi.frame.FrameReader;
+import io.jbtl.spi.frame.FrameWriter;
 import java.util.List;
 
 /**
@@ -26,13 +26,18 @@ record LinkAddress(long cookie, int attempt, Card card, Card peerCard, List<Lane
         FrameWriter out = FORMAT.writer().word(cookie).number(attempt);
         card.write(out);
         peerCard.write(out);
-        return out.list(lanes, (lane, to) -> lane.address.write(to.text(lane.transport))).finish();
+        return out.list(lanes, (lane, to) -> lane.address.write(to.text(lane.transport)))
+                .finish();
     }
 
     static LinkAddress decode(byte[] bytes) {
         FrameReader in = FORMAT.reader(bytes);
-        LinkAddress address =
-                new LinkAddress(in.word(), in.number(), Card.read(in), Card.read(in), in.list(lane -> new LaneAddress(lane.text(), UctAddress.read(lane))));
+        LinkAddress address = new LinkAddress(
+                in.word(),
+                in.number(),
+                Card.read(in),
+                Card.read(in),
+                in.list(lane -> new LaneAddress(lane.text(), UctAddress.read(lane))));
         in.end();
         return address;
     }

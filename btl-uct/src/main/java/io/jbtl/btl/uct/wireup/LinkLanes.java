@@ -1,10 +1,10 @@
 package io.jbtl.btl.uct.wireup;
 
-import io.jbtl.btl.uct.modex.Card;
-import io.jbtl.btl.uct.UctModule;
 import io.jbtl.btl.uct.ProviderState;
+import io.jbtl.btl.uct.UctModule;
 import io.jbtl.btl.uct.control.StandingIfaceSpec;
 import io.jbtl.btl.uct.control.StandingIfaces;
+import io.jbtl.btl.uct.modex.Card;
 import io.jbtl.btl.uct.modex.UctModexEntry;
 import io.jbtl.btl.uct.modex.UctModexEntry.ModuleEntry;
 import io.jbtl.btl.uct.modex.UctModexEntry.Tl;
@@ -48,7 +48,9 @@ public final class LinkLanes {
         this.peer = shared.directory().entry(rank);
         this.cardPairs = new CardPairs(shared, module, peer, theirs);
         this.module = module.plan();
-        cards = new CardPairs.Pair(new Card(module.name(), this.module.am().devices().getFirst().name()), new Card(theirs.am().domain(), ""));
+        cards = new CardPairs.Pair(
+                new Card(module.name(), this.module.am().devices().getFirst().name()),
+                new Card(theirs.am().domain(), ""));
         plan(theirs);
     }
 

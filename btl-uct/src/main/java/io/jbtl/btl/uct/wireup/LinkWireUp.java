@@ -1,12 +1,12 @@
 package io.jbtl.btl.uct.wireup;
 
-import org.jspecify.annotations.Nullable;
 import io.jbtl.btl.uct.UctModule.Counter;
 import io.jbtl.btl.uct.link.Connection;
 import io.jbtl.conn.wireup.LinkMessage;
 import io.jbtl.conn.wireup.WireUpHandshake;
 import io.jbtl.spi.provider.Job;
 import jdk.jfr.FlightRecorder;
+import org.jspecify.annotations.Nullable;
 
 /** Runs one link's {@link WireUpHandshake}, and does its steps on the link's lanes and the control plane. */
 public final class LinkWireUp implements WireUpHandshake.Actions {
@@ -16,7 +16,7 @@ public final class LinkWireUp implements WireUpHandshake.Actions {
     private final long started = System.nanoTime();
     private final WireUpHandshake handshake;
     private final @Nullable CardSearch search;
-private long peerCookie;
+    private long peerCookie;
 
     /** {@code cookie} heads every active message that comes to this end of the link. */
     public LinkWireUp(Connection connection, LinkLanes lanes, long cookie) {
@@ -27,7 +27,7 @@ private long peerCookie;
                 this,
                 started,
                 connection.shared().options().connectionRetryTimeout().toNanos());
-search = lanes.cardPairs().needProof() ? new CardSearch(connection, lanes, handshake) : null;
+        search = lanes.cardPairs().needProof() ? new CardSearch(connection, lanes, handshake) : null;
     }
 
     /** A rank needs no handshake with itself. */
@@ -66,15 +66,24 @@ search = lanes.cardPairs().needProof() ? new CardSearch(connection, lanes, hands
         if (resend) {
             connection.module().count(Counter.WIREUP_RESENDS);
         }
-        connection.sendToPeer(
-                new LinkMessage.Hello(connection.key(), 0, stage, new LinkAddress(cookie, search == null ? 0 : search.number(), lanes.cards().ours(), lanes.cards().theirs(), lanes.addresses()).encode()));
+        connection.sendToPeer(new LinkMessage.Hello(
+                connection.key(),
+                0,
+                stage,
+                new LinkAddress(
+                                cookie,
+                                search == null ? 0 : search.number(),
+                                lanes.cards().ours(),
+                                lanes.cards().theirs(),
+                                lanes.addresses())
+                        .encode()));
     }
 
     @Override
     public void connect(byte[] bytes) {
         LinkAddress address = LinkAddress.decode(bytes);
         lanes.connect(address.lanes());
-lanes.notePeerCard(address.card());
+        lanes.notePeerCard(address.card());
         peerCookie = address.cookie();
     }
 

@@ -27,7 +27,8 @@ class UctModexEntryTest {
                     List.of(new ControlAddress.IfaceAddress(
                             "tcp", "tcp", "eth0", true, new UctAddress(new byte[6], new byte[2])))),
             List.of(VERBS),
-            List.of(new Tl("cma", "cma", false)), List.of(new Card("tcp", "eth0")));
+            List.of(new Tl("cma", "cma", false)),
+            List.of(new Card("tcp", "eth0")));
 
     @Test
     void survivesTheWire() {

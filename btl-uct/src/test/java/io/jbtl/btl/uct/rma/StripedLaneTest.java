@@ -1,14 +1,16 @@
 package io.jbtl.btl.uct.rma;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.jbtl.spi.BtlException;
+import io.jbtl.spi.provider.Transfer;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.function.BooleanSupplier;
-import io.jbtl.spi.BtlException;
 import java.util.List;
 import java.util.Random;
+import java.util.function.BooleanSupplier;
 import org.junit.jupiter.api.Test;
-import io.jbtl.spi.provider.Transfer;
-import static org.assertj.core.api.Assertions.assertThat;
+
 /** Simulates lanes that delay, reorder, refuse and fail, and that may still deliver for a while after they have failed. */
 class StripedLaneTest {
     private static final int PIECES = 24;
@@ -85,7 +87,9 @@ class StripedLaneTest {
                 if (stripe.put) {
                     late.add(new Write((int) stripe.remoteAddress, stripe.localOffset));
                 } else {
-                    assertThat(memory[(int) stripe.remoteAddress]).as("what a get read").isEqualTo(stripe.localOffset);
+                    assertThat(memory[(int) stripe.remoteAddress])
+                            .as("what a get read")
+                            .isEqualTo(stripe.localOffset);
                 }
                 stripe.end(0, null);
             } else if (flush != null && random.nextBoolean()) {

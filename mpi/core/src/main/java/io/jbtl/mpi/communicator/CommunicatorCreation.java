@@ -41,7 +41,7 @@ public final class CommunicatorCreation extends AbstractRequest implements TeamR
     private int @Nullable [] voters;
 
     private long teamId = CommunicatorIdentity.NO_ID;
-private @Nullable Team team;
+    private @Nullable Team team;
     private AttributeTable attributes = new AttributeTable();
 
     CommunicatorCreation(
@@ -128,9 +128,12 @@ private @Nullable Team team;
                             fail(
                                     new BtlException(
                                             "the members of a new team disagree on its ranks, their"
- + " order, its level or its id: give the same on each, and create teams in the same order"));
+                                                    + " order, its level or its id: give the same on each, and create teams in the same order"));
                         case DIFFERENT_CONFIGURATION ->
-                            fail(new BtlException("mpi_team_cache (" + teams.votes() + " here) or mpi_team_cache_agreement differs between the members: set it alike on all ranks"));
+                            fail(
+                                    new BtlException(
+                                            "mpi_team_cache (" + teams.votes()
+                                                    + " here) or mpi_team_cache_agreement differs between the members: set it alike on all ranks"));
                     }
                 });
     }

@@ -1,6 +1,5 @@
 package io.jbtl.mpi.communicator;
 
-import java.util.HashMap;
 import io.jbtl.mpi.Team;
 import io.jbtl.mpi.collective.NodeMap;
 import io.jbtl.mpi.collective.ScheduleCache;
@@ -16,6 +15,7 @@ import io.jbtl.spi.Btl;
 import io.jbtl.spi.BtlException;
 import io.jbtl.spi.Endpoint;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
@@ -31,9 +31,9 @@ public final class CommunicatorRegistry {
     private final Communicator world;
     private final Map<Integer, Communicator> numbered = new ConcurrentHashMap<>();
     private final @Nullable CommunicatorCache cache;
-private final Map<CommunicatorIdentity, CommunicatorState> pinned = new HashMap<>();
+    private final Map<CommunicatorIdentity, CommunicatorState> pinned = new HashMap<>();
     private final boolean agrees;
-private long builds;
+    private long builds;
 
     public CommunicatorRegistry(ProgressEngine engine, Btl btl) {
         this.engine = engine;
@@ -44,7 +44,7 @@ private long builds;
                         params.get(MpiParams.TEAM_CACHE_SIZE), params.get(MpiParams.TEAM_CACHE_EVICTION))
                 : null;
         agrees = params.get(MpiParams.TEAM_CACHE_AGREEMENT);
-all = new RankMap(IntStream.range(0, btl.size()).toArray());
+        all = new RankMap(IntStream.range(0, btl.size()).toArray());
         worldPlanner = plannerOf(all);
         world = worldOn(engine.contextIds.open(engine.contextIds.takeId()));
     }
@@ -140,12 +140,14 @@ all = new RankMap(IntStream.range(0, btl.size()).toArray());
     }
 
     /** Returns the pinned team with this identity, in its next life, or null if it must be built. */
-    @Nullable Communicator adoptPinned(CommunicatorIdentity identity) {
+    @Nullable
+    Communicator adoptPinned(CommunicatorIdentity identity) {
         CommunicatorState state = pinned.get(identity);
         if (state == null) {
             return null;
         } else if (!state.dormant) {
-            throw new IllegalStateException("the team with the id " + identity.id() + " is still open: close it first, or give another id");
+            throw new IllegalStateException(
+                    "the team with the id " + identity.id() + " is still open: close it first, or give another id");
         }
         state.dormant = false;
         return adopt(state, engine.contextIds.open(state.id));
@@ -154,7 +156,6 @@ all = new RankMap(IntStream.range(0, btl.size()).toArray());
     /** Keeps a team that has just been built. */
     void pin(CommunicatorState state) {
         pinned.put(state.identity, state);
-        
     }
 
     boolean votes() {
@@ -205,7 +206,7 @@ all = new RankMap(IntStream.range(0, btl.size()).toArray());
             // Every member comes to the last of these lives at the same create, and builds the team anew.
             if (state.lives == state.mostLives()) {
                 pinned.remove(state.identity);
-                
+
                 tearDown(state);
             }
         } else if (cache != null && engine.contextIds.hasLivesLeft(state.id) && isSound(state)) {

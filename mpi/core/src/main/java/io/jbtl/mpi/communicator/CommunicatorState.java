@@ -1,8 +1,8 @@
 package io.jbtl.mpi.communicator;
 
-import java.util.Arrays;
-import io.jbtl.mpi.p2p.matching.ContextIdTable;
 import io.jbtl.mpi.collective.ScheduleCache;
+import io.jbtl.mpi.p2p.matching.ContextIdTable;
+import java.util.Arrays;
 
 /** The part of a team that is costly to build, and outlasts one life in the cache. */
 final class CommunicatorState {

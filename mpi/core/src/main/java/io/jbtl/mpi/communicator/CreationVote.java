@@ -25,7 +25,8 @@ final class CreationVote {
 
     private CreationVote() {}
 
-    static long[] of(CommunicatorIdentity identity, boolean votes, boolean pinned, @Nullable CommunicatorState reserved) {
+    static long[] of(
+            CommunicatorIdentity identity, boolean votes, boolean pinned, @Nullable CommunicatorState reserved) {
         long vote = !votes ? ABSTAIN : pinned ? PINNING : reserved == null ? MISS : reserved.version();
         return new long[] {identity.fingerprint(), ~identity.fingerprint(), vote, ~vote};
     }

@@ -23,7 +23,8 @@ public final class MpiParams implements ParamGroup {
             .describe(3, "Whether a closed team stays dormant for a later create to adopt. All ranks must agree.");
 
     public static final Param<Boolean> TEAM_CACHE_AGREEMENT = Param.bool("mpi_team_cache_agreement", true)
-            .describe(4, "With false, a create with an id adopts a dormant team with no message. All ranks must agree.");
+            .describe(
+                    4, "With false, a create with an id adopts a dormant team with no message. All ranks must agree.");
 
     public static final Param<Integer> TEAM_CACHE_SIZE =
             Param.integer("mpi_team_cache_size", 32, 0, 4096).describe(4, "The most dormant teams that a rank keeps.");
@@ -44,7 +45,10 @@ public final class MpiParams implements ParamGroup {
     @Override
     public List<Param<?>> params() {
         return List.of(
-                EAGER_CREDIT, STAGING_PEERS, TEAM_CACHE, TEAM_CACHE_AGREEMENT,
+                EAGER_CREDIT,
+                STAGING_PEERS,
+                TEAM_CACHE,
+                TEAM_CACHE_AGREEMENT,
                 TEAM_CACHE_SIZE,
                 TEAM_CACHE_EVICTION,
                 CLOSE_TIMEOUT,

@@ -145,10 +145,10 @@ public class ReceiveRequest extends AbstractRequest {
     }
 
     public final void take(TypedBuffer from, long at, long bytes) {
-take(0, from, at, bytes);
-}
+        take(0, from, at, bytes);
+    }
 
-public final void take(long position, TypedBuffer from, long at, long bytes) {
+    public final void take(long position, TypedBuffer from, long at, long bytes) {
         try {
             if (sink != null && error() == null) {
                 sink.take(offset + position, from, at, bytes);

@@ -1,11 +1,11 @@
 package io.jbtl.mpi.p2p;
 
-import io.jbtl.mpi.p2p.rendezvous.OutboundStaging;
 import io.jbtl.mpi.datatype.TypedBuffer;
 import io.jbtl.mpi.internal.Counter;
 import io.jbtl.mpi.p2p.protocol.EagerChannel;
 import io.jbtl.mpi.p2p.protocol.MessageHeaders;
 import io.jbtl.mpi.p2p.protocol.QueuedMessage;
+import io.jbtl.mpi.p2p.rendezvous.OutboundStaging;
 import io.jbtl.mpi.p2p.rendezvous.RdmaRegions;
 import io.jbtl.mpi.progress.ProgressEngine;
 import io.jbtl.mpi.request.AbstractRequest;

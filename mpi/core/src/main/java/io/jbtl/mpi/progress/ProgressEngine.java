@@ -1,6 +1,5 @@
 package io.jbtl.mpi.progress;
 
-import io.jbtl.mpi.p2p.rendezvous.StagingAreas;
 import io.jbtl.mpi.Span;
 import io.jbtl.mpi.Threading;
 import io.jbtl.mpi.datatype.TypedBuffer;
@@ -18,6 +17,7 @@ import io.jbtl.mpi.p2p.protocol.ChannelTable;
 import io.jbtl.mpi.p2p.protocol.FragmentHandlers;
 import io.jbtl.mpi.p2p.rendezvous.RdmaRegions;
 import io.jbtl.mpi.p2p.rendezvous.RendezvousSendTable;
+import io.jbtl.mpi.p2p.rendezvous.StagingAreas;
 import io.jbtl.mpi.request.RequestPool;
 import io.jbtl.params.Params;
 import io.jbtl.spi.Btl;
@@ -46,7 +46,7 @@ public final class ProgressEngine {
     public final ContextIdTable contextIds = new ContextIdTable(this);
     public final RdmaRegions rdmaRegions;
     public final StagingAreas stagingAreas;
-public final ChannelTable channels;
+    public final ChannelTable channels;
     public final FastReceive fastReceive;
     public final UnexpectedMessagePool unexpectedPool = new UnexpectedMessagePool(counters);
     public final RendezvousSendTable rendezvousSends = new RendezvousSendTable();
@@ -78,7 +78,7 @@ public final ChannelTable channels;
         fastReceive = new FastReceive(this, context);
         rdmaRegions = new RdmaRegions(context, rendezvousSends);
         stagingAreas = new StagingAreas(context, params.get(MpiParams.STAGING_PEERS));
-bufferedSends = new BufferedSends(
+        bufferedSends = new BufferedSends(
                 this, lenient ? params.get(MpiParams.LENIENT_LIMIT) : -1, params.get(MpiParams.LENIENT_BUFFER));
         channels = new ChannelTable(this, context, btl.size(), params.get(MpiParams.EAGER_CREDIT));
         closedPeers = new ClosedPeerMonitor(channels, contextIds);

@@ -1,19 +1,19 @@
 package io.jbtl.bench.cards;
 
-import java.util.Arrays;
-import io.jbtl.spi.Btl;
-import java.util.stream.DoubleStream;
-import java.util.stream.IntStream;
-import java.util.Locale;
-import io.jbtl.mpi.Mpi;
-import io.jbtl.params.Params;
-import io.jbtl.spi.Region;
 import io.jbtl.bench.harness.Samples;
+import io.jbtl.bench.harness.TrialBuffers;
+import io.jbtl.mpi.Mpi;
 import io.jbtl.mpi.Span;
 import io.jbtl.mpi.Team;
 import io.jbtl.mpi.Threading;
-import io.jbtl.bench.harness.TrialBuffers;
+import io.jbtl.params.Params;
+import io.jbtl.spi.Btl;
+import io.jbtl.spi.Region;
+import java.util.Arrays;
+import java.util.Locale;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.DoubleStream;
+import java.util.stream.IntStream;
 
 /**
  * Checks fenced puts and gets, and long messages, between two ranks, and prints their bandwidth over the first card alone and
@@ -40,17 +40,28 @@ public final class CardsCheck {
             Params params = alone ? Params.builder().set("btl_uct_max_lanes", 1).build() : Params.load();
             try (Btl btl = Btl.builder().params(params).open()) {
                 if (btl.size() != 2) {
-                    throw new IllegalArgumentException("the check takes 2 ranks, one on each machine, and has " + btl.size());
+                    throw new IllegalArgumentException(
+                            "the check takes 2 ranks, one on each machine, and has " + btl.size());
                 }
                 (alone ? one : all)[turn / 2] = trial.applyAsDouble(btl);
-                lanes = alone ? lanes : "%d further lanes opened, %d replaced, %d pairs of cards failed".formatted(
-                        PeerRegion.count(btl, "lanes_opened"), PeerRegion.count(btl, "lanes_replaced"), PeerRegion.count(btl, "card_pairs_failed"));
+                lanes = alone
+                        ? lanes
+                        : "%d further lanes opened, %d replaced, %d pairs of cards failed"
+                                .formatted(
+                                        PeerRegion.count(btl, "lanes_opened"),
+                                        PeerRegion.count(btl, "lanes_replaced"),
+                                        PeerRegion.count(btl, "card_pairs_failed"));
             }
         }
         if (!Double.isNaN(one[0])) {
-            System.out.printf(Locale.ROOT, "16 MiB %s: correct. %.0f MB/s on one lane, %.0f MB/s on all, ratio %.2f (%s)%n", name,
-                    median(Arrays.stream(one)) / 1e6, median(Arrays.stream(all)) / 1e6,
-                    median(IntStream.range(0, pairs).mapToDouble(i -> all[i] / one[i])), lanes);
+            System.out.printf(
+                    Locale.ROOT,
+                    "16 MiB %s: correct. %.0f MB/s on one lane, %.0f MB/s on all, ratio %.2f (%s)%n",
+                    name,
+                    median(Arrays.stream(one)) / 1e6,
+                    median(Arrays.stream(all)) / 1e6,
+                    median(IntStream.range(0, pairs).mapToDouble(i -> all[i] / one[i])),
+                    lanes);
         }
     }
 

@@ -1,20 +1,21 @@
 package io.jbtl.bench.cards;
 
-import java.util.ArrayList;
-import java.util.function.BooleanSupplier;
 import io.jbtl.spi.Btl;
 import io.jbtl.spi.BtlException;
 import io.jbtl.spi.Completion;
 import io.jbtl.spi.Context;
 import io.jbtl.spi.Endpoint;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import io.jbtl.spi.Outcome;
 import io.jbtl.spi.Region;
 import io.jbtl.spi.RemoteRegion;
 import io.jbtl.spi.Route;
-import java.util.function.Supplier;
 import java.lang.foreign.ValueLayout;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
 /** A region at rank 1, and rank 0's way to it. One thread at a time may use it. */
 public final class PeerRegion implements Completion {
     private static final int KEY = 1;
@@ -82,7 +83,8 @@ public final class PeerRegion implements Completion {
             until(() -> outstanding == 0);
             long wrong = in.segment().mismatch(out.segment());
             if (wrong >= 0) {
-                throw new IllegalStateException("get " + wrong / size + " of seed " + seed + " is wrong at byte " + wrong % size);
+                throw new IllegalStateException(
+                        "get " + wrong / size + " of seed " + seed + " is wrong at byte " + wrong % size);
             }
         }
     }
@@ -115,6 +117,8 @@ public final class PeerRegion implements Completion {
 
     /** Returns the sum of a counter over all modules. */
     public static long count(Btl btl, String counter) {
-        return btl.counters().values().stream().mapToLong(module -> module.getOrDefault(counter, 0L)).sum();
+        return btl.counters().values().stream()
+                .mapToLong(module -> module.getOrDefault(counter, 0L))
+                .sum();
     }
 }

@@ -26,7 +26,8 @@ record ProgramRow(
     private static final String NIODEV = "niodev";
     private static final String PROXY = "proxy";
     private static final String SIGNALS = "signals";
-    private static final Map<String, String> LABELS = Map.of(C, "Open MPI in C", NIODEV, "MPJ Express niodev", PROXY, "a Java thread");
+    private static final Map<String, String> LABELS =
+            Map.of(C, "Open MPI in C", NIODEV, "MPJ Express niodev", PROXY, "a Java thread");
 
     /** The longer programs would take niodev a minute or more each. */
     static final List<ProgramRow> ALL = List.of(

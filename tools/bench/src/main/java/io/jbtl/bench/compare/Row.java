@@ -5,7 +5,7 @@ import java.util.List;
 /**
  * One comparison.
  *
- * @param sizes with more than one it is a sweep, and gets a plot
+ * @param sizes a row whose name begins with {@code sweep-} gets a plot of them
  * @param goal the ratio to reach against the first library among the peers, or NaN
  */
 record Row(String name, Metric metric, List<Integer> sizes, double goal, Side ours, List<Side> peers) {

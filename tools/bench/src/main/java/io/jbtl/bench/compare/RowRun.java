@@ -43,7 +43,7 @@ final class RowRun implements AutoCloseable {
             warmUp = options.warmUpSeconds * LATER_WARM_UP;
             report(size, alternate(size, pairs));
         }
-        if (sizes.size() > 1) {
+        if (sizes.size() > 1 && row.name().startsWith("sweep-")) {
             Compare.say("plotted " + plot.save(options.plots));
         }
     }

@@ -16,10 +16,12 @@ final class Rows {
     private static final String TCP = " --mca btl_uct_memory_domains tcp";
     private static final String NIO = " --mca btl nio";
     private static final String NIO_TCP = NIO + " --mca btl_nio_modules tcp";
-    private static final String MPI = " --level mpi";
+    private static final String MPI = " --level mpijava";
     private static final String MPJ = " --level mpj";
     private static final List<Integer> WORD = List.of(8);
     private static final List<Integer> MEBIBYTE = List.of(1 << 20);
+
+    private static final List<Integer> COLLECTIVE_SIZES = List.of(8, 256, 8 << 10, 128 << 10, 1 << 20, 4 << 20);
 
     static final List<Row> ALL = List.of(
             new Row("btl-latency-posix", TIME, WORD, 0.9, jbtl("latency" + POSIX), overPosix("am_lat")),
@@ -30,7 +32,7 @@ final class Rows {
             new Row("rma-fence", TIME, WORD, 1.1, jbtl("fence" + POSIX), List.of(unfenced())),
             new Row("rma-atomic", TIME, WORD, 1, jbtl("atomic" + POSIX), overPosix("fadd")),
             new Row("proxy-rate-tcp", RATE, WORD, 1, jbtl("rate --virtual-threads 1000" + TCP), overTcp("am_bw")),
-            new Row("mpi-latency-shm", TIME, WORD, 0.95, jbtl("latency" + MPI), openMpi("latency", 2)),
+            new Row("mpi-latency-shm", TIME, WORD, 0.85, jbtl("latency" + MPI), openMpi("latency", 2)),
             new Row("mpi-rate", RATE, WORD, 1.5, jbtl("rate" + MPI), with(openMpi("rate", 2), jucx("rate"))),
             new Row("mpi-bandwidth", BANDWIDTH, MEBIBYTE, 1.1, jbtl("bandwidth" + MPI), openMpi("bandwidth", 2)),
             new Row(
@@ -61,16 +63,26 @@ final class Rows {
                     1,
                     jbtl("bandwidth" + MPI + NIO_TCP),
                     openMpi("bandwidth", 2, "tcp", "ucx-tcp")),
-            new Row("mpi-barrier", TIME, List.of(0), 1, jbtl("barrier"), openMpi("barrier", 2)),
-            new Row("mpi-allreduce-small", TIME, WORD, 1, jbtl("allreduce"), openMpi("allreduce", 2)),
-            new Row("mpi-allreduce-large", TIME, MEBIBYTE, 1, jbtl("allreduce"), openMpi("allreduce", 2)),
-            new Row("mpi-alltoall-8", TIME, List.of(1024), 1, jbtl("alltoall", 8), openMpi("alltoall", 8)),
+            new Row("mpi-barrier", TIME, List.of(0), 1, jbtl("barrier" + MPI), openMpi("barrier", 2)),
+            new Row("mpi-pipeline", TIME, WORD, 1, jbtl("pipeline" + MPI), openMpi("pipeline", 2)),
+            new Row("mpi-incast-8", TIME, WORD, 1, jbtl("incast" + MPI, 8), openMpi("incast", 8)),
+            new Row("mpi-strided", TIME, List.of(16 << 10), 1, jbtl("strided" + MPI), openMpi("strided", 2)),
+            new Row("mpi-two-paths", TIME, WORD, 1, jbtl("two-paths" + MPI, 3), openMpi("two-paths", 3, "sm-and-tcp")),
+            collective("allreduce", 2),
+            collective("allreduce", 8),
+            collective("bcast", 2),
+            collective("bcast", 8),
+new Row("mpi-alltoall-8", TIME, List.of(1024), 1, jbtl("alltoall" + MPI, 8), openMpi("alltoall", 8)),
             new Row("mpj-latency", TIME, WORD, 0.1, jbtl("latency" + MPJ), List.of(niodev("latency"))),
             new Row("mpj-bandwidth", BANDWIDTH, MEBIBYTE, 3, jbtl("bandwidth" + MPJ), List.of(niodev("bandwidth"))),
-            new Row("sweep-latency", TIME, powers(1), 1.15, jbtl("latency" + MPI), everyPeer("latency")),
+            new Row("sweep-latency", TIME, powers(1), 1.1, jbtl("latency" + MPI), everyPeer("latency")),
             new Row("sweep-bandwidth", BANDWIDTH, powers(2), NO_GOAL, jbtl("bandwidth" + MPI), everyPeer("bandwidth")));
 
     private Rows() {}
+
+    private static Row collective(String test, int ranks) {
+        return new Row(test + "-" + ranks, TIME, COLLECTIVE_SIZES, 0.9, jbtl(test + MPI, ranks), openMpi(test, ranks));
+    }
 
     /** Up to 4 MiB. */
     private static List<Integer> powers(int step) {

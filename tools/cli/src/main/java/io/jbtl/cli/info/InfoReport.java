@@ -1,8 +1,8 @@
 package io.jbtl.cli.info;
 
+import io.jbtl.discovery.inventory.Inventory;
 import io.jbtl.discovery.inventory.Placement;
 import io.jbtl.discovery.inventory.UctResources;
-import io.jbtl.discovery.inventory.Inventory;
 import io.jbtl.discovery.plan.MdUsage;
 import io.jbtl.discovery.plan.ModulePlan;
 import io.jbtl.discovery.plan.Plan;
@@ -38,7 +38,10 @@ record InfoReport(
     record Unused(Assignment assignment, String reason) {}
 
     static InfoReport of(Inventory inventory, Params params, boolean oneMachine, int level, boolean thisMachine) {
-        Plan plan = Planner.plan(new UctResources.Recorded(inventory, thisMachine ? Placement.here(0) : Placement.UNKNOWN), params, oneMachine);
+        Plan plan = Planner.plan(
+                new UctResources.Recorded(inventory, thisMachine ? Placement.here(0) : Placement.UNKNOWN),
+                params,
+                oneMachine);
         List<String> withoutNio = params.warnings();
         NioSummary nio = thisMachine
                 ? NioSummary.of(params, oneMachine, !inventory.ucxVersion().equals(NO_UCX))

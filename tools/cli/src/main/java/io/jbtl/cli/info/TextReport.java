@@ -55,7 +55,9 @@ final class TextReport {
         if (report.plan().cards().size() > 1) {
             line("");
             line("Cards, in the order of rank 0");
-            report.plan().cards().forEach(card -> line("  " + card.device() + " (" + card.transport() + "): " + card.reason()));
+            report.plan()
+                    .cards()
+                    .forEach(card -> line("  " + card.device() + " (" + card.transport() + "): " + card.reason()));
         }
     }
 
@@ -133,7 +135,9 @@ final class TextReport {
         }
         if (!wire.isEmpty()) {
             return "reach the wire " + String.join(" and ", wire)
-                    + (module.serviceLevel().equals(PriorityMap.EMPTY) ? ". Within one InfiniBand subnet only service_level has an effect" : "");
+                    + (module.serviceLevel().equals(PriorityMap.EMPTY)
+                            ? ". Within one InfiniBand subnet only service_level has an effect"
+                            : "");
         }
         return "do not reach the wire"
                 + (module.md().isVerbs() ? " until traffic_class or service_level maps them" : "")

@@ -1,6 +1,5 @@
 package io.jbtl.mpi.p2p.matching;
 
-import java.util.BitSet;
 import io.jbtl.mpi.internal.Counter;
 import io.jbtl.mpi.p2p.ReceiveRequest;
 import io.jbtl.mpi.progress.ProgressEngine;
@@ -8,6 +7,7 @@ import io.jbtl.spi.BtlException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,8 +35,8 @@ public final class ContextIdTable {
     private final Map<Integer, MatchQueues> numbered = new HashMap<>();
     private final @Nullable MatchQueues[] recentNumbered = new MatchQueues[RECENT];
     private final BitSet expecting = new BitSet();
-private final Map<Integer, MatchQueues> early = new HashMap<>();
-private final ArrayDeque<Integer> freeIds = new ArrayDeque<>();
+    private final Map<Integer, MatchQueues> early = new HashMap<>();
+    private final ArrayDeque<Integer> freeIds = new ArrayDeque<>();
     private @Nullable MatchQueues[] byId = new MatchQueues[16];
 
     /** The key of each id's present or next life; negative once it has had its last. */
@@ -109,7 +109,7 @@ private final ArrayDeque<Integer> freeIds = new ArrayDeque<>();
     /** Gives an id back: for another team if its teardown was clean, and otherwise for none. */
     public void returnId(int id, boolean clean) {
         engine.counters.add(Counter.TEAM_IDS_IN_USE, -1);
-expecting.clear(id);
+        expecting.clear(id);
         if (hasLivesLeft(id)) {
             keys[id] += GENERATION; // Peers may have begun a life that this rank only reserved.
         }
@@ -127,8 +127,8 @@ expecting.clear(id);
     /** Starts to take the messages of an id's next life. */
     public MatchQueues open(int id) {
         MatchQueues held = early.remove(keys[id]);
-MatchQueues queues = held == null ? new MatchQueues(engine, keys[id]) : held;
-byId[id] = queues;
+        MatchQueues queues = held == null ? new MatchQueues(engine, keys[id]) : held;
+        byId[id] = queues;
         return queues;
     }
 
@@ -148,7 +148,7 @@ byId[id] = queues;
 
     public List<MatchQueues> all() {
         List<MatchQueues> all = new ArrayList<>(numbered.values());
-all.addAll(early.values());
+        all.addAll(early.values());
         for (MatchQueues queues : byId) {
             if (queues != null) {
                 all.add(queues);

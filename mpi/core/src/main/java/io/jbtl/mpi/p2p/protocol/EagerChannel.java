@@ -1,11 +1,11 @@
 package io.jbtl.mpi.p2p.protocol;
 
-import io.jbtl.mpi.p2p.rendezvous.InboundStaging;
-import io.jbtl.mpi.p2p.rendezvous.OutboundStaging;
 import io.jbtl.mpi.datatype.TypedBuffer;
 import io.jbtl.mpi.internal.IntrusiveList;
 import io.jbtl.mpi.internal.ListItem;
 import io.jbtl.mpi.p2p.SendRequest;
+import io.jbtl.mpi.p2p.rendezvous.InboundStaging;
+import io.jbtl.mpi.p2p.rendezvous.OutboundStaging;
 import io.jbtl.mpi.p2p.rendezvous.RdmaPeerRegion;
 import io.jbtl.mpi.p2p.rendezvous.RdmaRegions;
 import io.jbtl.mpi.p2p.rendezvous.RendezvousReceive;

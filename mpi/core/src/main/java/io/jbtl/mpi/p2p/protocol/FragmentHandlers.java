@@ -1,6 +1,5 @@
 package io.jbtl.mpi.p2p.protocol;
 
-import io.jbtl.mpi.p2p.rendezvous.OutboundStaging;
 import io.jbtl.mpi.internal.Counter;
 import io.jbtl.mpi.p2p.CommContext;
 import io.jbtl.mpi.p2p.FastReceive;
@@ -9,6 +8,7 @@ import io.jbtl.mpi.p2p.SendRequest;
 import io.jbtl.mpi.p2p.matching.ContextIdTable;
 import io.jbtl.mpi.p2p.matching.MatchQueues;
 import io.jbtl.mpi.p2p.matching.UnexpectedMessage;
+import io.jbtl.mpi.p2p.rendezvous.OutboundStaging;
 import io.jbtl.mpi.p2p.rendezvous.RdmaRegions;
 import io.jbtl.mpi.p2p.rendezvous.RendezvousReceive;
 import io.jbtl.mpi.progress.ProgressEngine;
@@ -47,7 +47,7 @@ public final class FragmentHandlers {
         } catch (IllegalStateException e) {
             installed.forEach(context::removeHandler);
             throw new IllegalStateException(
-                    "an Mpi needs an open Btl that has served no other and no proxy, with tags 220 to 255 free: "
+                    "an Mpi needs an open Btl whose context 0 has served no other and no proxy (see Proxy.start(btl, 1)), with tags 220 to 255 free: "
                             + e.getMessage(),
                     e);
         }

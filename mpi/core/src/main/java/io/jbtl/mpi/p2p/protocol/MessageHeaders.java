@@ -47,9 +47,9 @@ public final class MessageHeaders {
     public static final int LONG_EAGER = 231;
     public static final int MORE = 232;
     public static final int TOOL = 233;
-public static final int STAGING = 234;
-public static final int STAGED = 235;
-public static final int EMPTIED = 236;
+    public static final int STAGING = 234;
+    public static final int STAGED = 235;
+    public static final int EMPTIED = 236;
 
     public static final int LONG_EAGER_BYTES = 8;
 

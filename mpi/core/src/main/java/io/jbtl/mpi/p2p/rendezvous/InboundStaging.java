@@ -1,13 +1,14 @@
 package io.jbtl.mpi.p2p.rendezvous;
 
-import io.jbtl.spi.BtlException;
-import io.jbtl.mpi.p2p.protocol.EagerChannel;
-import io.jbtl.spi.Endpoint;
 import io.jbtl.mpi.internal.ListItem;
+import io.jbtl.mpi.p2p.protocol.EagerChannel;
 import io.jbtl.mpi.p2p.protocol.MessageHeaders;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 import io.jbtl.mpi.p2p.protocol.QueuedMessage;
+import io.jbtl.spi.BtlException;
+import io.jbtl.spi.Endpoint;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
 /** The receiving side of a channel's staged transfers: it lends the peer an area, and empties the slots that the peer fills. */
 public final class InboundStaging extends ListItem implements QueuedMessage {
     /** A shorter message arrives sooner in fragments, which overlap its two copies. */
@@ -37,7 +38,10 @@ public final class InboundStaging extends ListItem implements QueuedMessage {
 
     /** Passes the next slot to a receive, and returns false if the peer cannot have filled that much of one. */
     public boolean take(long bytes, @Nullable RendezvousReceive receive) {
-        if (area == null || receive == null || bytes <= 0 || bytes > Math.min(StagingArea.SLOT_BYTES, receive.remaining())) {
+        if (area == null
+                || receive == null
+                || bytes <= 0
+                || bytes > Math.min(StagingArea.SLOT_BYTES, receive.remaining())) {
             return false;
         }
         receive.take(area.memory, StagingArea.offsetOf(chunks++), bytes);
@@ -48,7 +52,9 @@ public final class InboundStaging extends ListItem implements QueuedMessage {
     @Override
     public boolean emit() {
         byte[] key = Objects.requireNonNull(area).region.key();
-        return !channel.endpoint.trySend(MessageHeaders.STAGING, 0, key, 0, key.length).shouldRetry();
+        return !channel.endpoint
+                .trySend(MessageHeaders.STAGING, 0, key, 0, key.length)
+                .shouldRetry();
     }
 
     @Override

@@ -1,13 +1,14 @@
 package io.jbtl.mpi.p2p.rendezvous;
 
-import io.jbtl.spi.BtlException;
-import io.jbtl.spi.Completion;
+import io.jbtl.mpi.datatype.TypedBuffer;
 import io.jbtl.mpi.p2p.protocol.EagerChannel;
 import io.jbtl.mpi.p2p.protocol.MessageHeaders;
-import org.jspecify.annotations.Nullable;
+import io.jbtl.spi.BtlException;
+import io.jbtl.spi.Completion;
 import io.jbtl.spi.PeerException;
 import io.jbtl.spi.RemoteRegion;
-import io.jbtl.mpi.datatype.TypedBuffer;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The sending side of a channel's staged transfers. Each chunk is copied into a slot here, put into the same slot at the
  * peer, flushed, and then announced. The steps of different chunks overlap. The counts below are of all chunks so far.
@@ -45,7 +46,11 @@ public final class OutboundStaging {
 
     /** Returns whether the rest of a message is to go this way. */
     public boolean takes(long bytes) {
-        return ahead > 0 || (bytes >= InboundStaging.LEAST_MESSAGE && failure == null && remote.size() == StagingArea.BYTES && isGranted());
+        return ahead > 0
+                || (bytes >= InboundStaging.LEAST_MESSAGE
+                        && failure == null
+                        && remote.size() == StagingArea.BYTES
+                        && isGranted());
     }
 
     private boolean isGranted() {

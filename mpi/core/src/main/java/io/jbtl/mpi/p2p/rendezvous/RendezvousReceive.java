@@ -49,7 +49,7 @@ public final class RendezvousReceive extends ListItem implements QueuedMessage, 
                 || !remote.isReadable(regionOffset, wanted)
                 || !read(remote, regionOffset, receive, channel)) {
             channel.inboundStaging().expect(wanted - head);
- channel.submit(this);
+            channel.submit(this);
         }
     }
 

@@ -1,7 +1,8 @@
 package io.jbtl.mpi.p2p.rendezvous;
 
-import io.jbtl.spi.Region;
 import io.jbtl.mpi.datatype.TypedBuffer;
+import io.jbtl.spi.Region;
+
 /** Registered memory through which long messages from ordinary memory travel by RDMA, a slot at a time, in a circle. */
 final class StagingArea {
     static final int SLOTS = 8;
