@@ -126,9 +126,13 @@ JBTL_FUNCTION jbtl_place jbtl_at(uint32_t index, uint64_t offset) {
     return place;
 }
 
+JBTL_FUNCTION int jbtl_is_open_(const jbtl_view *view) {
+    return *(const volatile uint32_t *)&view->version == JBTL_LAYOUT_VERSION;
+}
+
 /* Returns a view's entry, or NULL if it has no such. */
 JBTL_FUNCTION const jbtl_entry *jbtl_entry_of(const jbtl_view *view, uint32_t index) {
-    return view->version == JBTL_LAYOUT_VERSION && index < view->count ? (const jbtl_entry *)(view + 1) + index : NULL;
+    return jbtl_is_open_(view) && index < view->count ? (const jbtl_entry *)(view + 1) + index : NULL;
 }
 
 /* Returns where the producer can reach a region itself, or NULL. */
@@ -147,7 +151,7 @@ JBTL_FUNCTION jbtl_command jbtl_put(jbtl_place source, jbtl_place target, uint64
     return command;
 }
 
-/* Adds to a 64-bit word of an entry of counters, once the earlier commands to that peer have taken effect. */
+/* Adds to a 64-bit word of an entry of counters, once the earlier commands to that peer have taken effect or failed. */
 JBTL_FUNCTION jbtl_command jbtl_add(jbtl_place counter, uint64_t addend) {
     jbtl_command command = {0, 0, JBTL_ADD, 0, 0, jbtl_index_(counter), 0, 0, 0, 0, counter.offset, addend};
     return command;
@@ -168,7 +172,7 @@ jbtl_put_signal(jbtl_place source, jbtl_place target, uint64_t length, jbtl_plac
 JBTL_FUNCTION jbtl_status jbtl_ring_(const jbtl_view *view, uint32_t index, jbtl_ring **ring) {
     const jbtl_entry *entry = jbtl_entry_of(view, index);
     if (!entry || !entry->ring) {
-        return view->version == JBTL_LAYOUT_VERSION ? JBTL_BAD_INDEX : JBTL_BAD_VIEW;
+        return jbtl_is_open_(view) ? JBTL_BAD_INDEX : JBTL_BAD_VIEW;
     }
     *ring = entry->ring;
     return (jbtl_status)jbtl_load(&entry->ring->state);
@@ -255,12 +259,12 @@ JBTL_FUNCTION jbtl_status jbtl_wait(jbtl_ticket ticket) {
 
 /*
  * Waits until a counter of this rank's has reached a value. It gives up if the rank that is to raise it goes: name that rank
- * by any remote entry of its, in "from".
+ * by any remote entry of its, in "from". Closing the view ends the wait too; the counter's region must stay open until it has.
  */
 JBTL_FUNCTION jbtl_status jbtl_wait_counter(const jbtl_view *view, jbtl_place counter, uint64_t value, uint32_t from) {
     const jbtl_entry *entry = jbtl_entry_of(view, counter.index);
     if (!entry || !entry->direct) {
-        return JBTL_BAD_INDEX;
+        return jbtl_is_open_(view) ? JBTL_BAD_INDEX : JBTL_BAD_VIEW;
     }
     if (counter.offset % 8 != 0 || counter.offset / 8 >= entry->size / 8) {
         return JBTL_BAD_RANGE;
@@ -268,7 +272,7 @@ JBTL_FUNCTION jbtl_status jbtl_wait_counter(const jbtl_view *view, jbtl_place co
     for (;;) {
         jbtl_ring *ring;
         jbtl_status status = jbtl_ring_(view, from, &ring);
-        if (jbtl_load((const uint64_t *)entry->direct + counter.offset / 8) >= value) {
+        if (status != JBTL_BAD_VIEW && jbtl_load((const uint64_t *)entry->direct + counter.offset / 8) >= value) {
             return JBTL_OK;
         }
         if (status != JBTL_OK) {

@@ -503,10 +503,14 @@ public class Comm {
     /** Starts a {@link #Recv}. */
     public Request Irecv(@Nullable Object buf, int offset, int count, Datatype datatype, int source, int tag)
             throws MPIException {
+        PointToPoint from = peers;
         try {
+            if (from != null && buf != null && datatype != null && buf.getClass() == datatype.items.arrayClass && count > 0 && (source | tag) >= 0) {
+                return new Request().activate(this, from.irecv(buf, offset, count, datatype.items.layout, source, tag), datatype.items, null);
+            }
             return irecv(new Request(), buf, offset, count, datatype, source, tag);
         } catch (RuntimeException e) {
-            throw failure("Irecv", e);
+            throw failure("Irecv", explainReceive(e, buf, offset, count, datatype, source, tag));
         }
     }
 

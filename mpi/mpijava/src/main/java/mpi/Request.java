@@ -13,9 +13,12 @@ import org.jspecify.annotations.Nullable;
  */
 public class Request {
     /** Null once it is inactive. */
-    private volatile io.jbtl.mpi.@Nullable Request operation;
+    private io.jbtl.mpi.@Nullable Request operation;
 
-    /** Keeps the operation from being reused while another thread may be cancelling it. */
+    /**
+     * Keeps the operation from being reused while another thread may be cancelling it. A completion clears the operation and
+     * then reads this, with no fence, which would halve the message rate. {@link #Cancel} makes up for that.
+     */
     private volatile boolean cancelling;
 
     private Errhandler errhandler = Errhandler.RETURN;
@@ -45,8 +48,8 @@ public class Request {
             return new Status();
         }
         try {
-            pending.await();
             io.jbtl.mpi.Status message = CallScratch.get().status;
+            pending.await();
             pending.status(message);
             Status status = new Status(message, receivedType);
             status.cancelled = pending.isCancelled();
@@ -102,6 +105,7 @@ public class Request {
     public void Cancel() throws MPIException {
         try {
             cancelling = true;
+CallScratch.fenceOtherThreads();
             io.jbtl.mpi.Request pending = operation;
             if (pending != null) {
                 pending.cancel();

@@ -47,7 +47,7 @@ public class Status {
             objects = ObjectItems.countIn(message.firstWord(), bytes);
         } else if (bytes != 0) {
             objects = -1;
-            numEls = (int) (bytes / type.unit);
+            numEls = (int) (bytes >> Integer.numberOfTrailingZeros(type.unit));
             count = type.itemBytes == type.unit ? numEls : (int) (bytes / Math.max(1, type.itemBytes));
         }
     }

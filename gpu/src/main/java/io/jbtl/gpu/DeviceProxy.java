@@ -48,7 +48,7 @@ public final class DeviceProxy implements AutoCloseable {
     private final NativeRings rings;
     private final @Nullable StagingBuffer staging;
     private final Set<DeviceRegion> regions = new LinkedHashSet<>();
-    private final Set<OpenView> views = new LinkedHashSet<>();
+    private final Set<OpenView> views = ConcurrentHashMap.newKeySet();
     private final Random ids = new Random();
     private int lastView;
     private boolean closed;
@@ -61,7 +61,7 @@ public final class DeviceProxy implements AutoCloseable {
         try {
             rings = new NativeRings(calls, producers, reachable);
         } catch (IllegalStateException e) {
-            throw new IllegalStateException("a proxy takes one DeviceProxy in its life, but " + e.getMessage(), e);
+            throw new IllegalStateException("a proxy takes one DeviceProxy in its life, and needs the tags 210 to 213 for it", e);
         }
         staging = rings.newBuffer();
     }
@@ -84,9 +84,12 @@ public final class DeviceProxy implements AutoCloseable {
     public synchronized DeviceRegion allocateHost(long size) {
         checkOpen();
         Region host = state.thread(0).context().allocate(checkSize(size));
-        return add(
-                new ViewEntry.Local(size, host, null),
-                producers.toOwn(host.segment()),
+        ProducerMemory.Pointer pointer = producers.toOwn(host.segment());
+        if (pointer.address() == 0) {
+            host.closeLater();
+            throw new BtlException("the CUDA driver would not pin " + size + " bytes of host memory. See 'ulimit -l', or use allocate");
+        }
+        return add(new ViewEntry.Local(size, host, null), pointer,
                 new RegionName(state.btl().rank(), size, 0, true, host.key()));
     }
 
@@ -187,20 +190,26 @@ public final class DeviceProxy implements AutoCloseable {
     }
 
     /**
-     * Closes the views and the regions. Later commands and waits end with an error, but direct pointers die, so producers must
-     * be done with those. Close the proxy afterwards. A second call does nothing.
+     * Closes the views and the regions. Later commands end with an error, but direct pointers and counters die: to stop waiting
+     * producers, close their views first, and let them end. Close the proxy afterwards. A second call does nothing.
      *
      * @throws BtlException if commands were given up; it is closed all the same
      */
     @Override
-    public synchronized void close() {
+    public void close() {
+        views.forEach(OpenView::refuse);
+        release();
+    }
+
+    private synchronized void release() {
         if (closed) {
             return;
         }
         closed = true;
         List<BtlException> errors = new ArrayList<>();
         List<Runnable> steps = new ArrayList<>();
-        views.forEach(view -> steps.add(() -> close(view)));
+        views.forEach(OpenView::refuse);
+views.forEach(view -> steps.add(() -> close(view)));
         steps.add(rings::stop);
         regions.forEach(region -> steps.add(() -> close(region)));
         steps.add(rings::freeBuffers);

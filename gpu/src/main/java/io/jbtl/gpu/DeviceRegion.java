@@ -43,7 +43,7 @@ public final class DeviceRegion implements AutoCloseable {
         return name.encode();
     }
 
-    /** Returns where the producers see the memory, or 0 for host memory that the driver would not map. */
+    /** Returns where the producers see the memory. */
     public long address() {
         return pointer.address();
     }

@@ -100,9 +100,13 @@ final class OpenView {
         }
     }
 
+    /** Makes the producers' calls on it end. It needs no lock, since the lock's holder may be waiting for those producers. */
+    void refuse() {
+        table.close();
+    }
+
     /** Drains the view and releases it. It returns an error for each ring whose commands it gave up. */
     List<BtlException> close() {
-        table.close();
         List<BtlException> errors = new ArrayList<>();
         try {
             long deadline =

@@ -113,6 +113,10 @@ public final class ArrayBytes {
     public static void copy(Object source, long sourceOffset, Object target, long targetOffset, long length) {
         Objects.checkFromIndexSize(sourceOffset, length, size(source));
         Objects.checkFromIndexSize(targetOffset, length, size(target));
+        if (length == Long.BYTES && hasRuns(target)) { // One word is the commonest small message.
+            RawSegment.UNSAFE.putLong(target, RawSegment.base(target) + targetOffset, RawSegment.UNSAFE.getLong(source, RawSegment.base(source) + sourceOffset));
+            return;
+        }
         int shift = shift(source);
         if (source.getClass() == target.getClass()
                 && ((sourceOffset | targetOffset | length) & ((1 << shift) - 1)) == 0) {
@@ -131,6 +135,37 @@ public final class ArrayBytes {
         for (long i = 0; i < length; i++) {
             putByte(target, targetOffset + i, getByte(source, sourceOffset + i));
         }
+    }
+
+    /** Returns whether {@link #copyRuns} can take this array. */
+    public static boolean hasRuns(Object array) {
+        return RawSegment.USABLE && !(array instanceof boolean[]);
+    }
+
+    /**
+     * Copies {@code count} runs of {@code run} bytes between two different arrays that {@link #hasRuns} allows. In each
+     * array a run begins its stride after the last, which may be negative.
+     */
+    public static void copyRuns(Object source, long sourceOffset, long sourceStride, Object target, long targetOffset, long targetStride, int run, int count) {
+        long from = checkRuns(source, sourceOffset, sourceStride, run, count);
+        long to = checkRuns(target, targetOffset, targetStride, run, count);
+        if (run == Long.BYTES) {
+            for (int i = 0; i < count; i++, from += sourceStride, to += targetStride) {
+                RawSegment.UNSAFE.putLong(target, to, RawSegment.UNSAFE.getLong(source, from));
+            }
+        } else {
+            for (int i = 0; i < count; i++, from += sourceStride, to += targetStride) {
+                RawSegment.copy(source, from, target, to, run);
+            }
+        }
+    }
+
+    private static long checkRuns(Object array, long offset, long stride, int run, int count) {
+        if (!hasRuns(array)) {
+            throw new IllegalArgumentException("cannot copy runs of a " + array.getClass().getSimpleName() + " here");
+        }
+        Objects.checkFromIndexSize(Math.addExact(offset, Math.multiplyExact(stride, count - 1)), run, size(array));
+        return RawSegment.base(array) + Objects.checkFromIndexSize(offset, run, size(array));
     }
 
     /** Returns the eight bytes at an offset. */

@@ -21,8 +21,8 @@ import org.jspecify.annotations.Nullable;
 public final class RingReader {
     /** What a reader calls. No method may throw or poll the reader. */
     public interface Listener {
-        /** Takes a record, whose payload lies at {@code offset} in the ring's memory until this returns. */
-        void onRecord(int tag, long header, long offset, int length);
+        /** Takes a record, whose payload lies at {@code offset} in the ring's memory until this returns. With false, the poll ends. */
+        boolean onRecord(int tag, long header, long offset, int length);
 
         /** Returns how many messages have been delivered by the path that {@link RingWriter#tryMark} counts. */
         long deliveredElsewhere();
@@ -117,7 +117,10 @@ public final class RingReader {
             if (tag <= RingLayout.MAX_TAG
                     && (length <= SLOT_PAYLOAD
                             || record + (bytes = RingLayout.recordBytes(position, length)) <= records + size)) {
-                listener.onRecord(tag, ring.get(record + HEADER), record - records + RECORDS + PAYLOAD, length);
+                if (!listener.onRecord(tag, ring.get(record + HEADER), record - records + RECORDS + PAYLOAD, length)) {
+                    head = position + bytes;
+                    return count + 1;
+                }
             } else if ((bytes = skip(tag, record, length)) == 0) {
                 break;
             }

@@ -9,9 +9,13 @@ class RecordingListener implements RingReader.Listener {
     final List<String> damage = new ArrayList<>();
     long deliveredElsewhere;
 
+    /** The tag after which it ends a poll. */
+    int lastOfPoll = -1;
+
     @Override
-    public void onRecord(int tag, long header, long offset, int length) {
+    public boolean onRecord(int tag, long header, long offset, int length) {
         received.add(tag + " " + header + " " + length);
+return tag != lastOfPoll;
     }
 
     @Override

@@ -32,6 +32,17 @@ class RingTest {
         return (long) tag << RingLayout.TAG_SHIFT | (long) length << RingLayout.LENGTH_SHIFT | position | 1;
     }
 
+    @Test
+    void aListenerMayLeaveTheRestForTheNextPoll() {
+        assertThat(writer.claim(8)).isNotEqualTo(REFUSED);
+        for (int tag = 1; tag <= 4; tag++) {
+            assertThat(writer.tryWrite(tag, 0, 0)).isTrue();
+        }
+        listener.lastOfPoll = 1;
+        assertThat(List.of(reader.poll(), reader.poll(), reader.poll())).containsExactly(1, 3, 0);
+        assertThat(listener.received).containsExactly("1 0 8", "2 0 8", "3 0 8", "4 0 8");
+    }
+
     /** Padding, sweeping and preparing start at larger sizes than the smallest ring has. */
     @ParameterizedTest
     @ValueSource(ints = {256, 512, 1024, 2048, 32_768})

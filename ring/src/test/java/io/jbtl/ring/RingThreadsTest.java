@@ -29,7 +29,7 @@ class RingThreadsTest {
             int count;
 
             @Override
-            public void onRecord(int tag, long header, long offset, int length) {
+            public boolean onRecord(int tag, long header, long offset, int length) {
                 boolean right = header == count && tag == (count & 255) && length == nextLength(lengths, size);
                 for (int i = 0; right && i < length; i++) {
                     right = memory.get(JAVA_BYTE, offset + i) == (byte) (count + i);
@@ -38,6 +38,7 @@ class RingThreadsTest {
                     onDamage("record " + count);
                 }
                 count++;
+return count % 7 != 0;
             }
         };
         RingReader reader = new RingReader(memory, checker);

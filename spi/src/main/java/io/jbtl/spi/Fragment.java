@@ -15,6 +15,9 @@ public final class Fragment {
     private static final int EXPIRED = -1;
 
     private final Endpoint endpoint;
+
+boolean endsRound;
+
     private final int source;
     private final RawSegment data = new RawSegment();
     private long offset;
@@ -41,6 +44,14 @@ public final class Fragment {
 
     void expire() {
         length = EXPIRED;
+    }
+
+    /**
+     * Says that the caller of progress has what it waited for, so this round may leave the sender's later messages where they
+     * are. That spares a library from copying messages which it will ask for next. A provider may ignore it.
+     */
+    public void endRound() {
+        endsRound = true;
     }
 
     /** Returns the rank that sent the message. */

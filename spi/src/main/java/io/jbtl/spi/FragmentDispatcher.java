@@ -52,6 +52,15 @@ final class FragmentDispatcher implements Port {
         }
     }
 
+    @Override
+    public boolean wantsMore() {
+        if (fragment.endsRound) {
+            fragment.endsRound = false;
+            return false;
+        }
+        return true;
+    }
+
     /** Drops a failed peer's message, reports one whose tag has no handler, and passes the rest to the one-sided engine. */
     private void deliverWithoutHandler(int tag, long header, MemorySegment data, long offset, int length) {
         if (endpoint.failed) {

@@ -144,6 +144,21 @@ class TeamsTest {
     }
 
     @Test
+    void withNoAgreementACreateWaitsForTheLastLifesOperations() {
+        try (var job = new Jobs.Stepped(cached(2, 0).set("mpi_team_cache_agreement", false), 2)) {
+            List<TeamRequest> first = job.onAll(rank -> withId(job, rank, 7));
+            Request receive = first.get(0).team().irecv(Span.empty(), 1, 0);
+            first.get(0).team().close();
+            TeamRequest next = withId(job, 0, 7);
+            job.settle();
+            assertThat(next.isDone()).isFalse();
+            first.get(1).team().isend(Span.empty(), 0, 0);
+            job.finish(List.of(receive, next));
+            assertThat(next.team().size()).isEqualTo(2);
+        }
+    }
+
+    @Test
     void membersMustAgreeOnTheIdAndOnTheVote() {
         try (var job = new Jobs.Stepped(cached(2, 8).set(1, "mpi_team_cache_agreement", false), 2)) {
             job.onAll(rank -> withId(job, rank, rank))

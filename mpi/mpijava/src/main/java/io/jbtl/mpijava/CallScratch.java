@@ -1,5 +1,6 @@
 package io.jbtl.mpijava;
 
+import java.util.concurrent.atomic.AtomicInteger;
 import io.jbtl.mpi.Request;
 import io.jbtl.mpi.SpanView;
 import io.jbtl.mpi.Status;
@@ -8,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The objects that one thread's calls reuse, so that they allocate nothing. */
 public final class CallScratch {
+    private static final AtomicInteger USERS = new AtomicInteger();
     private static final ThreadLocal<CallScratch> OF_THREAD = ThreadLocal.withInitial(CallScratch::new);
 
     /** Most programs call from the thread that started MPI, which so need not look its own up. */
@@ -20,7 +22,17 @@ public final class CallScratch {
     private @Nullable Request[] requests = {};
     private int[] indices = {};
 
-    private CallScratch() {}
+    private CallScratch() {
+        USERS.incrementAndGet();
+    }
+
+    /** Makes visible all that other threads have stored, if any other has called {@link #get}, by stopping them for a moment. */
+    public static void fenceOtherThreads() {
+        var _ = get();
+        if (USERS.get() > 1) {
+            var _ = Thread.getAllStackTraces();
+        }
+    }
 
     @SuppressWarnings("ReferenceEquality") // A thread is its identity.
     public static CallScratch get() {

@@ -20,4 +20,9 @@ public interface Port {
 
     /** Says that the peer has failed. The reason completes "rank N failed: ". */
     void failed(String reason);
+
+    /** Returns, after a delivery, false if the link's next messages had better wait for the next round. Asking is optional. */
+    default boolean wantsMore() {
+        return true;
+    }
 }

@@ -23,12 +23,13 @@ final class InboundRing implements RingReader.Listener {
     }
 
     @Override
-    public void onRecord(int tag, long header, long offset, int length) {
+    public boolean onRecord(int tag, long header, long offset, int length) {
         if (tag < Link.TAGS) {
             port.deliver(tag, header, memory, offset, length);
         } else {
             onDamage("a record has the unknown tag " + tag);
         }
+return port.wantsMore();
     }
 
     /** No other path carries messages beside the ring, so no mark has anything to wait for. */

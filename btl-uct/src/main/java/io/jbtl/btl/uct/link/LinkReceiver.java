@@ -92,12 +92,13 @@ public final class LinkReceiver implements RingReader.Listener {
     }
 
     @Override
-    public void onRecord(int tag, long header, long offset, int length) {
+    public boolean onRecord(int tag, long header, long offset, int length) {
         if (tag < Link.TAGS) {
             port.deliver(tag, header, RawMemory.ALL, ringAddress + offset, length);
         } else {
             control(tag, header, ringAddress + offset, length);
         }
+return port.wantsMore();
     }
 
     /** Notes where the ring that will call {@link #onRecord} lies. */

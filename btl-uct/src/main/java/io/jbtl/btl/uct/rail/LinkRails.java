@@ -77,8 +77,8 @@ public final class LinkRails implements PendingTransfers.Follower {
                 && rdma != null
                 && rdma.has(BtlFlag.PUT)
                 && !lanes.cardPairs().ours().isEmpty()
-                && (lanes.cardPairs().theirs().size() > 1
-                        || lanes.messages().iface().attr().paths() > 1);
+                && (lanes.messages().iface().attr().paths() > 1
+ || lanes.cardPairs().theirs().stream().anyMatch(card -> !card.equals(lanes.cards().theirs()) && !lanes.cardPairs().forLaneTo(card, List.of()).isEmpty()));
     }
 
     /** Returns the lane that stripes over the link's first lane and its rails. It is called once. */
@@ -243,9 +243,7 @@ public final class LinkRails implements PendingTransfers.Follower {
         return connection.module().plan().am().name();
     }
 
-    boolean onAdapters() {
-        return connection.module().plan().md().isVerbs();
-    }
+
 
     void withoutHandlers(Runnable action) {
         connection.withoutHandlers(action);

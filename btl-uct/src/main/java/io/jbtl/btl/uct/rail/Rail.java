@@ -183,10 +183,10 @@ final class Rail implements StripedLane.Carrier, PendingTransfers.Origin {
         return Objects.requireNonNull(lane).tryFlush(transfer);
     }
 
-    /** A closed adapter's endpoint sends nothing more. A closed socket goes on sending, until the peer has closed too. */
+/** Sockets and switches may still hold what this end sent, until the peer has closed its end too. */
     @Override
     public boolean isSilent() {
-        return state == State.CLOSED || (state == State.CLOSING && rails.onAdapters());
+        return state == State.CLOSED;
     }
 
     @Override

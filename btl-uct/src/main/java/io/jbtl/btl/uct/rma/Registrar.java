@@ -23,6 +23,7 @@ public final class Registrar {
     private static final String PINNING = ". An adapter pins the memory, so see 'ulimit -l'";
 
     private final Job job;
+private final boolean stripes;
     private final List<RmaDomain> domains;
     private final AtomicBoolean warnedOfShortage = new AtomicBoolean();
     private final AtomicBoolean warnedOfPinning = new AtomicBoolean();
@@ -35,7 +36,8 @@ public final class Registrar {
     private final Set<String> inUse = ConcurrentHashMap.newKeySet();
 
     /** The domains come best first. {@code firstCard} is that of the card which the rank prefers. */
-    public Registrar(Job job, List<RmaDomain> domains, String firstCard) {
+    public Registrar(Job job, List<RmaDomain> domains, String firstCard, boolean stripes) {
+this.stripes = stripes;
         inUse.add(firstCard);
         this.job = job;
         this.domains = List.copyOf(domains);
@@ -130,7 +132,7 @@ public final class Registrar {
 
     /** Returns what a peer needs to reach a region: through the cards in use, and through all if it may be striped. */
     byte[] grant(Registration registration) {
-        boolean striped = registration.segment().byteSize() >= StripedLane.LEAST_REGION;
+        boolean striped = stripes && registration.segment().byteSize() >= StripedLane.LEAST_REGION;
         for (RmaDomain domain : reaching()) {
             if (striped || inUse.contains(domain.name())) {
                 tryAdd(registration, domain.md());

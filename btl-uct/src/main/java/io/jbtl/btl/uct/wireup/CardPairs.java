@@ -51,7 +51,7 @@ public final class CardPairs {
         return theirs;
     }
 
-    /** Returns the pairs for messages. Each end gives up its best card as late as it can, so one dead card costs few tries. */
+    /** Returns the pairs for messages. After the two best cards come those with equal names, since a cluster that has a network for each card cables its nodes alike. Otherwise each end gives up its best card as late as it can. */
     List<Pair> forMessages() {
         List<Pair> pairs = new ArrayList<>();
         for (int worst = 0; worst < Math.max(ours.size(), theirs.size()); worst++) {
@@ -61,6 +61,9 @@ public final class CardPairs {
                     addIfLikely(pairs, other, worst);
                 }
             }
+        }
+        if (pairs.size() > 2) {
+            pairs.subList(1, pairs.size()).sort(Comparator.comparing(pair -> !pair.ours().equals(pair.theirs())));
         }
         return pairs;
     }

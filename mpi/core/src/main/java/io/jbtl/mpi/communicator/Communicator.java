@@ -382,7 +382,8 @@ public final class Communicator extends PointToPointCalls implements Team {
         engine.lock.enter();
         try {
             if (own != null && markClosed() && engine.isOpen()) {
-                comm.queues.whenUnused(() -> teams.end(own));
+                own.closed = true;
+comm.queues.whenUnused(() -> teams.end(own));
             }
         } finally {
             exit();

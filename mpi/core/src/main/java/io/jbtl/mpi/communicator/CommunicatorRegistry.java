@@ -139,6 +139,16 @@ public final class CommunicatorRegistry {
         return cache != null && !agrees && identity.id() != CommunicatorIdentity.NO_ID;
     }
 
+    /** Returns whether the pinned team is closed but still has operations under way. If so, it runs {@code create} after them. */
+    boolean awaitsEnd(CommunicatorIdentity identity, Runnable create) {
+        CommunicatorState state = pinned.get(identity);
+        if (state == null || state.dormant || !state.closed || state.whenEnded != null) {
+            return false;
+        }
+        state.whenEnded = create;
+        return true;
+    }
+
     /** Returns the pinned team with this identity, in its next life, or null if it must be built. */
     @Nullable
     Communicator adoptPinned(CommunicatorIdentity identity) {
@@ -150,6 +160,7 @@ public final class CommunicatorRegistry {
                     "the team with the id " + identity.id() + " is still open: close it first, or give another id");
         }
         state.dormant = false;
+state.closed = false;
         return adopt(state, engine.contextIds.open(state.id));
     }
 
@@ -208,6 +219,11 @@ public final class CommunicatorRegistry {
                 pinned.remove(state.identity);
 
                 tearDown(state);
+            }
+            Runnable create = state.whenEnded;
+            state.whenEnded = null;
+            if (create != null) {
+                create.run();
             }
         } else if (cache != null && engine.contextIds.hasLivesLeft(state.id) && isSound(state)) {
             cache.admit(state).ifPresent(this::evict);

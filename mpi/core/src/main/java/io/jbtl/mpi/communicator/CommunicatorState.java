@@ -1,5 +1,6 @@
 package io.jbtl.mpi.communicator;
 
+import org.jspecify.annotations.Nullable;
 import io.jbtl.mpi.collective.ScheduleCache;
 import io.jbtl.mpi.p2p.matching.ContextIdTable;
 import java.util.Arrays;
@@ -20,6 +21,12 @@ final class CommunicatorState {
 
     /** Whether a pinned team is between two lives. */
     boolean dormant;
+
+    /** Whether the user has closed this life, which may still have operations under way. */
+    boolean closed;
+
+    /** A create of a pinned team that waits for those operations. */
+    @Nullable Runnable whenEnded;
 
     CommunicatorState(CommunicatorIdentity identity, ScheduleCache planner, int id, int[] firstKeys, long serial) {
         this.identity = identity;

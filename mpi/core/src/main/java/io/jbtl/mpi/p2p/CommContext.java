@@ -1,5 +1,8 @@
 package io.jbtl.mpi.p2p;
 
+import io.jbtl.memory.ArrayBytes;
+import java.util.Objects;
+import io.jbtl.memory.RawSegment;
 import io.jbtl.mpi.RevokedException;
 import io.jbtl.mpi.Status;
 import io.jbtl.mpi.Team;
@@ -173,7 +176,9 @@ public final class CommContext {
      */
     public int receiveSoon(int member, int tag, DataSink sink, long offset, long least, long most) {
         EagerChannel channel = channel(member);
-        if (most > channel.eagerLimit || !queues.isEmpty() || channel.ending() != null || !engine.isAtRest()) {
+        if (!queues.isEmpty()) {
+            return takeUnexpected(channel.rank, tag, sink, false, offset, least, most);
+        } else if (most > channel.eagerLimit || channel.ending() != null || !engine.isAtRest()) {
             return FastReceive.MISSED;
         }
         return fastReceive.await(this, channel, tag, sink, false, offset, least, most);
@@ -184,18 +189,53 @@ public final class CommContext {
      */
     int receiveSoon(
             int member, int tag, Object target, boolean toArray, long offset, long most, @Nullable Status status) {
-        if (member == Team.PROC_NULL || !queues.isEmpty() || !engine.isAtRest()) {
+        if (member == Team.PROC_NULL) {
             return FastReceive.MISSED;
         }
         EagerChannel channel = member == Team.ANY_SOURCE ? null : channel(member);
-        if ((channel != null ? channel.ending() : sourceFailure(member)) != null) {
-            return FastReceive.MISSED;
-        }
         FastReceive fast = fastReceive;
-        int length = fast.await(this, channel, tag, target, toArray, offset, 0, most);
+        int length;
+        if (!queues.isEmpty()) {
+            length = takeUnexpected(channel == null ? member : channel.rank, tag, target, toArray, offset, 0, most);
+        } else if (!engine.isAtRest() || (channel != null ? channel.ending() : sourceFailure(member)) != null) {
+            return FastReceive.MISSED;
+        } else {
+            length = fast.await(this, channel, tag, target, toArray, offset, 0, most);
+        }
         if (length >= 0 && status != null) {
             MutableStatus.fill(
                     status, member == Team.ANY_SOURCE ? ranks.rankOf(fast.source) : member, fast.tag, length, 0);
+        }
+        return length;
+    }
+
+    /** Takes an eager message that has come already, as {@link FastReceive#await} takes one that is yet to come. */
+    private int takeUnexpected(int source, int tag, Object target, boolean toArray, long offset, long least, long most) {
+        UnexpectedMessage message = queues.findUnexpected(source, tag);
+        if (DiagnosisOptions.MATCHES
+                || (toArray && !RawSegment.UNSAFE_EXPORTED) // The copy would allocate.
+                || message == null
+                || message.kind != MessageHeaders.EAGER
+                || message.failure != null
+                || message.length < least
+                || message.length > most) {
+            return FastReceive.MISSED;
+        }
+        queues.remove(message);
+        fastReceive.source = message.source;
+        fastReceive.tag = message.tag;
+        int length = message.held;
+        try {
+            if (toArray) {
+                ArrayBytes.copy(Objects.requireNonNull(message.data.runArray()), 0, target, offset, length);
+            } else {
+                ((DataSink) target).take(offset, message.data, 0, length);
+            }
+        } catch (RuntimeException | Error e) {
+            throw new UnpackException(e);
+        } finally {
+            engine.channels.to(message.source, message.level).release(message.cost());
+            engine.unexpectedPool.recycle(message);
         }
         return length;
     }

@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 public final class FastReceive {
     public static final int MISSED = -1;
 
+
     /** The sender's rank in the world and the tag: as asked for and, after a hit, as found. */
     public int source;
 
@@ -118,7 +119,8 @@ public final class FastReceive {
                 || bytes > most) {
             return false;
         }
-        source = from;
+        fragment.endRound();
+source = from;
         tag = found;
         length = bytes;
         try {

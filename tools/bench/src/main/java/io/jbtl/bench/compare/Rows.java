@@ -66,7 +66,8 @@ final class Rows {
             new Row("mpi-barrier", TIME, List.of(0), 1, jbtl("barrier" + MPI), openMpi("barrier", 2)),
             new Row("mpi-pipeline", TIME, WORD, 1, jbtl("pipeline" + MPI), openMpi("pipeline", 2)),
             new Row("mpi-incast-8", TIME, WORD, 1, jbtl("incast" + MPI, 8), openMpi("incast", 8)),
-            new Row("mpi-strided", TIME, List.of(16 << 10), 1, jbtl("strided" + MPI), openMpi("strided", 2)),
+            // Open MPI 5.0 hangs in this one on its uct path.
+new Row("mpi-strided", TIME, List.of(16 << 10), 1, jbtl("strided" + MPI), openMpi("strided", 2, "sm", "ucx")),
             new Row("mpi-two-paths", TIME, WORD, 1, jbtl("two-paths" + MPI, 3), openMpi("two-paths", 3, "sm-and-tcp")),
             collective("allreduce", 2),
             collective("allreduce", 8),
