@@ -42,40 +42,53 @@ public enum PredefinedOp implements Op.Combiner {
             System.arraycopy(left, 0, right, 0, count);
         } else if (this == NO_OP) {
             return;
-        } else if (isLogical()) {
-            each(left, right, count);
-        } else if (right instanceof double[] b) {
-            doubles((double[]) left, b, count);
-        } else if (right instanceof long[] b) {
-            longs((long[]) left, b, count);
-        } else if (right instanceof int[] b) {
-            ints((int[]) left, b, count);
-        } else if (right instanceof float[] b) {
-            floats((float[]) left, b, count);
+        } else if (isVectorized(right)) {
+            combine(left, right, 0, count);
         } else {
             each(left, right, count);
         }
     }
 
-    private void doubles(double[] a, double[] b, int count) {
+    /** Returns whether it commutes, works element by element, and has a loop of its own for such an array. */
+    boolean isVectorized(Object array) {
+        return switch (this) {
+case SUM, PRODUCT, MIN, MAX, AND, OR, XOR -> true;
+default -> false;
+} && (array instanceof double[] || array instanceof long[] || array instanceof int[] || array instanceof float[]);
+    }
+
+    /** Combines a range of arrays for which it {@link #isVectorized}. */
+    void combine(Object left, Object right, int from, int to) {
+        if (right instanceof double[] b) {
+            doubles((double[]) left, b, from, to);
+        } else if (right instanceof long[] b) {
+            longs((long[]) left, b, from, to);
+        } else if (right instanceof int[] b) {
+            ints((int[]) left, b, from, to);
+        } else {
+            floats((float[]) left, (float[]) right, from, to);
+        }
+    }
+
+    private void doubles(double[] a, double[] b, int from, int to) {
         switch (this) {
             case SUM -> {
-                for (int i = 0; i < count; i++) {
+                for (int i = from; i < to; i++) {
                     b[i] = a[i] + b[i];
                 }
             }
             case PRODUCT -> {
-                for (int i = 0; i < count; i++) {
+                for (int i = from; i < to; i++) {
                     b[i] = a[i] * b[i];
                 }
             }
             case MIN -> {
-                for (int i = 0; i < count; i++) {
+                for (int i = from; i < to; i++) {
                     b[i] = Math.min(a[i], b[i]);
                 }
             }
             case MAX -> {
-                for (int i = 0; i < count; i++) {
+                for (int i = from; i < to; i++) {
                     b[i] = Math.max(a[i], b[i]);
                 }
             }
@@ -83,25 +96,25 @@ public enum PredefinedOp implements Op.Combiner {
         }
     }
 
-    private void floats(float[] a, float[] b, int count) {
+    private void floats(float[] a, float[] b, int from, int to) {
         switch (this) {
             case SUM -> {
-                for (int i = 0; i < count; i++) {
+                for (int i = from; i < to; i++) {
                     b[i] = a[i] + b[i];
                 }
             }
             case PRODUCT -> {
-                for (int i = 0; i < count; i++) {
+                for (int i = from; i < to; i++) {
                     b[i] = a[i] * b[i];
                 }
             }
             case MIN -> {
-                for (int i = 0; i < count; i++) {
+                for (int i = from; i < to; i++) {
                     b[i] = Math.min(a[i], b[i]);
                 }
             }
             case MAX -> {
-                for (int i = 0; i < count; i++) {
+                for (int i = from; i < to; i++) {
                     b[i] = Math.max(a[i], b[i]);
                 }
             }
@@ -109,40 +122,40 @@ public enum PredefinedOp implements Op.Combiner {
         }
     }
 
-    private void longs(long[] a, long[] b, int count) {
+    private void longs(long[] a, long[] b, int from, int to) {
         switch (this) {
             case SUM -> {
-                for (int i = 0; i < count; i++) {
+                for (int i = from; i < to; i++) {
                     b[i] = a[i] + b[i];
                 }
             }
             case PRODUCT -> {
-                for (int i = 0; i < count; i++) {
+                for (int i = from; i < to; i++) {
                     b[i] = a[i] * b[i];
                 }
             }
             case MIN -> {
-                for (int i = 0; i < count; i++) {
+                for (int i = from; i < to; i++) {
                     b[i] = Math.min(a[i], b[i]);
                 }
             }
             case MAX -> {
-                for (int i = 0; i < count; i++) {
+                for (int i = from; i < to; i++) {
                     b[i] = Math.max(a[i], b[i]);
                 }
             }
             case AND -> {
-                for (int i = 0; i < count; i++) {
+                for (int i = from; i < to; i++) {
                     b[i] = a[i] & b[i];
                 }
             }
             case OR -> {
-                for (int i = 0; i < count; i++) {
+                for (int i = from; i < to; i++) {
                     b[i] = a[i] | b[i];
                 }
             }
             case XOR -> {
-                for (int i = 0; i < count; i++) {
+                for (int i = from; i < to; i++) {
                     b[i] = a[i] ^ b[i];
                 }
             }
@@ -150,40 +163,40 @@ public enum PredefinedOp implements Op.Combiner {
         }
     }
 
-    private void ints(int[] a, int[] b, int count) {
+    private void ints(int[] a, int[] b, int from, int to) {
         switch (this) {
             case SUM -> {
-                for (int i = 0; i < count; i++) {
+                for (int i = from; i < to; i++) {
                     b[i] = a[i] + b[i];
                 }
             }
             case PRODUCT -> {
-                for (int i = 0; i < count; i++) {
+                for (int i = from; i < to; i++) {
                     b[i] = a[i] * b[i];
                 }
             }
             case MIN -> {
-                for (int i = 0; i < count; i++) {
+                for (int i = from; i < to; i++) {
                     b[i] = Math.min(a[i], b[i]);
                 }
             }
             case MAX -> {
-                for (int i = 0; i < count; i++) {
+                for (int i = from; i < to; i++) {
                     b[i] = Math.max(a[i], b[i]);
                 }
             }
             case AND -> {
-                for (int i = 0; i < count; i++) {
+                for (int i = from; i < to; i++) {
                     b[i] = a[i] & b[i];
                 }
             }
             case OR -> {
-                for (int i = 0; i < count; i++) {
+                for (int i = from; i < to; i++) {
                     b[i] = a[i] | b[i];
                 }
             }
             case XOR -> {
-                for (int i = 0; i < count; i++) {
+                for (int i = from; i < to; i++) {
                     b[i] = a[i] ^ b[i];
                 }
             }

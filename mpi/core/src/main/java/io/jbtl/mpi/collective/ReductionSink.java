@@ -1,5 +1,6 @@
 package io.jbtl.mpi.collective;
 
+import org.jspecify.annotations.Nullable;
 import io.jbtl.mpi.Op;
 import io.jbtl.mpi.datatype.DataSink;
 import io.jbtl.mpi.datatype.ElementType;
@@ -37,6 +38,11 @@ final class ReductionSink implements DataSink {
     private boolean theirsFirst;
     private int filled;
 
+    /** Not null if the message can go straight to the output and be combined there, which saves two copies. */
+    private @Nullable PredefinedOp direct;
+
+    private long arrived;
+
     /** Gets ready for operands of at most {@code bytes}. */
     void prepare(Op op, ElementType type, long bytes) {
         this.op = op;
@@ -67,6 +73,28 @@ final class ReductionSink implements DataSink {
         this.theirsFirst = theirsFirst;
         remaining = bytes;
         filled = 0;
+        arrived = 0;
+        direct = op.combiner() instanceof PredefinedOp builtin && areAligned(builtin) ? builtin : null;
+    }
+
+    /** Returns whether operands and results are at the same indexes of two arrays, which a vectorized loop needs. */
+    private boolean areAligned(PredefinedOp builtin) {
+        Object operands = mine.array();
+        return operands != null
+                && builtin.isVectorized(operands)
+                && mine.type() == left.type()
+                && out.type() == left.type()
+                && out.array() != null
+                && !mine.overlaps(out)
+                && mine.position(mineAt) == out.position(outAt);
+    }
+
+    /** Combines the whole elements among the next bytes, which lie in the output already. */
+    private void combineInOutput(PredefinedOp builtin, long bytes) {
+        int shift = Integer.numberOfTrailingZeros(left.type().bytes());
+        long start = out.position(outAt) + arrived;
+        builtin.combine(Objects.requireNonNull(mine.array()), Objects.requireNonNull(out.array()), (int) (start >> shift), (int) ((start + bytes) >> shift));
+        arrived += bytes;
     }
 
     void forget() {
@@ -76,6 +104,11 @@ final class ReductionSink implements DataSink {
 
     @Override
     public void take(long offset, Fragment from, int at, int length) {
+        if (direct != null) {
+            out.take(outAt + arrived, from, at, length);
+            combineInOutput(direct, length);
+            return;
+        }
         for (int done = 0; done < length; ) {
             int piece = Math.min(length - done, block - filled);
             (theirsFirst ? left : right).take(filled, from, at + done, piece);
@@ -86,6 +119,11 @@ final class ReductionSink implements DataSink {
 
     @Override
     public void take(long offset, TypedBuffer from, long at, long length) {
+        if (direct != null) {
+            out.take(outAt + arrived, from, at, length);
+            combineInOutput(direct, length);
+            return;
+        }
         for (long done = 0; done < length; ) {
             int piece = (int) Math.min(length - done, block - filled);
             (theirsFirst ? left : right).take(filled, from, at + done, piece);
