@@ -23,4 +23,29 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <executions>
+          <!-- Some copies take other paths where the JVM exports Unsafe, as it does under jbtl run. -->
+          <execution>
+            <id>raw-memory</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <includes>
+                <include>DatatypeTest</include>
+                <include>MatchingModelTest</include>
+              </includes>
+              <reportNameSuffix>raw</reportNameSuffix>
+              <argLine>--add-exports=java.base/jdk.internal.misc=ALL-UNNAMED -XX:+UseSerialGC ${jbtl.testJvm}</argLine>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

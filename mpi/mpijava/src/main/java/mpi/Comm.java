@@ -505,8 +505,18 @@ public class Comm {
             throws MPIException {
         PointToPoint from = peers;
         try {
-            if (from != null && buf != null && datatype != null && buf.getClass() == datatype.items.arrayClass && count > 0 && (source | tag) >= 0) {
-                return new Request().activate(this, from.irecv(buf, offset, count, datatype.items.layout, source, tag), datatype.items, null);
+            if (from != null
+                    && buf != null
+                    && datatype != null
+                    && buf.getClass() == datatype.items.arrayClass
+                    && count > 0
+                    && (source | tag) >= 0) {
+                return new Request()
+                        .activate(
+                                this,
+                                from.irecv(buf, offset, count, datatype.items.layout, source, tag),
+                                datatype.items,
+                                null);
             }
             return irecv(new Request(), buf, offset, count, datatype, source, tag);
         } catch (RuntimeException e) {

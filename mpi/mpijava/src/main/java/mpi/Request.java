@@ -105,7 +105,7 @@ public class Request {
     public void Cancel() throws MPIException {
         try {
             cancelling = true;
-CallScratch.fenceOtherThreads();
+            CallScratch.fenceOtherThreads();
             io.jbtl.mpi.Request pending = operation;
             if (pending != null) {
                 pending.cancel();

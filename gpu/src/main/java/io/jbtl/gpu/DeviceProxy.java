@@ -61,7 +61,8 @@ public final class DeviceProxy implements AutoCloseable {
         try {
             rings = new NativeRings(calls, producers, reachable);
         } catch (IllegalStateException e) {
-            throw new IllegalStateException("a proxy takes one DeviceProxy in its life, and needs the tags 210 to 213 for it", e);
+            throw new IllegalStateException(
+                    "a proxy takes one DeviceProxy in its life, and needs the tags 210 to 213 for it", e);
         }
         staging = rings.newBuffer();
     }
@@ -87,9 +88,12 @@ public final class DeviceProxy implements AutoCloseable {
         ProducerMemory.Pointer pointer = producers.toOwn(host.segment());
         if (pointer.address() == 0) {
             host.closeLater();
-            throw new BtlException("the CUDA driver would not pin " + size + " bytes of host memory. See 'ulimit -l', or use allocate");
+            throw new BtlException("the CUDA driver would not pin " + size
+                    + " bytes of host memory. See 'ulimit -l', or use allocate");
         }
-        return add(new ViewEntry.Local(size, host, null), pointer,
+        return add(
+                new ViewEntry.Local(size, host, null),
+                pointer,
                 new RegionName(state.btl().rank(), size, 0, true, host.key()));
     }
 
@@ -209,7 +213,7 @@ public final class DeviceProxy implements AutoCloseable {
         List<BtlException> errors = new ArrayList<>();
         List<Runnable> steps = new ArrayList<>();
         views.forEach(OpenView::refuse);
-views.forEach(view -> steps.add(() -> close(view)));
+        views.forEach(view -> steps.add(() -> close(view)));
         steps.add(rings::stop);
         regions.forEach(region -> steps.add(() -> close(region)));
         steps.add(rings::freeBuffers);

@@ -34,7 +34,7 @@ public final class MemoryView implements AutoCloseable {
     @Override
     public void close() {
         view.refuse();
-proxy.close(view);
+        proxy.close(view);
     }
 
     /** Lists a view's entries, which get the indexes 0, 1 and so on. One thread at a time may use it. */
@@ -70,7 +70,8 @@ proxy.close(view);
         public Builder counters(byte[] key) {
             RegionName name = RegionName.decode(key);
             if (name.size() < Long.BYTES) {
-                throw new IllegalArgumentException("a region of " + name.size() + " bytes is too small for a counter, which has 8");
+                throw new IllegalArgumentException(
+                        "a region of " + name.size() + " bytes is too small for a counter, which has 8");
             } else if (!name.takesAdditions()) {
                 throw new IllegalArgumentException("an addition to that device memory of rank " + name.rank()
                         + " could undo a kernel's write. Have that rank use allocateCounters, or allocateHost");

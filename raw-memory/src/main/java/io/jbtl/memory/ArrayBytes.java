@@ -114,7 +114,10 @@ public final class ArrayBytes {
         Objects.checkFromIndexSize(sourceOffset, length, size(source));
         Objects.checkFromIndexSize(targetOffset, length, size(target));
         if (length == Long.BYTES && hasRuns(target)) { // One word is the commonest small message.
-            RawSegment.UNSAFE.putLong(target, RawSegment.base(target) + targetOffset, RawSegment.UNSAFE.getLong(source, RawSegment.base(source) + sourceOffset));
+            RawSegment.UNSAFE.putLong(
+                    target,
+                    RawSegment.base(target) + targetOffset,
+                    RawSegment.UNSAFE.getLong(source, RawSegment.base(source) + sourceOffset));
             return;
         }
         int shift = shift(source);
@@ -146,7 +149,15 @@ public final class ArrayBytes {
      * Copies {@code count} runs of {@code run} bytes between two different arrays that {@link #hasRuns} allows. In each
      * array a run begins its stride after the last, which may be negative.
      */
-    public static void copyRuns(Object source, long sourceOffset, long sourceStride, Object target, long targetOffset, long targetStride, int run, int count) {
+    public static void copyRuns(
+            Object source,
+            long sourceOffset,
+            long sourceStride,
+            Object target,
+            long targetOffset,
+            long targetStride,
+            int run,
+            int count) {
         long from = checkRuns(source, sourceOffset, sourceStride, run, count);
         long to = checkRuns(target, targetOffset, targetStride, run, count);
         if (run == Long.BYTES) {
@@ -162,7 +173,8 @@ public final class ArrayBytes {
 
     private static long checkRuns(Object array, long offset, long stride, int run, int count) {
         if (!hasRuns(array)) {
-            throw new IllegalArgumentException("cannot copy runs of a " + array.getClass().getSimpleName() + " here");
+            throw new IllegalArgumentException(
+                    "cannot copy runs of a " + array.getClass().getSimpleName() + " here");
         }
         Objects.checkFromIndexSize(Math.addExact(offset, Math.multiplyExact(stride, count - 1)), run, size(array));
         return RawSegment.base(array) + Objects.checkFromIndexSize(offset, run, size(array));

@@ -15,7 +15,7 @@ class RecordingListener implements RingReader.Listener {
     @Override
     public boolean onRecord(int tag, long header, long offset, int length) {
         received.add(tag + " " + header + " " + length);
-return tag != lastOfPoll;
+        return tag != lastOfPoll;
     }
 
     @Override

@@ -38,7 +38,7 @@ class RingThreadsTest {
                     onDamage("record " + count);
                 }
                 count++;
-return count % 7 != 0;
+                return count % 7 != 0;
             }
         };
         RingReader reader = new RingReader(memory, checker);

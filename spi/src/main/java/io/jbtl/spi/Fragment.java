@@ -16,7 +16,7 @@ public final class Fragment {
 
     private final Endpoint endpoint;
 
-boolean endsRound;
+    boolean endsRound;
 
     private final int source;
     private final RawSegment data = new RawSegment();

@@ -63,7 +63,8 @@ final class UctProvider implements Provider {
                         || module.am().name().equals(usable.getFirst().am().name()))
                 .toList();
         List<ModulePlan> built = plan.modules().stream()
-                .filter(module -> module.md().isSelf() || toOthers.stream().anyMatch(other -> other.name().equals(module.name())))
+                .filter(module -> module.md().isSelf()
+                        || toOthers.stream().anyMatch(other -> other.name().equals(module.name())))
                 .toList();
         ControlTimeouts timing = new ControlTimeouts(
                 plan.options().connectionRetryTimeout().toNanos(),
@@ -83,7 +84,11 @@ final class UctProvider implements Provider {
         Stream<RmaDomain> ofModules = modules.stream().map(module -> RmaDomain.of(module.plan(), module.md()));
         Stream<RmaDomain> ofLanes = plan.lanes().stream()
                 .map(lane -> RmaDomain.of(lane, discovery.md(lane.md().name())));
-        registrar = new Registrar(job, Stream.concat(ofModules, ofLanes).toList(), firstCard(), plan.options().maxLanes() > 1);
+        registrar = new Registrar(
+                job,
+                Stream.concat(ofModules, ofLanes).toList(),
+                firstCard(),
+                plan.options().maxLanes() > 1);
         return List.copyOf(modules);
     }
 

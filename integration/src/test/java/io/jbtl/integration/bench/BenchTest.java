@@ -79,6 +79,9 @@ class BenchTest {
         "rate --size 8 --virtual-threads 50, tcp, messages/s",
         "priority --size 8, posix, us",
         "latency --size 8 --level mpi, posix, us",
+        "strided --size 1024 --level mpijava, posix, us",
+        "bcast --size 8, posix, us",
+        "incast --size 8 -n 3, posix, us",
         "team-create --size 0, posix, us",
         "allreduce --size 8, posix, us"
     })

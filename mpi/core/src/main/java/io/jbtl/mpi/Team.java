@@ -237,7 +237,7 @@ public sealed interface Team extends PointToPoint, AutoCloseable permits Communi
      * tells teams apart by their ids too. With {@code mpi_team_cache_agreement=false}, every create of this team but the first
      * sends no message, and is refused while the team is open.
      */
-TeamRequest icreate(int[] ranks, int level, long id);
+    TeamRequest icreate(int[] ranks, int level, long id);
 
     /**
      * Makes a team for each color from 0 up, ordered by key and then by rank, at this team's level. It is collective.

@@ -113,6 +113,37 @@ class DatatypeTest {
         }
     }
 
+    @Test
+    void longVectorsGoBetweenAnyStridesAndLeaveTheGapsAlone() {
+        try (var job = new Jobs.Stepped(Jobs.plain(2).set("btl_memory_eager_limit", 1001), 2)) {
+            for (int seed = 0; seed < 200; seed++) {
+                Random random = new Random(seed);
+                int block = 1 + random.nextInt(5);
+                int count = 1 + random.nextInt(1500);
+                int[] strides = random.ints(2, block, block + 4)
+                        .map(stride -> random.nextBoolean() ? stride : -stride)
+                        .toArray();
+                int origin = 8 * count;
+                int[] from = random.ints(2L * origin + block).toArray();
+                int[] to = new int[from.length];
+                int[] expected = to.clone();
+                for (int i = 0; i < count; i++) {
+                    System.arraycopy(from, origin + i * strides[0], expected, origin + i * strides[1], block);
+                }
+                Span source = Span.of(from, origin, 1, Datatype.INT.vector(count, block, strides[0]));
+                Span target = Span.of(
+                        to, origin, count, Datatype.INT.contiguous(block).resized(0, 4L * strides[1]));
+                if (seed % 3 == 0) {
+                    source.copyTo(target);
+                } else {
+                    job.finish(List.of(
+                            job.world(1).irecv(target, 0, 0), job.world(0).isend(source, 1, 0)));
+                }
+                assertThat(Arrays.mismatch(to, expected)).as("seed %d", seed).isEqualTo(-1);
+            }
+        }
+    }
+
     /** The fragments are of 32 bytes, so they begin and end anywhere in the two types. */
     @Test
     void aMessageGoesFromOneDatatypeIntoAnother() {

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Random;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -192,5 +193,25 @@ class MatchingModelTest {
 
     private static void assertDescribes(Status status, Message m) {
         assertThat(status).hasToString(m.data.length + " bytes from rank " + m.source + " with tag " + m.tag);
+    }
+
+    @Test
+    void aBlockingReceiveTakesWhatHasComeInOrder() {
+        try (var job = new Jobs.Stepped(Jobs.plain(2), 2)) {
+            for (int i = 0; i < 4; i++) {
+                job.world(0).isend(Span.of(new double[] {i, i}, 0, 1 + i % 2), 1, i / 2);
+            }
+            job.settle();
+            Status status = Status.create();
+            double[] into = new double[3];
+            job.world(1).recv(Span.of(into, 1, 2), Team.ANY_SOURCE, 1, status);
+            assertThat(into).containsExactly(0, 2, 0);
+            assertThat(status).hasToString("8 bytes from rank 0 with tag 1");
+            assertThat(job.world(1).recv(Span.of(into), 0, Team.ANY_TAG)).isEqualTo(8);
+            assertThatThrownBy(() -> job.world(1).recv(Span.of(into, 0, 1), 0, 0))
+                    .isInstanceOf(TruncationException.class);
+            assertThat(job.world(1).recv(Span.of(into, 1, 2), 0, Team.ANY_TAG)).isEqualTo(16);
+            assertThat(into).containsExactly(1, 3, 3);
+        }
     }
 }

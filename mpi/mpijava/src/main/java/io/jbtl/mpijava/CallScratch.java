@@ -1,10 +1,10 @@
 package io.jbtl.mpijava;
 
-import java.util.concurrent.atomic.AtomicInteger;
 import io.jbtl.mpi.Request;
 import io.jbtl.mpi.SpanView;
 import io.jbtl.mpi.Status;
 import java.util.Arrays;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** The objects that one thread's calls reuse, so that they allocate nothing. */

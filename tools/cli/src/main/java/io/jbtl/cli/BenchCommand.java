@@ -95,8 +95,7 @@ public final class BenchCommand implements Callable<Integer> {
             default -> MpiApi.NONE;
         };
         String main = api != MpiApi.NONE ? MpjBenchmarks.extractProgram().toString() : BenchRank.class.getName();
-        var program =
-                Program.of(main, request.toArguments(), api, jvmOptions, params);
+        var program = Program.of(main, request.toArguments(), api, jvmOptions, params);
         return Launcher.run(new JobSpec(program, ranks(benchmark, params), /* bind= */ true));
     }
 

@@ -29,7 +29,7 @@ final class InboundRing implements RingReader.Listener {
         } else {
             onDamage("a record has the unknown tag " + tag);
         }
-return port.wantsMore();
+        return port.wantsMore();
     }
 
     /** No other path carries messages beside the ring, so no mark has anything to wait for. */

@@ -98,7 +98,7 @@ public final class LinkReceiver implements RingReader.Listener {
         } else {
             control(tag, header, ringAddress + offset, length);
         }
-return port.wantsMore();
+        return port.wantsMore();
     }
 
     /** Notes where the ring that will call {@link #onRecord} lies. */

@@ -78,7 +78,11 @@ public final class LinkRails implements PendingTransfers.Follower {
                 && rdma.has(BtlFlag.PUT)
                 && !lanes.cardPairs().ours().isEmpty()
                 && (lanes.messages().iface().attr().paths() > 1
- || lanes.cardPairs().theirs().stream().anyMatch(card -> !card.equals(lanes.cards().theirs()) && !lanes.cardPairs().forLaneTo(card, List.of()).isEmpty()));
+                        || lanes.cardPairs().theirs().stream()
+                                .anyMatch(card -> !card.equals(lanes.cards().theirs())
+                                        && !lanes.cardPairs()
+                                                .forLaneTo(card, List.of())
+                                                .isEmpty()));
     }
 
     /** Returns the lane that stripes over the link's first lane and its rails. It is called once. */
@@ -242,8 +246,6 @@ public final class LinkRails implements PendingTransfers.Follower {
     private String transport() {
         return connection.module().plan().am().name();
     }
-
-
 
     void withoutHandlers(Runnable action) {
         connection.withoutHandlers(action);

@@ -183,7 +183,7 @@ final class Rail implements StripedLane.Carrier, PendingTransfers.Origin {
         return Objects.requireNonNull(lane).tryFlush(transfer);
     }
 
-/** Sockets and switches may still hold what this end sent, until the peer has closed its end too. */
+    /** Sockets and switches may still hold what this end sent, until the peer has closed its end too. */
     @Override
     public boolean isSilent() {
         return state == State.CLOSED;

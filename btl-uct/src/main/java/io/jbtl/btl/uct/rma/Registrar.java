@@ -23,7 +23,7 @@ public final class Registrar {
     private static final String PINNING = ". An adapter pins the memory, so see 'ulimit -l'";
 
     private final Job job;
-private final boolean stripes;
+    private final boolean stripes;
     private final List<RmaDomain> domains;
     private final AtomicBoolean warnedOfShortage = new AtomicBoolean();
     private final AtomicBoolean warnedOfPinning = new AtomicBoolean();
@@ -37,7 +37,7 @@ private final boolean stripes;
 
     /** The domains come best first. {@code firstCard} is that of the card which the rank prefers. */
     public Registrar(Job job, List<RmaDomain> domains, String firstCard, boolean stripes) {
-this.stripes = stripes;
+        this.stripes = stripes;
         inUse.add(firstCard);
         this.job = job;
         this.domains = List.copyOf(domains);

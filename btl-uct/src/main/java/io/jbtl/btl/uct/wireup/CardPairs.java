@@ -63,7 +63,8 @@ public final class CardPairs {
             }
         }
         if (pairs.size() > 2) {
-            pairs.subList(1, pairs.size()).sort(Comparator.comparing(pair -> !pair.ours().equals(pair.theirs())));
+            pairs.subList(1, pairs.size())
+                    .sort(Comparator.comparing(pair -> !pair.ours().equals(pair.theirs())));
         }
         return pairs;
     }

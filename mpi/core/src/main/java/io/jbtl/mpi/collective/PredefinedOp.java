@@ -52,9 +52,13 @@ public enum PredefinedOp implements Op.Combiner {
     /** Returns whether it commutes, works element by element, and has a loop of its own for such an array. */
     boolean isVectorized(Object array) {
         return switch (this) {
-case SUM, PRODUCT, MIN, MAX, AND, OR, XOR -> true;
-default -> false;
-} && (array instanceof double[] || array instanceof long[] || array instanceof int[] || array instanceof float[]);
+                    case SUM, PRODUCT, MIN, MAX, AND, OR, XOR -> true;
+                    default -> false;
+                }
+                && (array instanceof double[]
+                        || array instanceof long[]
+                        || array instanceof int[]
+                        || array instanceof float[]);
     }
 
     /** Combines a range of arrays for which it {@link #isVectorized}. */

@@ -1,6 +1,5 @@
 package io.jbtl.mpi.collective;
 
-import org.jspecify.annotations.Nullable;
 import io.jbtl.mpi.Op;
 import io.jbtl.mpi.datatype.DataSink;
 import io.jbtl.mpi.datatype.ElementType;
@@ -9,6 +8,7 @@ import io.jbtl.spi.Fragment;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Combines a message with local operands as it arrives, a block at a time through two arrays that stay in the nearest
@@ -93,7 +93,9 @@ final class ReductionSink implements DataSink {
     private void combineInOutput(PredefinedOp builtin, long bytes) {
         int shift = Integer.numberOfTrailingZeros(left.type().bytes());
         long start = out.position(outAt) + arrived;
-        builtin.combine(Objects.requireNonNull(mine.array()), Objects.requireNonNull(out.array()), (int) (start >> shift), (int) ((start + bytes) >> shift));
+        builtin.combine(
+                Objects.requireNonNull(mine.array()), Objects.requireNonNull(out.array()), (int) (start >> shift), (int)
+                        ((start + bytes) >> shift));
         arrived += bytes;
     }
 

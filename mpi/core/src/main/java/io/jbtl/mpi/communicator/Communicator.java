@@ -383,7 +383,7 @@ public final class Communicator extends PointToPointCalls implements Team {
         try {
             if (own != null && markClosed() && engine.isOpen()) {
                 own.closed = true;
-comm.queues.whenUnused(() -> teams.end(own));
+                comm.queues.whenUnused(() -> teams.end(own));
             }
         } finally {
             exit();

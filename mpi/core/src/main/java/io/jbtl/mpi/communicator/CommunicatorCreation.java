@@ -98,7 +98,8 @@ public final class CommunicatorCreation extends AbstractRequest implements TeamR
                 new RankMap(Arrays.stream(members).map(parent.ranks::worldRank).toArray());
         CommunicatorIdentity identity =
                 new CommunicatorIdentity(ranks.equals(parent.ranks) ? parent.ranks : ranks, level, teamId);
-        if (teams.isPinned(identity) && (teams.awaitsEnd(identity, () -> agree(members)) || adoptedWithNoVote(identity))) {
+        if (teams.isPinned(identity)
+                && (teams.awaitsEnd(identity, () -> agree(members)) || adoptedWithNoVote(identity))) {
             return;
         }
         CommunicatorState reserved = teams.reserve(identity);

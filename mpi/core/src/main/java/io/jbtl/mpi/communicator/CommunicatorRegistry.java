@@ -160,7 +160,7 @@ public final class CommunicatorRegistry {
                     "the team with the id " + identity.id() + " is still open: close it first, or give another id");
         }
         state.dormant = false;
-state.closed = false;
+        state.closed = false;
         return adopt(state, engine.contextIds.open(state.id));
     }
 

@@ -1,9 +1,9 @@
 package io.jbtl.mpi.communicator;
 
-import org.jspecify.annotations.Nullable;
 import io.jbtl.mpi.collective.ScheduleCache;
 import io.jbtl.mpi.p2p.matching.ContextIdTable;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /** The part of a team that is costly to build, and outlasts one life in the cache. */
 final class CommunicatorState {
@@ -26,7 +26,8 @@ final class CommunicatorState {
     boolean closed;
 
     /** A create of a pinned team that waits for those operations. */
-    @Nullable Runnable whenEnded;
+    @Nullable
+    Runnable whenEnded;
 
     CommunicatorState(CommunicatorIdentity identity, ScheduleCache planner, int id, int[] firstKeys, long serial) {
         this.identity = identity;

@@ -50,7 +50,16 @@ enum Convertor {
         long inItem = skip % type.size;
         for (long done = 0; done < length; item += type.extent, inItem = 0) {
             long piece = Math.min(length - done, type.size - inItem);
-            long runs = type.dense && inItem == 0 ? copyRuns(storage, item + type.trueLower, type.size, type.extent, length - done, packed, packedAt + done) : 0;
+            long runs = type.dense && inItem == 0
+                    ? copyRuns(
+                            storage,
+                            item + type.trueLower,
+                            type.size,
+                            type.extent,
+                            length - done,
+                            packed,
+                            packedAt + done)
+                    : 0;
             if (runs != 0) {
                 piece = runs * type.size;
                 item += (runs - 1) * type.extent;
@@ -73,7 +82,14 @@ enum Convertor {
             long blockOrigin = origin + blocks.displacement(block);
             TypeMap type = blocks.type(block);
             long runs = inBlock == 0 && blocks instanceof Blocks.Strided strided && type.isOneRun(strided.blockLength())
-                    ? copyRuns(storage, blockOrigin + type.trueLower, strided.packedStart(1), strided.stride(), length - done, packed, packedAt + done)
+                    ? copyRuns(
+                            storage,
+                            blockOrigin + type.trueLower,
+                            strided.packedStart(1),
+                            strided.stride(),
+                            length - done,
+                            packed,
+                            packedAt + done)
                     : 0;
             if (runs == 0) {
                 copy(storage, type, blockOrigin, inBlock, piece, packed, packedAt + done);
@@ -86,7 +102,8 @@ enum Convertor {
     }
 
     /** Copies whole runs that lie a stride apart, of {@code most} bytes at most, and returns how many; 0 if that would not pay. */
-    private long copyRuns(BufferStorage storage, long at, long run, long stride, long most, Object packed, long packedAt) {
+    private long copyRuns(
+            BufferStorage storage, long at, long run, long stride, long most, Object packed, long packedAt) {
         Object array = storage.array;
         if (run > SHORT_RUN || most < LEAST_GATHERED * run || array == null || !ArrayBytes.hasRuns(array)) {
             return 0;

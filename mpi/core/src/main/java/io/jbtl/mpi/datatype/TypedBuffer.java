@@ -186,11 +186,6 @@ public final class TypedBuffer extends BufferStorage implements Span, DataSink {
                 : null;
     }
 
-    /** Returns the index in {@link #array()} of the first element. */
-    public int arrayIndex() {
-        return (int) (start >> type.shift);
-    }
-
     @Override
     public TypedBuffer slice(long index, long items) {
         Objects.checkFromIndexSize(index, items, count);

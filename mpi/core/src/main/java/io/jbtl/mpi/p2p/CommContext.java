@@ -1,7 +1,6 @@
 package io.jbtl.mpi.p2p;
 
 import io.jbtl.memory.ArrayBytes;
-import java.util.Objects;
 import io.jbtl.memory.RawSegment;
 import io.jbtl.mpi.RevokedException;
 import io.jbtl.mpi.Status;
@@ -18,6 +17,7 @@ import io.jbtl.mpi.progress.ProgressEngine;
 import io.jbtl.mpi.request.MutableStatus;
 import io.jbtl.spi.BtlException;
 import io.jbtl.spi.PeerException;
+import java.util.Objects;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -210,7 +210,8 @@ public final class CommContext {
     }
 
     /** Takes an eager message that has come already, as {@link FastReceive#await} takes one that is yet to come. */
-    private int takeUnexpected(int source, int tag, Object target, boolean toArray, long offset, long least, long most) {
+    private int takeUnexpected(
+            int source, int tag, Object target, boolean toArray, long offset, long least, long most) {
         UnexpectedMessage message = queues.findUnexpected(source, tag);
         if (DiagnosisOptions.MATCHES
                 || (toArray && !RawSegment.UNSAFE_EXPORTED) // The copy would allocate.

@@ -17,7 +17,6 @@ import org.jspecify.annotations.Nullable;
 public final class FastReceive {
     public static final int MISSED = -1;
 
-
     /** The sender's rank in the world and the tag: as asked for and, after a hit, as found. */
     public int source;
 
@@ -120,7 +119,7 @@ public final class FastReceive {
             return false;
         }
         fragment.endRound();
-source = from;
+        source = from;
         tag = found;
         length = bytes;
         try {

@@ -1,12 +1,10 @@
 package io.jbtl.bench.mpi;
 
-import io.jbtl.bench.harness.BadBenchmarkException;
 import io.jbtl.bench.harness.TrialBuffers;
 import io.jbtl.mpi.Span;
 
 /** {@code alltoall}: a part of the size from every rank to every rank. */
 final class MpiAlltoall extends MpiTrial {
-
 
     private final TrialBuffers payload;
     private final Span in;
@@ -15,7 +13,7 @@ final class MpiAlltoall extends MpiTrial {
     MpiAlltoall(MpiSession session, int size) {
         super(session);
         payload = TrialBuffers.forAlltoall(size, world.rank(), world.size());
-in = Span.of(payload.outgoing);
+        in = Span.of(payload.outgoing);
         out = Span.of(payload.incoming);
     }
 

@@ -41,7 +41,8 @@ final class MpjBench implements BenchSession {
         }
         BenchRequest request = BenchRequest.of(MPI.Init(args));
         try (var session = new MpjBench(request)) {
-            BenchRunner.run(BenchCatalog.find(request.test(), request.level(), false), request, session, session::trial);
+            BenchRunner.run(
+                    BenchCatalog.find(request.test(), request.level(), false), request, session, session::trial);
         }
     }
 
@@ -88,7 +89,8 @@ final class MpjBench implements BenchSession {
 
     private static int doubles(int size) {
         if (size % Double.BYTES != 0) {
-            throw new BadBenchmarkException("this test takes doubles, so its size must be a multiple of 8, not " + size + ".");
+            throw new BadBenchmarkException(
+                    "this test takes doubles, so its size must be a multiple of 8, not " + size + ".");
         }
         return size / Double.BYTES;
     }
@@ -103,9 +105,12 @@ final class MpjBench implements BenchSession {
                     core.setAccessible(true);
                     return ((PointToPoint) core.get(world)).route(ranks - 1);
                 }
-                Object device = Class.forName("mpjdev.javampjdev.MPJDev").getField("dev").get(null);
+                Object device = Class.forName("mpjdev.javampjdev.MPJDev")
+                        .getField("dev")
+                        .get(null);
                 return device.getClass().getSimpleName().equals("JbtlDevice")
-                        ? (Route) device.getClass().getMethod("route", int.class).invoke(device, 1)
+                        ? (Route)
+                                device.getClass().getMethod("route", int.class).invoke(device, 1)
                         : null;
             } catch (ReflectiveOperationException e) {
                 throw new LinkageError("cannot ask for the route", e);
@@ -159,7 +164,8 @@ final class MpjBench implements BenchSession {
 
         Windows(int size) {
             // MPJ Express packs each message of a window into direct memory of its own, rounded up to a power of two.
-            if (request.level().equals("mpj") && 4L * WINDOW * size > Runtime.getRuntime().maxMemory()) {
+            if (request.level().equals("mpj")
+                    && 4L * WINDOW * size > Runtime.getRuntime().maxMemory()) {
                 throw new BadBenchmarkException(
                         "a window of " + WINDOW + " messages of " + size + " bytes needs more memory than"
                                 + " the JVM may have. Give it more with -J-Xmx, or use a smaller size.");
@@ -239,7 +245,8 @@ final class MpjBench implements BenchSession {
         private final Datatype type;
 
         Strided(int size) {
-            outgoing = IntStream.rangeClosed(1, 2 * doubles(size)).asDoubleStream().toArray();
+            outgoing =
+                    IntStream.rangeClosed(1, 2 * doubles(size)).asDoubleStream().toArray();
             incoming = new double[outgoing.length];
             type = Datatype.Vector(doubles(size), 1, 2, MPI.DOUBLE);
             type.Commit();
