@@ -53,6 +53,7 @@ class TwoLinksTest {
                         .assertSuccess()
                         .lines())
                 .hasSize(2)
-                .allMatch(line -> line.matches("16 MiB .*: correct.*1 further lanes opened, 0 replaced.*"));
+                .allMatch(line ->
+                        line.matches("16 MiB .*: correct.*over tcp.*link.*1 further lanes opened, 0 replaced.*"));
     }
 }

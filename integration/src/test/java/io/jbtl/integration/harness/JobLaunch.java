@@ -59,7 +59,7 @@ public final class JobLaunch {
         JobLaunch launch = new JobLaunch().options(arguments).env("OMPI_MCA_btl_uct_tcp_devices", "link1,link2");
         launch.wrapper.addAll(List.of(ROOT.resolve("scripts/rigs/on-two-links").toString(), rate));
         launch.mainClass = main.getName();
-        return launch.env("OMPI_MCA_btl_uct_memory_domains", "tcp");
+        return launch;
     }
 
     /** Any other command line, such as {@code jbtl("info", "--json")}. */

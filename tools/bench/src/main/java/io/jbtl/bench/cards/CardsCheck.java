@@ -46,8 +46,9 @@ public final class CardsCheck {
                 (alone ? one : all)[turn / 2] = trial.applyAsDouble(btl);
                 lanes = alone
                         ? lanes
-                        : "%d further lanes opened, %d replaced, %d pairs of cards failed"
+                        : "messages over %s; %d further lanes opened, %d replaced, %d pairs of cards failed"
                                 .formatted(
+                                        btl.context(0).endpoint(1 - btl.rank()).route(),
                                         PeerRegion.count(btl, "lanes_opened"),
                                         PeerRegion.count(btl, "lanes_replaced"),
                                         PeerRegion.count(btl, "card_pairs_failed"));
