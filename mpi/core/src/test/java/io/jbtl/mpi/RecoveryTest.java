@@ -4,10 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.jbtl.spi.BtlException;
+import io.jbtl.spi.Endpoint;
 import io.jbtl.tck.LocalJob;
 import io.jbtl.tck.memory.MemoryComponent;
+import java.util.List;
+import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** What survivors can do once a member has failed. */
@@ -39,6 +43,32 @@ class RecoveryTest {
             assertThat(team.agree(~(1 << team.rank()))).isEqualTo(~0b111111);
             team.shrink().barrier();
         });
+    }
+
+    @Test
+    void aRevocationSpreadsThroughMembersThatWereStillCreatingTheTeam() {
+        for (int seed = 0; seed < 200; seed++) {
+            try (var job = new Jobs.Stepped(Jobs.harsh(6, seed).set("btl_memory_delay_percent", 70), 6)) {
+                List<TeamRequest> requests = IntStream.range(0, 6)
+                        .mapToObj(rank -> job.world(rank).icreate(new int[] {0, 1, 2, 3, 4, 5}, Endpoint.NO_LEVEL))
+                        .toList();
+                Random random = new Random(seed);
+                int first = 0;
+                for (int steps = 0; !requests.get(first).isDone(); steps++) {
+                    assertThat(steps).isLessThan(100_000);
+                    first = random.nextInt(6);
+                    job.mpi(first).progress();
+                }
+                requests.get(first).team().revoke();
+                job.finish(requests);
+                for (int steps = 0; steps < 3000; steps++) {
+                    job.mpi(steps % 6).progress();
+                }
+                assertThat(requests)
+                        .as("seed %d", seed)
+                        .allMatch(request -> request.team().isRevoked());
+            }
+        }
     }
 
     /** The victim dies after a random number of its messages, anywhere in the first agreement or just after. */

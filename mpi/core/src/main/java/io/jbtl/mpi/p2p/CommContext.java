@@ -58,6 +58,9 @@ public final class CommContext {
         this.firstKeys = firstKeys;
         this.keyAdvance = queues.key() - (firstKeys == null ? 0 : firstKeys[rank]);
         queues.members = this;
+        if (queues.revoked) { // The news came while the team was being created, when this rank could not pass it on.
+            spreadRevocation(new RevokedException());
+        }
     }
 
     /** Makes a context that reaches only some members of {@code all}: the remote group of an intercommunicator. */
@@ -341,11 +344,15 @@ public final class CommContext {
     public void revokeTeam() {
         RevokedException cause = new RevokedException();
         if (queues.revoke(cause)) {
-            int size = ranks.size();
-            for (int distance = 1; distance < size; distance <<= 1) {
-                report(MessageHeaders.REVOKE, (rank + distance) % size, CollectiveTags.BLOCKING, cause);
-                report(MessageHeaders.REVOKE, (rank + size - distance) % size, CollectiveTags.BLOCKING, cause);
-            }
+            spreadRevocation(cause);
+        }
+    }
+
+    private void spreadRevocation(RevokedException cause) {
+        int size = ranks.size();
+        for (int distance = 1; distance < size; distance <<= 1) {
+            report(MessageHeaders.REVOKE, (rank + distance) % size, CollectiveTags.BLOCKING, cause);
+            report(MessageHeaders.REVOKE, (rank + size - distance) % size, CollectiveTags.BLOCKING, cause);
         }
     }
 
