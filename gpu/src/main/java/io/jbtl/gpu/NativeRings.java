@@ -80,9 +80,7 @@ final class NativeRings {
     /** Ends every command from now on. */
     void stop() {
         for (NativeRing ring : rings.values()) {
-            if (!state.hasStopped()) {
-                calls.run(ring.thread(), ring::stop);
-            }
+            calls.runUnlessStopped(ring.thread(), ring::stop);
         }
     }
 

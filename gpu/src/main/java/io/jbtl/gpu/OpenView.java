@@ -53,8 +53,8 @@ final class OpenView {
                 if (entry instanceof ViewEntry.Remote remote && !rings.contains(remote.ring())) {
                     calls.run(remote.ring().thread(), () -> remote.ring().attach(id, all));
                     rings.add(remote.ring());
-                    releases.push(
-                            () -> inThreadOf(remote.ring(), () -> remote.ring().detach(id)));
+                    releases.push(() -> calls.runUnlessStopped(
+                            remote.ring().thread(), () -> remote.ring().detach(id)));
                 }
             }
         } catch (RuntimeException e) {
@@ -78,7 +78,7 @@ final class OpenView {
             return ProducerMemory.Pointer.NONE;
         }
         RemoteRegion remote = calls.call(ring.thread(), () -> ring.endpoint().unpack(name.hostKey()));
-        releases.push(() -> inThreadOf(ring, remote::close));
+        releases.push(() -> calls.runUnlessStopped(ring.thread(), remote::close));
         entries.add(new ViewEntry.Remote(remote.size(), ring, remote, 0, wanted.counters));
         ProducerMemory.Pointer pointer =
                 calls.awaitPeer(ring.thread(), "rank " + ring.rank() + " did not grant a region", () -> {
@@ -92,12 +92,6 @@ final class OpenView {
                 });
         releases.push(pointer.release());
         return pointer;
-    }
-
-    private void inThreadOf(NativeRing ring, Runnable step) {
-        if (!calls.state().hasStopped()) {
-            calls.run(ring.thread(), step);
-        }
     }
 
     /** Makes the producers' calls on it end. It needs no lock, since the lock's holder may be waiting for those producers. */

@@ -50,6 +50,13 @@ record ProxyCalls(ProxyState state) {
         });
     }
 
+    /** As {@link #run}, for a release, which a proxy that has stopped no longer needs. */
+    void runUnlessStopped(ProxyThread thread, Runnable step) {
+        if (!state.hasStopped()) {
+            run(thread, step);
+        }
+    }
+
     /** As {@link #repeat}, for something that a peer must answer. Its failure or the drain timeout ends the wait. */
     <T> T awaitPeer(ProxyThread thread, String what, Supplier<Optional<T>> step) {
         long start = System.nanoTime();

@@ -167,14 +167,8 @@ final class ProducerChecks {
                 .isEqualTo(4);
 
         openOnHost();
-        if (world.rank() == 1) {
-            view.close();
-            in.close();
-        }
-        world.barrier();
+        signalAClosedTarget();
         if (world.rank() == 0) {
-            assertThat(call("run", SIGNAL, OUT, 0, PEER_IN, 0, 8, PEER_COUNTS, 0, 1))
-                    .isEqualTo(FAILED);
             assertThat(add(PEER_COUNTS, 8)).isEqualTo(OK);
         }
         world.barrier();
@@ -273,6 +267,16 @@ final class ProducerChecks {
     }
 
     private void checkAClosedTarget(long signals) {
+        signalAClosedTarget();
+        if (world.rank() == 0) {
+            view.close();
+        }
+        world.barrier();
+        assertThat(count()).isEqualTo(world.rank() * signals);
+    }
+
+    /** Rank 1 closes its region, and rank 0 finds that a put with signal to it fails. */
+    private void signalAClosedTarget() {
         if (world.rank() == 1) {
             view.close();
             in.close();
@@ -281,9 +285,6 @@ final class ProducerChecks {
         if (world.rank() == 0) {
             assertThat(call("run", SIGNAL, OUT, 0, PEER_IN, 0, 8, PEER_COUNTS, 0, 1))
                     .isEqualTo(FAILED);
-            view.close();
         }
-        world.barrier();
-        assertThat(count()).isEqualTo(world.rank() * signals);
     }
 }

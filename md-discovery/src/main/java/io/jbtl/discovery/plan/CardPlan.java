@@ -6,5 +6,4 @@ package io.jbtl.discovery.plan;
  * @param numaNode {@link Placement#NO_NODE} if it is unknown, or was not needed
  * @param reason why it has its place among the rank's cards
  */
-public record CardPlan(
-        String domain, String transport, String device, long bytesPerSecond, int numaNode, String reason) {}
+public record CardPlan(String domain, String transport, String device, int numaNode, String reason) {}

@@ -29,13 +29,7 @@ final class CardRanking {
 
     private record Port(ModulePlan module, TlPlan.Device device, Merit merit) {
         CardPlan plan(int node, String reason) {
-            return new CardPlan(
-                    module.name(),
-                    module.am().name(),
-                    device.name(),
-                    device.iface().bytesPerSecond(),
-                    node,
-                    reason);
+            return new CardPlan(module.name(), module.am().name(), device.name(), node, reason);
         }
     }
 

@@ -39,9 +39,7 @@ public record LaneChooser(
         }
         RegionGrant grant = RegionGrant.decode(bytes);
         List<Candidate> candidates = lanes.stream()
-                .flatMap(lane -> grant.offerOf(lane.peerDomain).stream()
-                        .filter(offer ->
-                                (offer.key().length == 0) == (lane.domain.info().rkeySize() == 0))
+                .flatMap(lane -> lane.offerIn(grant).stream()
                         .map(offer -> new Candidate(lane, offer, offer.operations() & allowed(lane.domain.rdma()))))
                 .filter(candidate -> candidate.operations != 0 && candidate.lane.mayAccess(grant.pid()))
                 .sorted(Comparator.comparingInt(candidate -> -candidate.merit(grant)))

@@ -40,8 +40,8 @@ final class RegionKeys {
     }
 
     private Key unpack(RmaLane lane) {
-        RegionGrant.Offer offer = grant.offerOf(lane.peerDomain).orElse(null);
-        if (offer == null || (offer.key().length == 0) != (lane.domain.info().rkeySize() == 0)) {
+        RegionGrant.Offer offer = lane.offerIn(grant).orElse(null);
+        if (offer == null) {
             return new Key(lane, 0, null);
         }
         try {

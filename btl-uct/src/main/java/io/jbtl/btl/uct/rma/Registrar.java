@@ -7,7 +7,6 @@ import io.jbtl.spi.provider.Job;
 import io.jbtl.spi.provider.Memory;
 import io.jbtl.uct.RawMemory;
 import io.jbtl.uct.UctException;
-import io.jbtl.uct.UctMd;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
@@ -94,8 +93,8 @@ public final class Registrar {
         try {
             // Pinning takes time on each adapter, so one that is not in use waits for the first operation that needs
             // it.
-            for (RmaDomain domain : reaching()) {
-                if (!domain.info().isVerbs() || inUse.contains(domain.name())) {
+            for (RmaDomain domain : domains) {
+                if (takesRegions(domain) && (!domain.info().isVerbs() || inUse.contains(domain.name()))) {
                     registration.in(domain);
                 }
             }
@@ -107,35 +106,29 @@ public final class Registrar {
     }
 
     /** A send in place needs a handle too, where the domain has no one-sided operations. */
-    private List<RmaDomain> reaching() {
-        return domains.stream()
-                .filter(domain -> domain.hasNativeOperations() || domain.info().has(MdInfo.Capability.NEED_MEMH))
-                .filter(RmaDomain::reachesForeignMemory)
-                .toList();
+    private static boolean takesRegions(RmaDomain domain) {
+        return (domain.hasNativeOperations() || domain.info().has(MdInfo.Capability.NEED_MEMH))
+                && domain.reachesForeignMemory();
     }
 
     /** Registers a region with a further domain, and returns null if that cannot be done. */
-    Registration.@Nullable Part tryAdd(Registration registration, UctMd md) {
-        for (RmaDomain domain : reaching()) {
-            if (domain.md().equals(md)) {
-                try {
-                    return registration.in(domain);
-                } catch (UctException e) {
-                    if (!warnedOfPinning.getAndSet(true)) {
-                        job.warn(e.getMessage() + PINNING + ". Such regions do without that adapter");
-                    }
-                }
+    Registration.@Nullable Part tryAdd(Registration registration, RmaDomain domain) {
+        try {
+            return takesRegions(domain) ? registration.in(domain) : null;
+        } catch (UctException e) {
+            if (!warnedOfPinning.getAndSet(true)) {
+                job.warn(e.getMessage() + PINNING + ". Such regions do without that adapter");
             }
+            return null;
         }
-        return null;
     }
 
     /** Returns what a peer needs to reach a region: through the cards in use, and through all if it may be striped. */
     byte[] grant(Registration registration) {
         boolean striped = stripes && registration.segment().byteSize() >= StripedLane.LEAST_REGION;
-        for (RmaDomain domain : reaching()) {
+        for (RmaDomain domain : domains) {
             if (striped || inUse.contains(domain.name())) {
-                tryAdd(registration, domain.md());
+                tryAdd(registration, domain);
             }
         }
         return grant(registration.segment(), registration.parts());

@@ -77,7 +77,7 @@ public final class Registration implements Memory {
         if (!domain.info().isVerbs()) {
             return 0;
         }
-        Part added = registration.registrar.tryAdd(registration, domain.md());
+        Part added = registration.registrar.tryAdd(registration, domain);
         return added == null ? REFUSED : added.memory.memh();
     }
 

@@ -13,6 +13,7 @@ import io.jbtl.uct.UctIfaceAttr;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Optional;
 import java.util.Set;
 
 /** Posts one-sided operations on one UCT endpoint, each in the best form that its TL has. */
@@ -23,7 +24,7 @@ public final class RmaLane implements Lane {
     private static final Set<String> ORDERED_COMPONENTS = Set.of("tcp", "cma", "posix", "sysv", "self");
 
     final RmaDomain domain;
-    final String peerDomain;
+    private final String peerDomain;
     final Route route;
 
     private final UctEp ep;
@@ -105,6 +106,12 @@ public final class RmaLane implements Lane {
             }
         }
         return true;
+    }
+
+    /** Returns what a grant offers on this lane, if its key is of the kind that the lane's domain takes. */
+    Optional<RegionGrant.Offer> offerIn(RegionGrant grant) {
+        return grant.offerOf(peerDomain)
+                .filter(offer -> (offer.key().length == 0) == (domain.info().rkeySize() == 0));
     }
 
     /** Returns the longest piece up to which every length has a form. */

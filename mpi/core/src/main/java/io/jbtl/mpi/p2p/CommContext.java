@@ -215,10 +215,12 @@ public final class CommContext {
     /** Takes an eager message that has come already, as {@link FastReceive#await} takes one that is yet to come. */
     private int takeUnexpected(
             int source, int tag, Object target, boolean toArray, long offset, long least, long most) {
+        // Without Unsafe, the copy to an array would allocate.
+        if (DiagnosisOptions.MATCHES || (toArray && !RawSegment.UNSAFE_EXPORTED)) {
+            return FastReceive.MISSED;
+        }
         UnexpectedMessage message = queues.findUnexpected(source, tag);
-        if (DiagnosisOptions.MATCHES
-                || (toArray && !RawSegment.UNSAFE_EXPORTED) // The copy would allocate.
-                || message == null
+        if (message == null
                 || message.kind != MessageHeaders.EAGER
                 || message.failure != null
                 || message.length < least
