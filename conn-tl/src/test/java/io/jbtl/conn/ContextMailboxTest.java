@@ -36,8 +36,12 @@ class ContextMailboxTest {
 
     private static int helpsInSixtyTicks(int roundsPerTick, int heldPerTick) {
         Application application = new Application();
-        ContextMailbox mailbox = new ContextMailbox(new ControlPlane(
-                new Job("job", 0, 1, 1, true, 0), 0, new MemoryTransport(0, Map.of()), ControlPlaneTest.TIMEOUTS));
+        ContextMailbox mailbox = new ContextMailbox(new ServiceThread(
+                        new Job("job", 0, 1, 1, true, 0),
+                        0,
+                        new MemoryTransport(0, Map.of()),
+                        ControlPlaneTest.TIMEOUTS)
+                .joinFirst());
         mailbox.setOwner(application);
         mailbox.endAttending(true);
         long start = System.nanoTime();

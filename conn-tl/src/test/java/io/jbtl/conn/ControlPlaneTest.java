@@ -49,7 +49,7 @@ class ControlPlaneTest {
     private ControlPlane plane(int rank, long token) {
         MemoryTransport transport = new MemoryTransport(rank, job);
         job.put(transport.rank(), transport);
-        return new ControlPlane(new Job("job", rank, 2, 2, true, 0), token, transport, TIMEOUTS);
+        return new ServiceThread(new Job("job", rank, 2, 2, true, 0), token, transport, TIMEOUTS).joinFirst();
     }
 
     private void aMessageAndAGoodbyeReach(Heard heard) throws InterruptedException {
@@ -113,6 +113,49 @@ class ControlPlaneTest {
             }
             assertThat(one.refused()).isPositive();
             assertThat(insider.events).isEmpty();
+        }
+    }
+
+    @Test
+    void ranksOfOneServiceThreadGetTheirOwnMessagesAndCloseOneByOne() throws InterruptedException {
+        var alone = new MemoryTransport(0, job) {
+            @Override
+            public long tokenOf(int peer) {
+                return token(1);
+            }
+        };
+        var shared = new MemoryTransport(1, job);
+        job.putAll(Map.of(0, alone, 1, shared, 2, shared, 3, shared));
+        var service = new ServiceThread(new Job("job", 1, 4, 4, true, 0), MemoryTransport.token(1), shared, TIMEOUTS);
+        Heard atZero = new Heard();
+        Heard atOne = new Heard();
+        Heard atTwo = new Heard();
+        try (ControlPlane zero = new ServiceThread(
+                        new Job("job", 0, 4, 4, true, 0), MemoryTransport.token(0), alone, TIMEOUTS)
+                .joinFirst()) {
+            try (ControlPlane one = service.joinFirst()) {
+                ControlPlane two = service.tryJoin(new Job("job", 2, 4, 4, true, 0));
+                ControlPlane three = service.tryJoin(new Job("job", 3, 4, 4, true, 0));
+                one.start(atOne);
+                two.start(atTwo);
+                three.close();
+                zero.start(atZero);
+                zero.send(2, MESSAGE);
+                assertThat(atTwo.events.poll(20, SECONDS)).isEqualTo(MESSAGE);
+                two.close();
+                assertThat(atZero.events.poll(20, SECONDS)).isEqualTo(2);
+
+                // Rank 3 closed before anybody could be told, so the service thread answers for it.
+                zero.send(3, MESSAGE);
+                assertThat(atZero.events.poll(20, SECONDS)).isEqualTo(3);
+                assertThat(zero.exit(3).inOrder()).isTrue();
+                assertThat(zero.exit(1)).isNull();
+                assertThat(atOne.events).isEmpty();
+                zero.send(1, MESSAGE);
+                assertThat(atOne.events.poll(20, SECONDS)).isEqualTo(MESSAGE);
+            }
+            assertThat(atZero.events.poll(20, SECONDS)).isEqualTo(1);
+            assertThat(atZero.events).isEmpty();
         }
     }
 }

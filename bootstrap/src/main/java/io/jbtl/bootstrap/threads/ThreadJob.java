@@ -9,6 +9,8 @@ import io.jbtl.spi.provider.Bootstrap;
 import io.jbtl.spi.provider.Modex;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
@@ -138,15 +140,22 @@ public final class ThreadJob {
         }
         Modex processes = launched.exchange(
                 FORMAT.writer().list(own, (entry, out) -> out.bytes(entry)).finish(), timeout);
+        // Each of this process's ranks may ask for each of another's, and one reading serves them all.
+        Map<Integer, List<byte[]>> read = new ConcurrentHashMap<>();
         return rank -> {
             int theirs = layout.processOf(rank);
-            FrameReader in = FORMAT.reader(processes.get(theirs), rank);
-            List<byte[]> entries = in.list(FrameReader::bytes);
-            if (entries.size() != layout.countOf(theirs)) {
-                throw in.damaged("it has " + entries.size() + " ranks, not " + layout.countOf(theirs));
-            }
-            return entries.get(rank - layout.firstOf(theirs));
+            List<byte[]> entries = read.computeIfAbsent(theirs, _ -> entriesOf(theirs, processes.get(theirs)));
+            return entries.get(rank - layout.firstOf(theirs)).clone();
         };
+    }
+
+    private List<byte[]> entriesOf(int theirs, byte[] published) {
+        FrameReader in = FORMAT.reader(published, layout.firstOf(theirs));
+        List<byte[]> entries = in.list(FrameReader::bytes);
+        if (entries.size() != layout.countOf(theirs)) {
+            throw in.damaged("it has " + entries.size() + " ranks, not " + layout.countOf(theirs));
+        }
+        return entries;
     }
 
     private final class ThreadBootstrap implements Bootstrap {

@@ -9,6 +9,7 @@ import io.jbtl.btl.nio.shm.SharedFolder;
 import io.jbtl.conn.ControlDispatcher;
 import io.jbtl.conn.ControlPlane;
 import io.jbtl.conn.PeerDirectory;
+import io.jbtl.conn.ServiceThread;
 import io.jbtl.conn.socket.Sockets;
 import io.jbtl.conn.stream.TlsIdentity;
 import io.jbtl.conn.wireup.LinkKey;
@@ -71,7 +72,7 @@ final class NioProvider implements Provider {
             var own = new NioModexEntry(ThreadLocalRandom.current().nextLong(), opened.contact(), ownSm, ownTcp);
             var state = new NioState(job, plan, own, directory, folder, uniform);
             var transport = new NioTransport(state, opened, expected);
-            var plane = new ControlPlane(job, own.token(), transport, plan.timeouts());
+            var plane = new ServiceThread(job, own.token(), transport, plan.timeouts()).joinFirst();
             List<NioModule> modules = new ArrayList<>();
             if (sm != null) {
                 modules.add(new NioModule(state, plane, transport, NioModule.SM));

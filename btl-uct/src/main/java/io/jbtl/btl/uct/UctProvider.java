@@ -1,32 +1,21 @@
 package io.jbtl.btl.uct;
 
-import io.jbtl.btl.uct.control.StandingIfacePlanner;
-import io.jbtl.btl.uct.control.StandingIfaceSpec;
 import io.jbtl.btl.uct.control.StandingIfaces;
-import io.jbtl.btl.uct.control.UctConnectionTransport;
+import io.jbtl.btl.uct.control.UctControl;
 import io.jbtl.btl.uct.modex.Card;
 import io.jbtl.btl.uct.modex.UctModexEntry;
 import io.jbtl.btl.uct.progress.ContextWorker;
 import io.jbtl.btl.uct.rma.Registrar;
 import io.jbtl.btl.uct.rma.RmaDomain;
 import io.jbtl.conn.ControlDispatcher;
-import io.jbtl.conn.ControlPlane;
-import io.jbtl.conn.PeerDirectory;
-import io.jbtl.conn.device.Device;
-import io.jbtl.conn.device.DeviceChoice;
-import io.jbtl.conn.socket.Sockets;
-import io.jbtl.conn.transport.ControlTimeouts;
 import io.jbtl.conn.wireup.LinkKey;
 import io.jbtl.discovery.Discovery;
 import io.jbtl.discovery.inventory.Placement;
-import io.jbtl.discovery.params.UctParams;
 import io.jbtl.discovery.plan.CardPlan;
 import io.jbtl.discovery.plan.ModulePlan;
 import io.jbtl.discovery.plan.Plan;
-import io.jbtl.params.NameList;
 import io.jbtl.params.Params;
 import io.jbtl.ring.RingHabits;
-import io.jbtl.spi.BtlException;
 import io.jbtl.spi.provider.BtlModule;
 import io.jbtl.spi.provider.Inbox;
 import io.jbtl.spi.provider.Job;
@@ -35,7 +24,6 @@ import io.jbtl.spi.provider.Modex;
 import io.jbtl.spi.provider.Provider;
 import io.jbtl.spi.provider.Worker;
 import io.jbtl.uct.ThreadAffinity;
-import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
@@ -81,32 +69,19 @@ final class UctProvider implements Provider {
                 .filter(module -> module.md().isSelf()
                         || toOthers.stream().anyMatch(other -> other.name().equals(module.name())))
                 .toList();
-        ControlTimeouts timing =
-                ControlTimeouts.of(plan.options().connectionRetryTimeout(), params, UctParams.PEER_TIMEOUT);
-        PeerDirectory<UctModexEntry> peers = new PeerDirectory<>("uct", UctModexEntry::decode);
-        List<StandingIfaceSpec> specs = StandingIfacePlanner.of(discovery, toOthers);
-        NameList wiring = StandingIfacePlanner.needConnection(plan, toOthers)
-                ? plan.options().connectionDomains()
-                : NameList.parse("none");
-        // A peer that cannot see this process in /proc asks this kernel through a socket whether the rank lives.
-        boolean outOfSight = !uniform && specs.stream().anyMatch(spec -> !spec.sameMachine());
-        Sockets sockets = wiring.includes(Sockets.TCP) || outOfSight ? openSockets() : null;
-        UctConnectionTransport transport =
-                UctBtlComponent.translating(() -> new UctConnectionTransport(job, specs, sockets, wiring, peers));
-        ControlPlane plane =
-                new ControlPlane(job, transport.ifaces().controlAddress().token(), transport, timing);
+        UctControl control = UctControl.join(job, params, discovery, toOthers, uniform);
         shared = new ProviderState(
                 job,
                 discovery,
-                plane,
-                transport.ifaces(),
-                peers,
-                modexEntry(transport.ifaces(), built),
+                control.plane(),
+                control.ifaces(),
+                control.peers(),
+                modexEntry(control.ifaces(), built),
                 RingHabits.of(params));
         for (ModulePlan module : built) {
             modules.add(new UctModule(shared, modules.size(), module));
         }
-        dispatcher = new ControlDispatcher(plane, contexts, this::modulesMatch);
+        dispatcher = new ControlDispatcher(control.plane(), contexts, this::modulesMatch);
         Stream<RmaDomain> ofModules = modules.stream().map(module -> RmaDomain.of(module.plan(), module.md()));
         Stream<RmaDomain> ofLanes = plan.lanes().stream()
                 .map(lane -> RmaDomain.of(lane, discovery.md(lane.md().name())));
@@ -116,21 +91,6 @@ final class UctProvider implements Provider {
                 firstCard(),
                 plan.options().maxLanes() > 1);
         return List.copyOf(modules);
-    }
-
-    private Sockets openSockets() {
-        List<Device> devices = DeviceChoice.choose(params, Device.all(), job.oneMachine());
-        Sockets sockets = null;
-        try {
-            sockets = new Sockets(job, null, (stream, _) -> stream.close());
-            sockets.listen(devices);
-            return sockets;
-        } catch (IOException e) {
-            if (sockets != null) {
-                sockets.close();
-            }
-            throw new BtlException("uct cannot open its TCP channel: " + e + ". See btl_nio_tcp_devices", e);
-        }
     }
 
     private String firstCard() {
@@ -165,6 +125,7 @@ final class UctProvider implements Provider {
 
     @Override
     public void start(Modex addresses) {
+        UctControl.endJoining(params);
         shared().directory().start(addresses);
         shared().plane().start(dispatcher());
     }
@@ -218,6 +179,7 @@ final class UctProvider implements Provider {
 
     @Override
     public void close() {
+        UctControl.endJoining(params);
         // If the plane's thread will not stop, this throws, and the domains under it stay open.
         Optional.ofNullable(shared).ifPresent(open -> open.plane().close());
         discovery.close();

@@ -15,8 +15,8 @@ import java.util.List;
  * Until then, a channel that crosses a network is dialled again when it breaks.
  */
 final class PeerDialer {
-    /** Beyond this a channel's oldest message is dropped: every message that matters is resent. */
-    private static final int MAX_QUEUED = 256;
+    /** Beyond this a channel's oldest message is dropped: every message that matters is resent. Two JVMs of 64 ranks have this many links. */
+    private static final int MAX_QUEUED = 4096;
 
     private static final long NEXT_DEVICE_NANOS = 250_000_000;
 
@@ -58,7 +58,12 @@ final class PeerDialer {
                 attempt.queue.remove();
             }
             var copy = new ControlDatagram(
-                    datagram.rank(), attempt.number, datagram.heard(), datagram.kind(), datagram.message());
+                    datagram.from(),
+                    datagram.to(),
+                    attempt.number,
+                    datagram.heard(),
+                    datagram.kind(),
+                    datagram.message());
             attempt.queue.add(copy.encode(token));
         }
     }

@@ -6,4 +6,6 @@ package io.jbtl.conn.liveness;
  * @param inOrder whether it said goodbye
  * @param reason completes "rank N failed: "
  */
-public record PeerExit(boolean inOrder, String reason) {}
+public record PeerExit(boolean inOrder, String reason) {
+    public static final PeerExit CLOSED = new PeerExit(true, "it closed");
+}

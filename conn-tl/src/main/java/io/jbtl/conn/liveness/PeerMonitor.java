@@ -8,7 +8,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Exchanges control messages with one peer, pings it when it is quiet, and decides when it has gone.
+ * Exchanges control messages with one peer's service thread, pings it when it is quiet, and decides when it has gone. Either
+ * service thread may serve several ranks, and is named here by any one of them.
  *
  * <p>A JVM that is paused, or a process that is stopped, answers no ping. So silence alone counts as death only under a timeout that
  * the user has set. Otherwise the peer's kernel is asked, and the peer counts as alive while that vouches for it.
@@ -61,10 +62,6 @@ public final class PeerMonitor {
         lastProcessCheck = now;
     }
 
-    public int rank() {
-        return rank;
-    }
-
     /** Adds or removes a link that needs to know whether the peer lives. Silence counts only while there is one. */
     public void watch(int change, long now) {
         if (watchers == 0) {
@@ -74,12 +71,17 @@ public final class PeerMonitor {
     }
 
     /** Queues a message for the next {@link #tick}. */
-    public void send(LinkMessage message) {
-        send(ControlDatagram.LINK, message);
+    public void send(int from, int to, LinkMessage message) {
+        dialer.send(new ControlDatagram(from, to, 0, heardChannel, ControlDatagram.LINK, message));
     }
 
-    private void send(int kind, @Nullable LinkMessage message) {
-        dialer.send(new ControlDatagram(ownRank, 0, heardChannel, kind, message));
+    /** Queues the news that a rank of this process has closed, while others go on. */
+    public void sayClosed(int closed) {
+        send(closed, ControlDatagram.CLOSED);
+    }
+
+    private void send(int from, int kind) {
+        dialer.send(new ControlDatagram(from, rank, 0, heardChannel, kind, null));
     }
 
     /** Notes a datagram of the peer's that arrived on one of the transport's ports. */
@@ -92,9 +94,9 @@ public final class PeerMonitor {
         dialer.settleOn(datagram.heard());
         domain = dialer.domain();
         if (datagram.kind() == ControlDatagram.PING) {
-            send(ControlDatagram.PONG, null);
+            send(ownRank, ControlDatagram.PONG);
         } else if (datagram.kind() == ControlDatagram.GOODBYE) {
-            end(new PeerExit(true, "it closed"));
+            end(PeerExit.CLOSED);
         }
     }
 
@@ -132,7 +134,7 @@ public final class PeerMonitor {
 
     private void ping(long now) {
         lastPing = now;
-        send(ControlDatagram.PING, null);
+        send(ownRank, ControlDatagram.PING);
     }
 
     private @Nullable String signOfDeath(long now) {
@@ -185,9 +187,9 @@ public final class PeerMonitor {
         return exit == null && (suspicion != null || dialer.hasQueued());
     }
 
-    /** Queues the last message, which tells the peer that this rank has closed in order. */
+    /** Queues the last message, which tells the peer that all our ranks have closed in order. */
     public void sayGoodbye() {
-        send(ControlDatagram.GOODBYE, null);
+        send(ownRank, ControlDatagram.GOODBYE);
     }
 
     /** Sends what is left, and returns whether all has been flushed and the channels closed. */

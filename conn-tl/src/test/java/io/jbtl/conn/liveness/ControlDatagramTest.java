@@ -27,7 +27,7 @@ class ControlDatagramTest {
             of(ControlDatagram.LINK, new LinkMessage.Hello(KEY, 1, 2, new byte[] {1, 2})));
 
     private static ControlDatagram of(int kind, LinkMessage message) {
-        return new ControlDatagram(RANKS - 1, 1, ControlDatagram.UNHEARD, kind, message);
+        return new ControlDatagram(RANKS - 1, 0, 1, ControlDatagram.UNHEARD, kind, message);
     }
 
     @Test
@@ -59,7 +59,8 @@ class ControlDatagramTest {
             ByteBuffer.wrap(bytes).putInt(bytes.length - 4, (int) crc.getValue());
             try {
                 ControlDatagram datagram = ControlDatagram.decode(bytes, TOKEN, RANKS);
-                assertThat(datagram.rank()).isBetween(0, RANKS - 1);
+                assertThat(datagram.from()).isBetween(0, RANKS - 1);
+                assertThat(datagram.to()).isBetween(0, RANKS - 1);
                 assertThat(datagram.encode(TOKEN)).isEqualTo(bytes);
             } catch (BtlException e) {
                 assertThat(e).hasMessageContaining("wire-up message");

@@ -136,7 +136,7 @@ class HandshakeSimulationTest {
             for (int round = 0; !a.monitor.tryClose(now); round++) {
                 assertThat(round).isLessThan(100);
             }
-            a.monitor.send(new LinkMessage.Reset(new LinkKey(0, 0, 0, 0, 0)));
+            a.monitor.send(0, 1, new LinkMessage.Reset(new LinkKey(0, 0, 0, 0, 0)));
             a.monitor.tick(now);
             b.step(now);
             assertThat(a.channels).allMatch(channel -> !channel.connected && !channel.closedUnflushed);

@@ -112,7 +112,7 @@ final class SimulatedRank {
 
         @Override
         public void sendHello(int stage, boolean resend) {
-            monitor.send(new Hello(new LinkKey(0, 0, 0, 0, level), 0, stage, new byte[0]));
+            monitor.send(rank, 1 - rank, new Hello(new LinkKey(0, 0, 0, 0, level), 0, stage, new byte[0]));
         }
 
         @Override

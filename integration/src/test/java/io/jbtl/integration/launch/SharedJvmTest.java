@@ -238,4 +238,21 @@ class SharedJvmTest {
                 folder, Command.jbtl(), List.of(command.split(" ", -1)), "--ranks-per-jvm", count, program("sum"));
         assertThat(job.run().failed(2)).contains("--ranks-per-jvm");
     }
+
+    @Test
+    void theRanksOfAJvmHaveOneServiceThread() throws Exception {
+        Path source = Files.writeString(folder.resolve("Threads.java"), """
+            import mpi.MPI;
+
+            void main(String[] args) {
+                MPI.Init(args);
+                MPI.COMM_WORLD.Barrier();
+                IO.println(Thread.getAllStackTraces().keySet().stream().filter(each -> each.getName().startsWith("jbtl-service")).count());
+                MPI.COMM_WORLD.Barrier();
+                MPI.Finalize();
+            }
+            """);
+        var job = new Command(folder, Command.jbtl(), "run", "-n", 6, "--ranks-per-jvm", 3, source);
+        assertThat(job.run().succeeded().lines()).hasSize(6).containsOnly("1");
+    }
 }

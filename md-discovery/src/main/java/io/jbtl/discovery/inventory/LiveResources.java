@@ -32,11 +32,9 @@ public final class LiveResources implements UctResources, AutoCloseable {
     private final List<String> failures = new ArrayList<>();
 
     private final int localRanks;
-    private final Placement placement;
 
     /** {@code localRanks} share this machine. */
-    public LiveResources(int localRanks, Placement placement) {
-        this.placement = placement;
+    public LiveResources(int localRanks) {
         this.localRanks = localRanks;
         for (UctComponent component : UctComponent.list()) {
             if (ACCELERATORS.stream().anyMatch(component.name()::startsWith)) {
@@ -104,11 +102,6 @@ public final class LiveResources implements UctResources, AutoCloseable {
                         folder.getUsableSpace(),
                         localRanks,
                         handle("posix").queueBytes());
-    }
-
-    @Override
-    public Placement placement() {
-        return placement;
     }
 
     private static List<String> key(String domain, TlInfo tl) {

@@ -16,6 +16,7 @@ import io.jbtl.params.Setting;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -60,6 +61,20 @@ public final class Planner {
         return new Planner(resources, params, oneMachine).plan(resources instanceof UctResources.Recorded);
     }
 
+    /** Plans once, for ranks that share a process. The result gives each its plan, which differs only in the order of the cards. */
+    public static Function<Placement, Plan> planForProcess(UctResources resources, Params params, boolean oneMachine) {
+        var planner = new Planner(resources, params, oneMachine);
+        Plan plan = planner.plan(false);
+        return placement -> new Plan(
+                plan.modules(),
+                planner.cardsOf(plan.modules(), placement),
+                plan.lanes(),
+                plan.connections(),
+                plan.options(),
+                plan.verdicts(),
+                plan.carriesMessages());
+    }
+
     private Plan plan(boolean listEveryTl) {
         String leftOut = ParamCitation.leftOutBy(params, UctParams.MEMORY_DOMAINS);
         for (MdCandidate candidate : candidates) {
@@ -98,7 +113,7 @@ public final class Planner {
                     .forEach(params::warn);
         }
         List<ModulePlan> modules = modules().sorted(bestFirst()).toList();
-        List<CardPlan> cards = cardsOf(modules);
+        List<CardPlan> cards = cardsOf(modules, resources.placement());
         return new Plan(
                 modules,
                 cards,
@@ -139,8 +154,8 @@ public final class Planner {
                         : UctParams.MAX_LANES);
     }
 
-    private List<CardPlan> cardsOf(List<ModulePlan> modules) {
-        CardRanking ranking = new CardRanking(resources.placement());
+    private List<CardPlan> cardsOf(List<ModulePlan> modules, Placement placement) {
+        CardRanking ranking = new CardRanking(placement);
         for (ModulePlan module : modules) {
             for (MdCandidate candidate : candidates) {
                 if (candidate.name().equals(module.name())) {

@@ -9,7 +9,7 @@ import mpi.MPI;
 import mpi.Request;
 import mpi.Status;
 
-/** Two ranks that make the common calls, so that the launcher's ahead-of-time cache holds what those load and link. */
+/** Two or four ranks that make the common calls, so that the launcher's ahead-of-time cache holds what those load and link. */
 public final class MpiJavaTrainingJob {
     private static final int[] SIZES = {1, 100, 1 << 12, 1 << 17};
 
@@ -25,21 +25,23 @@ public final class MpiJavaTrainingJob {
             for (int i = 0; i < BARRIERS && size != 1; i++) {
                 world.Barrier();
             }
-            exchange(world, new double[2 * size], new double[2 * size], size, MPI.DOUBLE);
-            reduce(world, new double[2 * size], new double[2 * size], size, MPI.DOUBLE);
-            reduce(world, new int[2 * size], new int[2 * size], size, MPI.INT);
+            exchange(world, new double[4 * size], new double[4 * size], size, MPI.DOUBLE);
+            reduce(world, new double[4 * size], new double[4 * size], size, MPI.DOUBLE);
+            reduce(world, new int[4 * size], new int[4 * size], size, MPI.INT);
         }
-        exchange(world, new double[8], new double[8], 1, Datatype.Vector(2, 1, 2, MPI.DOUBLE));
-        Object[] objects = {new double[1], MPI.Get_processor_name(), 1, new ArrayList<>(List.of(1.0))};
-        exchange(world, objects, new Object[4], 2, MPI.OBJECT);
+        exchange(world, new double[16], new double[16], 1, Datatype.Vector(2, 1, 2, MPI.DOUBLE));
+        Object[] objects = {
+            new ArrayList<>(List.of(1.0, 1, MPI.Get_processor_name(), new double[1])), new double[1], 1, ""
+        };
+        exchange(world, objects, new Object[4], 1, MPI.OBJECT);
         Objects.requireNonNull(world.Split(0, 0)).Free();
-        var _ = Objects.requireNonNull(world.Create_cart(new int[] {2}, new boolean[1], false))
+        var _ = Objects.requireNonNull(world.Create_cart(new int[] {world.Size()}, new boolean[1], false))
                 .Shift(0, 1);
         MPI.Finalize();
     }
 
     private static void exchange(Intracomm world, Object out, Object in, int count, Datatype type) {
-        int peer = 1 - world.Rank();
+        int peer = world.Size() - 1 - world.Rank();
         Request receive = world.Irecv(in, 0, count, type, peer, 0);
         world.Send(out, 0, count, type, peer, 0);
         var _ = receive.Wait();
@@ -49,8 +51,12 @@ public final class MpiJavaTrainingJob {
         var _ = Request.Waitany(send);
         var _ = Request.Waitall(send);
         var _ = world.Sendrecv(out, 0, count, type, peer, 0, in, 0, count, type, peer, 0);
-        int[] counts = {count, count};
-        int[] displacements = {0, count};
+        int[] counts = new int[world.Size()];
+        int[] displacements = new int[counts.length];
+        for (int rank = 0; rank < counts.length; rank++) {
+            counts[rank] = count;
+            displacements[rank] = rank * count;
+        }
         world.Barrier();
         world.Bcast(out, 0, count, type, 0);
         world.Gather(out, 0, count, type, in, 0, count, type, 0);

@@ -7,7 +7,7 @@ import mpi.MPIException;
 import mpi.Request;
 import mpi.Win;
 
-/** Two ranks that make the common calls, so that the launcher's ahead-of-time cache holds what those load and link. */
+/** Two or four ranks that make the common calls, so that the launcher's ahead-of-time cache holds what those load and link. */
 public final class OpenMpiTrainingJob {
     private static final int[] SIZES = {1, 100, 1 << 12, 1 << 17};
 
@@ -19,18 +19,18 @@ public final class OpenMpiTrainingJob {
     public static void main(String[] args) throws MPIException {
         var _ = MPI.Init(args);
         Intracomm world = MPI.COMM_WORLD;
-        int peer = 1 - world.getRank();
+        int peer = world.getSize() - 1 - world.getRank();
         for (int size : SIZES) {
             for (int i = 0; i < BARRIERS && size != 1; i++) {
                 world.barrier();
             }
-            DoubleBuffer in = MPI.newDoubleBuffer(2 * size);
-            DoubleBuffer out = MPI.newDoubleBuffer(2 * size);
+            DoubleBuffer in = MPI.newDoubleBuffer(4 * size);
+            DoubleBuffer out = MPI.newDoubleBuffer(4 * size);
             Request.waitAll(new Request[] {
                 world.iRecv(in, size, MPI.DOUBLE, peer, 0), world.iSend(out, size, MPI.DOUBLE, peer, 0)
             });
             collectives(world, out, in, size);
-            collectives(world, new double[2 * size], new double[2 * size], size);
+            collectives(world, new double[4 * size], new double[4 * size], size);
         }
         DoubleBuffer word = MPI.newDoubleBuffer(1);
         access(new Win(MPI.newDoubleBuffer(1), 1, 1, MPI.INFO_NULL, world), word, peer);
@@ -40,9 +40,9 @@ public final class OpenMpiTrainingJob {
     }
 
     private static void collectives(Intracomm world, Object out, Object in, int count) throws MPIException {
-        int peer = 1 - world.getRank();
+        int peer = world.getSize() - 1 - world.getRank();
         var _ = world.sendRecv(out, count, MPI.DOUBLE, peer, 0, in, count, MPI.DOUBLE, peer, 0);
-        if (peer == 1) {
+        if (peer > world.getRank()) {
             world.send(out, count, MPI.DOUBLE, peer, 0);
         } else {
             var _ = world.recv(in, count, MPI.DOUBLE, peer, 0);

@@ -15,7 +15,10 @@ import org.jspecify.annotations.Nullable;
 
 /** The steps of closing the contexts, in order. Each runs even if one before it failed. */
 public final class CloseSequence {
-    private static final long NAP_NANOS = 100_000;
+    /** A nap is an eighth of the wait so far, within these bounds. */
+    private static final long SHORTEST_NAP_NANOS = 100_000;
+
+    private static final long LONGEST_NAP_NANOS = 5_000_000;
 
     private final List<ContextEngine> contexts;
     private final Job job;
@@ -96,7 +99,7 @@ public final class CloseSequence {
                         + ". To give up on them, set btl_base_close_timeout");
             }
             if (work == 0) {
-                LockSupport.parkNanos(NAP_NANOS);
+                LockSupport.parkNanos(Math.clamp(waited / 8, SHORTEST_NAP_NANOS, LONGEST_NAP_NANOS));
             }
             work = work();
         }

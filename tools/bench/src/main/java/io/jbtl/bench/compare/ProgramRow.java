@@ -36,6 +36,7 @@ record ProgramRow(
             new ProgramRow("program-hello", "run", 2, "hello", WALL, 0.7, List.of(C, NIODEV)),
             new ProgramRow("program-hello-8", "run", 8, "hello", WALL, 0.7, List.of(C)),
             new ProgramRow("program-hello-32", "run", 32, "hello", WALL, 0.7, List.of(C)),
+            new ProgramRow("program-two-jvms", "halves", 32, "hello", WALL, Double.NaN, List.of(C)),
             new ProgramRow("program-pingpong", "run", 2, "pingpong", WALL, 1, List.of(C)),
             new ProgramRow("program-stencil", "run", 2, "stencil", WALL, 1, List.of(C)),
             new ProgramRow("program-alltoall", "run", 2, "alltoall", WALL, 1, List.of(C)),

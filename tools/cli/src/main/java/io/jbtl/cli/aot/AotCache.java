@@ -15,6 +15,7 @@ import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Locale;
 
 /**
  * One cache file, which is made when it is first needed. A fault in any of this costs time only.
@@ -46,19 +47,18 @@ public final class AotCache {
     /**
      * The options with which a rank starts from a cache, or none. The program's class path may follow jbtl's.
      *
-     * @param threads whether the JVM has several ranks
-     * @param wide whether its heap is too large for compressed references
+     * @param wide whether the heap is too large for compressed references
      */
-    public static List<String> flagsForRanks(Installation installation, MpiApi api, boolean threads, boolean wide)
+    public static List<String> flagsForRanks(Installation installation, MpiApi api, JobShape shape, boolean wide)
             throws IOException, InterruptedException {
         String folder = System.getProperty(FOLDER_PROPERTY);
         if (folder == null) {
             return List.of();
         }
         MpiApi trained = api.isSkin() && installation.has(api) ? api : MpiApi.NONE;
-        var training = AotTraining.ofRanks(installation.ownJars(trained), trained, threads, wide);
+        var training = AotTraining.ofRanks(installation.ownJars(trained), trained, shape, wide);
         var cache = new AotCache(
-                folder, (threads ? "threads-" : "rank-") + trained.word() + (wide ? "-wide" : ""), training);
+                folder, shape.name().toLowerCase(Locale.ROOT) + "-" + trained.word() + (wide ? "-wide" : ""), training);
         if (!cache.ensure()) {
             return List.of();
         }

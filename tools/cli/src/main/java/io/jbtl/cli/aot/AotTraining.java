@@ -46,15 +46,16 @@ record AotTraining(List<String> classPath, List<String> moduleFlags, List<String
                 List.of(RECORD, RECORD_FILE, LauncherTraining.class.getName(), kind));
     }
 
-    /** A real job of two ranks. Both do the same work, and either's record will do. */
-    static AotTraining ofRanks(List<String> classPath, MpiApi api, boolean threads, boolean wide) {
+    /** A real job. All its JVMs do much the same work, and the record of any will do. */
+    static AotTraining ofRanks(List<String> classPath, MpiApi api, JobShape shape, boolean wide) {
         String job = switch (api) {
             case MPIJAVA -> "io.jbtl.mpijava.MpiJavaTrainingJob";
             case OPENMPI -> "io.jbtl.openmpi.OpenMpiTrainingJob";
             default -> "";
         };
-        List<String> run = new ArrayList<>(List.of(Main.class.getName(), "run", "-n", "2", "--api", api.word()));
-        run.addAll(threads ? List.of("--ranks-per-jvm", "all", "-Xmx1g") : List.of("--ranks-per-jvm", "1"));
+        List<String> run = new ArrayList<>(List.of(Main.class.getName(), "run", "--api", api.word(), "-Xmx1g"));
+        run.addAll(
+                List.of("-n", Integer.toString(shape.ranks), "--ranks-per-jvm", Integer.toString(shape.ranksPerJvm)));
         List<String> flags = new ArrayList<>(JvmFlags.MODULES);
         if (wide) {
             flags.add(WIDE_REFERENCES);

@@ -34,7 +34,7 @@ final class RankTraining {
     private static void useTheCore() {
         try (Mpi mpi = Mpi.open(Threading.MULTIPLE)) {
             Team world = mpi.world();
-            int peer = 1 - world.rank();
+            int peer = world.size() - 1 - world.rank();
             for (int size : SIZES) {
                 for (int i = 0; i < BARRIERS && size != 1; i++) {
                     world.barrier();

@@ -154,7 +154,13 @@ public final class Launcher {
         JvmSharing sharing = sharing(resolved);
         layout = new RankLayout(job.ranks(), sharing.ranksPerJvm());
         RankJvm jvm = RankJvm.prepare(
-                program, resolved, job.ranks(), layout.perProcess(), session.path(), RankMain.SESSION_DIRECTORY);
+                program,
+                resolved,
+                job.ranks(),
+                job.ranks(),
+                layout.perProcess(),
+                session.path(),
+                RankMain.SESSION_DIRECTORY);
         List<List<Integer>> shares = job.bind() && job.ranks() > 1 && CpuBinding.isPossible()
                 ? CpuBinding.divide(CpuBinding.allowedCpus(), job.ranks())
                 : List.of();

@@ -33,19 +33,19 @@ final class RankExec {
             throw line.usage(
                     "jbtl rank is one process of a job, so --ranks-per-jvm needs the number of ranks that it adds.");
         }
-        Program program = ProgramOptions.read(
-                line,
-                perJvm
-                        * variable(
-                                ClusterLauncher.MAX_RANKS,
-                                JobDirectory.SIZE_VARIABLE,
-                                "OMPI_COMM_WORLD_SIZE",
-                                "SLURM_STEP_NUM_TASKS"));
+        int ranks = perJvm
+                * variable(
+                        ClusterLauncher.MAX_RANKS,
+                        JobDirectory.SIZE_VARIABLE,
+                        "OMPI_COMM_WORLD_SIZE",
+                        "SLURM_STEP_NUM_TASKS");
+        Program program = ProgramOptions.read(line, ranks);
         Path folder = SessionDirectory.createPrivate(temporaryFolder(), "jbtl-rank-", 1);
         try {
             RankJvm jvm = RankJvm.prepare(
                     program,
                     ResolvedProgram.of(program, folder),
+                    ranks,
                     localProcesses() * perJvm,
                     perJvm,
                     folder,

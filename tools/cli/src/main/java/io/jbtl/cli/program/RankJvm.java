@@ -1,6 +1,7 @@
 package io.jbtl.cli.program;
 
 import io.jbtl.cli.aot.AotCache;
+import io.jbtl.cli.aot.JobShape;
 import io.jbtl.cli.api.ClassPath;
 import io.jbtl.cli.api.Installation;
 import io.jbtl.cli.api.MpiApi;
@@ -29,12 +30,19 @@ public record RankJvm(List<String> command, Map<String, String> environment, Mpi
     /**
      * Saves the parameters in {@code folder}.
      *
-     * @param localRanks how many ranks share this machine
-     * @param ranksPerJvm how many of them share a JVM
+     * @param ranks how many the job has
+     * @param localRanks how many of them share this machine
+     * @param ranksPerJvm how many share a JVM
      * @param property the name under which {@link RankMain} learns of the folder, which tells it whose that is
      */
     public static RankJvm prepare(
-            Program program, ResolvedProgram resolved, int localRanks, int ranksPerJvm, Path folder, String property)
+            Program program,
+            ResolvedProgram resolved,
+            int ranks,
+            int localRanks,
+            int ranksPerJvm,
+            Path folder,
+            String property)
             throws IOException, InterruptedException {
         Path params = folder.resolve("params");
         program.params().save(params);
@@ -49,7 +57,7 @@ public record RankJvm(List<String> command, Map<String, String> environment, Mpi
         // A cache does not go with a debugger's agent.
         if (flags.allowsCache() && program.diagnostics().debuggedRank() < 0) {
             command.addAll(AotCache.flagsForRanks(
-                    installation, api, ranksPerJvm > 1, sharedHeap > JvmFlags.MOST_COMPRESSED_HEAP));
+                    installation, api, JobShape.of(ranks, ranksPerJvm), sharedHeap > JvmFlags.MOST_COMPRESSED_HEAP));
         }
         command.add("-D" + property + "=" + folder);
         command.add("-D" + Params.SAVED_PROPERTY + "=" + params);
