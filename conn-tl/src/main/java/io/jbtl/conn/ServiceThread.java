@@ -104,6 +104,8 @@ public final class ServiceThread {
         }
         if (job.size() > 1 && takesRanks()) {
             thread = new Thread(new Loop(), "jbtl-service-".concat(Integer.toString(job.rank())));
+            // In a shared JVM a thread's loader says whose output it writes, and this thread outlives most ranks.
+            thread.setContextClassLoader(ServiceThread.class.getClassLoader());
             thread.setDaemon(true);
             thread.start();
         }
@@ -172,6 +174,9 @@ public final class ServiceThread {
         @Override
         public void run() {
             try {
+                if (members.size() > 1) {
+                    transport.unbindThread();
+                }
                 while (!stopping) {
                     try {
                         serve(System.nanoTime());
@@ -214,6 +219,23 @@ public final class ServiceThread {
             }
             if (nanos > 0) {
                 transport.sleep(nanos);
+            }
+        }
+
+        /** Logs a warning about a peer's process, in the name of a rank that has to do with it. */
+        private void warnOf(int peer, String what) {
+            for (ControlPlane plane : open) {
+                List<Integer> ranks = plane.peers.stream()
+                        .filter(rank ->
+                                Objects.equals(monitors.get(rank), monitors.get(peer)) && !closedPeers.contains(rank))
+                        .sorted()
+                        .toList();
+                if (!ranks.isEmpty()) {
+                    plane.job()
+                            .warn((ranks.size() == 1 ? "rank " + ranks.getFirst() : "the JVM of ranks " + ranks) + " "
+                                    + what);
+                    return;
+                }
             }
         }
 
@@ -311,7 +333,8 @@ public final class ServiceThread {
                 long theirs = transport.tokenOf(rank);
                 monitor = byToken.get(theirs);
                 if (monitor == null) {
-                    monitor = new PeerMonitor(job.rank(), rank, transport, timeouts, job::warn, System.nanoTime());
+                    monitor = new PeerMonitor(
+                            job.rank(), rank, transport, timeouts, what -> warnOf(rank, what), System.nanoTime());
                     living.add(monitor);
                     byToken.put(theirs, monitor);
                 }

@@ -41,6 +41,7 @@ public final class PeerMonitor {
     private volatile String domain;
     private volatile @Nullable PeerExit exit;
 
+    /** A warning is a sentence that lacks its subject, the peer. */
     public PeerMonitor(
             int ownRank,
             int rank,
@@ -161,8 +162,7 @@ public final class PeerMonitor {
         }
         if (silence > timeout / 4 && dialer.isPeerPaused(now)) {
             if (lastVouchedFor - lastHeard <= 0) {
-                warnings.accept("rank " + rank
-                        + " does not answer, but its process lives: it is stopped, or its JVM is paused."
+                warnings.accept("does not answer, but its process lives: it is stopped, or its JVM is paused."
                         + " The job waits for it. To give up on such a rank, set " + timeouts.peerTimeoutParameter());
             }
             lastVouchedFor = now;

@@ -32,6 +32,9 @@ public interface ConnectionTransport extends AutoCloseable {
     /** Returns whether the system says that the peer's process has ended. When in doubt it returns false. */
     boolean hasExited(int rank);
 
+    /** Lets the calling thread run on all the process's CPUs. It has inherited those of one rank, and serves several. */
+    default void unbindThread() {}
+
     /** Hands over a bounded part of what has arrived, and returns whether there was any work. */
     boolean poll(Receiver receiver);
 

@@ -42,13 +42,18 @@ public record Placement(int rank, @Nullable Path sysfs, Path status) {
             return new BitSet();
         }
         BitSet processors = parse(read(sysfs.resolve("devices/system/node/node" + node + "/cpulist")));
-        processors.and(parse(read(status)
+        processors.and(processors());
+        return processors;
+    }
+
+    /** Returns the processors on which this process may run. */
+    public BitSet processors() {
+        return parse(read(status)
                 .lines()
                 .filter(line -> line.startsWith(ALLOWED))
                 .map(line -> line.substring(ALLOWED.length()))
                 .findFirst()
-                .orElse("")));
-        return processors;
+                .orElse(""));
     }
 
     /** Reads a list such as {@code 0-3,8}. */

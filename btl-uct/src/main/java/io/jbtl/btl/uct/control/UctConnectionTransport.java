@@ -8,10 +8,12 @@ import io.jbtl.conn.socket.SocketContact;
 import io.jbtl.conn.socket.Sockets;
 import io.jbtl.conn.transport.ConnectionTransport;
 import io.jbtl.conn.transport.ControlChannel;
+import io.jbtl.discovery.inventory.Placement;
 import io.jbtl.params.NameList;
 import io.jbtl.spi.BtlException;
 import io.jbtl.spi.provider.Job;
 import io.jbtl.uct.RawMemory;
+import io.jbtl.uct.ThreadAffinity;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.net.InetSocketAddress;
@@ -123,6 +125,11 @@ public final class UctConnectionTransport implements ConnectionTransport {
         return ifaces.controlAddress()
                 .location()
                 .seesExitOf(peers.entry(rank).controlAddress().location());
+    }
+
+    @Override
+    public void unbindThread() {
+        var _ = ThreadAffinity.bind(Placement.here(job.rank()).processors());
     }
 
     @Override
