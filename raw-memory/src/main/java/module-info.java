@@ -11,6 +11,7 @@ module io.jbtl.memory {
             io.jbtl.btl.uct,
             io.jbtl.conn,
             io.jbtl.mpi,
+            io.jbtl.openmpi,
             io.jbtl.ring,
             io.jbtl.spi,
             io.jbtl.uct;

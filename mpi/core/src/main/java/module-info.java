@@ -2,7 +2,7 @@ import org.jspecify.annotations.NullMarked;
 
 /** The core of an MPI library: tagged messages of any size, teams and collectives. */
 @NullMarked
-@SuppressWarnings("module") // The module that it exports to is built after it.
+@SuppressWarnings("module") // The modules that it exports to are built after it.
 module io.jbtl.mpi {
     requires transitive io.jbtl.spi;
     requires io.jbtl.memory;
@@ -12,7 +12,9 @@ module io.jbtl.mpi {
     exports io.jbtl.mpi.diagnosis to
             io.jbtl.cli;
     exports io.jbtl.mpi.internal to
-            io.jbtl.cli;
+            io.jbtl.cli,
+            io.jbtl.mpijava,
+            io.jbtl.openmpi;
 
     provides io.jbtl.params.ParamGroup with
             io.jbtl.mpi.internal.MpiParams;

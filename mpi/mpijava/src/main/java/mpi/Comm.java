@@ -5,7 +5,7 @@ import io.jbtl.mpi.Mpi;
 import io.jbtl.mpi.PointToPoint;
 import io.jbtl.mpi.Span;
 import io.jbtl.mpi.Team;
-import io.jbtl.mpijava.CallScratch;
+import io.jbtl.mpi.internal.CallScratch;
 import io.jbtl.mpijava.ItemType;
 import io.jbtl.mpijava.ObjectItems;
 import io.jbtl.mpijava.ObjectReceive;

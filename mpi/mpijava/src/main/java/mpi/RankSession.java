@@ -2,22 +2,16 @@ package mpi;
 
 import io.jbtl.mpi.Mpi;
 import io.jbtl.mpi.Team;
-import io.jbtl.mpijava.CallScratch;
+import io.jbtl.mpi.internal.CallScratch;
+import io.jbtl.mpi.internal.RankLocal;
 import io.jbtl.mpijava.ItemType;
 import io.jbtl.mpijava.Session;
-import java.util.List;
-import java.util.Objects;
-import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
 
 /** One rank's state in this package. Each communicator refers to its own, so no other class has static state. */
 final class RankSession implements Session {
-    /** With the rank after it, it tells the launcher whether a rank that ends has called {@code MPI.Finalize}. */
-    private static final String STATE_PROPERTY = "jbtl.mpi.state.";
+    private static final RankLocal<RankSession> ALL = new RankLocal<>();
 
-    private static final List<RankSession> ALL = new CopyOnWriteArrayList<>();
-
-    private final ClassLoader loader;
     private final Intracomm world = new Intracomm(this);
     private final Intracomm self = new Intracomm(this);
 
@@ -30,33 +24,12 @@ final class RankSession implements Session {
 
     /** {@code loader} is that of the rank's class {@link MPI}. */
     RankSession(ClassLoader loader) {
-        this.loader = loader;
-        ALL.add(this);
+        ALL.put(loader, this);
     }
 
-    /**
-     * Returns the calling rank's session, for a call whose arguments do not lead to it. That is the session of the rank that started the
-     * thread or, on a thread of the JVM's, of the rank whose code it runs. It is null if that rank has not touched {@link MPI} yet.
-     */
+    /** Returns the calling rank's session, for a call whose arguments do not lead to it. It is null if that rank has not touched {@link MPI} yet. */
     static @Nullable RankSession ofCaller() {
-        RankSession session = of(Thread.currentThread().getContextClassLoader());
-        return session != null
-                ? session
-                : StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE)
-                        .walk(frames -> frames.map(
-                                        frame -> of(frame.getDeclaringClass().getClassLoader()))
-                                .filter(Objects::nonNull)
-                                .findFirst())
-                        .orElse(null);
-    }
-
-    private static @Nullable RankSession of(@Nullable ClassLoader loader) {
-        for (int i = 0; i < ALL.size(); i++) {
-            if (ALL.get(i).loader.equals(loader)) {
-                return ALL.get(i);
-            }
-        }
-        return null;
+        return ALL.ofCaller();
     }
 
     /** Does {@link #ofCaller}, or throws. */
@@ -103,7 +76,7 @@ final class RankSession implements Session {
             mainThread = Thread.currentThread();
             Team all = opened.world();
             world.bind(all);
-            System.setProperty(STATE_PROPERTY + all.rank(), "initialized");
+            System.setProperty(RankLocal.STATE_PROPERTY + all.rank(), "initialized");
         }
     }
 
@@ -113,7 +86,7 @@ final class RankSession implements Session {
         core = null;
         world.peers = null;
         self.peers = null;
-        System.setProperty(STATE_PROPERTY + closing.world().rank(), "finalized");
+        System.setProperty(RankLocal.STATE_PROPERTY + closing.world().rank(), "finalized");
         closing.closeTogether();
     }
 

@@ -1,7 +1,7 @@
 package mpi;
 
 import io.jbtl.mpi.Mpi;
-import io.jbtl.mpijava.CallScratch;
+import io.jbtl.mpi.internal.CallScratch;
 import io.jbtl.mpijava.ItemType;
 import io.jbtl.mpijava.ObjectReceive;
 import java.util.Objects;

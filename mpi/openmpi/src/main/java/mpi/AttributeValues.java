@@ -28,7 +28,8 @@ final class AttributeValues {
 
     private static int checked(int key) {
         if (!KEYS.contains(key)) {
-            throw new ClassedFault(MPI.ERR_KEYVAL, "keyval " + key + " is not from createKeyval, or has been freed");
+            throw new ErrorClassException(
+                    MPI.ERR_KEYVAL, "keyval " + key + " is not from createKeyval, or has been freed");
         }
         return key;
     }

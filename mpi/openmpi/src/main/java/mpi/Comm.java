@@ -1,5 +1,17 @@
 package mpi;
 
+import static mpi.Collective.ALLGATHER;
+import static mpi.Collective.ALLREDUCE;
+import static mpi.Collective.ALLTOALL;
+import static mpi.Collective.BARRIER;
+import static mpi.Collective.BCAST;
+import static mpi.Collective.GATHER;
+import static mpi.Collective.NEIGHBOR_ALLGATHER;
+import static mpi.Collective.NEIGHBOR_ALLTOALL;
+import static mpi.Collective.REDUCE;
+import static mpi.Collective.REDUCE_SCATTER;
+import static mpi.Collective.SCATTER;
+
 import io.jbtl.mpi.CartesianTopology;
 import io.jbtl.mpi.GraphTopology;
 import io.jbtl.mpi.Intercommunicator;
@@ -8,9 +20,9 @@ import io.jbtl.mpi.Span;
 import io.jbtl.mpi.Team;
 import io.jbtl.mpi.TeamRequest;
 import io.jbtl.mpi.Topology;
+import io.jbtl.mpi.internal.CallScratch;
 import java.nio.Buffer;
-import java.util.Arrays;
-import java.util.Objects;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,71 +33,73 @@ public class Comm implements Freeable, Cloneable {
     /** Splits a communicator by node, in {@link Intracomm#splitType}. */
     public static final int TYPE_SHARED = 0;
 
-    private static final int[] UNUSED = {};
+    final RankSession session;
+
+    /** A communicator that is null has no handler of its own. */
+    final Errors errors = new Errors(null, null);
+
+    /** The two sides of the present collective. */
+    final CollectiveBuffer in = new CollectiveBuffer();
+
+    final CollectiveBuffer out = new CollectiveBuffer();
 
     private final AttributeValues attributes = new AttributeValues();
 
     /** Null for a communicator that is null, or is still being made. */
     private @Nullable PointToPoint peers;
 
-    private @Nullable CollectiveCalls collectives;
-    private @Nullable TeamRequest creation;
+    private @Nullable Supplier<PointToPoint> creation;
     private @Nullable Request creationRequest;
     private int peerCount;
-    private volatile Errhandler errhandler = Errhandler.FATAL;
     private volatile Info hints = new Info(null);
     private volatile String name;
 
-    Comm(String name) {
+    Comm(RankSession session, String name) {
+        this.session = session;
         this.name = name;
     }
 
     final void bind(PointToPoint made) {
-        if (made instanceof Intercommunicator joined) {
-            peerCount = joined.remoteGroup().size();
-            collectives = new IntercommCollectives(joined);
-        } else {
-            peerCount = ((Team) made).size();
-            collectives = new TeamCollectives((Team) made);
-        }
+        peerCount =
+                made instanceof Intercommunicator joined ? joined.remoteGroup().size() : ((Team) made).size();
         peers = made;
     }
 
-    /** Gives {@code child} this communicator's error handler, and what the core has made for it, which may be nothing. */
+    /** Gives {@code child} what the core has made for it, which may be nothing, and then this communicator's error handler. */
     final <T extends Comm> T derive(T child, @Nullable PointToPoint made) {
-        Comm comm = child;
-        comm.errhandler = errhandler;
         if (made != null) {
-            comm.bind(made);
+            child.errors.handler = errors.handler;
+            child.bind(made);
         }
         return child;
     }
 
     /** Returns a null communicator of this one's class. */
     Comm blank() {
-        return new Comm("");
+        return new Comm(session, "");
     }
 
-    final Comm duplicate(boolean wait) {
-        Comm copy = derive(
-                blank(),
-                peers() instanceof Intercommunicator joined ? joined.duplicate() : wait ? team().duplicate() : null);
-        if (copy.peers == null) {
-            copy.creation = team().iduplicate(team().level());
+    private Comm duplicate(boolean wait) {
+        Comm copy = blank();
+        io.jbtl.mpi.Request request;
+        if (peers() instanceof Intercommunicator joined) {
+            Intercommunicator.Duplication duplication = joined.iduplicate();
+            request = duplication.request();
+            copy.creation = duplication::await;
+        } else {
+            TeamRequest duplication = team().iduplicate(team().level());
+            request = duplication;
+            copy.creation = duplication::team;
         }
-        copy.creationRequest =
-                wait ? null : copy.creation == null ? Request.finished(0) : new Request(copy.creation, this);
+        if (wait) {
+            var _ = copy.peers();
+        } else {
+            copy.creationRequest = new Request(request, this);
+        }
+        copy.errors.handler = errors.handler;
         copy.hints = hints;
         attributes.copyTo(copy.attributes);
         return copy;
-    }
-
-    final MPIException raise(String call, RuntimeException cause) {
-        return (isNull() ? MPI.COMM_WORLD : this).handler().raise(call, cause);
-    }
-
-    private Errhandler handler() {
-        return errhandler;
     }
 
     final PointToPoint peers() {
@@ -94,13 +108,13 @@ public class Comm implements Freeable, Cloneable {
     }
 
     private synchronized PointToPoint finishCreation() {
-        var _ = MPI.core();
+        var _ = session.core();
         if (creation != null) {
-            bind(creation.team());
+            bind(creation.get());
             creation = null;
         }
         if (peers == null) {
-            throw new ClassedFault(MPI.ERR_COMM, "the communicator is null, or has been freed");
+            throw new ErrorClassException(MPI.ERR_COMM, "the communicator is null, or has been freed");
         }
         return peers;
     }
@@ -109,17 +123,60 @@ public class Comm implements Freeable, Cloneable {
         if (peers() instanceof Team team) {
             return team;
         }
-        throw new ClassedFault(MPI.ERR_COMM, "this call is not for an intercommunicator");
+        throw notForIntercomm();
     }
 
-    private CollectiveCalls collectives() {
-        var _ = peers();
-        return Objects.requireNonNull(collectives);
+    static ErrorClassException notForIntercomm() {
+        return new ErrorClassException(MPI.ERR_COMM, "this call is not for an intercommunicator");
     }
 
-    final TeamCollectives inPlace() {
-        var _ = team();
-        return (TeamCollectives) collectives();
+    /** Does a blocking collective. One that has no root gives 0. */
+    final void run(
+            String call,
+            Collective kind,
+            CollectiveBuffer from,
+            @Nullable CollectiveBuffer to,
+            @Nullable Op op,
+            int root)
+            throws MPIException {
+        var _ = collective(call, kind, from, to, op, root, true);
+    }
+
+    /** Starts a collective. */
+    final Request start(
+            String call,
+            Collective kind,
+            CollectiveBuffer from,
+            @Nullable CollectiveBuffer to,
+            @Nullable Op op,
+            int root)
+            throws MPIException {
+        return new Request(collective(call, kind, from, to, op, root, false), this);
+    }
+
+    private io.jbtl.mpi.@Nullable Request collective(
+            String call,
+            Collective kind,
+            CollectiveBuffer from,
+            @Nullable CollectiveBuffer to,
+            @Nullable Op op,
+            int root,
+            boolean blocks)
+            throws MPIException {
+        try {
+            io.jbtl.mpi.Request request = peers() instanceof Intercommunicator joined
+                    ? kind.start(joined, from, to, op, root)
+                    : kind.start(team(), from, to, op, root, blocks);
+            if (blocks && request != null) {
+                request.await();
+            }
+            return request;
+        } catch (RuntimeException e) {
+            throw errors.raise(call, e);
+        } finally {
+            in.clear();
+            out.clear();
+        }
     }
 
     private io.jbtl.mpi.Group members() {
@@ -128,12 +185,6 @@ public class Comm implements Freeable, Cloneable {
 
     private int size() {
         return peers() instanceof Team team ? team.size() : members().size();
-    }
-
-    private int[] forEachMember(int count) {
-        int[] counts = new int[size()];
-        Arrays.fill(counts, count);
-        return counts;
     }
 
     private PointToPoint sender(int dest, int tag) {
@@ -154,10 +205,11 @@ public class Comm implements Freeable, Cloneable {
 
     private void checkEnvelope(String role, int rank, int tag, boolean wildcards) {
         if (rank >= peerCount || (rank < 0 && rank != MPI.PROC_NULL && !(wildcards && rank == MPI.ANY_SOURCE))) {
-            throw new ClassedFault(
+            throw new ErrorClassException(
                     MPI.ERR_RANK, role + " " + rank + " is outside the communicator's 0 to " + (peerCount - 1));
         } else if (tag < (wildcards ? MPI.ANY_TAG : 0)) {
-            throw new ClassedFault(MPI.ERR_TAG, "tag " + tag + " is negative, and only a receive may give MPI.ANY_TAG");
+            throw new ErrorClassException(
+                    MPI.ERR_TAG, "tag " + tag + " is negative, and only a receive may give MPI.ANY_TAG");
         }
     }
 
@@ -169,7 +221,7 @@ public class Comm implements Freeable, Cloneable {
             case MPI.WTIME_IS_GLOBAL -> false;
             case MPI.APPNUM -> 0;
             case MPI.LASTUSEDCODE -> MPI.ERR_LASTCODE;
-            case MPI.UNIVERSE_SIZE -> MPI.core().world().size();
+            case MPI.UNIVERSE_SIZE -> session.core().world().size();
             default -> attributes.get(keyval);
         };
     }
@@ -177,40 +229,26 @@ public class Comm implements Freeable, Cloneable {
     /** Does {@link #dup}, and throws an error unchecked. */
     @Override
     public Comm clone() {
-        try {
-            return dup();
-        } catch (MPIException e) {
-            throw new IllegalStateException(e.getMessage(), e);
-        }
+        return Errors.unchecked(this::dup);
     }
 
     /** Makes a communicator with the same members, topology and attributes. It is collective. */
     public Comm dup() throws MPIException {
-        try {
-            return duplicate(true);
-        } catch (RuntimeException e) {
-            throw raise("dup", e);
-        }
+        return errors.call("dup", () -> duplicate(true));
     }
 
-    /** Starts a {@link #dup}. The result may be used once its {@link #getRequest} has completed. On an {@link Intercomm} this blocks. */
+    /** Starts a {@link #dup}. The result may be used once its {@link #getRequest} has completed. */
     public Comm iDup() throws MPIException {
-        try {
-            return duplicate(false);
-        } catch (RuntimeException e) {
-            throw raise("iDup", e);
-        }
+        return errors.call("iDup", () -> duplicate(false));
     }
 
     /** Does a {@link #dup} with other hints. */
     public Comm dupWithInfo(Info info) throws MPIException {
-        try {
+        return errors.call("dupWithInfo", () -> {
             Comm copy = dup();
             copy.setInfo(info);
             return copy;
-        } catch (RuntimeException e) {
-            throw raise("dupWithInfo", e);
-        }
+        });
     }
 
     /** Returns the request of the {@link #iDup} that made this communicator, or null. */
@@ -223,7 +261,7 @@ public class Comm implements Freeable, Cloneable {
         try {
             return size();
         } catch (RuntimeException e) {
-            throw raise("getSize", e);
+            throw errors.raise("getSize", e);
         }
     }
 
@@ -232,31 +270,23 @@ public class Comm implements Freeable, Cloneable {
         try {
             return peers() instanceof Intercommunicator joined ? joined.rank() : team().rank();
         } catch (RuntimeException e) {
-            throw raise("getRank", e);
+            throw errors.raise("getRank", e);
         }
     }
 
     /** Returns this rank's group. */
     public final Group getGroup() throws MPIException {
-        try {
-            return new Group(members());
-        } catch (RuntimeException e) {
-            throw raise("getGroup", e);
-        }
+        return errors.call("getGroup", () -> new Group(members()));
     }
 
     /** Returns whether it is an {@link Intercomm}. */
     public final boolean isInter() throws MPIException {
-        try {
-            return peers() instanceof Intercommunicator;
-        } catch (RuntimeException e) {
-            throw raise("isInter", e);
-        }
+        return errors.call("isInter", () -> peers() instanceof Intercommunicator);
     }
 
     /** Returns {@link MPI#IDENT}, {@link MPI#CONGRUENT}, {@link MPI#SIMILAR} or {@link MPI#UNEQUAL}. */
     public static int compare(Comm comm1, Comm comm2) throws MPIException {
-        try {
+        return Errors.OF_WORLD.call("compare", () -> {
             int likeness = Group.likeness(comm1.members(), comm2.members());
             if (comm1.equals(comm2)) {
                 return MPI.IDENT;
@@ -266,25 +296,22 @@ public class Comm implements Freeable, Cloneable {
                 likeness = Math.max(likeness, Group.likeness(a.remoteGroup(), b.remoteGroup()));
             }
             return Math.max(likeness, MPI.CONGRUENT);
-        } catch (RuntimeException e) {
-            throw MPI.raise("compare", e);
-        }
+        });
     }
 
     @Override
     public final void free() throws MPIException {
-        try {
-            if (equals(MPI.COMM_WORLD) || equals(MPI.COMM_SELF)) {
-                throw new ClassedFault(MPI.ERR_COMM, "a predefined communicator cannot be freed");
+        errors.run("free", () -> {
+            if (equals(session.world) || equals(session.self)) {
+                throw new ErrorClassException(MPI.ERR_COMM, "a predefined communicator cannot be freed");
             } else if (peers() instanceof Intercommunicator joined) {
                 joined.close();
             } else {
                 team().close();
             }
             peers = null;
-        } catch (RuntimeException e) {
-            throw raise("free", e);
-        }
+            errors.handler = null;
+        });
     }
 
     /** Returns whether it has been freed, or this rank is not in it. */
@@ -301,150 +328,98 @@ public class Comm implements Freeable, Cloneable {
     /** Joins two groups. This communicator holds both leaders, and {@code localComm} this rank's group. It is collective over both groups. */
     public final Intercomm createIntercomm(Comm localComm, int localLeader, int remoteLeader, int tag)
             throws MPIException {
-        try {
+        return errors.call("createIntercomm", () -> {
             Team local = localComm.team();
             return localComm.derive(
-                    new Intercomm(),
+                    new Intercomm(session),
                     local.join(localLeader, local.rank() == localLeader ? team() : null, remoteLeader, tag));
-        } catch (RuntimeException e) {
-            throw raise("createIntercomm", e);
-        }
+        });
     }
 
     /** Returns {@link MPI#CART}, {@link MPI#GRAPH}, {@link MPI#DIST_GRAPH} or {@link MPI#UNDEFINED}. */
     public final int getTopology() throws MPIException {
-        try {
+        return errors.call("getTopology", () -> {
             Topology topology = peers() instanceof Team team ? team.topology() : null;
             return topology == null
                     ? MPI.UNDEFINED
                     : topology instanceof CartesianTopology
                             ? MPI.CART
                             : topology instanceof GraphTopology ? MPI.GRAPH : MPI.DIST_GRAPH;
-        } catch (RuntimeException e) {
-            throw raise("getTopology", e);
-        }
+        });
     }
 
     /** Ends every rank of the job, with this exit status. */
     public final void abort(int errorcode) throws MPIException {
-        try {
-            MPI.core().abort(errorcode, "the program called abort(" + errorcode + ")");
-        } catch (RuntimeException e) {
-            throw raise("abort", e);
-        }
+        errors.run("abort", () -> session.core().abort(errorcode, "the program called abort(" + errorcode + ")"));
     }
 
     /** Keeps a copy of the hints. */
     public final void setInfo(Info info) throws MPIException {
-        try {
-            hints = Info.copyOf(info);
-        } catch (RuntimeException e) {
-            throw raise("setInfo", e);
-        }
+        hints = Info.copyOf(info);
     }
 
     /** Returns a copy of the hints. */
     public final Info getInfo() throws MPIException {
-        try {
-            return Info.copyOf(hints);
-        } catch (RuntimeException e) {
-            throw raise("getInfo", e);
-        }
+        return Info.copyOf(hints);
     }
 
     /** Sets the name, for people to read. */
     public final void setName(String name) throws MPIException {
-        try {
-            this.name = name.substring(0, Math.min(name.length(), MPI.MAX_OBJECT_NAME - 1));
-        } catch (RuntimeException e) {
-            throw raise("setName", e);
-        }
+        errors.run("setName", () -> this.name = name.substring(0, Math.min(name.length(), MPI.MAX_OBJECT_NAME - 1)));
     }
 
     /** Returns the name, which is empty until it is set. */
     public final String getName() throws MPIException {
-        try {
-            return name;
-        } catch (RuntimeException e) {
-            throw raise("getName", e);
-        }
+        return name;
     }
 
     /** Says what an error in a call of this object does. */
     public final void setErrhandler(Errhandler errhandler) throws MPIException {
-        try {
-            this.errhandler = Objects.requireNonNull(errhandler, "errhandler");
-        } catch (RuntimeException e) {
-            throw raise("setErrhandler", e);
-        }
+        errors.setHandler(errhandler);
     }
 
     /** Returns what {@link #setErrhandler} set. */
     public final Errhandler getErrhandler() throws MPIException {
-        try {
-            return errhandler;
-        } catch (RuntimeException e) {
-            throw raise("getErrhandler", e);
-        }
+        return errors.handler();
     }
 
     /** Ends the job if an error would. */
     public void callErrhandler(int errorCode) throws MPIException {
-        errhandler.call(errorCode);
+        errors.callHandler(errorCode);
     }
 
     /** Returns a new key for attributes. */
     public static int createKeyval() throws MPIException {
-        try {
-            return AttributeValues.createKey();
-        } catch (RuntimeException e) {
-            throw MPI.raise("createKeyval", e);
-        }
+        return Errors.OF_WORLD.call("createKeyval", () -> AttributeValues.createKey());
     }
 
     /** Gives a key up. */
     public static void freeKeyval(int keyval) throws MPIException {
-        try {
-            AttributeValues.freeKey(keyval);
-        } catch (RuntimeException e) {
-            throw MPI.raise("freeKeyval", e);
-        }
+        Errors.OF_WORLD.run("freeKeyval", () -> AttributeValues.freeKey(keyval));
     }
 
     /** Sets an attribute. */
     public final void setAttr(int keyval, @Nullable Object value) throws MPIException {
-        try {
-            attributes.set(keyval, value);
-        } catch (RuntimeException e) {
-            throw raise("setAttr", e);
-        }
+        errors.run("setAttr", () -> attributes.set(keyval, value));
     }
 
     /** Returns an attribute, or null if it is not set. */
     public final @Nullable Object getAttr(int keyval) throws MPIException {
-        try {
-            return attribute(keyval);
-        } catch (RuntimeException e) {
-            throw raise("getAttr", e);
-        }
+        return errors.call("getAttr", () -> attribute(keyval));
     }
 
     /** Removes an attribute. */
     public final void deleteAttr(int keyval) throws MPIException {
-        try {
-            attributes.delete(keyval);
-        } catch (RuntimeException e) {
-            throw raise("deleteAttr", e);
-        }
+        errors.run("deleteAttr", () -> attributes.delete(keyval));
     }
 
     /** Sends a message. It may, but need not, wait for the matching receive. */
     public final void send(@Nullable Object buf, int count, Datatype type, int dest, int tag) throws MPIException {
-        ThreadScratch scratch = ThreadScratch.get();
+        CallScratch scratch = session.scratch();
         try {
-            sender(dest, tag).send(Buffers.span(scratch.in, buf, count, type), dest, tag);
+            sender(dest, tag).send(Buffers.span(scratch.send, buf, count, type), dest, tag);
         } catch (RuntimeException e) {
-            throw raise("send", e);
+            throw errors.raise("send", e);
         } finally {
             scratch.clear();
         }
@@ -452,12 +427,12 @@ public class Comm implements Freeable, Cloneable {
 
     /** Receives a message of up to {@code count} items. */
     public final Status recv(@Nullable Object buf, int count, Datatype type, int source, int tag) throws MPIException {
-        ThreadScratch scratch = ThreadScratch.get();
+        CallScratch scratch = session.scratch();
         try {
-            receiver(source, tag).recv(Buffers.span(scratch.out, buf, count, type), source, tag, scratch.status);
+            receiver(source, tag).recv(Buffers.span(scratch.receive, buf, count, type), source, tag, scratch.status);
             return new Status(scratch.status);
         } catch (RuntimeException e) {
-            throw raise("recv", e);
+            throw errors.raise("recv", e);
         } finally {
             scratch.clear();
         }
@@ -468,7 +443,7 @@ public class Comm implements Freeable, Cloneable {
         try {
             return new Request(sender(dest, tag).isend(Buffers.span(buf, count, type), dest, tag), this);
         } catch (RuntimeException e) {
-            throw raise("iSend", e);
+            throw errors.raise("iSend", e);
         }
     }
 
@@ -478,112 +453,81 @@ public class Comm implements Freeable, Cloneable {
         try {
             return new Request(receiver(source, tag).irecv(Buffers.span(buf, count, type), source, tag), this);
         } catch (RuntimeException e) {
-            throw raise("iRecv", e);
+            throw errors.raise("iRecv", e);
         }
     }
 
     /** Sends a message without waiting. What cannot leave at once must fit in the attached buffer. */
     public final void bSend(@Nullable Object buf, int count, Datatype type, int dest, int tag) throws MPIException {
-        try {
-            sender(dest, tag).bsend(Buffers.span(buf, count, type), dest, tag);
-        } catch (RuntimeException e) {
-            throw raise("bSend", e);
-        }
+        errors.run("bSend", () -> sender(dest, tag).bsend(Buffers.span(buf, count, type), dest, tag));
     }
 
     /** Starts a {@link #bSend}. */
     public final Request ibSend(@Nullable Buffer buf, int count, Datatype type, int dest, int tag) throws MPIException {
-        try {
-            return new Request(sender(dest, tag).ibsend(Buffers.span(buf, count, type), dest, tag), this);
-        } catch (RuntimeException e) {
-            throw raise("ibSend", e);
-        }
+        return errors.call(
+                "ibSend", () -> new Request(sender(dest, tag).ibsend(Buffers.span(buf, count, type), dest, tag), this));
     }
 
     /** Sends a message, and waits until a receive has matched it. */
     public final void sSend(@Nullable Object buf, int count, Datatype type, int dest, int tag) throws MPIException {
-        try {
-            sender(dest, tag).ssend(Buffers.span(buf, count, type), dest, tag);
-        } catch (RuntimeException e) {
-            throw raise("sSend", e);
-        }
+        errors.run("sSend", () -> sender(dest, tag).ssend(Buffers.span(buf, count, type), dest, tag));
     }
 
     /** Starts a {@link #sSend}. */
     public final Request isSend(@Nullable Buffer buf, int count, Datatype type, int dest, int tag) throws MPIException {
-        try {
-            return new Request(sender(dest, tag).issend(Buffers.span(buf, count, type), dest, tag), this);
-        } catch (RuntimeException e) {
-            throw raise("isSend", e);
-        }
+        return errors.call(
+                "isSend", () -> new Request(sender(dest, tag).issend(Buffers.span(buf, count, type), dest, tag), this));
     }
 
     /** Does a {@link #send}. */
     public final void rSend(@Nullable Object buf, int count, Datatype type, int dest, int tag) throws MPIException {
-        try {
-            sender(dest, tag).send(Buffers.span(buf, count, type), dest, tag);
-        } catch (RuntimeException e) {
-            throw raise("rSend", e);
-        }
+        errors.run("rSend", () -> sender(dest, tag).send(Buffers.span(buf, count, type), dest, tag));
     }
 
     /** Starts a {@link #rSend}. */
     public final Request irSend(@Nullable Buffer buf, int count, Datatype type, int dest, int tag) throws MPIException {
-        try {
-            return new Request(sender(dest, tag).isend(Buffers.span(buf, count, type), dest, tag), this);
-        } catch (RuntimeException e) {
-            throw raise("irSend", e);
-        }
+        return errors.call(
+                "irSend", () -> new Request(sender(dest, tag).isend(Buffers.span(buf, count, type), dest, tag), this));
     }
 
     /** Prepares a {@link #send} that can be started many times. */
     public final Prequest sendInit(@Nullable Buffer buf, int count, Datatype type, int dest, int tag)
             throws MPIException {
-        try {
-            return new Prequest(sender(dest, tag).sendInit(Buffers.span(buf, count, type), dest, tag), this);
-        } catch (RuntimeException e) {
-            throw raise("sendInit", e);
-        }
+        return errors.call(
+                "sendInit",
+                () -> new Prequest(sender(dest, tag).sendInit(Buffers.span(buf, count, type), dest, tag), this));
     }
 
     /** Prepares a {@link #bSend} that can be started many times. */
     public final Prequest bSendInit(@Nullable Buffer buf, int count, Datatype type, int dest, int tag)
             throws MPIException {
-        try {
-            return new Prequest(sender(dest, tag).bsendInit(Buffers.span(buf, count, type), dest, tag), this);
-        } catch (RuntimeException e) {
-            throw raise("bSendInit", e);
-        }
+        return errors.call(
+                "bSendInit",
+                () -> new Prequest(sender(dest, tag).bsendInit(Buffers.span(buf, count, type), dest, tag), this));
     }
 
     /** Prepares a {@link #sSend} that can be started many times. */
     public final Prequest sSendInit(@Nullable Buffer buf, int count, Datatype type, int dest, int tag)
             throws MPIException {
-        try {
-            return new Prequest(sender(dest, tag).ssendInit(Buffers.span(buf, count, type), dest, tag), this);
-        } catch (RuntimeException e) {
-            throw raise("sSendInit", e);
-        }
+        return errors.call(
+                "sSendInit",
+                () -> new Prequest(sender(dest, tag).ssendInit(Buffers.span(buf, count, type), dest, tag), this));
     }
 
     /** Prepares a {@link #rSend} that can be started many times. */
     public final Prequest rSendInit(@Nullable Buffer buf, int count, Datatype type, int dest, int tag)
             throws MPIException {
-        try {
-            return new Prequest(sender(dest, tag).sendInit(Buffers.span(buf, count, type), dest, tag), this);
-        } catch (RuntimeException e) {
-            throw raise("rSendInit", e);
-        }
+        return errors.call(
+                "rSendInit",
+                () -> new Prequest(sender(dest, tag).sendInit(Buffers.span(buf, count, type), dest, tag), this));
     }
 
     /** Prepares a {@link #recv} that can be started many times. */
     public final Prequest recvInit(@Nullable Buffer buf, int count, Datatype type, int source, int tag)
             throws MPIException {
-        try {
-            return new Prequest(receiver(source, tag).recvInit(Buffers.span(buf, count, type), source, tag), this);
-        } catch (RuntimeException e) {
-            throw raise("recvInit", e);
-        }
+        return errors.call(
+                "recvInit",
+                () -> new Prequest(receiver(source, tag).recvInit(Buffers.span(buf, count, type), source, tag), this));
     }
 
     /** Sends and receives at the same time, so that a ring of such calls cannot deadlock. */
@@ -599,21 +543,21 @@ public class Comm implements Freeable, Cloneable {
             int source,
             int recvtag)
             throws MPIException {
-        ThreadScratch scratch = ThreadScratch.get();
+        CallScratch scratch = session.scratch();
         try {
             var _ = sender(dest, sendtag);
             receiver(source, recvtag)
                     .sendrecv(
-                            Buffers.span(scratch.in, sendbuf, sendcount, sendtype),
+                            Buffers.span(scratch.send, sendbuf, sendcount, sendtype),
                             dest,
                             sendtag,
-                            Buffers.span(scratch.out, recvbuf, recvcount, recvtype),
+                            Buffers.span(scratch.receive, recvbuf, recvcount, recvtype),
                             source,
                             recvtag,
                             scratch.status);
             return new Status(scratch.status);
         } catch (RuntimeException e) {
-            throw raise("sendRecv", e);
+            throw errors.raise("sendRecv", e);
         } finally {
             scratch.clear();
         }
@@ -629,61 +573,55 @@ public class Comm implements Freeable, Cloneable {
     /** Waits for a message, and describes it without receiving it. */
     public final Status probe(int source, int tag) throws MPIException {
         try {
-            io.jbtl.mpi.Status status = ThreadScratch.get().status;
+            io.jbtl.mpi.Status status = session.scratch().status;
             receiver(source, tag).probe(source, tag, status);
             return new Status(status);
         } catch (RuntimeException e) {
-            throw raise("probe", e);
+            throw errors.raise("probe", e);
         }
     }
 
     /** Does a {@link #probe} if that would return at once, and otherwise returns null. */
     public final @Nullable Status iProbe(int source, int tag) throws MPIException {
         try {
-            io.jbtl.mpi.Status status = ThreadScratch.get().status;
+            io.jbtl.mpi.Status status = session.scratch().status;
             return receiver(source, tag).iprobe(source, tag, status) ? new Status(status) : null;
         } catch (RuntimeException e) {
-            throw raise("iProbe", e);
+            throw errors.raise("iProbe", e);
         }
     }
 
     /** Packs items at {@code position}, and returns the position after them. */
     public final int pack(@Nullable Object inbuf, int incount, Datatype type, byte[] outbuf, int position)
             throws MPIException {
-        try {
+        return errors.call("pack", () -> {
             Span items = Buffers.span(inbuf, incount, type);
             items.copyTo(packed(outbuf, position, items));
             return position + (int) items.bytes();
-        } catch (RuntimeException e) {
-            throw raise("pack", e);
-        }
+        });
     }
 
     /** Unpacks items from {@code position}, and returns the position after them. */
     public final int unpack(byte[] inbuf, int position, @Nullable Object outbuf, int outcount, Datatype type)
             throws MPIException {
-        try {
+        return errors.call("unpack", () -> {
             Span items = Buffers.span(outbuf, outcount, type);
             packed(inbuf, position, items).copyTo(items);
             return position + (int) items.bytes();
-        } catch (RuntimeException e) {
-            throw raise("unpack", e);
-        }
+        });
     }
 
     /** Returns the bytes that {@link #pack} needs. */
     public final int packSize(int incount, Datatype type) throws MPIException {
-        try {
-            return Math.toIntExact(
-                    Buffers.checkCount(incount) * Datatype.layoutOf(type).size());
-        } catch (RuntimeException e) {
-            throw raise("packSize", e);
-        }
+        return errors.call(
+                "packSize",
+                () -> Status.orUndefined(Math.multiplyExact(
+                        Buffers.checkCount(incount), Datatype.layoutOf(type).size())));
     }
 
     private static Span packed(byte[] bytes, int position, Span items) {
         if (position < 0 || items.bytes() > bytes.length - position) {
-            throw new ClassedFault(
+            throw new ErrorClassException(
                     MPI.ERR_TRUNCATE,
                     items.bytes() + " bytes from position " + position + " do not fit in an array of " + bytes.length);
         }
@@ -692,42 +630,22 @@ public class Comm implements Freeable, Cloneable {
 
     /** Waits until every member has called it. */
     public final void barrier() throws MPIException {
-        try {
-            var _ = collectives().barrier(true);
-        } catch (RuntimeException e) {
-            throw raise("barrier", e);
-        } finally {
-            ThreadScratch.get().clear();
-        }
+        run("barrier", BARRIER, in, null, null, 0);
     }
 
     /** Starts the {@code barrier} that has these arguments. */
     public final Request iBarrier() throws MPIException {
-        try {
-            return new Request(collectives().barrier(false), this);
-        } catch (RuntimeException e) {
-            throw raise("iBarrier", e);
-        }
+        return start("iBarrier", BARRIER, in, null, null, 0);
     }
 
     /** Copies the root's items to every member. */
     public final void bcast(@Nullable Object buf, int count, Datatype type, int root) throws MPIException {
-        try {
-            var _ = collectives().bcast(buf, count, type, root, true);
-        } catch (RuntimeException e) {
-            throw raise("bcast", e);
-        } finally {
-            ThreadScratch.get().clear();
-        }
+        run("bcast", BCAST, in.of(buf, count, type), null, null, root);
     }
 
     /** Starts the {@code bcast} that has these arguments. */
     public final Request iBcast(@Nullable Buffer buf, int count, Datatype type, int root) throws MPIException {
-        try {
-            return new Request(collectives().bcast(buf, count, type, root, false), this);
-        } catch (RuntimeException e) {
-            throw raise("iBcast", e);
-        }
+        return start("iBcast", BCAST, in.of(buf, count, type), null, null, root);
     }
 
     /** Puts the members' items one after the other into the root's buffer. */
@@ -740,13 +658,7 @@ public class Comm implements Freeable, Cloneable {
             Datatype recvtype,
             int root)
             throws MPIException {
-        try {
-            var _ = collectives().gather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, true);
-        } catch (RuntimeException e) {
-            throw raise("gather", e);
-        } finally {
-            ThreadScratch.get().clear();
-        }
+        run("gather", GATHER, in.of(sendbuf, sendcount, sendtype), out.of(recvbuf, recvcount, recvtype), null, root);
     }
 
     /** Starts the {@code gather} that has these arguments. */
@@ -759,33 +671,23 @@ public class Comm implements Freeable, Cloneable {
             Datatype recvtype,
             int root)
             throws MPIException {
-        try {
-            return new Request(
-                    collectives().gather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, false),
-                    this);
-        } catch (RuntimeException e) {
-            throw raise("iGather", e);
-        }
+        return start(
+                "iGather",
+                GATHER,
+                in.of(sendbuf, sendcount, sendtype),
+                out.of(recvbuf, recvcount, recvtype),
+                null,
+                root);
     }
 
     /** Does the same in place: the root's own items stay where they are in its buffer. */
     public final void gather(@Nullable Object buf, int count, Datatype type, int root) throws MPIException {
-        try {
-            var _ = inPlace().gatherInPlace(buf, count, type, root, true);
-        } catch (RuntimeException e) {
-            throw raise("gather", e);
-        } finally {
-            ThreadScratch.get().clear();
-        }
+        run("gather", GATHER, in.of(buf, count, type), null, null, root);
     }
 
     /** Starts the {@code gather} that has these arguments. */
     public final Request iGather(@Nullable Buffer buf, int count, Datatype type, int root) throws MPIException {
-        try {
-            return new Request(inPlace().gatherInPlace(buf, count, type, root, false), this);
-        } catch (RuntimeException e) {
-            throw raise("iGather", e);
-        }
+        return start("iGather", GATHER, in.of(buf, count, type), null, null, root);
     }
 
     /** Puts each member's items at its displacement in the root's buffer. */
@@ -799,14 +701,13 @@ public class Comm implements Freeable, Cloneable {
             Datatype recvtype,
             int root)
             throws MPIException {
-        try {
-            var _ = collectives()
-                    .gatherv(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, true);
-        } catch (RuntimeException e) {
-            throw raise("gatherv", e);
-        } finally {
-            ThreadScratch.get().clear();
-        }
+        run(
+                "gatherv",
+                GATHER,
+                in.of(sendbuf, sendcount, sendtype),
+                out.of(recvbuf, recvcounts, displs, recvtype),
+                null,
+                root);
     }
 
     /** Starts the {@code gatherv} that has these arguments. */
@@ -820,56 +721,35 @@ public class Comm implements Freeable, Cloneable {
             Datatype recvtype,
             int root)
             throws MPIException {
-        try {
-            return new Request(
-                    collectives()
-                            .gatherv(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, false),
-                    this);
-        } catch (RuntimeException e) {
-            throw raise("iGatherv", e);
-        }
+        return start(
+                "iGatherv",
+                GATHER,
+                in.of(sendbuf, sendcount, sendtype),
+                out.of(recvbuf, recvcounts, displs, recvtype),
+                null,
+                root);
     }
 
     /** Does the same in place, on the root. */
     public final void gatherv(@Nullable Object buf, int[] counts, int[] displs, Datatype type, int root)
             throws MPIException {
-        try {
-            var _ = inPlace().gathervInPlace(buf, counts, displs, type, root, true);
-        } catch (RuntimeException e) {
-            throw raise("gatherv", e);
-        } finally {
-            ThreadScratch.get().clear();
-        }
+        run("gatherv", GATHER, in.of(buf, counts, displs, type), null, null, root);
     }
 
     /** Starts the {@code gatherv} that has these arguments. */
     public final Request iGatherv(@Nullable Buffer buf, int[] counts, int[] displs, Datatype type, int root)
             throws MPIException {
-        try {
-            return new Request(inPlace().gathervInPlace(buf, counts, displs, type, root, false), this);
-        } catch (RuntimeException e) {
-            throw raise("iGatherv", e);
-        }
+        return start("iGatherv", GATHER, in.of(buf, counts, displs, type), null, null, root);
     }
 
     /** Does the same on any member but the root. */
     public final void gatherv(@Nullable Object buf, int count, Datatype type, int root) throws MPIException {
-        try {
-            var _ = collectives().gatherv(buf, count, type, null, UNUSED, UNUSED, type, root, true);
-        } catch (RuntimeException e) {
-            throw raise("gatherv", e);
-        } finally {
-            ThreadScratch.get().clear();
-        }
+        run("gatherv", GATHER, in.of(buf, count, type), out.of(null, null, null, type), null, root);
     }
 
     /** Starts the {@code gatherv} that has these arguments. */
     public final Request iGatherv(@Nullable Buffer buf, int count, Datatype type, int root) throws MPIException {
-        try {
-            return new Request(collectives().gatherv(buf, count, type, null, UNUSED, UNUSED, type, root, false), this);
-        } catch (RuntimeException e) {
-            throw raise("iGatherv", e);
-        }
+        return start("iGatherv", GATHER, in.of(buf, count, type), out.of(null, null, null, type), null, root);
     }
 
     /** Gives each member the next items of the root's buffer. */
@@ -882,13 +762,7 @@ public class Comm implements Freeable, Cloneable {
             Datatype recvtype,
             int root)
             throws MPIException {
-        try {
-            var _ = collectives().scatter(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, true);
-        } catch (RuntimeException e) {
-            throw raise("scatter", e);
-        } finally {
-            ThreadScratch.get().clear();
-        }
+        run("scatter", SCATTER, in.of(sendbuf, sendcount, sendtype), out.of(recvbuf, recvcount, recvtype), null, root);
     }
 
     /** Starts the {@code scatter} that has these arguments. */
@@ -901,33 +775,23 @@ public class Comm implements Freeable, Cloneable {
             Datatype recvtype,
             int root)
             throws MPIException {
-        try {
-            return new Request(
-                    collectives().scatter(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, false),
-                    this);
-        } catch (RuntimeException e) {
-            throw raise("iScatter", e);
-        }
+        return start(
+                "iScatter",
+                SCATTER,
+                in.of(sendbuf, sendcount, sendtype),
+                out.of(recvbuf, recvcount, recvtype),
+                null,
+                root);
     }
 
     /** Does the same in place: the root's own items stay where they are in its buffer. */
     public final void scatter(@Nullable Object buf, int count, Datatype type, int root) throws MPIException {
-        try {
-            var _ = inPlace().scatterInPlace(buf, count, type, root, true);
-        } catch (RuntimeException e) {
-            throw raise("scatter", e);
-        } finally {
-            ThreadScratch.get().clear();
-        }
+        run("scatter", SCATTER, in.of(buf, count, type), null, null, root);
     }
 
     /** Starts the {@code scatter} that has these arguments. */
     public final Request iScatter(@Nullable Buffer buf, int count, Datatype type, int root) throws MPIException {
-        try {
-            return new Request(inPlace().scatterInPlace(buf, count, type, root, false), this);
-        } catch (RuntimeException e) {
-            throw raise("iScatter", e);
-        }
+        return start("iScatter", SCATTER, in.of(buf, count, type), null, null, root);
     }
 
     /** Gives each member the items at its displacement in the root's buffer. */
@@ -941,14 +805,13 @@ public class Comm implements Freeable, Cloneable {
             Datatype recvtype,
             int root)
             throws MPIException {
-        try {
-            var _ = collectives()
-                    .scatterv(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, true);
-        } catch (RuntimeException e) {
-            throw raise("scatterv", e);
-        } finally {
-            ThreadScratch.get().clear();
-        }
+        run(
+                "scatterv",
+                SCATTER,
+                in.of(sendbuf, sendcounts, displs, sendtype),
+                out.of(recvbuf, recvcount, recvtype),
+                null,
+                root);
     }
 
     /** Starts the {@code scatterv} that has these arguments. */
@@ -962,56 +825,35 @@ public class Comm implements Freeable, Cloneable {
             Datatype recvtype,
             int root)
             throws MPIException {
-        try {
-            return new Request(
-                    collectives()
-                            .scatterv(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, false),
-                    this);
-        } catch (RuntimeException e) {
-            throw raise("iScatterv", e);
-        }
+        return start(
+                "iScatterv",
+                SCATTER,
+                in.of(sendbuf, sendcounts, displs, sendtype),
+                out.of(recvbuf, recvcount, recvtype),
+                null,
+                root);
     }
 
     /** Does the same in place, on the root. */
     public final void scatterv(@Nullable Object buf, int[] counts, int[] displs, Datatype type, int root)
             throws MPIException {
-        try {
-            var _ = inPlace().scattervInPlace(buf, counts, displs, type, root, true);
-        } catch (RuntimeException e) {
-            throw raise("scatterv", e);
-        } finally {
-            ThreadScratch.get().clear();
-        }
+        run("scatterv", SCATTER, in.of(buf, counts, displs, type), null, null, root);
     }
 
     /** Starts the {@code scatterv} that has these arguments. */
     public final Request iScatterv(@Nullable Buffer buf, int[] counts, int[] displs, Datatype type, int root)
             throws MPIException {
-        try {
-            return new Request(inPlace().scattervInPlace(buf, counts, displs, type, root, false), this);
-        } catch (RuntimeException e) {
-            throw raise("iScatterv", e);
-        }
+        return start("iScatterv", SCATTER, in.of(buf, counts, displs, type), null, null, root);
     }
 
     /** Does the same on any member but the root. */
     public final void scatterv(@Nullable Object buf, int count, Datatype type, int root) throws MPIException {
-        try {
-            var _ = collectives().scatterv(null, UNUSED, UNUSED, type, buf, count, type, root, true);
-        } catch (RuntimeException e) {
-            throw raise("scatterv", e);
-        } finally {
-            ThreadScratch.get().clear();
-        }
+        run("scatterv", SCATTER, in.of(null, null, null, type), out.of(buf, count, type), null, root);
     }
 
     /** Starts the {@code scatterv} that has these arguments. */
     public final Request iScatterv(@Nullable Buffer buf, int count, Datatype type, int root) throws MPIException {
-        try {
-            return new Request(collectives().scatterv(null, UNUSED, UNUSED, type, buf, count, type, root, false), this);
-        } catch (RuntimeException e) {
-            throw raise("iScatterv", e);
-        }
+        return start("iScatterv", SCATTER, in.of(null, null, null, type), out.of(buf, count, type), null, root);
     }
 
     /** Gathers to every member. */
@@ -1023,13 +865,7 @@ public class Comm implements Freeable, Cloneable {
             int recvcount,
             Datatype recvtype)
             throws MPIException {
-        try {
-            var _ = collectives().allGather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, true);
-        } catch (RuntimeException e) {
-            throw raise("allGather", e);
-        } finally {
-            ThreadScratch.get().clear();
-        }
+        run("allGather", ALLGATHER, in.of(sendbuf, sendcount, sendtype), out.of(recvbuf, recvcount, recvtype), null, 0);
     }
 
     /** Starts the {@code allGather} that has these arguments. */
@@ -1041,32 +877,23 @@ public class Comm implements Freeable, Cloneable {
             int recvcount,
             Datatype recvtype)
             throws MPIException {
-        try {
-            return new Request(
-                    collectives().allGather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, false), this);
-        } catch (RuntimeException e) {
-            throw raise("iAllGather", e);
-        }
+        return start(
+                "iAllGather",
+                ALLGATHER,
+                in.of(sendbuf, sendcount, sendtype),
+                out.of(recvbuf, recvcount, recvtype),
+                null,
+                0);
     }
 
     /** Does the same in place: a member's own items are already where they belong. */
     public final void allGather(@Nullable Object buf, int count, Datatype type) throws MPIException {
-        try {
-            var _ = inPlace().allGatherInPlace(buf, count, type, true);
-        } catch (RuntimeException e) {
-            throw raise("allGather", e);
-        } finally {
-            ThreadScratch.get().clear();
-        }
+        run("allGather", ALLGATHER, in.of(buf, count, type), null, null, 0);
     }
 
     /** Starts the {@code allGather} that has these arguments. */
     public final Request iAllGather(@Nullable Buffer buf, int count, Datatype type) throws MPIException {
-        try {
-            return new Request(inPlace().allGatherInPlace(buf, count, type, false), this);
-        } catch (RuntimeException e) {
-            throw raise("iAllGather", e);
-        }
+        return start("iAllGather", ALLGATHER, in.of(buf, count, type), null, null, 0);
     }
 
     /** Gathers to every member, at displacements. */
@@ -1079,13 +906,13 @@ public class Comm implements Freeable, Cloneable {
             int[] displs,
             Datatype recvtype)
             throws MPIException {
-        try {
-            var _ = collectives().allGatherv(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, true);
-        } catch (RuntimeException e) {
-            throw raise("allGatherv", e);
-        } finally {
-            ThreadScratch.get().clear();
-        }
+        run(
+                "allGatherv",
+                ALLGATHER,
+                in.of(sendbuf, sendcount, sendtype),
+                out.of(recvbuf, recvcounts, displs, recvtype),
+                null,
+                0);
     }
 
     /** Starts the {@code allGatherv} that has these arguments. */
@@ -1098,35 +925,24 @@ public class Comm implements Freeable, Cloneable {
             int[] displs,
             Datatype recvtype)
             throws MPIException {
-        try {
-            return new Request(
-                    collectives()
-                            .allGatherv(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, false),
-                    this);
-        } catch (RuntimeException e) {
-            throw raise("iAllGatherv", e);
-        }
+        return start(
+                "iAllGatherv",
+                ALLGATHER,
+                in.of(sendbuf, sendcount, sendtype),
+                out.of(recvbuf, recvcounts, displs, recvtype),
+                null,
+                0);
     }
 
     /** Does the same in place: a member's own items are already where they belong. */
     public final void allGatherv(@Nullable Object buf, int[] counts, int[] displs, Datatype type) throws MPIException {
-        try {
-            var _ = inPlace().allGathervInPlace(buf, counts, displs, type, true);
-        } catch (RuntimeException e) {
-            throw raise("allGatherv", e);
-        } finally {
-            ThreadScratch.get().clear();
-        }
+        run("allGatherv", ALLGATHER, in.of(buf, counts, displs, type), null, null, 0);
     }
 
     /** Starts the {@code allGatherv} that has these arguments. */
     public final Request iAllGatherv(@Nullable Buffer buf, int[] counts, int[] displs, Datatype type)
             throws MPIException {
-        try {
-            return new Request(inPlace().allGathervInPlace(buf, counts, displs, type, false), this);
-        } catch (RuntimeException e) {
-            throw raise("iAllGatherv", e);
-        }
+        return start("iAllGatherv", ALLGATHER, in.of(buf, counts, displs, type), null, null, 0);
     }
 
     /** Puts part j of member i's buffer at part i of member j's. */
@@ -1138,13 +954,7 @@ public class Comm implements Freeable, Cloneable {
             int recvcount,
             Datatype recvtype)
             throws MPIException {
-        try {
-            var _ = collectives().allToAll(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, true);
-        } catch (RuntimeException e) {
-            throw raise("allToAll", e);
-        } finally {
-            ThreadScratch.get().clear();
-        }
+        run("allToAll", ALLTOALL, in.of(sendbuf, sendcount, sendtype), out.of(recvbuf, recvcount, recvtype), null, 0);
     }
 
     /** Starts the {@code allToAll} that has these arguments. */
@@ -1156,12 +966,13 @@ public class Comm implements Freeable, Cloneable {
             int recvcount,
             Datatype recvtype)
             throws MPIException {
-        try {
-            return new Request(
-                    collectives().allToAll(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, false), this);
-        } catch (RuntimeException e) {
-            throw raise("iAllToAll", e);
-        }
+        return start(
+                "iAllToAll",
+                ALLTOALL,
+                in.of(sendbuf, sendcount, sendtype),
+                out.of(recvbuf, recvcount, recvtype),
+                null,
+                0);
     }
 
     /** Exchanges parts that each have their own count and displacement. */
@@ -1175,14 +986,13 @@ public class Comm implements Freeable, Cloneable {
             int[] rdispls,
             Datatype recvtype)
             throws MPIException {
-        try {
-            var _ = collectives()
-                    .allToAllv(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, true);
-        } catch (RuntimeException e) {
-            throw raise("allToAllv", e);
-        } finally {
-            ThreadScratch.get().clear();
-        }
+        run(
+                "allToAllv",
+                ALLTOALL,
+                in.of(sendbuf, sendcounts, sdispls, sendtype),
+                out.of(recvbuf, recvcounts, rdispls, recvtype),
+                null,
+                0);
     }
 
     /** Starts the {@code allToAllv} that has these arguments. */
@@ -1196,23 +1006,13 @@ public class Comm implements Freeable, Cloneable {
             int[] rdispls,
             Datatype recvtype)
             throws MPIException {
-        try {
-            return new Request(
-                    collectives()
-                            .allToAllv(
-                                    sendbuf,
-                                    sendcounts,
-                                    sdispls,
-                                    sendtype,
-                                    recvbuf,
-                                    recvcounts,
-                                    rdispls,
-                                    recvtype,
-                                    false),
-                    this);
-        } catch (RuntimeException e) {
-            throw raise("iAllToAllv", e);
-        }
+        return start(
+                "iAllToAllv",
+                ALLTOALL,
+                in.of(sendbuf, sendcounts, sdispls, sendtype),
+                out.of(recvbuf, recvcounts, rdispls, recvtype),
+                null,
+                0);
     }
 
     /** Exchanges parts that each have their own count, datatype and displacement in bytes. */
@@ -1226,14 +1026,13 @@ public class Comm implements Freeable, Cloneable {
             int[] rdispls,
             Datatype[] recvtypes)
             throws MPIException {
-        try {
-            var _ = collectives()
-                    .allToAllw(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, true);
-        } catch (RuntimeException e) {
-            throw raise("allToAllw", e);
-        } finally {
-            ThreadScratch.get().clear();
-        }
+        run(
+                "allToAllw",
+                ALLTOALL,
+                in.of(sendbuf, sendcounts, sdispls, sendtypes),
+                out.of(recvbuf, recvcounts, rdispls, recvtypes),
+                null,
+                0);
     }
 
     /** Starts the {@code allToAllw} that has these arguments. */
@@ -1247,197 +1046,113 @@ public class Comm implements Freeable, Cloneable {
             int[] rdispls,
             Datatype[] recvtypes)
             throws MPIException {
-        try {
-            return new Request(
-                    collectives()
-                            .allToAllw(
-                                    sendbuf,
-                                    sendcounts,
-                                    sdispls,
-                                    sendtypes,
-                                    recvbuf,
-                                    recvcounts,
-                                    rdispls,
-                                    recvtypes,
-                                    false),
-                    this);
-        } catch (RuntimeException e) {
-            throw raise("iAllToAllw", e);
-        }
+        return start(
+                "iAllToAllw",
+                ALLTOALL,
+                in.of(sendbuf, sendcounts, sdispls, sendtypes),
+                out.of(recvbuf, recvcounts, rdispls, recvtypes),
+                null,
+                0);
     }
 
     /** Combines the members' items into the root's buffer. */
     public final void reduce(
             @Nullable Object sendbuf, @Nullable Object recvbuf, int count, Datatype type, Op op, int root)
             throws MPIException {
-        try {
-            var _ = collectives().reduce(sendbuf, recvbuf, count, type, op, root, true);
-        } catch (RuntimeException e) {
-            throw raise("reduce", e);
-        } finally {
-            ThreadScratch.get().clear();
-        }
+        run("reduce", REDUCE, in.of(sendbuf, count, type), out.of(recvbuf, count, type), op, root);
     }
 
     /** Starts the {@code reduce} that has these arguments. */
     public final Request iReduce(
             @Nullable Buffer sendbuf, @Nullable Buffer recvbuf, int count, Datatype type, Op op, int root)
             throws MPIException {
-        try {
-            return new Request(collectives().reduce(sendbuf, recvbuf, count, type, op, root, false), this);
-        } catch (RuntimeException e) {
-            throw raise("iReduce", e);
-        }
+        return start("iReduce", REDUCE, in.of(sendbuf, count, type), out.of(recvbuf, count, type), op, root);
     }
 
     /** Does the same in place: one buffer holds the input, and then the result. */
     public final void reduce(@Nullable Object buf, int count, Datatype type, Op op, int root) throws MPIException {
-        try {
-            var _ = collectives().reduce(buf, buf, count, type, op, root, true);
-        } catch (RuntimeException e) {
-            throw raise("reduce", e);
-        } finally {
-            ThreadScratch.get().clear();
-        }
+        run("reduce", REDUCE, in.of(buf, count, type), null, op, root);
     }
 
     /** Starts the {@code reduce} that has these arguments. */
     public final Request iReduce(@Nullable Buffer buf, int count, Datatype type, Op op, int root) throws MPIException {
-        try {
-            return new Request(collectives().reduce(buf, buf, count, type, op, root, false), this);
-        } catch (RuntimeException e) {
-            throw raise("iReduce", e);
-        }
+        return start("iReduce", REDUCE, in.of(buf, count, type), null, op, root);
     }
 
     /** Combines the members' items into every member's buffer. */
     public final void allReduce(@Nullable Object sendbuf, @Nullable Object recvbuf, int count, Datatype type, Op op)
             throws MPIException {
-        try {
-            var _ = collectives().allReduce(sendbuf, recvbuf, count, type, op, true);
-        } catch (RuntimeException e) {
-            throw raise("allReduce", e);
-        } finally {
-            ThreadScratch.get().clear();
-        }
+        run("allReduce", ALLREDUCE, in.of(sendbuf, count, type), out.of(recvbuf, count, type), op, 0);
     }
 
     /** Starts the {@code allReduce} that has these arguments. */
     public final Request iAllReduce(@Nullable Buffer sendbuf, @Nullable Buffer recvbuf, int count, Datatype type, Op op)
             throws MPIException {
-        try {
-            return new Request(collectives().allReduce(sendbuf, recvbuf, count, type, op, false), this);
-        } catch (RuntimeException e) {
-            throw raise("iAllReduce", e);
-        }
+        return start("iAllReduce", ALLREDUCE, in.of(sendbuf, count, type), out.of(recvbuf, count, type), op, 0);
     }
 
     /** Does the same in place: one buffer holds the input, and then the result. */
     public final void allReduce(@Nullable Object buf, int count, Datatype type, Op op) throws MPIException {
-        try {
-            var _ = inPlace().allReduce(buf, buf, count, type, op, true);
-        } catch (RuntimeException e) {
-            throw raise("allReduce", e);
-        } finally {
-            ThreadScratch.get().clear();
-        }
+        run("allReduce", ALLREDUCE, in.of(buf, count, type), null, op, 0);
     }
 
     /** Starts the {@code allReduce} that has these arguments. */
     public final Request iAllReduce(@Nullable Buffer buf, int count, Datatype type, Op op) throws MPIException {
-        try {
-            return new Request(inPlace().allReduce(buf, buf, count, type, op, false), this);
-        } catch (RuntimeException e) {
-            throw raise("iAllReduce", e);
-        }
+        return start("iAllReduce", ALLREDUCE, in.of(buf, count, type), null, op, 0);
     }
 
     /** Combines the members' items, and gives member i the next {@code counts[i]} of the result. */
     public final void reduceScatter(
             @Nullable Object sendbuf, @Nullable Object recvbuf, int[] counts, Datatype type, Op op)
             throws MPIException {
-        try {
-            var _ = collectives().reduceScatter(sendbuf, recvbuf, counts, type, op, true);
-        } catch (RuntimeException e) {
-            throw raise("reduceScatter", e);
-        } finally {
-            ThreadScratch.get().clear();
-        }
+        run("reduceScatter", REDUCE_SCATTER, in.of(sendbuf, counts, null, type), out.of(recvbuf, 0, type), op, 0);
     }
 
     /** Starts the {@code reduceScatter} that has these arguments. */
     public final Request iReduceScatter(
             @Nullable Buffer sendbuf, @Nullable Buffer recvbuf, int[] counts, Datatype type, Op op)
             throws MPIException {
-        try {
-            return new Request(collectives().reduceScatter(sendbuf, recvbuf, counts, type, op, false), this);
-        } catch (RuntimeException e) {
-            throw raise("iReduceScatter", e);
-        }
+        return start(
+                "iReduceScatter", REDUCE_SCATTER, in.of(sendbuf, counts, null, type), out.of(recvbuf, 0, type), op, 0);
     }
 
     /** Does the same in place: one buffer holds the input, and then the result. */
     public final void reduceScatter(@Nullable Object buf, int[] counts, Datatype type, Op op) throws MPIException {
-        try {
-            var _ = inPlace().reduceScatter(buf, buf, counts, type, op, true);
-        } catch (RuntimeException e) {
-            throw raise("reduceScatter", e);
-        } finally {
-            ThreadScratch.get().clear();
-        }
+        run("reduceScatter", REDUCE_SCATTER, in.of(buf, counts, null, type), null, op, 0);
     }
 
     /** Starts the {@code reduceScatter} that has these arguments. */
     public final Request iReduceScatter(@Nullable Buffer buf, int[] counts, Datatype type, Op op) throws MPIException {
-        try {
-            return new Request(inPlace().reduceScatter(buf, buf, counts, type, op, false), this);
-        } catch (RuntimeException e) {
-            throw raise("iReduceScatter", e);
-        }
+        return start("iReduceScatter", REDUCE_SCATTER, in.of(buf, counts, null, type), null, op, 0);
     }
 
     /** Combines the members' items, and gives each member the next {@code count} of the result. */
     public final void reduceScatterBlock(
             @Nullable Object sendbuf, @Nullable Object recvbuf, int count, Datatype type, Op op) throws MPIException {
-        try {
-            var _ = collectives().reduceScatter(sendbuf, recvbuf, forEachMember(count), type, op, true);
-        } catch (RuntimeException e) {
-            throw raise("reduceScatterBlock", e);
-        } finally {
-            ThreadScratch.get().clear();
-        }
+        run("reduceScatterBlock", REDUCE_SCATTER, in.of(sendbuf, count, type), out.of(recvbuf, count, type), op, 0);
     }
 
     /** Starts the {@code reduceScatterBlock} that has these arguments. */
     public final Request iReduceScatterBlock(
             @Nullable Buffer sendbuf, @Nullable Buffer recvbuf, int count, Datatype type, Op op) throws MPIException {
-        try {
-            return new Request(
-                    collectives().reduceScatter(sendbuf, recvbuf, forEachMember(count), type, op, false), this);
-        } catch (RuntimeException e) {
-            throw raise("iReduceScatterBlock", e);
-        }
+        return start(
+                "iReduceScatterBlock",
+                REDUCE_SCATTER,
+                in.of(sendbuf, count, type),
+                out.of(recvbuf, count, type),
+                op,
+                0);
     }
 
     /** Does the same in place: one buffer holds the input, and then the result. */
     public final void reduceScatterBlock(@Nullable Object buf, int count, Datatype type, Op op) throws MPIException {
-        try {
-            var _ = inPlace().reduceScatter(buf, buf, forEachMember(count), type, op, true);
-        } catch (RuntimeException e) {
-            throw raise("reduceScatterBlock", e);
-        } finally {
-            ThreadScratch.get().clear();
-        }
+        run("reduceScatterBlock", REDUCE_SCATTER, in.of(buf, count, type), null, op, 0);
     }
 
     /** Starts the {@code reduceScatterBlock} that has these arguments. */
     public final Request iReduceScatterBlock(@Nullable Buffer buf, int count, Datatype type, Op op)
             throws MPIException {
-        try {
-            return new Request(inPlace().reduceScatter(buf, buf, forEachMember(count), type, op, false), this);
-        } catch (RuntimeException e) {
-            throw raise("iReduceScatterBlock", e);
-        }
+        return start("iReduceScatterBlock", REDUCE_SCATTER, in.of(buf, count, type), null, op, 0);
     }
 
     /** Sends the same items to each neighbour, and receives from each in turn. */
@@ -1449,14 +1164,13 @@ public class Comm implements Freeable, Cloneable {
             int recvcount,
             Datatype recvtype)
             throws MPIException {
-        try {
-            var _ = new NeighborCollectives(team())
-                    .allGather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, true);
-        } catch (RuntimeException e) {
-            throw raise("neighborAllGather", e);
-        } finally {
-            ThreadScratch.get().clear();
-        }
+        run(
+                "neighborAllGather",
+                NEIGHBOR_ALLGATHER,
+                in.of(sendbuf, sendcount, sendtype),
+                out.of(recvbuf, recvcount, recvtype),
+                null,
+                0);
     }
 
     /** Starts the {@code neighborAllGather} that has these arguments. */
@@ -1468,14 +1182,13 @@ public class Comm implements Freeable, Cloneable {
             int recvcount,
             Datatype recvtype)
             throws MPIException {
-        try {
-            return new Request(
-                    new NeighborCollectives(team())
-                            .allGather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, false),
-                    this);
-        } catch (RuntimeException e) {
-            throw raise("iNeighborAllGather", e);
-        }
+        return start(
+                "iNeighborAllGather",
+                NEIGHBOR_ALLGATHER,
+                in.of(sendbuf, sendcount, sendtype),
+                out.of(recvbuf, recvcount, recvtype),
+                null,
+                0);
     }
 
     /** Sends the same items to each neighbour, and receives at displacements. */
@@ -1488,14 +1201,13 @@ public class Comm implements Freeable, Cloneable {
             int[] displs,
             Datatype recvtype)
             throws MPIException {
-        try {
-            var _ = new NeighborCollectives(team())
-                    .allGatherv(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, true);
-        } catch (RuntimeException e) {
-            throw raise("neighborAllGatherv", e);
-        } finally {
-            ThreadScratch.get().clear();
-        }
+        run(
+                "neighborAllGatherv",
+                NEIGHBOR_ALLGATHER,
+                in.of(sendbuf, sendcount, sendtype),
+                out.of(recvbuf, recvcounts, displs, recvtype),
+                null,
+                0);
     }
 
     /** Starts the {@code neighborAllGatherv} that has these arguments. */
@@ -1508,14 +1220,13 @@ public class Comm implements Freeable, Cloneable {
             int[] displs,
             Datatype recvtype)
             throws MPIException {
-        try {
-            return new Request(
-                    new NeighborCollectives(team())
-                            .allGatherv(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, false),
-                    this);
-        } catch (RuntimeException e) {
-            throw raise("iNeighborAllGatherv", e);
-        }
+        return start(
+                "iNeighborAllGatherv",
+                NEIGHBOR_ALLGATHER,
+                in.of(sendbuf, sendcount, sendtype),
+                out.of(recvbuf, recvcounts, displs, recvtype),
+                null,
+                0);
     }
 
     /** Sends a part to each neighbour, and receives a part from each. */
@@ -1527,14 +1238,13 @@ public class Comm implements Freeable, Cloneable {
             int recvcount,
             Datatype recvtype)
             throws MPIException {
-        try {
-            var _ = new NeighborCollectives(team())
-                    .allToAll(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, true);
-        } catch (RuntimeException e) {
-            throw raise("neighborAllToAll", e);
-        } finally {
-            ThreadScratch.get().clear();
-        }
+        run(
+                "neighborAllToAll",
+                NEIGHBOR_ALLTOALL,
+                in.of(sendbuf, sendcount, sendtype),
+                out.of(recvbuf, recvcount, recvtype),
+                null,
+                0);
     }
 
     /** Starts the {@code neighborAllToAll} that has these arguments. */
@@ -1546,14 +1256,13 @@ public class Comm implements Freeable, Cloneable {
             int recvcount,
             Datatype recvtype)
             throws MPIException {
-        try {
-            return new Request(
-                    new NeighborCollectives(team())
-                            .allToAll(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, false),
-                    this);
-        } catch (RuntimeException e) {
-            throw raise("iNeighborAllToAll", e);
-        }
+        return start(
+                "iNeighborAllToAll",
+                NEIGHBOR_ALLTOALL,
+                in.of(sendbuf, sendcount, sendtype),
+                out.of(recvbuf, recvcount, recvtype),
+                null,
+                0);
     }
 
     /** Exchanges parts with the neighbours, each with its own count and displacement. */
@@ -1567,14 +1276,13 @@ public class Comm implements Freeable, Cloneable {
             int[] rdispls,
             Datatype recvtype)
             throws MPIException {
-        try {
-            var _ = new NeighborCollectives(team())
-                    .allToAllv(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, true);
-        } catch (RuntimeException e) {
-            throw raise("neighborAllToAllv", e);
-        } finally {
-            ThreadScratch.get().clear();
-        }
+        run(
+                "neighborAllToAllv",
+                NEIGHBOR_ALLTOALL,
+                in.of(sendbuf, sendcounts, sdispls, sendtype),
+                out.of(recvbuf, recvcounts, rdispls, recvtype),
+                null,
+                0);
     }
 
     /** Starts the {@code neighborAllToAllv} that has these arguments. */
@@ -1588,32 +1296,20 @@ public class Comm implements Freeable, Cloneable {
             int[] rdispls,
             Datatype recvtype)
             throws MPIException {
-        try {
-            return new Request(
-                    new NeighborCollectives(team())
-                            .allToAllv(
-                                    sendbuf,
-                                    sendcounts,
-                                    sdispls,
-                                    sendtype,
-                                    recvbuf,
-                                    recvcounts,
-                                    rdispls,
-                                    recvtype,
-                                    false),
-                    this);
-        } catch (RuntimeException e) {
-            throw raise("iNeighborAllToAllv", e);
-        }
+        return start(
+                "iNeighborAllToAllv",
+                NEIGHBOR_ALLTOALL,
+                in.of(sendbuf, sendcounts, sdispls, sendtype),
+                out.of(recvbuf, recvcounts, rdispls, recvtype),
+                null,
+                0);
     }
 
     /** Sets each item of {@code inOutBuf} to that of {@code inBuf} combined with it. */
     public static void reduceLocal(@Nullable Object inBuf, @Nullable Object inOutBuf, int count, Datatype type, Op op)
             throws MPIException {
-        try {
-            Op.on(op, type).apply(Buffers.span(inBuf, count, type), Buffers.span(inOutBuf, count, type));
-        } catch (RuntimeException e) {
-            throw MPI.raise("reduceLocal", e);
-        }
+        Errors.OF_WORLD.run(
+                "reduceLocal",
+                () -> Op.on(op, type).apply(Buffers.span(inBuf, count, type), Buffers.span(inOutBuf, count, type)));
     }
 }

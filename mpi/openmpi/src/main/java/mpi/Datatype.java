@@ -1,15 +1,17 @@
 package mpi;
 
 import java.util.Arrays;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Says where the elements of one item lie in a buffer. Sizes and bounds are returned in elements of the base type, and
- * in bytes for a struct. Any thread may use it.
+ * in bytes for a struct. One that an int cannot hold is {@link MPI#UNDEFINED}. Any thread may use it.
  */
 public final class Datatype implements Freeable, Cloneable {
     final BaseType base;
+
+    /** Whether some element may lie before the start of its buffer. */
+    final boolean reachesBack;
 
     private final AttributeValues attributes = new AttributeValues();
     private final boolean predefined;
@@ -24,95 +26,70 @@ public final class Datatype implements Freeable, Cloneable {
         this.layout = layout;
         this.base = base;
         this.name = name;
+        reachesBack = layout != null && (layout.trueLowerBound() < 0 || layout.extent() < 0);
         predefined = !name.isEmpty();
     }
 
     io.jbtl.mpi.Datatype layout() {
-        io.jbtl.mpi.Datatype known = layout;
+        return layoutOf(this);
+    }
+
+    static io.jbtl.mpi.Datatype layoutOf(@Nullable Datatype type) {
+        io.jbtl.mpi.Datatype known = type == null ? null : type.layout;
         if (known == null) {
-            throw new ClassedFault(MPI.ERR_TYPE, "the datatype is MPI.DATATYPE_NULL, or has been freed");
+            throw new ErrorClassException(MPI.ERR_TYPE, "the datatype is MPI.DATATYPE_NULL, or has been freed");
         }
         return known;
     }
 
-    static io.jbtl.mpi.Datatype layoutOf(@Nullable Datatype type) {
-        return Objects.requireNonNullElse(type, MPI.DATATYPE_NULL).layout();
-    }
-
-    private Datatype derived(io.jbtl.mpi.Datatype made) {
-        SliceParents.noteType(made);
-        return new Datatype(made, base, "");
+    private static Datatype derived(Datatype from, io.jbtl.mpi.Datatype made) {
+        return new Datatype(made, from.base, "");
     }
 
     private int inElements(long bytes) {
-        return Math.toIntExact(bytes / base.elementBytes());
+        long elements = bytes / base.elementBytes();
+        return elements == (int) elements ? (int) elements : MPI.UNDEFINED;
     }
 
     /** Returns the lower bound. */
     public int getLb() throws MPIException {
-        try {
-            return inElements(layout().lowerBound());
-        } catch (RuntimeException e) {
-            throw MPI.raise("getLb", e);
-        }
+        return Errors.OF_WORLD.call("getLb", () -> inElements(layout().lowerBound()));
     }
 
     /** Returns the distance from one item to the next. */
     public int getExtent() throws MPIException {
-        try {
-            return inElements(layout().extent());
-        } catch (RuntimeException e) {
-            throw MPI.raise("getExtent", e);
-        }
+        return Errors.OF_WORLD.call("getExtent", () -> inElements(layout().extent()));
     }
 
     /** Returns where the lowest element lies. */
     public int getTrueLb() throws MPIException {
-        try {
-            return inElements(layout().trueLowerBound());
-        } catch (RuntimeException e) {
-            throw MPI.raise("getTrueLb", e);
-        }
+        return Errors.OF_WORLD.call("getTrueLb", () -> inElements(layout().trueLowerBound()));
     }
 
     /** Returns the distance that the elements cover. */
     public int getTrueExtent() throws MPIException {
-        try {
-            return inElements(layout().trueExtent());
-        } catch (RuntimeException e) {
-            throw MPI.raise("getTrueExtent", e);
-        }
+        return Errors.OF_WORLD.call("getTrueExtent", () -> inElements(layout().trueExtent()));
     }
 
     /** Returns the size of the data, without gaps. */
     public int getSize() throws MPIException {
-        try {
-            return inElements(layout().size());
-        } catch (RuntimeException e) {
-            throw MPI.raise("getSize", e);
-        }
+        return Errors.OF_WORLD.call("getSize", () -> inElements(layout().size()));
     }
 
     /** Checks that the type has not been freed. It is usable without this. */
     public void commit() throws MPIException {
-        try {
-            var _ = layout();
-        } catch (RuntimeException e) {
-            throw MPI.raise("commit", e);
-        }
+        var _ = Errors.OF_WORLD.call("commit", () -> layout());
     }
 
     @Override
     public void free() throws MPIException {
-        try {
+        Errors.OF_WORLD.run("free", () -> {
             var _ = layout();
             if (predefined) {
-                throw new ClassedFault(MPI.ERR_TYPE, name + " is predefined, and cannot be freed");
+                throw new ErrorClassException(MPI.ERR_TYPE, name + " is predefined, and cannot be freed");
             }
             layout = null;
-        } catch (RuntimeException e) {
-            throw MPI.raise("free", e);
-        }
+        });
     }
 
     /** Returns whether it is {@link MPI#DATATYPE_NULL}, or has been freed. */
@@ -123,160 +100,108 @@ public final class Datatype implements Freeable, Cloneable {
     /** Does {@link #dup}, and throws an error unchecked. */
     @Override
     public Datatype clone() {
-        try {
-            return dup();
-        } catch (MPIException e) {
-            throw new IllegalStateException(e.getMessage(), e);
-        }
+        return Errors.unchecked(this::dup);
     }
 
     /** Returns a copy, with the attributes. */
     public Datatype dup() throws MPIException {
-        try {
-            Datatype copy = derived(layout());
+        return Errors.OF_WORLD.call("dup", () -> {
+            Datatype copy = derived(this, layout());
             attributes.copyTo(copy.attributes);
             return copy;
-        } catch (RuntimeException e) {
-            throw MPI.raise("dup", e);
-        }
+        });
     }
 
     /** Returns a type of {@code count} items in a row. */
     public static Datatype createContiguous(int count, Datatype oldType) throws MPIException {
-        try {
-            io.jbtl.mpi.Datatype made = layoutOf(oldType).contiguous(Buffers.checkCount(count));
-            return oldType.derived(made);
-        } catch (RuntimeException e) {
-            throw MPI.raise("createContiguous", e);
-        }
+        return Errors.OF_WORLD.call(
+                "createContiguous", () -> derived(oldType, layoutOf(oldType).contiguous(Buffers.checkCount(count))));
     }
 
     /** Returns a type of equal blocks, whose starts are {@code stride} extents apart. */
     public static Datatype createVector(int count, int blockLength, int stride, Datatype oldType) throws MPIException {
-        try {
-            io.jbtl.mpi.Datatype made = layoutOf(oldType).vector(Buffers.checkCount(count), blockLength, stride);
-            return oldType.derived(made);
-        } catch (RuntimeException e) {
-            throw MPI.raise("createVector", e);
-        }
+        return Errors.OF_WORLD.call(
+                "createVector",
+                () -> derived(oldType, layoutOf(oldType).vector(Buffers.checkCount(count), blockLength, stride)));
     }
 
     /** Returns a type of equal blocks, whose starts are {@code stride} bytes apart. */
     public static Datatype createHVector(int count, int blockLength, int stride, Datatype oldType) throws MPIException {
-        try {
-            io.jbtl.mpi.Datatype made = layoutOf(oldType).hvector(Buffers.checkCount(count), blockLength, stride);
-            return oldType.derived(made);
-        } catch (RuntimeException e) {
-            throw MPI.raise("createHVector", e);
-        }
+        return Errors.OF_WORLD.call(
+                "createHVector",
+                () -> derived(oldType, layoutOf(oldType).hvector(Buffers.checkCount(count), blockLength, stride)));
     }
 
     /** Returns a type of blocks at displacements in extents. */
     public static Datatype createIndexed(int[] blockLengths, int[] displacements, Datatype oldType)
             throws MPIException {
-        try {
-            io.jbtl.mpi.Datatype made =
-                    layoutOf(oldType).indexed(Buffers.longs(blockLengths), Buffers.longs(displacements));
-            return oldType.derived(made);
-        } catch (RuntimeException e) {
-            throw MPI.raise("createIndexed", e);
-        }
+        return Errors.OF_WORLD.call(
+                "createIndexed",
+                () -> derived(
+                        oldType, layoutOf(oldType).indexed(Buffers.longs(blockLengths), Buffers.longs(displacements))));
     }
 
     /** Returns a type of blocks at displacements in bytes. */
     public static Datatype createHIndexed(int[] blockLengths, int[] displacements, Datatype oldType)
             throws MPIException {
-        try {
-            io.jbtl.mpi.Datatype made =
-                    layoutOf(oldType).hindexed(Buffers.longs(blockLengths), Buffers.longs(displacements));
-            return oldType.derived(made);
-        } catch (RuntimeException e) {
-            throw MPI.raise("createHIndexed", e);
-        }
+        return Errors.OF_WORLD.call(
+                "createHIndexed",
+                () -> derived(
+                        oldType,
+                        layoutOf(oldType).hindexed(Buffers.longs(blockLengths), Buffers.longs(displacements))));
     }
 
     /** Returns a type of the same elements, with other bounds in bytes. */
     public static Datatype createResized(Datatype oldType, int lb, int extent) throws MPIException {
-        try {
-            io.jbtl.mpi.Datatype made = layoutOf(oldType).resized(lb, extent);
-            return oldType.derived(made);
-        } catch (RuntimeException e) {
-            throw MPI.raise("createResized", e);
-        }
+        return Errors.OF_WORLD.call(
+                "createResized", () -> derived(oldType, layoutOf(oldType).resized(lb, extent)));
     }
 
     /** Returns a type of blocks of different types, at displacements in bytes. */
     public static Datatype createStruct(int[] blockLengths, int[] displacements, Datatype[] types) throws MPIException {
-        try {
+        return Errors.OF_WORLD.call("createStruct", () -> {
             var layouts = new io.jbtl.mpi.Datatype[types.length];
             Arrays.setAll(layouts, i -> layoutOf(types[i]));
-            return MPI.BYTE.derived(
-                    io.jbtl.mpi.Datatype.struct(Buffers.longs(blockLengths), Buffers.longs(displacements), layouts));
-        } catch (RuntimeException e) {
-            throw MPI.raise("createStruct", e);
-        }
+            return new Datatype(
+                    io.jbtl.mpi.Datatype.struct(Buffers.longs(blockLengths), Buffers.longs(displacements), layouts),
+                    BaseType.BYTE,
+                    "");
+        });
     }
 
     /** Sets the name, for people to read. */
     public void setName(String name) throws MPIException {
-        try {
-            this.name = name.substring(0, Math.min(name.length(), MPI.MAX_OBJECT_NAME - 1));
-        } catch (RuntimeException e) {
-            throw MPI.raise("setName", e);
-        }
+        Errors.OF_WORLD.run(
+                "setName", () -> this.name = name.substring(0, Math.min(name.length(), MPI.MAX_OBJECT_NAME - 1)));
     }
 
     /** Returns the name, which is empty until it is set. */
     public String getName() throws MPIException {
-        try {
-            return name;
-        } catch (RuntimeException e) {
-            throw MPI.raise("getName", e);
-        }
+        return name;
     }
 
     /** Returns a new key for attributes. */
     public static int createKeyval() throws MPIException {
-        try {
-            return AttributeValues.createKey();
-        } catch (RuntimeException e) {
-            throw MPI.raise("createKeyval", e);
-        }
+        return Errors.OF_WORLD.call("createKeyval", () -> AttributeValues.createKey());
     }
 
     /** Gives a key up. */
     public static void freeKeyval(int keyval) throws MPIException {
-        try {
-            AttributeValues.freeKey(keyval);
-        } catch (RuntimeException e) {
-            throw MPI.raise("freeKeyval", e);
-        }
+        Errors.OF_WORLD.run("freeKeyval", () -> AttributeValues.freeKey(keyval));
     }
 
     /** Sets an attribute. */
     public void setAttr(int keyval, @Nullable Object value) throws MPIException {
-        try {
-            attributes.set(keyval, value);
-        } catch (RuntimeException e) {
-            throw MPI.raise("setAttr", e);
-        }
+        Errors.OF_WORLD.run("setAttr", () -> attributes.set(keyval, value));
     }
 
     /** Returns an attribute, or null if it is not set. */
     public @Nullable Object getAttr(int keyval) throws MPIException {
-        try {
-            return attributes.get(keyval);
-        } catch (RuntimeException e) {
-            throw MPI.raise("getAttr", e);
-        }
+        return Errors.OF_WORLD.call("getAttr", () -> attributes.get(keyval));
     }
 
     /** Removes an attribute. */
     public void deleteAttr(int keyval) throws MPIException {
-        try {
-            attributes.delete(keyval);
-        } catch (RuntimeException e) {
-            throw MPI.raise("deleteAttr", e);
-        }
+        Errors.OF_WORLD.run("deleteAttr", () -> attributes.delete(keyval));
     }
 }

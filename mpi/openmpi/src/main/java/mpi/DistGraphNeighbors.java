@@ -1,7 +1,6 @@
 package mpi;
 
 import io.jbtl.mpi.DistributedGraphTopology;
-import io.jbtl.mpi.Team;
 
 /** A rank's edges in a distributed graph. Any thread may use it. */
 public final class DistGraphNeighbors {
@@ -11,12 +10,11 @@ public final class DistGraphNeighbors {
     private final int[] destinationWeights;
     private final boolean weighted;
 
-    DistGraphNeighbors(
-            int[] sources, int[] sourceWeights, int[] destinations, int[] destinationWeights, boolean weighted) {
-        this.sources = sources;
-        this.sourceWeights = sourceWeights;
-        this.destinations = destinations;
-        this.destinationWeights = destinationWeights;
+    DistGraphNeighbors(DistributedGraphTopology graph, int rank, boolean weighted) {
+        sources = graph.sources(rank);
+        sourceWeights = graph.sourceWeights();
+        destinations = graph.destinations(rank);
+        destinationWeights = graph.destinationWeights();
         this.weighted = weighted;
     }
 
@@ -53,9 +51,5 @@ public final class DistGraphNeighbors {
     /** Returns the weight of an edge from the rank. */
     public int getDestinationWeight(int i) {
         return destinationWeights[i];
-    }
-
-    DistributedGraphTopology topology(Team team) {
-        return new DistributedGraphTopology(team.size(), team.rank(), sources, destinations);
     }
 }

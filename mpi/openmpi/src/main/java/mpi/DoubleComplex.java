@@ -65,6 +65,6 @@ public final class DoubleComplex {
 
     /** Returns a buffer that starts at this item. */
     public DoubleBuffer getBuffer() {
-        return real == 0 ? buffer : MPI.slice(buffer, real);
+        return real == 0 ? buffer : buffer.clear().position(real).slice();
     }
 }

@@ -65,6 +65,6 @@ public final class FloatComplex {
 
     /** Returns a buffer that starts at this item. */
     public FloatBuffer getBuffer() {
-        return real == 0 ? buffer : MPI.slice(buffer, real);
+        return real == 0 ? buffer : buffer.clear().position(real).slice();
     }
 }

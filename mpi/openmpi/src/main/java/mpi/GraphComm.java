@@ -8,98 +8,65 @@ public final class GraphComm extends Intracomm {
     /** Null unless the graph is distributed. */
     private final @Nullable DistGraphNeighbors neighbors;
 
-    GraphComm(@Nullable DistGraphNeighbors neighbors) {
-        super("");
+    GraphComm(RankSession session, @Nullable DistGraphNeighbors neighbors) {
+        super(session, "");
         this.neighbors = neighbors;
     }
 
     @Override
     Comm blank() {
-        return new GraphComm(neighbors);
+        return new GraphComm(session, neighbors);
     }
 
     private GraphTopology graph() {
         if (team().topology() instanceof GraphTopology graph) {
             return graph;
         }
-        throw new ClassedFault(MPI.ERR_TOPOLOGY, "the graph is distributed: use getDistGraphNeighbors");
+        throw new ErrorClassException(MPI.ERR_TOPOLOGY, "the graph is distributed: use getDistGraphNeighbors");
     }
 
-    /** Does {@link #dup}, and throws an error unchecked. */
     @Override
     public GraphComm clone() {
-        try {
-            return dup();
-        } catch (MPIException e) {
-            throw new IllegalStateException(e.getMessage(), e);
-        }
+        return (GraphComm) super.clone();
     }
 
     @Override
     public GraphComm dup() throws MPIException {
-        try {
-            return (GraphComm) duplicate(true);
-        } catch (RuntimeException e) {
-            throw raise("dup", e);
-        }
+        return (GraphComm) super.dup();
     }
 
     @Override
     public GraphComm iDup() throws MPIException {
-        try {
-            return (GraphComm) duplicate(false);
-        } catch (RuntimeException e) {
-            throw raise("iDup", e);
-        }
+        return (GraphComm) super.iDup();
     }
 
     @Override
     public GraphComm dupWithInfo(Info info) throws MPIException {
-        try {
-            GraphComm copy = dup();
-            copy.setInfo(info);
-            return copy;
-        } catch (RuntimeException e) {
-            throw raise("dupWithInfo", e);
-        }
+        return (GraphComm) super.dupWithInfo(info);
     }
 
     /** Returns the whole graph. */
     public GraphParms getDims() throws MPIException {
-        try {
-            return new GraphParms(graph().index(), graph().edges());
-        } catch (RuntimeException e) {
-            throw raise("getDims", e);
-        }
+        return errors.call("getDims", () -> new GraphParms(graph().index(), graph().edges()));
     }
 
     /** Returns a rank's neighbours. */
     public int[] getNeighbors(int rank) throws MPIException {
-        try {
-            return graph().neighbors(rank);
-        } catch (RuntimeException e) {
-            throw raise("getNeighbors", e);
-        }
+        return errors.call("getNeighbors", () -> graph().neighbors(rank));
     }
 
     /** Returns this rank's edges in a distributed graph. */
     public DistGraphNeighbors getDistGraphNeighbors() throws MPIException {
-        try {
+        return errors.call("getDistGraphNeighbors", () -> {
             if (neighbors == null) {
-                throw new ClassedFault(MPI.ERR_TOPOLOGY, "the graph is not distributed: use getNeighbors");
+                throw new ErrorClassException(MPI.ERR_TOPOLOGY, "the graph is not distributed: use getNeighbors");
             }
             return neighbors;
-        } catch (RuntimeException e) {
-            throw raise("getDistGraphNeighbors", e);
-        }
+        });
     }
 
     /** Returns the rank that this one would have in such a graph, or {@link MPI#UNDEFINED}. */
     public int map(int[] index, int[] edges) throws MPIException {
-        try {
-            return getRank() < new GraphTopology(index, edges).size() ? getRank() : MPI.UNDEFINED;
-        } catch (RuntimeException e) {
-            throw raise("map", e);
-        }
+        return errors.call("map", () -> getRank() < new GraphTopology(index, edges).size() ? getRank() : MPI.UNDEFINED);
     }
 }

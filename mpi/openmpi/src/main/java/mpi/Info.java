@@ -39,14 +39,14 @@ public final class Info implements Freeable, Cloneable {
 
     private Map<String, String> values() {
         if (values == null) {
-            throw new ClassedFault(MPI.ERR_INFO, "this is MPI.INFO_NULL, or has been freed");
+            throw new ErrorClassException(MPI.ERR_INFO, "this is MPI.INFO_NULL, or has been freed");
         }
         return values;
     }
 
     private static String checked(@Nullable String text, int limit, int errorClass) {
         if (text == null || text.isEmpty() || text.length() >= limit) {
-            throw new ClassedFault(errorClass, "'" + text + "' must have 1 to " + (limit - 1) + " characters");
+            throw new ErrorClassException(errorClass, "'" + text + "' must have 1 to " + (limit - 1) + " characters");
         }
         return text;
     }
@@ -57,78 +57,52 @@ public final class Info implements Freeable, Cloneable {
 
     /** Sets a key. */
     public synchronized void set(String key, String value) throws MPIException {
-        try {
-            values().put(checkedKey(key), checked(value, MPI.MAX_INFO_VAL, MPI.ERR_INFO_VALUE));
-        } catch (RuntimeException e) {
-            throw MPI.raise("set", e);
-        }
+        Errors.OF_WORLD.run(
+                "set", () -> values().put(checkedKey(key), checked(value, MPI.MAX_INFO_VAL, MPI.ERR_INFO_VALUE)));
     }
 
     /** Returns a key's value, or null. */
     public synchronized @Nullable String get(String key) throws MPIException {
-        try {
-            return values().get(checkedKey(key));
-        } catch (RuntimeException e) {
-            throw MPI.raise("get", e);
-        }
+        return Errors.OF_WORLD.call("get", () -> values().get(checkedKey(key)));
     }
 
     /** Removes a key, which must be set. */
     public synchronized void delete(String key) throws MPIException {
-        try {
+        Errors.OF_WORLD.run("delete", () -> {
             if (values().remove(checkedKey(key)) == null) {
-                throw new ClassedFault(MPI.ERR_INFO_NOKEY, "the key '" + key + "' is not set");
+                throw new ErrorClassException(MPI.ERR_INFO_NOKEY, "the key '" + key + "' is not set");
             }
-        } catch (RuntimeException e) {
-            throw MPI.raise("delete", e);
-        }
+        });
     }
 
     /** Returns the number of keys. */
     public synchronized int size() throws MPIException {
-        try {
-            return values().size();
-        } catch (RuntimeException e) {
-            throw MPI.raise("size", e);
-        }
+        return Errors.OF_WORLD.call("size", () -> values().size());
     }
 
     /** Returns the key at index {@code i}. */
     public synchronized String getKey(int i) throws MPIException {
-        try {
-            return List.copyOf(values().keySet()).get(i);
-        } catch (RuntimeException e) {
-            throw MPI.raise("getKey", e);
-        }
+        return Errors.OF_WORLD.call(
+                "getKey", () -> List.copyOf(values().keySet()).get(i));
     }
 
     /** Does {@link #dup}, and throws an error unchecked. */
     @Override
     public Info clone() {
-        try {
-            return dup();
-        } catch (MPIException e) {
-            throw new IllegalStateException(e.getMessage(), e);
-        }
+        return Errors.unchecked(this::dup);
     }
 
     /** Returns a copy. */
     public synchronized Info dup() throws MPIException {
-        try {
-            return new Info(new LinkedHashMap<>(values()));
-        } catch (RuntimeException e) {
-            throw MPI.raise("dup", e);
-        }
+        return Errors.OF_WORLD.call("dup", () -> new Info(new LinkedHashMap<>(values())));
     }
 
     @Override
     public synchronized void free() throws MPIException {
-        try {
+        Errors.OF_WORLD.run("free", () -> {
             var _ = values();
             values = null;
-        } catch (RuntimeException e) {
-            throw MPI.raise("free", e);
-        }
+        });
     }
 
     /** Returns whether it is {@link MPI#INFO_NULL}, or has been freed. */

@@ -4,87 +4,56 @@ import io.jbtl.mpi.Intercommunicator;
 
 /** A communicator of two groups. A source, destination or root is a rank in the remote one. It has the rules of {@link Comm}. */
 public final class Intercomm extends Comm {
-    Intercomm() {
-        super("");
+    Intercomm(RankSession session) {
+        super(session, "");
     }
 
     @Override
     Comm blank() {
-        return new Intercomm();
+        return new Intercomm(session);
     }
 
     private Intercommunicator joined() {
         return (Intercommunicator) peers();
     }
 
-    /** Does {@link #dup}, and throws an error unchecked. */
     @Override
     public Intercomm clone() {
-        try {
-            return dup();
-        } catch (MPIException e) {
-            throw new IllegalStateException(e.getMessage(), e);
-        }
+        return (Intercomm) super.clone();
     }
 
     @Override
     public Intercomm dup() throws MPIException {
-        try {
-            return (Intercomm) duplicate(true);
-        } catch (RuntimeException e) {
-            throw raise("dup", e);
-        }
+        return (Intercomm) super.dup();
     }
 
     @Override
     public Intercomm iDup() throws MPIException {
-        try {
-            return (Intercomm) duplicate(false);
-        } catch (RuntimeException e) {
-            throw raise("iDup", e);
-        }
+        return (Intercomm) super.iDup();
     }
 
     @Override
     public Intercomm dupWithInfo(Info info) throws MPIException {
-        try {
-            Intercomm copy = dup();
-            copy.setInfo(info);
-            return copy;
-        } catch (RuntimeException e) {
-            throw raise("dupWithInfo", e);
-        }
+        return (Intercomm) super.dupWithInfo(info);
     }
 
     /** Returns the size of the other group. */
     public int getRemoteSize() throws MPIException {
-        try {
-            return joined().remoteGroup().size();
-        } catch (RuntimeException e) {
-            throw raise("getRemoteSize", e);
-        }
+        return errors.call("getRemoteSize", () -> joined().remoteGroup().size());
     }
 
     /** Returns the other group. */
     public Group getRemoteGroup() throws MPIException {
-        try {
-            return new Group(joined().remoteGroup());
-        } catch (RuntimeException e) {
-            throw raise("getRemoteGroup", e);
-        }
+        return errors.call("getRemoteGroup", () -> new Group(joined().remoteGroup()));
     }
 
     /** Makes one group of both. It is collective, and a group that gives {@code high} comes second. */
     public Intracomm merge(boolean high) throws MPIException {
-        try {
-            return derive(new Intracomm(""), joined().merge(high));
-        } catch (RuntimeException e) {
-            throw raise("merge", e);
-        }
+        return errors.call("merge", () -> derive(new Intracomm(session, ""), joined().merge(high)));
     }
 
     /** Returns a null communicator, since no job is spawned by another. */
     public static Intercomm getParent() throws MPIException {
-        return new Intercomm();
+        return Errors.OF_WORLD.call("getParent", () -> new Intercomm(RankSession.calling()));
     }
 }

@@ -1,355 +1,315 @@
 package mpi;
 
+import static mpi.Collective.EXSCAN;
+import static mpi.Collective.SCAN;
+
 import io.jbtl.mpi.CartesianTopology;
+import io.jbtl.mpi.Directory;
+import io.jbtl.mpi.DistributedGraphTopology;
 import io.jbtl.mpi.GraphTopology;
+import io.jbtl.mpi.Intercommunicator;
 import io.jbtl.mpi.Team;
 import java.nio.Buffer;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A communicator of one group. It has the rules of {@link Comm}. Calls that make a communicator are collective, and never reorder ranks. */
 public class Intracomm extends Comm {
-    Intracomm(String name) {
-        super(name);
+    Intracomm(RankSession session, String name) {
+        super(session, name);
     }
 
     @Override
     Comm blank() {
-        return new Intracomm("");
+        return new Intracomm(session, "");
     }
 
     private Intracomm child(@Nullable Team made) {
-        return derive(new Intracomm(""), made);
+        return derive(new Intracomm(session, ""), made);
     }
 
-    private GraphComm distributedGraph(DistGraphNeighbors neighbors) {
-        return derive(new GraphComm(neighbors), team().withTopology(neighbors.topology(team())));
+    private GraphComm distributedGraph(DistributedGraphTopology graph, boolean weighted) {
+        return derive(
+                new GraphComm(session, new DistGraphNeighbors(graph, team().rank(), weighted)),
+                team().withTopology(graph));
     }
 
-    /** Does {@link #dup}, and throws an error unchecked. */
+    private Intercomm joined(@Nullable Intercommunicator made, String port) {
+        return derive(
+                new Intercomm(session),
+                present(
+                        made,
+                        MPI.ERR_PORT,
+                        port,
+                        "is not an open port, or not one that the root of the accept has opened"));
+    }
+
+    private static <T> T present(@Nullable T found, int errorClass, String name, String otherwise) {
+        require(found != null, errorClass, name, otherwise);
+        return Objects.requireNonNull(found);
+    }
+
+    private static void require(boolean met, int errorClass, String name, String otherwise) {
+        if (!met) {
+            throw new ErrorClassException(errorClass, "'" + name + "' " + otherwise);
+        }
+    }
+
+    private static Directory directory() {
+        return RankSession.calling().core().directory();
+    }
+
+    private static MPIException unsupported(String call) {
+        return Errors.THROWN.raise(
+                call,
+                new ErrorClassException(
+                        MPI.ERR_UNSUPPORTED_OPERATION,
+                        "starting further ranks is not supported: start all together, and join groups with createIntercomm or connect"));
+    }
+
     @Override
     public Intracomm clone() {
-        try {
-            return dup();
-        } catch (MPIException e) {
-            throw new IllegalStateException(e.getMessage(), e);
-        }
+        return (Intracomm) super.clone();
     }
 
     @Override
     public Intracomm dup() throws MPIException {
-        try {
-            return (Intracomm) duplicate(true);
-        } catch (RuntimeException e) {
-            throw raise("dup", e);
-        }
+        return (Intracomm) super.dup();
     }
 
     @Override
     public Intracomm iDup() throws MPIException {
-        try {
-            return (Intracomm) duplicate(false);
-        } catch (RuntimeException e) {
-            throw raise("iDup", e);
-        }
+        return (Intracomm) super.iDup();
     }
 
     @Override
     public Intracomm dupWithInfo(Info info) throws MPIException {
-        try {
-            Intracomm copy = dup();
-            copy.setInfo(info);
-            return copy;
-        } catch (RuntimeException e) {
-            throw raise("dupWithInfo", e);
-        }
+        return (Intracomm) super.dupWithInfo(info);
     }
 
     /** Makes a communicator for each colour, ordered by key. It is null for {@link MPI#UNDEFINED}. */
     public final Intracomm split(int colour, int key) throws MPIException {
-        try {
+        return errors.call("split", () -> {
             if (colour < 0 && colour != MPI.UNDEFINED) {
-                throw new ClassedFault(MPI.ERR_ARG, "colour " + colour + " is neither 0 or more nor MPI.UNDEFINED");
+                throw new ErrorClassException(
+                        MPI.ERR_ARG, "colour " + colour + " is neither 0 or more nor MPI.UNDEFINED");
             }
             return child(team().split(Math.max(colour, Team.NO_COLOR), key));
-        } catch (RuntimeException e) {
-            throw raise("split", e);
-        }
+        });
     }
 
     /** Makes a communicator for each node, of the members that give {@link #TYPE_SHARED}. It is null for {@link MPI#UNDEFINED}. */
     public final Intracomm splitType(int splitType, int key, Info info) throws MPIException {
-        try {
+        return errors.call("splitType", () -> {
             if (splitType != TYPE_SHARED && splitType != MPI.UNDEFINED) {
-                throw new ClassedFault(
+                throw new ErrorClassException(
                         MPI.ERR_ARG, "splitType " + splitType + " is neither TYPE_SHARED nor MPI.UNDEFINED");
             }
             try (Team node = team().splitByNode(0)) {
                 return child(node.split(splitType == TYPE_SHARED ? 0 : Team.NO_COLOR, key));
             }
-        } catch (RuntimeException e) {
-            throw raise("splitType", e);
-        }
+        });
     }
 
     /** Makes a communicator of a group. It is null on the other ranks. */
     public final Intracomm create(Group group) throws MPIException {
-        try {
-            return child(team().create(Group.membersOf(group)));
-        } catch (RuntimeException e) {
-            throw raise("create", e);
-        }
+        return errors.call("create", () -> child(team().create(Group.membersOf(group))));
     }
 
     /** Does a {@link #create} that only the group's members call. */
     public final Intracomm createGroup(Group group, int tag) throws MPIException {
-        try {
-            return create(group);
-        } catch (RuntimeException e) {
-            throw raise("createGroup", e);
-        }
+        return create(group);
     }
 
     /** Arranges the first ranks on a grid. The result is null on the others. */
     public final CartComm createCart(int[] dims, boolean[] periods, boolean reorder) throws MPIException {
-        try {
-            return derive(new CartComm(), team().withTopology(new CartesianTopology(dims, periods)));
-        } catch (RuntimeException e) {
-            throw raise("createCart", e);
-        }
+        return errors.call(
+                "createCart",
+                () -> derive(new CartComm(session), team().withTopology(new CartesianTopology(dims, periods))));
     }
 
     /** Arranges the first ranks as a graph. The result is null on the others. */
     public final GraphComm createGraph(int[] index, int[] edges, boolean reorder) throws MPIException {
-        try {
-            return derive(new GraphComm(null), team().withTopology(new GraphTopology(index, edges)));
-        } catch (RuntimeException e) {
-            throw raise("createGraph", e);
-        }
+        return errors.call(
+                "createGraph",
+                () -> derive(new GraphComm(session, null), team().withTopology(new GraphTopology(index, edges))));
     }
 
     /** Arranges the ranks as a graph, of which any rank may give any edges. */
     public final GraphComm createDistGraph(
             int[] sources, int[] degrees, int[] destinations, int[] weights, Info info, boolean reorder)
             throws MPIException {
-        try {
-            return distributedGraph(EdgeExchange.run(team(), sources, degrees, destinations, weights, true));
-        } catch (RuntimeException e) {
-            throw raise("createDistGraph", e);
-        }
+        return errors.call(
+                "createDistGraph",
+                () -> distributedGraph(
+                        DistributedGraphTopology.gather(team(), sources, degrees, destinations, weights), true));
     }
 
     /** Does the same with no weights. */
     public final GraphComm createDistGraph(int[] sources, int[] degrees, int[] destinations, Info info, boolean reorder)
             throws MPIException {
-        try {
-            return distributedGraph(
-                    EdgeExchange.run(team(), sources, degrees, destinations, new int[destinations.length], false));
-        } catch (RuntimeException e) {
-            throw raise("createDistGraph", e);
-        }
+        return errors.call(
+                "createDistGraph",
+                () -> distributedGraph(
+                        DistributedGraphTopology.gather(
+                                team(), sources, degrees, destinations, new int[destinations.length]),
+                        false));
     }
 
     /** Arranges the ranks as a graph, of which each rank gives its own edges. */
     public final GraphComm createDistGraphAdjacent(
             int[] sources, int[] sourceWeights, int[] destinations, int[] destWeights, Info info, boolean reorder)
             throws MPIException {
-        try {
-            return distributedGraph(new DistGraphNeighbors(
-                    sources.clone(), sourceWeights.clone(), destinations.clone(), destWeights.clone(), true));
-        } catch (RuntimeException e) {
-            throw raise("createDistGraphAdjacent", e);
-        }
+        return errors.call(
+                "createDistGraphAdjacent",
+                () -> distributedGraph(
+                        new DistributedGraphTopology(
+                                team().size(), team().rank(), sources, sourceWeights, destinations, destWeights),
+                        true));
     }
 
     /** Does the same with no weights. */
     public final GraphComm createDistGraphAdjacent(int[] sources, int[] destinations, Info info, boolean reorder)
             throws MPIException {
-        try {
-            return distributedGraph(new DistGraphNeighbors(
-                    sources.clone(),
-                    new int[sources.length],
-                    destinations.clone(),
-                    new int[destinations.length],
-                    false));
-        } catch (RuntimeException e) {
-            throw raise("createDistGraphAdjacent", e);
-        }
+        return errors.call(
+                "createDistGraphAdjacent",
+                () -> distributedGraph(
+                        new DistributedGraphTopology(team().size(), team().rank(), sources, destinations), false));
     }
 
     /** Combines the items of the members up to and including this one. */
     public final void scan(@Nullable Object sendbuf, @Nullable Object recvbuf, int count, Datatype type, Op op)
             throws MPIException {
-        try {
-            var _ = inPlace().scan(sendbuf, recvbuf, count, type, op, true);
-        } catch (RuntimeException e) {
-            throw raise("scan", e);
-        } finally {
-            ThreadScratch.get().clear();
-        }
+        run("scan", SCAN, in.of(sendbuf, count, type), out.of(recvbuf, count, type), op, 0);
     }
 
     /** Starts the {@code scan} that has these arguments. */
     public final Request iScan(@Nullable Buffer sendbuf, @Nullable Buffer recvbuf, int count, Datatype type, Op op)
             throws MPIException {
-        try {
-            return new Request(inPlace().scan(sendbuf, recvbuf, count, type, op, false), this);
-        } catch (RuntimeException e) {
-            throw raise("iScan", e);
-        }
+        return start("iScan", SCAN, in.of(sendbuf, count, type), out.of(recvbuf, count, type), op, 0);
     }
 
     /** Does the same in place: one buffer holds the input, and then the result. */
     public final void scan(@Nullable Object buf, int count, Datatype type, Op op) throws MPIException {
-        try {
-            var _ = inPlace().scan(buf, buf, count, type, op, true);
-        } catch (RuntimeException e) {
-            throw raise("scan", e);
-        } finally {
-            ThreadScratch.get().clear();
-        }
+        run("scan", SCAN, in.of(buf, count, type), null, op, 0);
     }
 
     /** Starts the {@code scan} that has these arguments. */
     public final Request iScan(@Nullable Buffer buf, int count, Datatype type, Op op) throws MPIException {
-        try {
-            return new Request(inPlace().scan(buf, buf, count, type, op, false), this);
-        } catch (RuntimeException e) {
-            throw raise("iScan", e);
-        }
+        return start("iScan", SCAN, in.of(buf, count, type), null, op, 0);
     }
 
     /** Combines the items of the members before this one. */
     public final void exScan(@Nullable Object sendbuf, @Nullable Object recvbuf, int count, Datatype type, Op op)
             throws MPIException {
-        try {
-            var _ = inPlace().exScan(sendbuf, recvbuf, count, type, op, true);
-        } catch (RuntimeException e) {
-            throw raise("exScan", e);
-        } finally {
-            ThreadScratch.get().clear();
-        }
+        run("exScan", EXSCAN, in.of(sendbuf, count, type), out.of(recvbuf, count, type), op, 0);
     }
 
     /** Starts the {@code exScan} that has these arguments. */
     public final Request iExScan(@Nullable Buffer sendbuf, @Nullable Buffer recvbuf, int count, Datatype type, Op op)
             throws MPIException {
-        try {
-            return new Request(inPlace().exScan(sendbuf, recvbuf, count, type, op, false), this);
-        } catch (RuntimeException e) {
-            throw raise("iExScan", e);
-        }
+        return start("iExScan", EXSCAN, in.of(sendbuf, count, type), out.of(recvbuf, count, type), op, 0);
     }
 
     /** Does the same in place: one buffer holds the input, and then the result. */
     public final void exScan(@Nullable Object buf, int count, Datatype type, Op op) throws MPIException {
-        try {
-            var _ = inPlace().exScan(buf, buf, count, type, op, true);
-        } catch (RuntimeException e) {
-            throw raise("exScan", e);
-        } finally {
-            ThreadScratch.get().clear();
-        }
+        run("exScan", EXSCAN, in.of(buf, count, type), null, op, 0);
     }
 
     /** Starts the {@code exScan} that has these arguments. */
     public final Request iExScan(@Nullable Buffer buf, int count, Datatype type, Op op) throws MPIException {
-        try {
-            return new Request(inPlace().exScan(buf, buf, count, type, op, false), this);
-        } catch (RuntimeException e) {
-            throw raise("iExScan", e);
-        }
+        return start("iExScan", EXSCAN, in.of(buf, count, type), null, op, 0);
     }
 
-    /** Always throws, since there are no dynamic processes. */
-    @SuppressWarnings("DoNotCallSuggester")
+    /** Returns the name of a new port, on which this rank can be the root of an {@link #accept}. */
     public static String openPort() throws MPIException {
-        throw Errhandler.RETURN.raise("openPort", ClassedFault.unsupported());
+        return Errors.OF_WORLD.call("openPort", () -> directory().openPort());
     }
 
-    /** Always throws, since there are no dynamic processes. */
-    @SuppressWarnings("DoNotCallSuggester")
+    /** Does the same. */
     public static String openPort(Info info) throws MPIException {
-        throw Errhandler.RETURN.raise("openPort", ClassedFault.unsupported());
+        return openPort();
     }
 
-    /** Always throws, since there are no dynamic processes. */
-    @SuppressWarnings("DoNotCallSuggester")
+    /** Closes a port that this rank has opened. */
     public static void closePort(String name) throws MPIException {
-        throw Errhandler.RETURN.raise("closePort", ClassedFault.unsupported());
+        Errors.OF_WORLD.run(
+                "closePort",
+                () -> require(directory().closePort(name), MPI.ERR_PORT, name, "is not an open port of this rank's"));
     }
 
-    /** Always throws, since there are no dynamic processes. */
-    @SuppressWarnings("DoNotCallSuggester")
+    /** Waits for a group of this job to {@link #connect}. It is collective, and only the root uses the port. */
     public final Intercomm accept(String port, int root) throws MPIException {
-        throw Errhandler.RETURN.raise("accept", ClassedFault.unsupported());
+        return errors.call("accept", () -> joined(session.core().directory().accept(team(), port, root), port));
     }
 
-    /** Always throws, since there are no dynamic processes. */
-    @SuppressWarnings("DoNotCallSuggester")
+    /** Does the same. */
     public final Intercomm accept(String port, Info info, int root) throws MPIException {
-        throw Errhandler.RETURN.raise("accept", ClassedFault.unsupported());
+        return accept(port, root);
     }
 
-    /** Always throws, since there are no dynamic processes. */
-    @SuppressWarnings("DoNotCallSuggester")
+    /** Waits until a group of this job accepts this one. It is collective, and only the root uses the port. */
     public final Intercomm connect(String port, int root) throws MPIException {
-        throw Errhandler.RETURN.raise("connect", ClassedFault.unsupported());
+        return errors.call("connect", () -> joined(session.core().directory().connect(team(), port, root), port));
     }
 
-    /** Always throws, since there are no dynamic processes. */
-    @SuppressWarnings("DoNotCallSuggester")
+    /** Does the same. */
     public final Intercomm connect(String port, Info info, int root) throws MPIException {
-        throw Errhandler.RETURN.raise("connect", ClassedFault.unsupported());
+        return connect(port, root);
     }
 
-    /** Always throws, since there are no dynamic processes. */
-    @SuppressWarnings("DoNotCallSuggester")
+    /** Lets every rank of the job look a port up by a name. */
     public static void publishName(String service, String port) throws MPIException {
-        throw Errhandler.RETURN.raise("publishName", ClassedFault.unsupported());
+        Errors.OF_WORLD.run(
+                "publishName",
+                () -> require(directory().publish(service, port), MPI.ERR_SERVICE, service, "is published already"));
     }
 
-    /** Always throws, since there are no dynamic processes. */
-    @SuppressWarnings("DoNotCallSuggester")
+    /** Does the same. */
     public static void publishName(String service, Info info, String port) throws MPIException {
-        throw Errhandler.RETURN.raise("publishName", ClassedFault.unsupported());
+        publishName(service, port);
     }
 
-    /** Always throws, since there are no dynamic processes. */
-    @SuppressWarnings("DoNotCallSuggester")
+    /** Takes back what {@link #publishName} did. */
     public static void unpublishName(String service, String port) throws MPIException {
-        throw Errhandler.RETURN.raise("unpublishName", ClassedFault.unsupported());
+        Errors.OF_WORLD.run(
+                "unpublishName",
+                () -> require(
+                        directory().unpublish(service, port),
+                        MPI.ERR_SERVICE,
+                        service,
+                        "is not published for that port"));
     }
 
-    /** Always throws, since there are no dynamic processes. */
-    @SuppressWarnings("DoNotCallSuggester")
+    /** Does the same. */
     public static void unpublishName(String service, Info info, String port) throws MPIException {
-        throw Errhandler.RETURN.raise("unpublishName", ClassedFault.unsupported());
+        unpublishName(service, port);
     }
 
-    /** Always throws, since there are no dynamic processes. */
-    @SuppressWarnings("DoNotCallSuggester")
+    /** Returns the port that is published under a name. */
     public static String lookupName(String service) throws MPIException {
-        throw Errhandler.RETURN.raise("lookupName", ClassedFault.unsupported());
+        return Errors.OF_WORLD.call(
+                "lookupName",
+                () -> present(directory().lookUp(service).orElse(null), MPI.ERR_NAME, service, "is not published"));
     }
 
-    /** Always throws, since there are no dynamic processes. */
-    @SuppressWarnings("DoNotCallSuggester")
+    /** Does the same. */
     public static String lookupName(String service, Info info) throws MPIException {
-        throw Errhandler.RETURN.raise("lookupName", ClassedFault.unsupported());
+        return lookupName(service);
     }
 
-    /** Always throws, since there are no dynamic processes. */
+    /** Always throws, since a job cannot grow. */
     @SuppressWarnings("DoNotCallSuggester")
     public final Intercomm spawn(String command, String[] argv, int maxprocs, Info info, int root, int[] errcodes)
             throws MPIException {
-        throw Errhandler.RETURN.raise("spawn", ClassedFault.unsupported());
+        throw unsupported("spawn");
     }
 
-    /** Always throws, since there are no dynamic processes. */
+    /** Always throws, since a job cannot grow. */
     @SuppressWarnings("DoNotCallSuggester")
     public final Intercomm spawnMultiple(
             String[] commands, String[][] argv, int[] maxprocs, Info[] info, int root, int[] errcodes)
             throws MPIException {
-        throw Errhandler.RETURN.raise("spawnMultiple", ClassedFault.unsupported());
+        throw unsupported("spawnMultiple");
     }
 }

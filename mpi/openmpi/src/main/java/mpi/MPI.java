@@ -1,7 +1,6 @@
 package mpi;
 
-import io.jbtl.mpi.Mpi;
-import io.jbtl.mpi.Team;
+import io.jbtl.openmpi.Session;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.CharBuffer;
@@ -10,7 +9,6 @@ import java.nio.FloatBuffer;
 import java.nio.IntBuffer;
 import java.nio.LongBuffer;
 import java.nio.ShortBuffer;
-import java.util.LinkedHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,6 +22,8 @@ import org.jspecify.annotations.Nullable;
  * }
  */
 public final class MPI {
+    private static final Session SESSION = Session.of(MPI.class);
+
     /** A level of thread support. */
     public static final int THREAD_SINGLE = 0;
 
@@ -379,171 +379,144 @@ public final class MPI {
     public static final int ERR_SYSRESOURCE = -2;
 
     /** Ends the job on an error. It is the default, but for files. */
-    public static final Errhandler ERRORS_ARE_FATAL = Errhandler.FATAL;
+    public static final Errhandler ERRORS_ARE_FATAL = (Errhandler) SESSION.constant("ERRORS_ARE_FATAL");
 
     /** Ends the job on an error. */
-    public static final Errhandler ERRORS_ABORT = Errhandler.ABORT;
+    public static final Errhandler ERRORS_ABORT = (Errhandler) SESSION.constant("ERRORS_ABORT");
 
     /** Throws {@link MPIException} on an error. */
-    public static final Errhandler ERRORS_RETURN = Errhandler.RETURN;
+    public static final Errhandler ERRORS_RETURN = (Errhandler) SESSION.constant("ERRORS_RETURN");
 
     /** All ranks. */
-    public static final Intracomm COMM_WORLD = new Intracomm("MPI_COMM_WORLD");
+    public static final Intracomm COMM_WORLD = (Intracomm) SESSION.constant("COMM_WORLD");
 
     /** This rank alone. */
-    public static final Intracomm COMM_SELF = new Intracomm("MPI_COMM_SELF");
+    public static final Intracomm COMM_SELF = (Intracomm) SESSION.constant("COMM_SELF");
 
     /** MPI's operation of this name. */
-    public static final Op MAX = new Op("MPI.MAX", io.jbtl.mpi.Op.MAX);
+    public static final Op MAX = SESSION.op("MPI.MAX", io.jbtl.mpi.Op.MAX);
 
     /** MPI's operation of this name. */
-    public static final Op MIN = new Op("MPI.MIN", io.jbtl.mpi.Op.MIN);
+    public static final Op MIN = SESSION.op("MPI.MIN", io.jbtl.mpi.Op.MIN);
 
     /** MPI's operation of this name. */
-    public static final Op SUM = new Op("MPI.SUM", io.jbtl.mpi.Op.SUM);
+    public static final Op SUM = SESSION.op("MPI.SUM", io.jbtl.mpi.Op.SUM);
 
     /** MPI's operation of this name. */
-    public static final Op PROD = new Op("MPI.PROD", io.jbtl.mpi.Op.PRODUCT);
+    public static final Op PROD = SESSION.op("MPI.PROD", io.jbtl.mpi.Op.PRODUCT);
 
     /** MPI's operation of this name. */
-    public static final Op LAND = new Op("MPI.LAND", io.jbtl.mpi.Op.LOGICAL_AND);
+    public static final Op LAND = SESSION.op("MPI.LAND", io.jbtl.mpi.Op.LOGICAL_AND);
 
     /** MPI's operation of this name. */
-    public static final Op BAND = new Op("MPI.BAND", io.jbtl.mpi.Op.AND);
+    public static final Op BAND = SESSION.op("MPI.BAND", io.jbtl.mpi.Op.AND);
 
     /** MPI's operation of this name. */
-    public static final Op LOR = new Op("MPI.LOR", io.jbtl.mpi.Op.LOGICAL_OR);
+    public static final Op LOR = SESSION.op("MPI.LOR", io.jbtl.mpi.Op.LOGICAL_OR);
 
     /** MPI's operation of this name. */
-    public static final Op BOR = new Op("MPI.BOR", io.jbtl.mpi.Op.OR);
+    public static final Op BOR = SESSION.op("MPI.BOR", io.jbtl.mpi.Op.OR);
 
     /** MPI's operation of this name. */
-    public static final Op LXOR = new Op("MPI.LXOR", io.jbtl.mpi.Op.LOGICAL_XOR);
+    public static final Op LXOR = SESSION.op("MPI.LXOR", io.jbtl.mpi.Op.LOGICAL_XOR);
 
     /** MPI's operation of this name. */
-    public static final Op BXOR = new Op("MPI.BXOR", io.jbtl.mpi.Op.XOR);
+    public static final Op BXOR = SESSION.op("MPI.BXOR", io.jbtl.mpi.Op.XOR);
 
     /** MPI's operation of this name. */
-    public static final Op REPLACE = new Op("MPI.REPLACE", io.jbtl.mpi.Op.REPLACE);
+    public static final Op REPLACE = SESSION.op("MPI.REPLACE", io.jbtl.mpi.Op.REPLACE);
 
     /** MPI's operation of this name. */
-    public static final Op NO_OP = new Op("MPI.NO_OP", io.jbtl.mpi.Op.NO_OP);
+    public static final Op NO_OP = SESSION.op("MPI.NO_OP", io.jbtl.mpi.Op.NO_OP);
 
     /** MPI's operation of this name. */
-    public static final Op MINLOC = new Op("MPI.MINLOC", io.jbtl.mpi.Op.MIN_LOC);
+    public static final Op MINLOC = SESSION.op("MPI.MINLOC", io.jbtl.mpi.Op.MIN_LOC);
 
     /** MPI's operation of this name. */
-    public static final Op MAXLOC = new Op("MPI.MAXLOC", io.jbtl.mpi.Op.MAX_LOC);
+    public static final Op MAXLOC = SESSION.op("MPI.MAXLOC", io.jbtl.mpi.Op.MAX_LOC);
 
     /** No datatype. */
-    public static final Datatype DATATYPE_NULL = new Datatype(null, BaseType.BYTE, "MPI_DATATYPE_NULL");
+    public static final Datatype DATATYPE_NULL = (Datatype) SESSION.constant("DATATYPE_NULL");
 
     /** One {@code byte}. */
-    public static final Datatype BYTE = new Datatype(BaseType.BYTE);
+    public static final Datatype BYTE = SESSION.datatype("BYTE");
 
     /** One {@code char}. */
-    public static final Datatype CHAR = new Datatype(BaseType.CHAR);
+    public static final Datatype CHAR = SESSION.datatype("CHAR");
 
     /** One {@code short}. */
-    public static final Datatype SHORT = new Datatype(BaseType.SHORT);
+    public static final Datatype SHORT = SESSION.datatype("SHORT");
 
     /** One {@code boolean}. */
-    public static final Datatype BOOLEAN = new Datatype(BaseType.BOOLEAN);
+    public static final Datatype BOOLEAN = SESSION.datatype("BOOLEAN");
 
     /** One {@code int}. */
-    public static final Datatype INT = new Datatype(BaseType.INT);
+    public static final Datatype INT = SESSION.datatype("INT");
 
     /** One {@code long}. */
-    public static final Datatype LONG = new Datatype(BaseType.LONG);
+    public static final Datatype LONG = SESSION.datatype("LONG");
 
     /** One {@code float}. */
-    public static final Datatype FLOAT = new Datatype(BaseType.FLOAT);
+    public static final Datatype FLOAT = SESSION.datatype("FLOAT");
 
     /** One {@code double}. */
-    public static final Datatype DOUBLE = new Datatype(BaseType.DOUBLE);
+    public static final Datatype DOUBLE = SESSION.datatype("DOUBLE");
 
     /** One byte of what {@link Comm#pack} has packed. */
-    public static final Datatype PACKED = new Datatype(BaseType.PACKED);
+    public static final Datatype PACKED = SESSION.datatype("PACKED");
 
     /** A real and an imaginary part. */
-    public static final Datatype FLOAT_COMPLEX = new Datatype(BaseType.FLOAT_COMPLEX);
+    public static final Datatype FLOAT_COMPLEX = SESSION.datatype("FLOAT_COMPLEX");
 
     /** A real and an imaginary part. */
-    public static final Datatype DOUBLE_COMPLEX = new Datatype(BaseType.DOUBLE_COMPLEX);
+    public static final Datatype DOUBLE_COMPLEX = SESSION.datatype("DOUBLE_COMPLEX");
 
     /** A value and an index, for {@link #MINLOC} and {@link #MAXLOC}. */
-    public static final Datatype INT2 = new Datatype(BaseType.INT2);
+    public static final Datatype INT2 = SESSION.datatype("INT2");
 
     /** A value and an index, for {@link #MINLOC} and {@link #MAXLOC}. */
-    public static final Datatype SHORT_INT = new Datatype(BaseType.SHORT_INT);
+    public static final Datatype SHORT_INT = SESSION.datatype("SHORT_INT");
 
     /** A value and an index, for {@link #MINLOC} and {@link #MAXLOC}. */
-    public static final Datatype LONG_INT = new Datatype(BaseType.LONG_INT);
+    public static final Datatype LONG_INT = SESSION.datatype("LONG_INT");
 
     /** A value and an index, for {@link #MINLOC} and {@link #MAXLOC}. */
-    public static final Datatype FLOAT_INT = new Datatype(BaseType.FLOAT_INT);
+    public static final Datatype FLOAT_INT = SESSION.datatype("FLOAT_INT");
 
     /** A value and an index, for {@link #MINLOC} and {@link #MAXLOC}. */
-    public static final Datatype DOUBLE_INT = new Datatype(BaseType.DOUBLE_INT);
+    public static final Datatype DOUBLE_INT = SESSION.datatype("DOUBLE_INT");
 
     /** Reads and writes items of {@link #INT2}. */
-    public static final Int2 int2 = new Int2();
+    public static final Int2 int2 = (Int2) SESSION.constant("int2");
 
     /** Reads and writes items of {@link #SHORT_INT}. */
-    public static final ShortInt shortInt = new ShortInt();
+    public static final ShortInt shortInt = (ShortInt) SESSION.constant("shortInt");
 
     /** Reads and writes items of {@link #LONG_INT}. */
-    public static final LongInt longInt = new LongInt();
+    public static final LongInt longInt = (LongInt) SESSION.constant("longInt");
 
     /** Reads and writes items of {@link #FLOAT_INT}. */
-    public static final FloatInt floatInt = new FloatInt();
+    public static final FloatInt floatInt = (FloatInt) SESSION.constant("floatInt");
 
     /** Reads and writes items of {@link #DOUBLE_INT}. */
-    public static final DoubleInt doubleInt = new DoubleInt();
+    public static final DoubleInt doubleInt = (DoubleInt) SESSION.constant("doubleInt");
 
     /** No request. */
-    public static final Request REQUEST_NULL = new Request(null, COMM_WORLD);
+    public static final Request REQUEST_NULL = (Request) SESSION.constant("REQUEST_NULL");
 
     /** The group with no members. */
-    public static final Group GROUP_EMPTY = new Group(io.jbtl.mpi.Group.empty());
+    public static final Group GROUP_EMPTY = (Group) SESSION.constant("GROUP_EMPTY");
 
     /** Describes how this rank was started. */
-    public static final Info INFO_ENV = new Info(new LinkedHashMap<>());
+    public static final Info INFO_ENV = (Info) SESSION.constant("INFO_ENV");
 
     /** No hints. */
-    public static final Info INFO_NULL = new Info(null);
-
-    /** The launcher reads it to see whether a rank has ended too early. */
-    private static final String STATE_PROPERTY = "jbtl.mpi.state.";
+    public static final Info INFO_NULL = (Info) SESSION.constant("INFO_NULL");
 
     private static final long TIME_ORIGIN = System.nanoTime();
 
-    private static volatile @Nullable Mpi core;
-    private static volatile boolean initialized;
-    private static volatile @Nullable Thread mainThread;
-    private static volatile int threadLevel;
-    private static byte @Nullable [] attached;
-
     /** Does nothing, since all members are static. */
     public MPI() {}
-
-    static @Nullable Mpi coreIfOpen() {
-        return core;
-    }
-
-    static Mpi core() {
-        Mpi open = core;
-        if (open == null) {
-            throw new ClassedFault(
-                    ERR_OTHER, initialized ? "MPI.Finalize has been called" : "MPI.Init has not been called");
-        }
-        return open;
-    }
-
-    /** An error that concerns no communicator, window or file goes to the world's handler. */
-    static MPIException raise(String call, RuntimeException cause) {
-        return COMM_WORLD.raise(call, cause);
-    }
 
     /** Joins the job, and returns {@code args}. A process may do so once. */
     public static String[] Init(String[] args) throws MPIException {
@@ -552,92 +525,38 @@ public final class MPI {
     }
 
     /** Does {@link #Init}, and returns {@code required}. Any thread may call MPI at every level. */
-    public static synchronized int InitThread(String[] args, int required) throws MPIException {
-        try {
-            if (initialized) {
-                throw new ClassedFault(ERR_OTHER, "MPI.Init has been called already");
-            }
-            Mpi opened = Mpi.openLenient();
-            core = opened;
-            initialized = true;
-            mainThread = Thread.currentThread();
-            threadLevel = Math.clamp(required, THREAD_SINGLE, THREAD_MULTIPLE);
-            Team world = opened.world();
-            COMM_WORLD.bind(world);
-            COMM_SELF.bind(world.create(world.rank()));
-            INFO_ENV.describeJob(world.size());
-            System.setProperty(STATE_PROPERTY + world.rank(), "initialized");
-            return threadLevel;
-        } catch (RuntimeException e) {
-            throw Errhandler.RETURN.raise("Init", e);
-        }
+    public static int InitThread(String[] args, int required) throws MPIException {
+        return SESSION.open(required);
     }
 
     /** Waits for all ranks, and leaves the job. */
-    public static synchronized void Finalize() throws MPIException {
-        try {
-            Mpi open = core();
-            int rank = open.world().rank();
-            try {
-                open.closeTogether();
-            } finally {
-                core = null;
-                System.setProperty(STATE_PROPERTY + rank, "finalized");
-            }
-        } catch (RuntimeException e) {
-            throw MPI.raise("Finalize", e);
-        }
+    public static void Finalize() throws MPIException {
+        SESSION.close();
     }
 
     /** Returns what {@link #InitThread} returned. */
     public static int queryThread() throws MPIException {
-        try {
-            var _ = core();
-            return threadLevel;
-        } catch (RuntimeException e) {
-            throw MPI.raise("queryThread", e);
-        }
+        return SESSION.threadLevel();
     }
 
     /** Returns whether this thread called {@link #Init}. */
     public static boolean isThreadMain() throws MPIException {
-        try {
-            var _ = core();
-            return Thread.currentThread().equals(mainThread);
-        } catch (RuntimeException e) {
-            throw MPI.raise("isThreadMain", e);
-        }
+        return SESSION.isMainThread();
     }
 
     /** Returns the name of this machine. */
     public static String getProcessorName() throws MPIException {
-        try {
-            return Mpi.processorName();
-        } catch (RuntimeException e) {
-            throw MPI.raise("getProcessorName", e);
-        }
+        return SESSION.processorName();
     }
 
     /** Lets buffered sends keep as many bytes as {@code buffer} has. The array itself is not used. */
-    public static synchronized void attachBuffer(byte[] buffer) throws MPIException {
-        try {
-            core().attachBuffer(buffer.length);
-            attached = buffer;
-        } catch (RuntimeException e) {
-            throw MPI.raise("attachBuffer", e);
-        }
+    public static void attachBuffer(byte[] buffer) throws MPIException {
+        SESSION.attach(buffer);
     }
 
     /** Waits until the buffered sends have left, and returns the array of {@link #attachBuffer}. */
-    public static synchronized byte @Nullable [] detachBuffer() throws MPIException {
-        try {
-            var _ = core().detachBuffer();
-            byte[] buffer = attached;
-            attached = null;
-            return buffer;
-        } catch (RuntimeException e) {
-            throw MPI.raise("detachBuffer", e);
-        }
+    public static byte @Nullable [] detachBuffer() throws MPIException {
+        return SESSION.detach();
     }
 
     /** Returns the seconds since some moment in this process's past. */
@@ -652,7 +571,7 @@ public final class MPI {
 
     /** Returns the version of the MPI standard that this API follows. */
     public static Version getVersion() {
-        return new Version(VERSION, SUBVERSION);
+        return (Version) SESSION.constant("version");
     }
 
     /** Names this library. */
@@ -662,12 +581,12 @@ public final class MPI {
 
     /** Returns whether {@link #Init} has been called. */
     public static boolean isInitialized() throws MPIException {
-        return initialized;
+        return SESSION.isInitialized();
     }
 
     /** Returns whether {@link #Finalize} has been called. */
     public static boolean isFinalized() throws MPIException {
-        return initialized && core == null;
+        return SESSION.isFinalized();
     }
 
     /** Does nothing, since there is no profiling layer. */
@@ -710,7 +629,7 @@ public final class MPI {
 
     /** Returns a view of the buffer from {@code offset}, and leaves the buffer's position there. */
     public static ByteBuffer slice(ByteBuffer buf, int offset) {
-        return SliceParents.note(buf).clear().position(offset).slice().order(ByteOrder.nativeOrder());
+        return buf.clear().position(offset).slice().order(ByteOrder.nativeOrder());
     }
 
     /** Returns a view of the array from {@code offset}. */
@@ -720,7 +639,7 @@ public final class MPI {
 
     /** Returns a view of the buffer from {@code offset}, and leaves the buffer's position there. */
     public static CharBuffer slice(CharBuffer buf, int offset) {
-        return SliceParents.note(buf).clear().position(offset).slice();
+        return buf.clear().position(offset).slice();
     }
 
     /** Returns a view of the array from {@code offset}. */
@@ -730,7 +649,7 @@ public final class MPI {
 
     /** Returns a view of the buffer from {@code offset}, and leaves the buffer's position there. */
     public static ShortBuffer slice(ShortBuffer buf, int offset) {
-        return SliceParents.note(buf).clear().position(offset).slice();
+        return buf.clear().position(offset).slice();
     }
 
     /** Returns a view of the array from {@code offset}. */
@@ -740,7 +659,7 @@ public final class MPI {
 
     /** Returns a view of the buffer from {@code offset}, and leaves the buffer's position there. */
     public static IntBuffer slice(IntBuffer buf, int offset) {
-        return SliceParents.note(buf).clear().position(offset).slice();
+        return buf.clear().position(offset).slice();
     }
 
     /** Returns a view of the array from {@code offset}. */
@@ -750,7 +669,7 @@ public final class MPI {
 
     /** Returns a view of the buffer from {@code offset}, and leaves the buffer's position there. */
     public static LongBuffer slice(LongBuffer buf, int offset) {
-        return SliceParents.note(buf).clear().position(offset).slice();
+        return buf.clear().position(offset).slice();
     }
 
     /** Returns a view of the array from {@code offset}. */
@@ -760,7 +679,7 @@ public final class MPI {
 
     /** Returns a view of the buffer from {@code offset}, and leaves the buffer's position there. */
     public static FloatBuffer slice(FloatBuffer buf, int offset) {
-        return SliceParents.note(buf).clear().position(offset).slice();
+        return buf.clear().position(offset).slice();
     }
 
     /** Returns a view of the array from {@code offset}. */
@@ -770,7 +689,7 @@ public final class MPI {
 
     /** Returns a view of the buffer from {@code offset}, and leaves the buffer's position there. */
     public static DoubleBuffer slice(DoubleBuffer buf, int offset) {
-        return SliceParents.note(buf).clear().position(offset).slice();
+        return buf.clear().position(offset).slice();
     }
 
     /** Returns a view of the array from {@code offset}. */

@@ -20,12 +20,12 @@ public final class Prequest extends Request {
     public void start() throws MPIException {
         try {
             if (operation == null || active != null) {
-                throw new ClassedFault(MPI.ERR_REQUEST, "the request is still active, or has been freed");
+                throw new ErrorClassException(MPI.ERR_REQUEST, "the request is still active, or has been freed");
             }
             operation.start();
             active = operation;
         } catch (RuntimeException e) {
-            throw comm.raise("start", e);
+            throw comm.errors.raise("start", e);
         }
     }
 

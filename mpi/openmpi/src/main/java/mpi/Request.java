@@ -1,6 +1,7 @@
 package mpi;
 
 import io.jbtl.mpi.Mpi;
+import io.jbtl.mpi.Span;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -17,26 +18,19 @@ public class Request implements Freeable {
     /** The operation while it is active. */
     io.jbtl.mpi.@Nullable Request active;
 
-    /** The status of an operation that was done when its call returned, until the program has seen it. */
-    private @Nullable Status finished;
+    /** What its status tells of an operation that was done when its call returned, or else -1. */
+    private long finishedBytes = -1;
 
     Request(io.jbtl.mpi.@Nullable Request active, Comm comm) {
         this.active = active;
         this.comm = comm;
     }
 
-    static Request finished(long bytes) {
-        var request = new Request(null, MPI.COMM_WORLD);
-        request.finished = new Status(bytes);
+    /** Returns one for an operation that has ended, and has moved so many bytes. A send to nobody stands for it in the core. */
+    static Request finished(RankSession session, long bytes) {
+        var request = new Request(session.core().world().isend(Span.empty(), MPI.PROC_NULL, 0), session.world);
+        request.finishedBytes = bytes;
         return request;
-    }
-
-    private boolean isActive() {
-        return active != null || finished != null;
-    }
-
-    private boolean isDone() {
-        return active == null || active.isDone();
     }
 
     /** Waits, and leaves the request inactive even if the operation has failed. Returns null unless a status is wanted. */
@@ -48,10 +42,9 @@ public class Request implements Freeable {
             }
             return wanted ? describe() : null;
         } catch (RuntimeException e) {
-            throw comm.raise(call, e);
+            throw comm.errors.raise(call, e);
         } finally {
             active = null;
-            finished = null;
             if (operation != null && !(this instanceof Prequest)) {
                 operation.free();
             }
@@ -63,10 +56,10 @@ public class Request implements Freeable {
     }
 
     private Status describe() throws MPIException {
-        if (active == null) {
-            return finished != null ? finished : new Status(0);
+        if (active == null || finishedBytes >= 0) {
+            return new Status(active == null ? 0 : finishedBytes);
         }
-        io.jbtl.mpi.Status message = ThreadScratch.get().status;
+        io.jbtl.mpi.Status message = comm.session.scratch().status;
         active.status(message);
         var status = new Status(message);
         status.setCancelled(active.isCancelled());
@@ -78,10 +71,10 @@ public class Request implements Freeable {
         try {
             return active == null || active.test();
         } catch (RuntimeException e) {
-            if (isDone()) {
+            if (active != null && active.isDone()) {
                 return true;
             }
-            throw comm.raise(call, e);
+            throw comm.errors.raise(call, e);
         }
     }
 
@@ -93,7 +86,6 @@ public class Request implements Freeable {
         }
 
         active = null;
-        finished = null;
     }
 
     /** Asks to withdraw a send or a receive. Complete the request as usual, and ask its status. */
@@ -103,13 +95,13 @@ public class Request implements Freeable {
                 active.cancel();
             }
         } catch (RuntimeException e) {
-            throw comm.raise("cancel", e);
+            throw comm.errors.raise("cancel", e);
         }
     }
 
     /** Returns whether it has completed or been freed. A persistent request is null only once it is freed. */
     public final boolean isNull() {
-        return this instanceof Prequest persistent ? persistent.isFreed() : !isActive();
+        return this instanceof Prequest persistent ? persistent.isFreed() : active == null;
     }
 
     /** Waits for the operation, and describes it. */
@@ -138,7 +130,7 @@ public class Request implements Freeable {
             }
             return describe();
         } catch (RuntimeException e) {
-            throw comm.raise("getStatus", e);
+            throw comm.errors.raise("getStatus", e);
         }
     }
 
@@ -151,20 +143,36 @@ public class Request implements Freeable {
         return done;
     }
 
+    /** Returns the session of the first request, or null if there is none. */
+    private static @Nullable RankSession sessionOf(@Nullable Request[] requests) {
+        for (Request request : requests) {
+            if (request != null) {
+                return request.comm.session;
+            }
+        }
+        return null;
+    }
+
+    private static io.jbtl.mpi.@Nullable Request[] operations(RankSession session, @Nullable Request[] requests) {
+        var operations = session.scratch().requests(requests.length);
+        for (int i = 0; i < requests.length; i++) {
+            Request request = requests[i];
+            operations[i] = request == null ? null : request.active;
+        }
+        return operations;
+    }
+
     /** Returns the index of an active request that is done, {@link Mpi#NONE_DONE}, or -1 if none is active. */
     private static int findDone(String call, @Nullable Request[] requests, boolean block) throws MPIException {
         try {
-            io.jbtl.mpi.@Nullable Request[] operations = new io.jbtl.mpi.Request[requests.length];
-            for (int i = 0; i < requests.length; i++) {
-                Request request = requests[i];
-                if (request != null && request.finished != null) {
-                    return i;
-                }
-                operations[i] = request == null ? null : request.active;
+            RankSession session = sessionOf(requests);
+            if (session == null) {
+                return -1;
             }
-            return block ? MPI.core().awaitAny(operations) : MPI.core().testAny(operations);
+            var operations = operations(session, requests);
+            return block ? session.core().awaitAny(operations) : session.core().testAny(operations);
         } catch (RuntimeException e) {
-            throw MPI.raise(call, e);
+            throw Errors.OF_WORLD.raise(call, e);
         }
     }
 
@@ -230,23 +238,23 @@ public class Request implements Freeable {
         completeAll("waitAll", requests, null);
     }
 
-    private static boolean pollAll(@Nullable Request[] requests) throws MPIException {
-        for (Request request : requests) {
-            if (request != null && !request.poll("testAll")) {
-                return false;
-            }
+    private static boolean areDone(@Nullable Request[] requests) throws MPIException {
+        try {
+            RankSession session = sessionOf(requests);
+            return session == null || session.core().testAll(operations(session, requests));
+        } catch (RuntimeException e) {
+            throw Errors.OF_WORLD.raise("testAll", e);
         }
-        return true;
     }
 
     /** Does a {@link #waitAllStatus} if that would return at once, and otherwise returns null. */
     public static Status @Nullable [] testAllStatus(@Nullable Request[] requests) throws MPIException {
-        return pollAll(requests) ? waitAllStatus(requests) : null;
+        return areDone(requests) ? waitAllStatus(requests) : null;
     }
 
     /** Does a {@link #waitAll} if that would return at once, and returns whether it did. */
     public static boolean testAll(@Nullable Request[] requests) throws MPIException {
-        boolean done = pollAll(requests);
+        boolean done = areDone(requests);
         if (done) {
             waitAll(requests);
         }
@@ -261,7 +269,7 @@ public class Request implements Freeable {
         List<Status> statuses = new ArrayList<>();
         for (int i = 0; i < requests.length; i++) {
             Request request = requests[i];
-            if (request != null && request.isActive() && request.isDone()) {
+            if (request != null && request.active != null && request.active.isDone()) {
                 statuses.add(completeAt(call, requests, i));
             }
         }

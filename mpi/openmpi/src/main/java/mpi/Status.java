@@ -22,7 +22,7 @@ public final class Status {
         bytes = message.bytes();
     }
 
-    private static int orUndefined(long count) {
+    static int orUndefined(long count) {
         return count < 0 || count > Integer.MAX_VALUE ? MPI.UNDEFINED : (int) count;
     }
 
@@ -42,45 +42,32 @@ public final class Status {
             long size = Datatype.layoutOf(datatype).size();
             return size == 0 ? 0 : orUndefined(bytes % size == 0 ? bytes / size : -1);
         } catch (RuntimeException e) {
-            throw MPI.raise("getCount", e);
+            throw Errors.OF_WORLD.raise("getCount", e);
         }
     }
 
     /** Returns the number of primitive elements, or {@link MPI#UNDEFINED}. */
     public int getElements(Datatype datatype) throws MPIException {
-        try {
-            return orUndefined(Datatype.layoutOf(datatype).elements(bytes));
-        } catch (RuntimeException e) {
-            throw MPI.raise("getElements", e);
-        }
+        return Errors.OF_WORLD.call(
+                "getElements", () -> orUndefined(Datatype.layoutOf(datatype).elements(bytes)));
     }
 
     /** Does {@link #getElements} for any size. */
     public Count getElementsX(Datatype datatype) throws MPIException {
-        try {
+        return Errors.OF_WORLD.call("getElementsX", () -> {
             long elements = Datatype.layoutOf(datatype).elements(bytes);
             return new Count(elements < 0 ? MPI.UNDEFINED : elements);
-        } catch (RuntimeException e) {
-            throw MPI.raise("getElementsX", e);
-        }
+        });
     }
 
     /** Sets what {@link #getElements} returns. */
     public void setElements(Datatype datatype, int count) throws MPIException {
-        try {
-            holdElements(Datatype.layoutOf(datatype), count);
-        } catch (RuntimeException e) {
-            throw MPI.raise("setElements", e);
-        }
+        Errors.OF_WORLD.run("setElements", () -> holdElements(Datatype.layoutOf(datatype), count));
     }
 
     /** Sets what {@link #getElementsX} returns. */
     public void setElementsX(Datatype datatype, Count count) throws MPIException {
-        try {
-            holdElements(Datatype.layoutOf(datatype), count.getCount());
-        } catch (RuntimeException e) {
-            throw MPI.raise("setElementsX", e);
-        }
+        Errors.OF_WORLD.run("setElementsX", () -> holdElements(Datatype.layoutOf(datatype), count.getCount()));
     }
 
     /** Returns whether the operation was cancelled. */

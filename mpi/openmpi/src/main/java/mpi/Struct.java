@@ -70,7 +70,7 @@ public abstract class Struct {
     /** Views the record at {@code index}. */
     @SuppressWarnings("TypeParameterUnusedInFormals")
     public final <T extends Data> T getData(byte[] buffer, int index) throws MPIException {
-        return view(MPI.slice(buffer, 0), index * getExtent());
+        return view(Buffers.slice(ByteBuffer.wrap(buffer), 0), index * getExtent());
     }
 
     /** Puts the next field at {@code offset}, which is not before the end of the last. */
@@ -99,7 +99,7 @@ public abstract class Struct {
 
     /** Adds an array, and returns its offset. */
     public final int addByte(int length) {
-        return add(MPI.BYTE, length);
+        return add(new Datatype(BaseType.BYTE), length);
     }
 
     /** Adds a field, and returns its offset. */
@@ -109,7 +109,7 @@ public abstract class Struct {
 
     /** Adds an array, and returns its offset. */
     public final int addChar(int length) {
-        return add(MPI.CHAR, length);
+        return add(new Datatype(BaseType.CHAR), length);
     }
 
     /** Adds a field, and returns its offset. */
@@ -119,7 +119,7 @@ public abstract class Struct {
 
     /** Adds an array, and returns its offset. */
     public final int addShort(int length) {
-        return add(MPI.SHORT, length);
+        return add(new Datatype(BaseType.SHORT), length);
     }
 
     /** Adds a field, and returns its offset. */
@@ -129,7 +129,7 @@ public abstract class Struct {
 
     /** Adds an array, and returns its offset. */
     public final int addInt(int length) {
-        return add(MPI.INT, length);
+        return add(new Datatype(BaseType.INT), length);
     }
 
     /** Adds a field, and returns its offset. */
@@ -139,7 +139,7 @@ public abstract class Struct {
 
     /** Adds an array, and returns its offset. */
     public final int addLong(int length) {
-        return add(MPI.LONG, length);
+        return add(new Datatype(BaseType.LONG), length);
     }
 
     /** Adds a field, and returns its offset. */
@@ -149,7 +149,7 @@ public abstract class Struct {
 
     /** Adds an array, and returns its offset. */
     public final int addFloat(int length) {
-        return add(MPI.FLOAT, length);
+        return add(new Datatype(BaseType.FLOAT), length);
     }
 
     /** Adds a field, and returns its offset. */
@@ -159,7 +159,7 @@ public abstract class Struct {
 
     /** Adds an array, and returns its offset. */
     public final int addDouble(int length) {
-        return add(MPI.DOUBLE, length);
+        return add(new Datatype(BaseType.DOUBLE), length);
     }
 
     /** Adds a field, and returns its offset. */
@@ -193,7 +193,7 @@ public abstract class Struct {
 
         /** Returns a buffer that starts at this record. */
         public final ByteBuffer getBuffer() {
-            return offset == 0 ? buffer : MPI.slice(buffer, offset);
+            return offset == 0 ? buffer : Buffers.slice(buffer, offset);
         }
 
         /** Reads a field. */
@@ -353,7 +353,7 @@ public abstract class Struct {
 
         /** Returns a buffer that starts at a field. */
         protected final ByteBuffer getBuffer(Datatype of, int field) {
-            return MPI.slice(buffer, offset + field);
+            return Buffers.slice(buffer, offset + field);
         }
 
         /** Returns a buffer that starts at an item in an array. */

@@ -6,7 +6,7 @@ import java.nio.ByteBuffer;
 /**
  * A program's own operation for reductions. It overrides one of the two methods, which set each item of the second
  * operand to that of the first combined with it. They run in some thread's progress, may not communicate, and must not
- * keep the operands.
+ * keep the operands. If the datatype reaches before its origin, the operands start with its lowest element.
  */
 public abstract class UserFunction {
     /** Makes one. */

@@ -3,9 +3,9 @@ package mpi;
 import io.jbtl.mpi.Span;
 import io.jbtl.mpi.Team;
 import io.jbtl.mpi.Window;
+import io.jbtl.mpi.internal.CallScratch;
 import java.lang.foreign.MemorySegment;
 import java.nio.Buffer;
-import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
@@ -29,10 +29,11 @@ public final class Win implements Freeable {
     /** The core attaches no empty memory, but a program may, and then detaches it. */
     private final AtomicInteger emptyAttachments = new AtomicInteger();
 
+    private final Errors errors = new Errors(Errhandler.FATAL, Win.class);
+    private final RankSession session;
     private final int members;
     private final int unit;
     private @Nullable Window window;
-    private volatile Errhandler errhandler = Errhandler.FATAL;
     private volatile Info hints;
     private volatile String name = "";
     private volatile boolean noLocks;
@@ -42,6 +43,7 @@ public final class Win implements Freeable {
     }
 
     private Win(Info info, Comm comm, @Nullable Buffer base, int dispUnit, Maker maker) throws MPIException {
+        session = comm.session;
         try {
             hints = Info.copyOf(info);
             noLocks = Boolean.parseBoolean(hints.get("no_locks"));
@@ -49,11 +51,11 @@ public final class Win implements Freeable {
             members = comm.team().size();
             window = maker.make(comm.team(), unit);
         } catch (RuntimeException e) {
-            throw comm.raise("new Win", e);
+            throw comm.errors.raise("new Win", e);
         }
     }
 
-    /** Makes a window of the first {@code size} elements of a direct buffer, which starts at a multiple of 8 bytes. The window ends with the buffer if that is shorter. It is collective. */
+    /** Makes a window of the first {@code size} elements of a direct buffer. The window ends with the buffer if that is shorter. It is collective. */
     public Win(@Nullable Buffer base, int size, int dispUnit, Info info, Comm comm) throws MPIException {
         this(info, comm, base, dispUnit, (team, unit) -> create(team, base, size, unit));
     }
@@ -75,14 +77,14 @@ public final class Win implements Freeable {
         MemorySegment memory;
         try {
             memory = memory(base, size);
-        } catch (ClassedFault fault) {
+        } catch (ErrorClassException fault) {
             throw failTogether(team, fault);
         }
         return team.createWindow(memory, unit);
     }
 
     /** Takes part with a unit that the core refuses, so that the other members throw too, and do not wait for ever. */
-    private static ClassedFault failTogether(Team team, ClassedFault fault) {
+    private static ErrorClassException failTogether(Team team, ErrorClassException fault) {
         try {
             team.createWindow(MemorySegment.NULL, 0).close();
         } catch (IllegalArgumentException _) {
@@ -100,9 +102,9 @@ public final class Win implements Freeable {
         if (size == 0) {
             return MemorySegment.NULL;
         } else if (base == null || !base.isDirect()) {
-            throw new ClassedFault(MPI.ERR_BUFFER, "a window needs a direct buffer, as from MPI.newByteBuffer");
+            throw new ErrorClassException(MPI.ERR_BUFFER, "a window needs a direct buffer, as from MPI.newByteBuffer");
         } else if (size < 0) {
-            throw new ClassedFault(MPI.ERR_SIZE, "size " + size + " is negative");
+            throw new ErrorClassException(MPI.ERR_SIZE, "size " + size + " is negative");
         }
         return Buffers.segment(base).asSlice(0, bytes(base, Math.min(size, base.capacity())));
     }
@@ -110,7 +112,7 @@ public final class Win implements Freeable {
     private Window window() {
         Window open = window;
         if (open == null) {
-            throw new ClassedFault(MPI.ERR_WIN, "the window has been freed");
+            throw new ErrorClassException(MPI.ERR_WIN, "the window has been freed");
         }
         return open;
     }
@@ -127,26 +129,17 @@ public final class Win implements Freeable {
 
     private Window lockable() {
         if (noLocks) {
-            throw new ClassedFault(MPI.ERR_RMA_SYNC, "the window was made with the hint no_locks");
+            throw new ErrorClassException(MPI.ERR_RMA_SYNC, "the window was made with the hint no_locks");
         }
         return window();
     }
 
     private int target(int rank) {
         if ((rank < 0 || rank >= members) && rank != MPI.PROC_NULL) {
-            throw new ClassedFault(MPI.ERR_RANK, "rank " + rank + " is outside the window's 0 to " + (members - 1));
+            throw new ErrorClassException(
+                    MPI.ERR_RANK, "rank " + rank + " is outside the window's 0 to " + (members - 1));
         }
         return rank;
-    }
-
-    private MPIException raise(String call, RuntimeException e) {
-        int errorClass = e instanceof IllegalStateException
-                ? MPI.ERR_RMA_SYNC
-                : e instanceof IndexOutOfBoundsException
-                        ? ClassedFault.ERR_RMA_RANGE
-                        : e instanceof UnsupportedOperationException ? ClassedFault.ERR_RMA_FLAVOR : MPI.SUCCESS;
-        return errhandler.raise(
-                call, errorClass == MPI.SUCCESS ? e : new ClassedFault(errorClass, String.valueOf(e.getMessage())));
     }
 
     private @Nullable Object attribute(int keyval) {
@@ -160,38 +153,28 @@ public final class Win implements Freeable {
 
     private Request completed(int targetRank) throws MPIException {
         flushLocal(targetRank);
-        return Request.finished(0);
+        return Request.finished(session, 0);
     }
 
     /** Adds memory to a dynamic window. A rank's first has displacement 0, and each further one the next multiple of 8 bytes after those attached. */
     public void attach(Buffer base, int size) throws MPIException {
-        try {
+        errors.run("attach", () -> {
             if (size != 0) {
                 var _ = window().attach(memory(base, size));
             } else {
                 emptyAttachments.incrementAndGet();
             }
-        } catch (RuntimeException e) {
-            throw raise("attach", e);
-        }
+        });
     }
 
     /** Takes back what {@link #attach} added. */
     public void detach(Buffer base) throws MPIException {
-        try {
-            detach(window(), base);
-        } catch (RuntimeException e) {
-            throw raise("detach", e);
-        }
+        errors.run("detach", () -> detach(window(), base));
     }
 
     /** Returns the members. */
     public Group getGroup() throws MPIException {
-        try {
-            return new Group(window().group());
-        } catch (RuntimeException e) {
-            throw raise("getGroup", e);
-        }
+        return errors.call("getGroup", () -> new Group(window().group()));
     }
 
     /** Copies items to the target. */
@@ -204,16 +187,16 @@ public final class Win implements Freeable {
             int targetCount,
             Datatype targetType)
             throws MPIException {
-        ThreadScratch scratch = ThreadScratch.get();
+        CallScratch scratch = session.scratch();
         try {
             window().put(
-                            Buffers.span(scratch.in, origin, orgCount, orgType),
+                            Buffers.span(scratch.send, origin, orgCount, orgType),
                             target(targetRank),
                             targetDisp,
                             targetCount,
                             Datatype.layoutOf(targetType));
         } catch (RuntimeException e) {
-            throw raise("put", e);
+            throw errors.raise("put", e);
         } finally {
             scratch.clear();
         }
@@ -243,16 +226,16 @@ public final class Win implements Freeable {
             int targetCount,
             Datatype targetType)
             throws MPIException {
-        ThreadScratch scratch = ThreadScratch.get();
+        CallScratch scratch = session.scratch();
         try {
             window().get(
-                            Buffers.span(scratch.in, origin, orgCount, orgType),
+                            Buffers.span(scratch.send, origin, orgCount, orgType),
                             target(targetRank),
                             targetDisp,
                             targetCount,
                             Datatype.layoutOf(targetType));
         } catch (RuntimeException e) {
-            throw raise("get", e);
+            throw errors.raise("get", e);
         } finally {
             scratch.clear();
         }
@@ -283,17 +266,17 @@ public final class Win implements Freeable {
             Datatype targetType,
             Op op)
             throws MPIException {
-        ThreadScratch scratch = ThreadScratch.get();
+        CallScratch scratch = session.scratch();
         try {
             window().accumulate(
-                            Buffers.span(scratch.in, origin, orgCount, orgType),
+                            Buffers.span(scratch.send, origin, orgCount, orgType),
                             target(targetRank),
                             targetDisp,
                             targetCount,
                             Datatype.layoutOf(targetType),
                             Op.on(op, targetType));
         } catch (RuntimeException e) {
-            throw raise("accumulate", e);
+            throw errors.raise("accumulate", e);
         } finally {
             scratch.clear();
         }
@@ -328,19 +311,19 @@ public final class Win implements Freeable {
             Datatype targetType,
             Op op)
             throws MPIException {
-        ThreadScratch scratch = ThreadScratch.get();
+        CallScratch scratch = session.scratch();
         try {
-            Span operands = MPI.NO_OP.equals(op) ? Span.empty() : Buffers.span(scratch.in, origin, orgCount, orgType);
+            Span operands = Op.onlyReads(op) ? Span.empty() : Buffers.span(scratch.send, origin, orgCount, orgType);
             window().getAccumulate(
                             operands,
-                            Buffers.span(scratch.out, result, resultCount, resultType),
+                            Buffers.span(scratch.receive, result, resultCount, resultType),
                             target(targetRank),
                             targetDisp,
                             targetCount,
                             Datatype.layoutOf(targetType),
                             Op.on(op, targetType));
         } catch (RuntimeException e) {
-            throw raise("getAccumulate", e);
+            throw errors.raise("getAccumulate", e);
         } finally {
             scratch.clear();
         }
@@ -386,16 +369,16 @@ public final class Win implements Freeable {
     public void compareAndSwap(
             Buffer origin, Buffer compareAddr, Buffer resultAddr, Datatype targetType, int targetRank, int targetDisp)
             throws MPIException {
-        ThreadScratch scratch = ThreadScratch.get();
+        CallScratch scratch = session.scratch();
         try {
             window().compareAndSwap(
-                            Buffers.span(scratch.in, origin, 1, targetType),
-                            Buffers.span(scratch.other, compareAddr, 1, targetType),
-                            Buffers.span(scratch.out, resultAddr, 1, targetType),
+                            Buffers.span(scratch.send, origin, 1, targetType),
+                            Buffers.span(scratch.compare, compareAddr, 1, targetType),
+                            Buffers.span(scratch.receive, resultAddr, 1, targetType),
                             target(targetRank),
                             targetDisp);
         } catch (RuntimeException e) {
-            throw raise("compareAndSwap", e);
+            throw errors.raise("compareAndSwap", e);
         } finally {
             scratch.clear();
         }
@@ -403,11 +386,7 @@ public final class Win implements Freeable {
 
     /** Completes every member's accesses and, unless {@link MPI#MODE_NOSUCCEED} is asserted, allows more. It is collective. */
     public void fence(int assertion) throws MPIException {
-        try {
-            window().fence((assertion & MPI.MODE_NOSUCCEED) == 0);
-        } catch (RuntimeException e) {
-            throw raise("fence", e);
-        }
+        errors.run("fence", () -> window().fence((assertion & MPI.MODE_NOSUCCEED) == 0));
     }
 
     /** Opens an epoch on members that call {@link #post}. */
@@ -415,93 +394,59 @@ public final class Win implements Freeable {
         try {
             window().start(Group.membersOf(group));
         } catch (RuntimeException e) {
-            throw raise("start", e);
+            throw errors.raise("start", e);
         }
     }
 
     /** Completes the accesses since {@link #start}. */
     public void complete() throws MPIException {
-        try {
-            window().complete();
-        } catch (RuntimeException e) {
-            throw raise("complete", e);
-        }
+        errors.run("complete", () -> window().complete());
     }
 
     /** Lets these members access this rank's memory. */
     public void post(Group group, int assertion) throws MPIException {
-        try {
-            window().post(Group.membersOf(group));
-        } catch (RuntimeException e) {
-            throw raise("post", e);
-        }
+        errors.run("post", () -> window().post(Group.membersOf(group)));
     }
 
     /** Waits until the members of {@link #post} have called {@link #complete}. */
     public void waitFor() throws MPIException {
-        try {
-            window().await();
-        } catch (RuntimeException e) {
-            throw raise("waitFor", e);
-        }
+        errors.run("waitFor", () -> window().await());
     }
 
     /** Does a {@link #waitFor} if that would return at once, and returns whether it did. */
     public boolean test() throws MPIException {
-        try {
-            return window().test();
-        } catch (RuntimeException e) {
-            throw raise("test", e);
-        }
+        return errors.call("test", () -> window().test());
     }
 
     /** Waits for a member's lock, and opens an epoch on it. */
     public void lock(int lockType, int rank, int assertion) throws MPIException {
-        try {
+        errors.run("lock", () -> {
             if (lockType != MPI.LOCK_EXCLUSIVE && lockType != MPI.LOCK_SHARED) {
-                throw new ClassedFault(
+                throw new ErrorClassException(
                         MPI.ERR_LOCKTYPE, "lockType " + lockType + " is neither LOCK_EXCLUSIVE nor LOCK_SHARED");
             }
             lockable().lock(target(rank), lockType == MPI.LOCK_EXCLUSIVE);
-        } catch (RuntimeException e) {
-            throw raise("lock", e);
-        }
+        });
     }
 
     /** Completes the accesses to a member, and gives up its lock. */
     public void unlock(int rank) throws MPIException {
-        try {
-            window().unlock(target(rank));
-        } catch (RuntimeException e) {
-            throw raise("unlock", e);
-        }
+        errors.run("unlock", () -> window().unlock(target(rank)));
     }
 
     /** Opens an epoch with a shared lock on every member. */
     public void lockAll(int assertion) throws MPIException {
-        try {
-            lockable().lockAll();
-        } catch (RuntimeException e) {
-            throw raise("lockAll", e);
-        }
+        errors.run("lockAll", () -> lockable().lockAll());
     }
 
     /** Ends the epoch of {@link #lockAll}. */
     public void unlockAll() throws MPIException {
-        try {
-            window().unlockAll();
-        } catch (RuntimeException e) {
-            throw raise("unlockAll", e);
-        }
+        errors.run("unlockAll", () -> window().unlockAll());
     }
 
     /** Orders this rank's loads and stores against the accesses of others. */
     public void sync() throws MPIException {
-        try {
-            window().sync();
-        } catch (RuntimeException e) {
-            throw raise("sync", e);
-        }
+        errors.run("sync", () -> window().sync());
     }
 
     /** Waits until the accesses to a locked member have taken effect. */
@@ -509,17 +454,13 @@ public final class Win implements Freeable {
         try {
             window().flush(target(targetRank));
         } catch (RuntimeException e) {
-            throw raise("flush", e);
+            throw errors.raise("flush", e);
         }
     }
 
     /** Does a {@link #flush} for every locked member. */
     public void flushAll() throws MPIException {
-        try {
-            window().flushAll();
-        } catch (RuntimeException e) {
-            throw raise("flushAll", e);
-        }
+        errors.run("flushAll", () -> window().flushAll());
     }
 
     /** Waits until the buffers of the accesses to a member are free. */
@@ -527,133 +468,85 @@ public final class Win implements Freeable {
         try {
             window().flushLocal(target(targetRank));
         } catch (RuntimeException e) {
-            throw raise("flushLocal", e);
+            throw errors.raise("flushLocal", e);
         }
     }
 
     /** Does a {@link #flushLocal} for every member. */
     public void flushLocalAll() throws MPIException {
-        try {
+        errors.run("flushLocalAll", () -> {
             for (int rank = 0; rank < members; rank++) {
                 window().flushLocal(rank);
             }
-        } catch (RuntimeException e) {
-            throw raise("flushLocalAll", e);
-        }
+        });
     }
 
     /** Waits for all members, and gives up the window. */
     @Override
     public void free() throws MPIException {
-        try {
+        errors.run("free", () -> {
             window().close();
             window = null;
-        } catch (RuntimeException e) {
-            throw raise("free", e);
-        }
+        });
     }
 
     /** Keeps a copy of the hints. */
     public void setInfo(Info info) throws MPIException {
-        try {
-            hints = Info.copyOf(info);
-        } catch (RuntimeException e) {
-            throw raise("setInfo", e);
-        }
+        hints = Info.copyOf(info);
     }
 
     /** Returns a copy of the hints. */
     public Info getInfo() throws MPIException {
-        try {
-            return Info.copyOf(hints);
-        } catch (RuntimeException e) {
-            throw raise("getInfo", e);
-        }
+        return Info.copyOf(hints);
     }
 
     /** Sets the name, for people to read. */
     public void setName(String name) throws MPIException {
-        try {
-            this.name = name.substring(0, Math.min(name.length(), MPI.MAX_OBJECT_NAME - 1));
-        } catch (RuntimeException e) {
-            throw raise("setName", e);
-        }
+        errors.run("setName", () -> this.name = name.substring(0, Math.min(name.length(), MPI.MAX_OBJECT_NAME - 1)));
     }
 
     /** Returns the name, which is empty until it is set. */
     public String getName() throws MPIException {
-        try {
-            return name;
-        } catch (RuntimeException e) {
-            throw raise("getName", e);
-        }
+        return name;
     }
 
     /** Says what an error in a call of this object does. */
     public void setErrhandler(Errhandler errhandler) throws MPIException {
-        try {
-            this.errhandler = Objects.requireNonNull(errhandler, "errhandler");
-        } catch (RuntimeException e) {
-            throw raise("setErrhandler", e);
-        }
+        errors.setHandler(errhandler);
     }
 
     /** Returns what {@link #setErrhandler} set. */
     public Errhandler getErrhandler() throws MPIException {
-        try {
-            return errhandler;
-        } catch (RuntimeException e) {
-            throw raise("getErrhandler", e);
-        }
+        return errors.handler();
     }
 
     /** Ends the job if an error would. */
     public void callErrhandler(int errorCode) throws MPIException {
-        errhandler.call(errorCode);
+        errors.callHandler(errorCode);
     }
 
     /** Returns a new key for attributes. */
     public static int createKeyval() throws MPIException {
-        try {
-            return AttributeValues.createKey();
-        } catch (RuntimeException e) {
-            throw MPI.raise("createKeyval", e);
-        }
+        return Errors.OF_WORLD.call("createKeyval", () -> AttributeValues.createKey());
     }
 
     /** Gives a key up. */
     public static void freeKeyval(int keyval) throws MPIException {
-        try {
-            AttributeValues.freeKey(keyval);
-        } catch (RuntimeException e) {
-            throw MPI.raise("freeKeyval", e);
-        }
+        Errors.OF_WORLD.run("freeKeyval", () -> AttributeValues.freeKey(keyval));
     }
 
     /** Sets an attribute. */
     public void setAttr(int keyval, @Nullable Object value) throws MPIException {
-        try {
-            attributes.set(keyval, value);
-        } catch (RuntimeException e) {
-            throw raise("setAttr", e);
-        }
+        errors.run("setAttr", () -> attributes.set(keyval, value));
     }
 
     /** Returns an attribute, or null if it is not set. */
     public @Nullable Object getAttr(int keyval) throws MPIException {
-        try {
-            return attribute(keyval);
-        } catch (RuntimeException e) {
-            throw raise("getAttr", e);
-        }
+        return errors.call("getAttr", () -> attribute(keyval));
     }
 
     /** Removes an attribute. */
     public void deleteAttr(int keyval) throws MPIException {
-        try {
-            attributes.delete(keyval);
-        } catch (RuntimeException e) {
-            throw raise("deleteAttr", e);
-        }
+        errors.run("deleteAttr", () -> attributes.delete(keyval));
     }
 }

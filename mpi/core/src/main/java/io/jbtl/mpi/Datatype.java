@@ -15,7 +15,7 @@ import io.jbtl.mpi.datatype.TypeMap;
  *
  * <p>Sizes and bounds are in bytes. A datatype needs no commit and no release. It is immutable, and any thread may use
  * it; arrays given to it are copied. A method that makes one throws {@link IllegalArgumentException} for a negative
- * count, for a size or bound beyond the range of a {@code long}, and for more than 100 levels of nested gaps.
+ * count, and for a size or bound beyond the range of a {@code long}.
  */
 public sealed interface Datatype permits TypeMap {
     /** One {@code byte}. */

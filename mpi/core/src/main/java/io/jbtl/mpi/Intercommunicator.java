@@ -45,7 +45,21 @@ public sealed interface Intercommunicator extends PointToPoint, AutoCloseable pe
     Team merge(boolean high);
 
     /** Makes one with the same groups, and messages of its own. It is collective over both groups. */
-    Intercommunicator duplicate();
+    default Intercommunicator duplicate() {
+        return iduplicate().await();
+    }
+
+    /** Starts a {@link #duplicate}. */
+    Duplication iduplicate();
+
+    /** A {@link #duplicate} that has started. The {@link Threading} of its {@link Mpi} says which threads may use it. */
+    interface Duplication {
+        /** Returns the request that is done once the duplicate is made. */
+        Request request();
+
+        /** Waits for the request, and returns the duplicate. */
+        Intercommunicator await();
+    }
 
     /** Gives it up, as {@link Team#close} does. */
     @Override

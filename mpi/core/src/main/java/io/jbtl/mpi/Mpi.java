@@ -1,6 +1,7 @@
 package io.jbtl.mpi;
 
 import io.jbtl.mpi.comm.CommunicatorRegistry;
+import io.jbtl.mpi.comm.PortDirectory;
 import io.jbtl.mpi.diagnosis.Diagnosis;
 import io.jbtl.mpi.pml.ProgressEngine;
 import io.jbtl.mpi.pml.RequestSets;
@@ -43,6 +44,7 @@ public final class Mpi implements AutoCloseable {
     private final RequestSets requestSets;
 
     private final CommunicatorRegistry teams;
+    private final Directory directory;
     private final Runnable closeLayer;
 
     private Mpi(Btl btl, Threading threading, boolean lenient, Runnable closeLayer) {
@@ -52,6 +54,7 @@ public final class Mpi implements AutoCloseable {
                 new ProgressEngine(btl, Objects.requireNonNull(threading, "threading"), lenient, new Diagnosis(btl));
         this.requestSets = new RequestSets(engine);
         this.teams = new CommunicatorRegistry(engine, btl);
+        this.directory = new PortDirectory(engine, teams);
         this.closeLayer = closeLayer;
     }
 
@@ -113,7 +116,7 @@ public final class Mpi implements AutoCloseable {
 
     /**
      * Returns a team of all ranks whose messages match only those of the same number, from 0 up. Nothing is sent to
-     * make it, so it suits a library that agrees on its own communicator ids. It lasts until {@link #freeWorld}. {@link #closeTogether} uses the highest number.
+     * make it, so it suits a library that agrees on its own communicator ids. It lasts until {@link #freeWorld}. The core itself uses the two highest numbers.
      */
     public Team world(int number) {
         return teams.world(number);
@@ -125,6 +128,11 @@ public final class Mpi implements AutoCloseable {
      */
     public void freeWorld(int number) {
         teams.freeWorld(number);
+    }
+
+    /** Returns the job's ports and published names. */
+    public Directory directory() {
+        return directory;
     }
 
     /** Ends every rank of the job, this one included, with an exit status. Any thread may call it, at any time. */

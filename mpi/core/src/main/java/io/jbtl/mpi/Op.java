@@ -1,5 +1,6 @@
 package io.jbtl.mpi;
 
+import io.jbtl.mpi.coll.CompoundOp;
 import io.jbtl.mpi.coll.Operands;
 import io.jbtl.mpi.coll.PredefinedOp;
 import io.jbtl.mpi.coll.UnpackingCombiner;
@@ -52,6 +53,9 @@ public record Op(Combiner combiner, boolean commutative, int width) {
     /** Of pairs of a value and an index, the one with the greatest value, and among those with the least index. */
     public static final Op MAX_LOC = new Op(PredefinedOp.MAX_LOC, true, 2);
 
+    /** The product of complex numbers, each a real and then an imaginary float or double. Their sum is {@link #SUM}. */
+    public static final Op COMPLEX_PRODUCT = new Op(CompoundOp.COMPLEX_PRODUCT, true, 2);
+
     /** The left operand, with which an accumulate of a {@link Window} replaces the target. */
     public static final Op REPLACE = new Op(PredefinedOp.REPLACE, false, 1);
 
@@ -73,6 +77,16 @@ public record Op(Combiner combiner, boolean commutative, int width) {
     public interface ItemCombiner {
         /** Sets each of {@code count} items of {@code right}, the first at {@code index}, to that of {@code left} combined with it. */
         void combine(Object left, Object right, int index, int count);
+    }
+
+    /** Returns {@link #MIN_LOC} for a struct of a value and then an int. The {@code value} is a short, long, float or double. */
+    public static Op minLocOf(Datatype value) {
+        return CompoundOp.locating((TypeMap) value, false);
+    }
+
+    /** Returns {@link #MAX_LOC} for the same. */
+    public static Op maxLocOf(Datatype value) {
+        return CompoundOp.locating((TypeMap) value, true);
     }
 
     /**

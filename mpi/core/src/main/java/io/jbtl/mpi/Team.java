@@ -3,6 +3,9 @@ package io.jbtl.mpi;
 import io.jbtl.mpi.comm.Communicator;
 import io.jbtl.spi.Endpoint;
 import java.lang.foreign.MemorySegment;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -191,13 +194,21 @@ public sealed interface Team extends PointToPoint, AutoCloseable permits Communi
     Window allocateWindow(long bytes, int unit);
 
     /**
-     * Makes a window of the caller's memory, which is native, aligned to 8 bytes and not confined to a thread. The window
+     * Makes a window of the caller's memory, which is native and not confined to a thread. The window
      * keeps it reachable, and the caller must not close its arena before the window. It is collective.
      */
     Window createWindow(MemorySegment memory, int unit);
 
     /** Makes a window that has no memory until {@link Window#attach}, and displacements in bytes. It is collective. */
     Window createDynamicWindow();
+
+    /**
+     * Opens a file, for {@code READ}, {@code WRITE} or both. It may also have {@code CREATE}, {@code CREATE_NEW}, {@code DELETE_ON_CLOSE}, and
+     * {@code APPEND}, which starts both pointers at the end. It is collective.
+     *
+     * @throws FileException on every member, if one cannot open it
+     */
+    TeamFile openFile(Path path, Set<StandardOpenOption> options);
 
     /**
      * Ends all the team's operations on every member, so that none waits for a rank that has given up: what is pending and

@@ -26,8 +26,8 @@ import java.util.Optional;
  * <p>Unless every member has mapped all the memory, accesses need their target's progress. With {@link
  * Threading#MULTIPLE} a background thread makes that while the target computes.
  *
- * <p>The {@link Threading} of its {@link Mpi} says which threads may use it. Only one thread at a time may open or
- * close epochs.
+ * <p>The {@link Threading} of its {@link Mpi} says which threads may use it. Threads may lock and unlock
+ * different targets at once. Only one thread at a time may open or close any other epoch.
  */
 public sealed interface Window extends AutoCloseable permits RmaWindow {
     /** Returns the members. */
@@ -36,11 +36,11 @@ public sealed interface Window extends AutoCloseable permits RmaWindow {
     /** Returns this rank's memory, which is empty for a dynamic window. */
     MemorySegment memory();
 
-    /** Returns a member's memory for plain loads and stores, if the window was allocated and all members have mapped it. */
+    /** Returns a member's memory for plain loads and stores, if all members have mapped all of it. */
     Optional<MemorySegment> sharedMemory(int rank);
 
     /**
-     * Adds memory to a dynamic window, as {@link Team#createWindow} takes it. A rank can have 64 pieces attached.
+     * Adds memory to a dynamic window, as {@link Team#createWindow} takes it.
      *
      * @return its displacement: 0 for the first, and otherwise the next multiple of 8 after all that is attached
      */
@@ -55,7 +55,7 @@ public sealed interface Window extends AutoCloseable permits RmaWindow {
     /** Copies from the target into {@code result}. */
     void get(Span result, int target, long displacement, long count, Datatype type);
 
-    /** Combines {@code origin}, as the left operand, into the target. Accumulates are atomic, and take effect in their order. */
+    /** Combines {@code origin}, as the left operand, into the target. Accumulates are atomic for each operand, and take effect in their order. */
     void accumulate(Span origin, int target, long displacement, long count, Datatype type, Op op);
 
     /**
@@ -88,7 +88,7 @@ public sealed interface Window extends AutoCloseable permits RmaWindow {
     /** Makes progress once, and does an {@link #await} if that would return at once. It returns whether it did. */
     boolean test();
 
-    /** Waits for the target's lock, and opens an epoch on it. Any number of members may hold a lock that is not exclusive. */
+    /** Waits for the target's lock, and opens an epoch on it. Members get it in the order in which they ask, and any number may hold a lock that is not exclusive. */
     void lock(int target, boolean exclusive);
 
     /** Completes the accesses to the target, and gives up its lock. */

@@ -3,6 +3,9 @@ package io.jbtl.mpi;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.jbtl.mpi.datatype.StridedRuns;
+import io.jbtl.mpi.datatype.TypeCodec;
+import io.jbtl.mpi.datatype.TypeMap;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
@@ -10,10 +13,13 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.DoubleBuffer;
 import java.nio.IntBuffer;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
 /** Holds datatypes against a naive walk of their type maps. */
@@ -221,13 +227,6 @@ class DatatypeTest {
                 .isInstanceOf(IndexOutOfBoundsException.class);
         assertThatThrownBy(() -> Span.of(new int[2]).copyTo(Span.of(new int[1])))
                 .hasMessageContaining("do not fit");
-        assertThatThrownBy(() -> {
-                    Datatype nested = Datatype.INT.vector(2, 1, 2);
-                    for (int level = 0; level < 100; level++) {
-                        nested = nested.contiguous(1);
-                    }
-                })
-                .hasMessageContaining("100 levels");
     }
 
     @Test
@@ -235,5 +234,60 @@ class DatatypeTest {
         Datatype huge = Datatype.INT.vector(1L << 40, 2, 3);
         assertThat(huge.size()).isEqualTo(1L << 43);
         assertThat(huge.elements((1L << 42) + 4)).isEqualTo((1L << 40) + 1);
+    }
+
+    @Test
+    void aTypeNestsTenThousandDeep() {
+        int levels = 10_000;
+        Datatype nested = Datatype.INT.vector(2, 1, 2);
+        // The packed order, as indices of ints. Each level shifts the last by one, and adds an int before or after it.
+        ArrayDeque<Integer> order = new ArrayDeque<>(List.of(levels, levels + 2));
+        for (int level = 0; level < levels; level++) {
+            long[] one = {1, 1};
+            int at = levels - 1 - level;
+            if (level % 3 == 0) {
+                nested = Datatype.struct(one, new long[] {0, 4}, new Datatype[] {Datatype.INT, nested});
+                order.addFirst(at);
+            } else {
+                nested = Datatype.struct(one, new long[] {4, 0}, new Datatype[] {nested.contiguous(1), Datatype.INT});
+                order.addLast(at);
+            }
+        }
+        int[] packed = new int[order.size()];
+        for (Datatype type : List.of(nested, TypeCodec.decode(TypeCodec.encode((TypeMap) nested)))) {
+            Span.of(IntStream.range(0, levels + 3).toArray(), 0, 1, type).copyTo(Span.of(packed));
+            assertThat(packed).isEqualTo(order.stream().mapToInt(index -> index).toArray());
+            assertThat(type.elements(4 * 5000)).isEqualTo(5000);
+        }
+    }
+
+    @Test
+    void anyPartOfAnyTypeIsWalkedAndEncodedAsTheModelSays() {
+        for (int seed = 0; seed < 2000; seed++) {
+            Random random = new Random(seed);
+            TypeModel model = TypeModel.random(random, TypeModel.PRIMITIVES, 1, random.nextInt(4));
+            int[] positions = model.positions(3);
+            int from = random.nextInt(positions.length + 1);
+            int to = random.nextInt(from, positions.length + 1);
+            TypeMap type = TypeCodec.decode(TypeCodec.encode((TypeMap) model.type()));
+            List<Integer> walked = new ArrayList<>();
+            StridedRuns.walk(type, from, to, (offset, packed, length, stride, runs) -> {
+                assertThat(packed).isEqualTo(from + walked.size());
+                LongStream.range(0, runs * length)
+                        .forEach(i -> walked.add((int) (offset + i / length * stride + i % length)));
+            });
+            assertThat(walked)
+                    .as("seed " + seed)
+                    .isEqualTo(IntStream.of(positions)
+                            .skip(from)
+                            .limit(to - from)
+                            .boxed()
+                            .toList());
+            if (from < to) {
+                assertThat(type.placeOf(from)).isEqualTo(positions[from]);
+                assertThat(type.isAscending(3))
+                        .isEqualTo(IntStream.range(1, positions.length).allMatch(i -> positions[i] > positions[i - 1]));
+            }
+        }
     }
 }

@@ -2,6 +2,7 @@ package io.jbtl.mpijava;
 
 import io.jbtl.mpi.Datatype;
 import io.jbtl.mpi.Span;
+import io.jbtl.mpi.internal.CallScratch;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;

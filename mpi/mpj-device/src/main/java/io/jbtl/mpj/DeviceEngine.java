@@ -33,9 +33,7 @@ final class DeviceEngine {
     static DeviceEngine open() {
         Btl btl = Btl.open();
         try {
-            DeviceEngine engine = new DeviceEngine(btl);
-            engine.progress.start();
-            return engine;
+            return new DeviceEngine(btl);
         } catch (RuntimeException | Error e) {
             btl.close();
             throw e;
@@ -86,7 +84,7 @@ final class DeviceEngine {
 
     Status probe(int source, int tag, int context) {
         var found = io.jbtl.mpi.Status.create();
-        progress.block(() -> world(context).probe(source, MpjIds.wantedTag(tag), found));
+        world(context).probe(source, MpjIds.wantedTag(tag), found);
         return describe(found);
     }
 
@@ -102,7 +100,6 @@ final class DeviceEngine {
 
     /** Every rank has reached {@code MPI.Finalize}, so nobody waits for an unfinished operation, and it only warns. */
     void close() {
-        progress.stop();
         try (btl) {
             mpi.close();
         } catch (BtlException e) {

@@ -29,7 +29,7 @@ final class DeviceRequest extends mpjdev.Request {
     @Override
     public Status iwait() {
         if (request != null) {
-            progress.await(request);
+            request.await();
         }
         if (tested) {
             progress.forget(this);

@@ -46,11 +46,10 @@ final class DeviceSendBuffer {
             return false;
         }
         request.whenDone(() -> kept.addAndGet(-cost));
-        progress.wakeForSend();
         return true;
     }
 
-    /** Returns whether the send ended meanwhile. That spares its receiver the wait for our background thread. */
+    /** Returns whether the send ended meanwhile. That spares its receiver the wait for the core's background thread. */
     private boolean pollBriefly(Request request) {
         long start = System.nanoTime();
         while (!progress.polled(request.test())) {

@@ -3,11 +3,15 @@ package io.jbtl.openmpi;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
+import java.lang.ref.WeakReference;
+import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.IntBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
 import java.util.stream.IntStream;
 import mpi.CartComm;
 import mpi.Datatype;
@@ -58,9 +62,13 @@ public final class OpenMpiChecks {
         checks.betweenGroups();
         checks.files(folder.resolve("data"));
         checks.faults();
+        checks.backwardsAndHuge();
+        checks.noBufferOutlivesItsUse();
+        PortChecks.serveTwoClients();
         var windows = new WindowChecks();
         windows.model();
         windows.contention();
+        windows.pollOwnWindow();
         windows.passiveTarget(folder);
         windows.faults();
         MPI.Finalize();
@@ -223,7 +231,8 @@ public final class OpenMpiChecks {
     private void files(Path path) throws Exception {
         String name = path.toString();
         refused(MPI.ERR_NO_SUCH_FILE, "data", () -> new File(world, name, MPI.MODE_RDONLY).close());
-        File file = new File(world, name, MPI.MODE_CREATE | MPI.MODE_EXCL | MPI.MODE_RDWR | MPI.MODE_DELETE_ON_CLOSE);
+        File file = new File(
+                world, "ufs:" + name, MPI.MODE_CREATE | MPI.MODE_EXCL | MPI.MODE_RDWR | MPI.MODE_DELETE_ON_CLOSE);
         file.setView(4L * me, MPI.INT, Datatype.createResized(MPI.INT, 0, 16), "native");
         file.writeAll(new int[] {me, me + 4}, 2, MPI.INT);
         assertThat(file.getByteOffset(file.getPosition())).isEqualTo(32 + 4L * me);
@@ -231,7 +240,7 @@ public final class OpenMpiChecks {
         refused(
                 MPI.ERR_TYPE,
                 "overlap",
-                () -> file.setView(0, MPI.INT, Datatype.createResized(MPI.INT, 0, 2), "native"));
+                () -> file.setView(0, MPI.INT, Datatype.createHVector(2, 1, 2, MPI.INT), "native"));
         file.setView(0, MPI.INT, MPI.INT, "native");
         file.seekShared(0, MPI.SEEK_END);
         file.writeOrdered(new int[] {8 + me}, 1, MPI.INT);
@@ -247,10 +256,63 @@ public final class OpenMpiChecks {
                 MPI.ERR_FILE_EXISTS,
                 "data",
                 () -> new File(world, name, MPI.MODE_CREATE | MPI.MODE_EXCL | MPI.MODE_WRONLY).close());
+        file.setView(0, MPI.INT, MPI.INT, "external32");
+        file.readAtAll(1, all, 1, MPI.INT);
+        assertThat(all[0]).isEqualTo(ByteOrder.nativeOrder().equals(ByteOrder.BIG_ENDIAN) ? 1 : 1 << 24);
+        refused(MPI.ERR_NO_SPACE, "data", () -> file.preallocate(1L << 60));
         file.setSize(6);
         assertThat(file.getSize()).isEqualTo(6);
         file.close();
         assertThat(Files.exists(path)).isFalse();
+    }
+
+    private void backwardsAndHuge() throws MPIException {
+        ByteBuffer direct = MPI.newByteBuffer(16).putInt(4, 5).putInt(8, 6);
+        ByteBuffer heap = ByteBuffer.allocate(16)
+                .order(ByteOrder.nativeOrder())
+                .putInt(4, 5)
+                .putInt(8, 6);
+        // These slices are older than the type, and not all are MPI's.
+        List<Buffer> slices = List.of(
+                MPI.slice(heap, 8),
+                direct.slice(8, 4),
+                direct.asIntBuffer().slice(2, 1).asReadOnlyBuffer());
+        Datatype back = Datatype.createVector(2, 1, -1, MPI.INT);
+        for (Buffer slice : slices) {
+            int[] got = new int[2];
+            world.sendRecv(slice, 1, back, me, 0, got, 2, MPI.INT, me, 0);
+            assertThat(got).containsExactly(6, 5);
+        }
+        refused(MPI.ERR_BUFFER, "count 1", () -> world.send(direct, 1, back, me, 0));
+        Op add = new Op(
+                new UserFunction() {
+                    @Override
+                    public void call(Object in, Object inOut, int count, Datatype type) {
+                        Arrays.setAll((int[]) inOut, i -> ((int[]) inOut)[i] + ((int[]) in)[i]);
+                    }
+                },
+                true);
+        int[] sums = {0, me, 1};
+        world.allReduce(MPI.slice(sums, 2), 1, back, add);
+        assertThat(sums).containsExactly(0, 6, 4);
+
+        Datatype huge = Datatype.createVector(1 << 20, 1 << 20, 1 << 20, MPI.INT);
+        assertThat(List.of(huge.getSize(), huge.getExtent(), world.packSize(1, huge)))
+                .containsOnly(MPI.UNDEFINED);
+    }
+
+    private void noBufferOutlivesItsUse() throws Exception {
+        ByteBuffer parent = MPI.newByteBuffer(1 << 20);
+        var gone = new WeakReference<>(parent);
+        world.sendRecvReplace(parent.slice(0, 8), 8, MPI.BYTE, next, 0, previous, 0);
+        world.iAllReduce(parent.slice(0, 8), 8, MPI.BYTE, MPI.BOR).waitFor();
+        world.allReduce(parent.slice(0, 8), 8, MPI.BYTE, MPI.BOR);
+        parent = null;
+        for (int i = 0; i < 20 && !gone.refersTo(null); i++) {
+            System.gc();
+            Thread.sleep(10);
+        }
+        assertThat(gone.get()).isNull();
     }
 
     private void faults() throws MPIException {
@@ -266,7 +328,10 @@ public final class OpenMpiChecks {
         refused(MPI.ERR_ROOT, "root 4", () -> world.bcast(two, 1, MPI.INT, 4));
         refused(MPI.ERR_OP, "MPI.BAND", () -> world.allReduce(new double[1], 1, MPI.DOUBLE, MPI.BAND));
         refused(MPI.ERR_TOPOLOGY, "no topology", () -> world.neighborAllGather(two, 1, MPI.INT, two, 1, MPI.INT));
-        refused(MPI.ERR_UNSUPPORTED_OPERATION, "not supported", () -> world.accept("port", 0));
+        refused(
+                MPI.ERR_UNSUPPORTED_OPERATION,
+                "not supported",
+                () -> world.spawn("java", new String[0], 1, MPI.INFO_NULL, 0, new int[1]));
         refused(
                 MPI.ERR_TRUNCATE,
                 "8 bytes",

@@ -34,7 +34,8 @@ final class WindowChecks {
     /** Returns a created, an allocated or a dynamic window of zeros, whose only reference to its buffer is its own. */
     private Win window(int kind) throws MPIException {
         Win window = switch (kind) {
-            case 0 -> new Win(MPI.newByteBuffer(4 * INTS), 4 * INTS, 1, MPI.INFO_NULL, world);
+            case 0 ->
+                new Win(MPI.slice(MPI.newByteBuffer(4 * INTS + me % 2), me % 2), 4 * INTS, 1, MPI.INFO_NULL, world);
             case 1 -> new Win(4 * INTS, 1, MPI.INFO_NULL, world, MPI.newByteBuffer(0), Win.FLAVOR_PRIVATE);
             default -> new Win(MPI.INFO_NULL, world);
         };
@@ -169,6 +170,23 @@ final class WindowChecks {
             window.get(seen, 3, MPI.INT, 0, 0, 3, MPI.INT);
             window.fence(0);
             assertThat(ints(seen)).containsOnly(times * size);
+            window.free();
+        }
+    }
+
+    /** Rank 0 polls a counter in its own window, by a fetch and then under the exclusive lock, while the others raise it. */
+    void pollOwnWindow() throws MPIException {
+        IntBuffer one = MPI.newIntBuffer(1).put(0, 1);
+        IntBuffer seen = MPI.newIntBuffer(1);
+        for (int kind = 0; kind < 6; kind++) {
+            Win window = window(kind % 3);
+            long start = System.nanoTime();
+            for (int i = 0; me == 0 ? i == 0 || seen.get(0) < 10 * (size - 1) : i < 10; i++) {
+                assertThat(System.nanoTime() - start).isLessThan(20_000_000_000L);
+                window.lock(kind < 3 ? MPI.LOCK_SHARED : MPI.LOCK_EXCLUSIVE, 0, 0);
+                window.fetchAndOp(one, seen, MPI.INT, 0, 0, me == 0 ? MPI.NO_OP : MPI.SUM);
+                window.unlock(0);
+            }
             window.free();
         }
     }

@@ -8,19 +8,24 @@ import io.jbtl.mpi.Op;
 import io.jbtl.mpi.Request;
 import io.jbtl.mpi.Span;
 import io.jbtl.mpi.Team;
+import io.jbtl.mpi.TeamFile;
 import io.jbtl.mpi.TeamRequest;
 import io.jbtl.mpi.Topology;
 import io.jbtl.mpi.Window;
 import io.jbtl.mpi.coll.Collectives;
 import io.jbtl.mpi.coll.ScheduleCache;
+import io.jbtl.mpi.io.OpenFile;
 import io.jbtl.mpi.osc.RmaWindow;
 import io.jbtl.mpi.pml.CollectiveTags;
 import io.jbtl.mpi.pml.CommContext;
 import io.jbtl.mpi.pml.PointToPointCalls;
 import io.jbtl.spi.Endpoint;
 import java.lang.foreign.MemorySegment;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.Arrays;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.IntSupplier;
 import java.util.function.UnaryOperator;
@@ -450,12 +455,22 @@ public final class Communicator extends PointToPointCalls implements Team {
     public Window createWindow(MemorySegment memory, int unit) {
         Objects.requireNonNull(memory, "memory");
         Communicator own = (Communicator) duplicate();
-        return RmaWindow.create(own, own.comm, memory, unit);
+        return RmaWindow.create(
+                own,
+                own.comm,
+                IntStream.range(0, size()).allMatch(member -> teams.isInThisJvm(worldRank(member))),
+                memory,
+                unit);
     }
 
     @Override
     public Window createDynamicWindow() {
         Communicator own = (Communicator) duplicate();
         return RmaWindow.createDynamic(own, own.comm);
+    }
+
+    @Override
+    public TeamFile openFile(Path path, Set<StandardOpenOption> options) {
+        return OpenFile.open(this, path, options, teams.fileLocking());
     }
 }

@@ -7,6 +7,7 @@ import io.jbtl.mpi.coll.ScheduleCache;
 import io.jbtl.mpi.internal.CollectiveParams;
 import io.jbtl.mpi.internal.Counter;
 import io.jbtl.mpi.internal.MpiParams;
+import io.jbtl.mpi.io.FileLocking;
 import io.jbtl.mpi.pml.CommContext;
 import io.jbtl.mpi.pml.ContextIdTable;
 import io.jbtl.mpi.pml.MatchQueues;
@@ -259,6 +260,16 @@ public final class CommunicatorRegistry {
 
     boolean isOnThisMachine(int worldRank) {
         return btl.node(worldRank) == btl.node(btl.rank());
+    }
+
+    FileLocking fileLocking() {
+        return new FileLocking(
+                btl.params().get(MpiParams.FILE_LOCKS),
+                !IntStream.range(0, btl.size()).allMatch(this::isOnThisMachine));
+    }
+
+    boolean isInThisJvm(int worldRank) {
+        return btl.process(worldRank) == btl.process(btl.rank());
     }
 
     private int nodeOf(int worldRank) {

@@ -7,6 +7,7 @@ import io.jbtl.mpi.Request;
 import io.jbtl.mpi.Span;
 import io.jbtl.mpi.Status;
 import io.jbtl.mpi.Team;
+import io.jbtl.mpi.TeamRequest;
 import io.jbtl.mpi.coll.GroupReduction;
 import io.jbtl.mpi.datatype.TypedBuffer;
 import io.jbtl.mpi.pml.CommContext;
@@ -101,8 +102,24 @@ public final class JoinedGroups extends PointToPointCalls implements Intercommun
     }
 
     @Override
-    public Intercommunicator duplicate() {
-        return new JoinedGroups((Communicator) both.duplicate(), local, remote);
+    public Duplication iduplicate() {
+        TeamRequest creation = both.iduplicate(both.level());
+        return new Duplication() {
+            private @Nullable Intercommunicator made;
+
+            @Override
+            public Request request() {
+                return creation;
+            }
+
+            @Override
+            public synchronized Intercommunicator await() {
+                if (made == null) {
+                    made = new JoinedGroups((Communicator) creation.team(), local, remote);
+                }
+                return made;
+            }
+        };
     }
 
     @Override

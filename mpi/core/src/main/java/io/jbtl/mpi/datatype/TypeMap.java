@@ -7,8 +7,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The one kind of {@link Datatype}: a tree of {@link Blocks}, whose leaves are runs of primitive elements. */
 public final class TypeMap implements Datatype {
-    /** Packing recurses once for each level, so a limit keeps it within any thread's stack. */
-    private static final int MAX_DEPTH = 100;
+    /** Packing recurses once for each level. So a type has at most this many, and two more for each doubling of its size. */
+    private static final int SPARE_LEVELS = 32;
 
     public static final TypeMap LOWER_MARKER = marker(true);
     public static final TypeMap UPPER_MARKER = marker(false);
@@ -29,6 +29,8 @@ public final class TypeMap implements Datatype {
 
     /** Whether an item's data lies in memory just as it is packed: in order, and with no gaps. */
     final boolean dense;
+
+    final boolean ascending;
 
     /** Whether an item is one primitive element at its origin, with the next right after it. */
     final boolean plain;
@@ -57,16 +59,22 @@ public final class TypeMap implements Datatype {
         alignment = summary.alignment;
         primitive = summary.primitive;
         dense = summary.dense;
+        ascending = summary.ascending;
         plain = elementCount == 1 && extent == size && trueLower == 0;
         plainShift = primitive == null ? 0 : primitive.shift;
         typeCode = elementType().code();
         plainArrayClass = plain && primitive != null ? primitive.arrayClass : null;
         boolean leaf = size == 0 || (dense && primitive != null);
-        this.blocks = leaf ? null : blocks;
-        depth = leaf ? 0 : summary.depth;
-        if (depth > MAX_DEPTH) {
-            throw new IllegalArgumentException("a datatype nests at most " + MAX_DEPTH
-                    + " levels deep: list its blocks in one struct or indexed type");
+        if (leaf
+                || blocks == null
+                || Blocks.isRepeated(blocks, size)
+                || summary.depth <= SPARE_LEVELS + 2 * (Long.SIZE - Long.numberOfLeadingZeros(size))) {
+            this.blocks = leaf ? null : blocks;
+            depth = leaf ? 0 : summary.depth;
+        } else {
+            Blocks.Listed flat = Blocks.flatten(blocks, size);
+            this.blocks = flat;
+            depth = flat.depth();
         }
     }
 
@@ -214,6 +222,33 @@ public final class TypeMap implements Datatype {
         return dense && (extent == size || count <= 1);
     }
 
+    /** Returns whether, in a row of {@code count} items, each element lies after the one that is packed before it. */
+    public boolean isAscending(long count) {
+        return ascending && (count <= 1 || extent >= trueExtent());
+    }
+
+    /** Returns the size of the element that holds a byte of the packed data. */
+    public int elementBytesAt(long packed) {
+        long inItem = packed % size;
+        if (blocks == null || primitive != null) {
+            return alignment;
+        }
+        long block = blocks.blockAt(inItem);
+        return blocks.type(block).elementBytesAt(inItem - blocks.packedStart(block));
+    }
+
+    /** Returns where a byte of the packed data lies, from the first item's origin. */
+    public long placeOf(long packed) {
+        long origin = Math.multiplyExact(packed / size, extent);
+        long inItem = packed % size;
+        if (dense || blocks == null) {
+            return Math.addExact(origin, trueLower + inItem);
+        }
+        long block = blocks.blockAt(inItem);
+        return Math.addExact(
+                origin, blocks.displacement(block) + blocks.type(block).placeOf(inItem - blocks.packedStart(block)));
+    }
+
     /** Returns where the lowest element of a row of {@code count} items starts, from the first item's origin. */
     public long lowestByte(long count) {
         return Math.addExact(trueLower, Math.min(0, Math.multiplyExact(count - 1, extent)));
@@ -297,31 +332,10 @@ public final class TypeMap implements Datatype {
 
     @Override
     public void forEachRun(long count, RunAction action) {
-        forEachRun(0, 0, count, action);
-    }
-
-    private void forEachRun(long origin, long packed, long count, RunAction action) {
-        if (count <= 0 || size == 0) {
-            return;
-        }
-        if (isOneRun(count)) {
-            action.accept(origin + trueLower, packed, count * size);
-            return;
-        }
-        for (long item = 0; item < count; item++) {
-            if (dense || blocks == null) {
-                action.accept(origin + item * extent + trueLower, packed + item * size, size);
-                continue;
+        StridedRuns.walk(this, 0, Math.max(0, count) * size, (offset, packed, length, stride, runs) -> {
+            for (long run = 0; run < runs; run++) {
+                action.accept(offset + run * stride, packed + run * length, length);
             }
-            for (long block = 0; blocks.packedStart(block) < size; block++) {
-                TypeMap member = blocks.type(block);
-                long start = blocks.packedStart(block);
-                member.forEachRun(
-                        origin + item * extent + blocks.displacement(block),
-                        packed + item * size + start,
-                        (blocks.packedStart(block + 1) - start) / member.size,
-                        action);
-            }
-        }
+        });
     }
 }

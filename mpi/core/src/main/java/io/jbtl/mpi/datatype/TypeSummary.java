@@ -26,6 +26,10 @@ final class TypeSummary {
     int alignment = 1;
     int depth;
     boolean dense = true;
+
+    /** Whether each element lies after the one that is packed before it. */
+    boolean ascending = true;
+
     private boolean bounded;
 
     /** Adds {@code count} blocks of {@code length} items, the first at {@code displacement}, {@code stride} bytes apart. */
@@ -49,6 +53,9 @@ final class TypeSummary {
             long blockSize = Math.multiplyExact(length, type.size);
             long from = Math.addExact(lowest, type.trueLower);
             dense &= type.isOneRun(length) && (count == 1 || stride == blockSize) && (size == 0 || from == trueUpper);
+            long blockSpan = Math.addExact(Math.abs(lastItem), type.trueExtent());
+            ascending &=
+                    type.isAscending(length) && (count == 1 || stride >= blockSpan) && (size == 0 || from >= trueUpper);
             addData(type, from, Math.addExact(highest, type.trueUpper));
             size = Math.addExact(size, Math.multiplyExact(count, blockSize));
             elementCount += count * length * type.elementCount;

@@ -39,6 +39,9 @@ public final class TypedBuffer extends BufferStorage implements Span, DataSink {
     /** The datatype, or null if the data is contiguous. */
     private @Nullable TypeMap gaps;
 
+    /** The datatype that the span was given, if its elements differ in type. It means nothing while {@link #content} is known. */
+    private @Nullable TypeMap mixed;
+
     /** The position in the storage of the first byte, or with gaps of the first item's origin. */
     private long start;
 
@@ -168,6 +171,7 @@ public final class TypedBuffer extends BufferStorage implements Span, DataSink {
         segment = view;
         type = datatype.primitive == null ? element : datatype.primitive;
         content = datatype.primitive;
+        mixed = datatype.isMixed() ? datatype : null;
         count = items;
         itemBytes = datatype.size;
         bytes = items * datatype.size;
@@ -181,6 +185,7 @@ public final class TypedBuffer extends BufferStorage implements Span, DataSink {
         segment = other.segment;
         type = other.type;
         content = other.content;
+        mixed = other.mixed;
         gaps = other.gaps;
         start = other.start;
         count = other.count;
@@ -221,6 +226,12 @@ public final class TypedBuffer extends BufferStorage implements Span, DataSink {
     public @Nullable ElementType content() {
         ElementType known = content;
         return known == type || (known != null && ((address() | bytes) & (known.bytes() - 1)) == 0) ? known : null;
+    }
+
+    /** Returns a datatype whose elements, over and over, are those of the packed data. */
+    public TypeMap signature() {
+        ElementType known = content();
+        return known != null ? known.datatype() : mixed != null ? mixed : ElementType.BYTE.datatype();
     }
 
     /** Returns the array, if the data is contiguous elements of an array of {@link #type}, and otherwise null. */

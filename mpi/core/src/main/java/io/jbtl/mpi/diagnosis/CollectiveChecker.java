@@ -4,6 +4,7 @@ import io.jbtl.mpi.Op;
 import io.jbtl.mpi.coll.PredefinedOp;
 import io.jbtl.mpi.datatype.TypedBuffer;
 import io.jbtl.mpi.pml.AbstractRequest;
+import io.jbtl.mpi.pml.ByteMessages;
 import io.jbtl.mpi.pml.CollectiveCall;
 import io.jbtl.mpi.pml.CollectiveTags;
 import io.jbtl.mpi.pml.CommContext;
@@ -121,7 +122,7 @@ final class CollectiveChecker implements EngineObserver {
         }
         if (!isLast) {
             announce(comm, comm.rank + 1);
-            send(comm, comm.rank + 1, TypedBuffer.of(ToolMessages.encode(mine::write)));
+            send(comm, comm.rank + 1, TypedBuffer.of(ByteMessages.encode(mine::write)));
         }
         if (call.blocks() && !isLast) {
             comm.engine.await(receive(comm, comm.rank + 1, TypedBuffer.EMPTY));

@@ -1,6 +1,7 @@
 package io.jbtl.mpi.diagnosis;
 
 import io.jbtl.mpi.internal.MpiParams;
+import io.jbtl.mpi.pml.ByteMessages;
 import io.jbtl.mpi.pml.ProgressEngine;
 import io.jbtl.spi.Btl;
 import io.jbtl.spi.Endpoint;
@@ -35,13 +36,13 @@ final class ReportGather {
     }
 
     /** Returns the parts by rank on rank 0, and none on the other ranks. Rank 0 says which are missing. */
-    <T> SortedMap<Integer, T> gather(ToolMessages.Writer own, Parser<T> parser) {
+    <T> SortedMap<Integer, T> gather(ByteMessages.Writer own, Parser<T> parser) {
         SortedMap<Integer, T> parsed = new TreeMap<>();
         if (btl.rank() != 0) {
             messages.send(engine.channels.to(0, Endpoint.NO_LEVEL), kind, own);
             return parsed;
         }
-        parts.put(0, ToolMessages.encode(own));
+        parts.put(0, ByteMessages.encode(own));
         Duration patience = btl.params().get(MpiParams.CLOSE_TIMEOUT);
         long start = System.nanoTime();
         List<Integer> missing = new ArrayList<>();

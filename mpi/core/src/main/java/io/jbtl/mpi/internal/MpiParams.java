@@ -14,6 +14,13 @@ public final class MpiParams implements ParamGroup {
         LFU
     }
 
+    /** When an access to a file locks it. */
+    public enum FileLocks {
+        AUTO,
+        ALWAYS,
+        NEVER
+    }
+
     public static final Param<Long> EAGER_CREDIT = Param.size("mpi_eager_credit", 1 << 20, 0, 1 << 30)
             .describe(5, "The bytes that a rank may send to one peer ahead of its receives; then sends wait for them.");
 
@@ -39,6 +46,10 @@ public final class MpiParams implements ParamGroup {
                     3,
                     "How long closing waits for transfers that are still under way before it warns. If you set it, closing then gives up.");
 
+    public static final Param<FileLocks> FILE_LOCKS = Param.choice("mpi_file_locks", FileLocks.AUTO)
+            .describe(
+                    4,
+                    "When an access to a file locks it. With auto, on NFS or SMB in a job of several machines. An atomic access always does.");
     public static final Param<Long> LENIENT_LIMIT = Param.size("mpj_eager_limit", 128 << 10, 0, 1 << 30)
             .describe(4, "The most bytes for which a standard send of package mpi does not wait for its receive.");
 
@@ -57,6 +68,7 @@ public final class MpiParams implements ParamGroup {
                 TEAM_CACHE_SIZE,
                 TEAM_CACHE_EVICTION,
                 CLOSE_TIMEOUT,
+                FILE_LOCKS,
                 LENIENT_LIMIT,
                 LENIENT_BUFFER));
         all.addAll(CollectiveParams.ALL);

@@ -6,105 +6,63 @@ import io.jbtl.mpi.datatype.ElementType;
 import io.jbtl.mpi.datatype.TypeMap;
 import io.jbtl.mpi.datatype.TypedBuffer;
 import java.util.Arrays;
-import org.jspecify.annotations.Nullable;
 
-/**
- * Reads a target's items, combines them at the origin and writes them back. The caller holds the target's accumulate
- * lock, which also guards the arrays here.
- */
+/** Combines operands with a piece of a window's items, in two arrays that it reuses. One thread at a time may use it. */
 final class Accumulator {
-    /** Arrays of more elements than this are not kept for the next access. */
-    private static final int KEPT_ELEMENTS = 1 << 13;
+    /** A long accumulate goes in pieces of about this size, each of which is atomic. */
+    private static final int PIECE_BYTES = 16 << 10;
 
-    private static final int MAX_ELEMENTS = Integer.MAX_VALUE - 8;
+    /** The caller fills it. */
+    final TypedBuffer operands = new TypedBuffer();
 
-    private final TypedBuffer left = new TypedBuffer();
-    private final TypedBuffer right = new TypedBuffer();
-    private Object leftArray = new byte[0];
-    private Object rightArray = new byte[0];
-    private @Nullable ElementType element;
-    private long elements;
+    /** What the window held. */
+    final TypedBuffer values = new TypedBuffer();
 
-    /** Refuses an operation that does not suit the items, before any lock is taken. */
+    private Object operandArray = new byte[0];
+    private Object valueArray = new byte[0];
+    private ElementType element = ElementType.BYTE;
+
+    /** Refuses an operation that does not suit the items, before anything is changed. */
     static void check(long count, TypeMap type, Op op) {
         ElementType element = type.elementType();
         if (op.combiner() instanceof PredefinedOp builtin
                 && (!builtin.takes(element) || (type.isMixed() && builtin.needsType()))) {
             throw new IllegalArgumentException(builtin + " does not apply to a " + type);
         }
-        long elements = (count * type.size()) >> Integer.numberOfTrailingZeros(element.bytes());
-        if (elements > MAX_ELEMENTS || (op.width() != 1 && elements % op.width() != 0)) {
+        if (op.width() != 1 && count * type.size() / element.bytes() % op.width() != 0) {
             throw new IllegalArgumentException(
-                    "an accumulate takes fewer than 2^31 elements, in operands of " + op.width() + ", not " + elements);
+                    count + " items of " + type + " are no whole number of operands of " + op.width());
         }
     }
 
-    /** A null {@code origin} only reads, and a null {@code result} only writes. */
-    void accumulate(
-            TargetMemory memory,
-            long at,
-            long count,
-            TypeMap type,
-            @Nullable TypedBuffer origin,
-            @Nullable TypedBuffer result,
-            Op op) {
-        long bytes = count * type.size();
-        if (memory instanceof MappedMemory mapped
-                && type.isOneRun(count)
-                && origin != null
-                && op.combiner() == PredefinedOp.SUM
-                && type.elementType().bytes() == bytes
-                && mapped.tryFetchAndAdd(at + type.trueLowerBound(), type.elementType(), origin, result)) {
-            return;
+    /** Returns the size of the piece that starts {@code offset} into {@code bytes}. It has whole operands. */
+    static int pieceBytes(long offset, long bytes, TypeMap type, Op op) {
+        if (bytes - offset <= PIECE_BYTES) {
+            return (int) (bytes - offset);
         }
-        prepare(type.elementType(), bytes);
-        TypedAccess.get(memory, at, count, type, right);
-        memory.flush(false);
-        if (origin != null) {
-            left.take(0, origin, 0, bytes);
-        }
-        if (result != null) {
-            result.take(0, right, 0, bytes);
-        }
-        if (origin != null) {
-            op.combiner().combine(leftArray, rightArray, (int) elements);
-            TypedAccess.put(memory, at, count, type, right);
-            finishPut(memory);
-        }
-        if (elements > KEPT_ELEMENTS) {
-            prepare(ElementType.BYTE, 0);
-        }
+        int operandBytes = op.width() * type.elementType().bytes();
+        return Math.max(1, PIECE_BYTES / operandBytes) * operandBytes;
     }
 
-    void compareAndSwap(TargetMemory memory, long at, TypedBuffer value, TypedBuffer expected, TypedBuffer result) {
-        int bytes = (int) result.bytes();
-        prepare(ElementType.BYTE, bytes);
-        memory.get(at, right, 0, bytes);
-        memory.flush(false);
-        left.take(0, expected, 0, bytes);
-        if (Arrays.equals((byte[]) leftArray, (byte[]) rightArray)) {
-            memory.put(at, value, 0, bytes);
-            finishPut(memory);
-        }
-        result.take(0, right, 0, bytes);
-    }
-
-    /** On a mapping, the release of the lock orders the stores by itself. */
-    private static void finishPut(TargetMemory memory) {
-        if (!(memory instanceof MappedMemory)) {
-            memory.flush(true);
-        }
-    }
-
-    private void prepare(ElementType wanted, long bytes) {
-        if (element != wanted || right.bytes() != bytes) {
-            long length = bytes / wanted.bytes();
-            leftArray = wanted.newArray((int) length);
-            rightArray = wanted.newArray((int) length);
-            left.wrap(leftArray, 0, length, wanted.datatype());
-            right.wrap(rightArray, 0, length, wanted.datatype());
+    /** Makes both buffers hold at least {@code bytes}. */
+    void prepare(ElementType wanted, int bytes) {
+        if (element != wanted || values.bytes() < bytes) {
+            int length = Math.ceilDiv(bytes, wanted.bytes());
+            operandArray = wanted.newArray(length);
+            valueArray = wanted.newArray(length);
+            operands.wrap(operandArray, 0, length, wanted.datatype());
+            values.wrap(valueArray, 0, length, wanted.datatype());
             element = wanted;
-            elements = length;
         }
+    }
+
+    /** Sets the first {@code bytes} of the values to the operands combined with them. */
+    void combine(Op.Combiner combiner, int bytes) {
+        combiner.combine(operandArray, valueArray, bytes / element.bytes());
+    }
+
+    /** Returns whether both begin with the same bytes. It must have been prepared for bytes. */
+    boolean areEqual(int bytes) {
+        return Arrays.equals((byte[]) operandArray, 0, bytes, (byte[]) valueArray, 0, bytes);
     }
 }

@@ -11,7 +11,10 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Which members a rank may access now, by a fence, a start or a lock; and whom it has exposed its own memory to. */
+/**
+ * Which members a rank may access now, by a fence, a start or a lock; and whom it has exposed its own memory to. Threads may lock and
+ * unlock different targets at once. This object's monitor guards what those share, and no thread waits while it holds that.
+ */
 final class Epochs {
     private static final int POSTED = 0;
     private static final int COMPLETED = 1;
@@ -21,14 +24,15 @@ final class Epochs {
         /** By {@code start}, and the target's post is not known to have come. */
         AWAITING_POST,
         STARTED,
+        /** By {@code lock}, which is waiting for the target's lock or giving it up. */
+        IN_TRANSITION,
         /** By {@code lockAll}, which has yet to take this target's lock. */
         LOCK_DEFERRED,
-        SHARED_LOCK,
-        EXCLUSIVE_LOCK
+        LOCKED
     }
 
     private final Team team;
-    private final WindowRegions regions;
+    private final WindowTargets targets;
     private final Access[] access;
     private final List<Request> completions = new ArrayList<>();
     private int @Nullable [] started;
@@ -37,9 +41,9 @@ final class Epochs {
     private boolean lockedAll;
     private int locks;
 
-    Epochs(Team team, WindowRegions regions) {
+    Epochs(Team team, WindowTargets targets) {
         this.team = team;
-        this.regions = regions;
+        this.targets = targets;
         access = new Access[team.size()];
         Arrays.fill(access, Access.NONE);
     }
@@ -47,7 +51,7 @@ final class Epochs {
     /** Returns once the target may be accessed. */
     void admit(int target) {
         Access now = access[target];
-        if (now == Access.NONE) {
+        if (now == Access.NONE || now == Access.IN_TRANSITION) {
             if (!fenced) {
                 throw new IllegalStateException(
                         "no epoch is open on rank " + target + ": call fence, start or lock first");
@@ -57,19 +61,22 @@ final class Epochs {
         }
     }
 
-    private synchronized void acquire(int target) {
-        if (access[target] == Access.AWAITING_POST) {
-            var _ = team.recv(Span.empty(), target, POSTED);
-            access[target] = Access.STARTED;
-        } else if (access[target] == Access.LOCK_DEFERRED) {
-            regions.target(target).lock(false);
-            access[target] = Access.SHARED_LOCK;
+    /** Threads may race to their first access, so they take turns at the target's monitor. */
+    private void acquire(int target) {
+        synchronized (targets.get(target)) {
+            if (access[target] == Access.AWAITING_POST) {
+                var _ = team.recv(Span.empty(), target, POSTED);
+                access[target] = Access.STARTED;
+            } else if (access[target] == Access.LOCK_DEFERRED) {
+                targets.get(target).lock(false);
+                access[target] = Access.LOCKED;
+            }
         }
     }
 
     void fence(boolean opensEpoch) {
         requireOnlyFences("a fence");
-        regions.flushAll();
+        targets.flushAll();
         team.barrier();
         fenced = opensEpoch;
     }
@@ -104,11 +111,11 @@ final class Epochs {
         return true;
     }
 
-    void start(Group targets) {
+    void start(Group members) {
         require(
                 started == null && locks == 0 && !lockedAll,
                 "a start must wait until the last one is complete, and every lock has ended");
-        started = ranksOf(targets);
+        started = ranksOf(members);
         for (int target : started) {
             access[target] = Access.AWAITING_POST;
         }
@@ -116,15 +123,15 @@ final class Epochs {
     }
 
     void complete() {
-        int[] targets = started;
-        if (targets == null) {
+        int[] members = started;
+        if (members == null) {
             throw new IllegalStateException("there is no start to complete");
         }
         started = null;
-        for (int target : targets) {
+        for (int target : members) {
             acquire(target);
             access[target] = Access.NONE;
-            regions.flush(target, true);
+            targets.flush(target, true);
             team.send(Span.empty(), target, COMPLETED);
         }
     }
@@ -138,31 +145,38 @@ final class Epochs {
     }
 
     void lock(int target, boolean exclusive) {
-        require(
-                access[target] == Access.NONE && started == null,
-                "this rank has the target locked already, or is between start and complete");
-        regions.target(target).lock(exclusive);
-        access[target] = exclusive ? Access.EXCLUSIVE_LOCK : Access.SHARED_LOCK;
-        locks++;
-        fenced = false;
+        synchronized (this) {
+            require(
+                    access[target] == Access.NONE && started == null,
+                    "this rank has the target locked already, or is between start and complete");
+            access[target] = Access.IN_TRANSITION;
+            locks++;
+            fenced = false;
+        }
+        try {
+            targets.get(target).lock(exclusive);
+        } catch (RuntimeException | Error e) {
+            forgetLock(target);
+            throw e;
+        }
+        access[target] = Access.LOCKED;
     }
 
     void unlock(int target) {
-        require(isLocked(target) && !lockedAll, "this rank has not locked the target with lock");
-        locks--;
-        release(target);
+        synchronized (this) {
+            require(isLocked(target) && !lockedAll, "this rank has not locked the target with lock");
+            access[target] = Access.IN_TRANSITION;
+        }
+        try {
+            targets.get(target).unlock();
+        } finally {
+            forgetLock(target);
+        }
     }
 
-    private void release(int target) {
-        Access held = access[target];
+    private synchronized void forgetLock(int target) {
         access[target] = Access.NONE;
-        if (held != Access.LOCK_DEFERRED) {
-            try {
-                regions.flush(target, true);
-            } finally {
-                regions.target(target).unlock(held == Access.EXCLUSIVE_LOCK);
-            }
-        }
+        locks--;
     }
 
     void lockAll() {
@@ -177,7 +191,11 @@ final class Epochs {
         require(lockedAll, "there is no lockAll to end");
         lockedAll = false;
         for (int target = 0; target < access.length; target++) {
-            release(target);
+            Access held = access[target];
+            access[target] = Access.NONE;
+            if (held == Access.LOCKED) {
+                targets.get(target).unlock();
+            }
         }
     }
 

@@ -13,63 +13,56 @@ import io.jbtl.mpi.datatype.TypeMap;
 import io.jbtl.mpi.datatype.TypedBuffer;
 import io.jbtl.mpi.pml.CommContext;
 import io.jbtl.mpi.pml.ProgressEngine;
-import io.jbtl.spi.Region;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The one kind of {@link Window}. It has a duplicate of its team, for fences and the messages of post and complete. */
 public final class RmaWindow implements Window {
     private final Team team;
     private final ProgressEngine engine;
-    private final WindowRegions regions;
+    private final WindowTargets targets;
     private final Epochs epochs;
-    private final @Nullable AttachmentTable attachments;
+    private final boolean dynamic;
     private final int size;
-    private final boolean mapped;
-    private boolean closed;
+    private volatile boolean closed;
 
     private RmaWindow(
-            Team team, CommContext comm, boolean mayMap, boolean dynamic, int unit, Supplier<@Nullable Region> data) {
+            Team team,
+            CommContext comm,
+            WindowTargets.Flavor flavor,
+            MemorySegment given,
+            long bytes,
+            int unit,
+            boolean mayMap) {
         this.team = team;
         engine = comm.engine;
         size = team.size();
-        attachments = dynamic ? new AttachmentTable() : null;
+        dynamic = flavor == WindowTargets.Flavor.DYNAMIC;
         try {
-            regions = new WindowRegions(
-                    team, comm, Target.CONTROL_BYTES + (dynamic ? AttachmentTable.BYTES : 0), unit, data);
-            mapped = mayMap && regions.tryToMapAll(team);
+            targets = new WindowTargets(team, comm, flavor, given, bytes, unit, mayMap);
         } catch (RuntimeException e) {
             team.close();
             throw e;
         }
-        epochs = new Epochs(team, regions);
-        if (!mapped) {
+        epochs = new Epochs(team, targets);
+        if (!targets.mapped) {
             underLock(() -> engine.countPendingWork(1));
         }
     }
 
     /** Like the two below, it takes over a duplicate of the program's team, with that duplicate's context. */
     public static Window allocate(Team team, CommContext comm, boolean onOneNode, long bytes, int unit) {
-        return new RmaWindow(
-                team, comm, onOneNode, false, unit, () -> bytes == 0 ? null : comm.engine.context.allocate(bytes));
+        return new RmaWindow(team, comm, WindowTargets.Flavor.ALLOCATED, MemorySegment.NULL, bytes, unit, onOneNode);
     }
 
-    public static Window create(Team team, CommContext comm, MemorySegment memory, int unit) {
-        return new RmaWindow(
-                team,
-                comm,
-                false,
-                false,
-                unit,
-                () -> memory.byteSize() == 0 ? null : WindowRegions.borrow(comm.engine, memory));
+    public static Window create(Team team, CommContext comm, boolean inOneJvm, MemorySegment memory, int unit) {
+        return new RmaWindow(team, comm, WindowTargets.Flavor.CREATED, memory, 0, unit, inOneJvm);
     }
 
     public static Window createDynamic(Team team, CommContext comm) {
-        return new RmaWindow(team, comm, false, true, 1, () -> null);
+        return new RmaWindow(team, comm, WindowTargets.Flavor.DYNAMIC, MemorySegment.NULL, 0, 1, false);
     }
 
     private void underLock(Runnable action) {
@@ -88,108 +81,68 @@ public final class RmaWindow implements Window {
 
     @Override
     public MemorySegment memory() {
-        return regions.memory;
+        return targets.memory;
     }
 
     @Override
     public Optional<MemorySegment> sharedMemory(int rank) {
         checkRank(rank);
-        return !mapped
-                ? Optional.empty()
-                : Optional.of(
-                        regions.target(rank).data instanceof MappedMemory data ? data.segment : MemorySegment.NULL);
+        return targets.mapped ? Optional.of(((MappedTarget) targets.get(rank)).memory) : Optional.empty();
     }
 
     @Override
     public long attach(MemorySegment memory) {
-        AttachmentTable table = table();
-        Region region;
+        requireDynamic();
         engine.enter();
         try {
-            region = WindowRegions.borrow(engine, memory);
+            return targets.exposed.attach(targets.check(memory));
         } finally {
             engine.lock.exit();
-        }
-        Target self = regions.target(team.rank());
-        self.lockAccumulates();
-        try {
-            return table.add(region, self.control);
-        } catch (RuntimeException e) {
-            region.closeLater();
-            throw e;
-        } finally {
-            self.unlockAccumulates();
         }
     }
 
     @Override
     public void detach(MemorySegment memory) {
-        AttachmentTable table = table();
-        Target self = regions.target(team.rank());
-        self.lockAccumulates();
-        try {
-            table.remove(memory, self.control).closeLater();
-        } finally {
-            self.unlockAccumulates();
-        }
+        requireDynamic();
+        underLock(() -> targets.exposed.detach(memory));
     }
 
-    private AttachmentTable table() {
+    private void requireDynamic() {
         checkOpen();
-        if (attachments == null) {
+        if (!dynamic) {
             throw new UnsupportedOperationException("only a dynamic window has memory attached");
         }
-        return attachments;
     }
 
     @Override
-    public void put(Span origin, int target, long displacement, long count, Datatype type) {
-        copy(fitting(origin, true, count, type), true, target, displacement, count, (TypeMap) type);
-    }
-
-    @Override
-    public void get(Span result, int target, long displacement, long count, Datatype type) {
-        copy(fitting(result, false, count, type), false, target, displacement, count, (TypeMap) type);
-    }
-
-    private void copy(TypedBuffer local, boolean puts, int rank, long displacement, long count, TypeMap type) {
+    public void put(Span origin, int rank, long displacement, long count, Datatype type) {
+        TypedBuffer data = fitting(origin, true, count, type);
         Target target = admit(rank);
-        if (target == null || local.bytes() == 0 || count == 0 || type.size() == 0) {
-            return;
-        }
-        TargetMemory memory = target.data;
-        if (attachments != null) {
-            copyDynamic(local, puts, target, displacement, count, type);
-            return;
-        }
-        long at = originIn(target, rank, displacement, count, type);
-        if (puts) {
-            TypedAccess.put(Objects.requireNonNull(memory), at, count, type, local);
-        } else {
-            TypedAccess.get(Objects.requireNonNull(memory), at, count, type, local);
+        if (target != null && data.bytes() != 0) {
+            target.put(data, originIn(target, rank, displacement, count, (TypeMap) type), count, (TypeMap) type);
         }
     }
 
-    /** It ends before it returns, so that no later flush need find the piece again. */
-    private static void copyDynamic(
-            TypedBuffer local, boolean puts, Target target, long displacement, long count, TypeMap type) {
-        target.lockAccumulates();
-        try {
-            AttachmentTable.Piece piece = piece(target, displacement, count, type);
-            if (puts) {
-                TypedAccess.put(piece.memory(), displacement - piece.displacement(), count, type, local);
-            } else {
-                TypedAccess.get(piece.memory(), displacement - piece.displacement(), count, type, local);
-            }
-            piece.memory().flush(true);
-        } finally {
-            target.unlockAccumulates();
+    @Override
+    public void get(Span result, int rank, long displacement, long count, Datatype type) {
+        TypedBuffer room = fitting(result, false, count, type);
+        Target target = admit(rank);
+        if (target != null && count * type.size() != 0) {
+            target.get(room, originIn(target, rank, displacement, count, (TypeMap) type), count, (TypeMap) type);
         }
     }
 
     @Override
     public void accumulate(Span origin, int target, long displacement, long count, Datatype type, Op op) {
-        update(checked(origin, false, count, type), null, target, displacement, count, (TypeMap) type, op);
+        TypedBuffer operands = checked(origin, false, count, type);
+        update(
+                op.combiner() == PredefinedOp.NO_OP ? null : operands,
+                null,
+                target,
+                displacement,
+                count,
+                (TypeMap) type,
+                op);
     }
 
     @Override
@@ -216,21 +169,8 @@ public final class RmaWindow implements Window {
             }
         }
         Target target = admit(rank);
-        if (target == null || count == 0 || type.size() == 0) {
-            return;
-        }
-        long at = attachments != null ? displacement : originIn(target, rank, displacement, count, type);
-        target.lockAccumulates();
-        try {
-            TargetMemory memory = target.data;
-            if (memory == null) {
-                AttachmentTable.Piece piece = piece(target, displacement, count, type);
-                memory = piece.memory();
-                at -= piece.displacement();
-            }
-            target.accumulator.accumulate(memory, at, count, type, origin, result, op);
-        } finally {
-            target.unlockAccumulates();
+        if (target != null && count * type.size() != 0) {
+            target.accumulate(origin, result, originIn(target, rank, displacement, count, type), count, type, op);
         }
     }
 
@@ -245,21 +185,8 @@ public final class RmaWindow implements Window {
         TypedBuffer wanted = checked(expected, false, bytes, type);
         TypedBuffer old = checked(result, true, bytes, type);
         Target target = admit(rank);
-        if (target == null) {
-            return;
-        }
-        long at = attachments != null ? displacement : originIn(target, rank, displacement, bytes, type);
-        target.lockAccumulates();
-        try {
-            TargetMemory memory = target.data;
-            if (memory == null) {
-                AttachmentTable.Piece piece = piece(target, displacement, bytes, type);
-                memory = piece.memory();
-                at -= piece.displacement();
-            }
-            target.accumulator.compareAndSwap(memory, at, next, wanted, old);
-        } finally {
-            target.unlockAccumulates();
+        if (target != null) {
+            target.compareAndSwap(next, wanted, old, originIn(target, rank, displacement, bytes, type));
         }
     }
 
@@ -288,11 +215,14 @@ public final class RmaWindow implements Window {
             return null;
         }
         epochs.admit(checkRank(rank));
-        return regions.target(rank);
+        return targets.get(rank);
     }
 
-    /** Returns the byte at which the first item has its origin, if all the items lie in the target's memory. */
-    private static long originIn(Target target, int rank, long displacement, long count, TypeMap type) {
+    /** Returns the byte at which the first item has its origin, if all the items lie in the target's memory. The target of a dynamic window checks that itself. */
+    private long originIn(Target target, int rank, long displacement, long count, TypeMap type) {
+        if (dynamic) {
+            return displacement;
+        }
         try {
             long at = Math.multiplyExact(displacement, target.unit);
             if (at >= 0
@@ -306,13 +236,6 @@ public final class RmaWindow implements Window {
         throw new IndexOutOfBoundsException(
                 count + " items of " + type + " at displacement " + displacement + ", in units of " + target.unit
                         + " bytes, lie outside the " + target.size + " bytes of rank " + rank + "'s window");
-    }
-
-    private static AttachmentTable.Piece piece(Target target, long displacement, long count, TypeMap type) {
-        return target.attachments.find(
-                target.control,
-                Math.addExact(displacement, type.lowestByte(count)),
-                Math.addExact(displacement, type.highestByte(count)));
     }
 
     private int checkRank(int rank) {
@@ -391,20 +314,20 @@ public final class RmaWindow implements Window {
     public void flush(int target) {
         if (target != Team.PROC_NULL) {
             epochs.requireLock(checkRank(target));
-            regions.flush(target, true);
+            targets.flush(target, true);
         }
     }
 
     @Override
     public void flushAll() {
         epochs.requireAnyLock();
-        regions.flushAll();
+        targets.flushAll();
     }
 
     @Override
     public void flushLocal(int target) {
         if (target != Team.PROC_NULL) {
-            regions.flush(checkRank(target), false);
+            targets.flush(checkRank(target), false);
         }
     }
 
@@ -428,17 +351,13 @@ public final class RmaWindow implements Window {
         epochs.requireOnlyFences("closing a window");
         closed = true;
         try (team) {
-            regions.flushAll();
+            targets.flushAll();
             team.barrier();
         } finally {
-            if (!mapped) {
+            if (!targets.mapped) {
                 underLock(() -> engine.countPendingWork(-1));
             }
-            regions.closeTargets();
-            regions.closeOwn();
-            if (attachments != null) {
-                attachments.closeRegions();
-            }
+            targets.close();
         }
     }
 }

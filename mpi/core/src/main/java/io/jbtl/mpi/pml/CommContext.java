@@ -74,7 +74,8 @@ public final class CommContext {
         return channel;
     }
 
-    long address(int member, int tag) {
+    /** Returns the header of a message to a member. */
+    public long address(int member, int tag) {
         return MessageHeaders.address(firstKeys == null ? keyAdvance : firstKeys[member] + keyAdvance, tag);
     }
 

@@ -30,14 +30,14 @@ final class FragmentHandler implements ReceiveHandler {
         int tag = MessageHeaders.FIRST_TAG;
         try {
             for (; tag <= Context.MAX_TAG; tag++) {
-                if (tag != MessageHeaders.TOOL) {
+                if (isOurs(tag)) {
                     context.onReceive(tag, new FragmentHandler(engine, tag));
                 }
             }
             context.onPeerFailure(engine.channels::failed);
         } catch (IllegalStateException e) {
             while (--tag >= MessageHeaders.FIRST_TAG) {
-                if (tag != MessageHeaders.TOOL) {
+                if (isOurs(tag)) {
                     context.removeHandler(tag);
                 }
             }
@@ -46,6 +46,11 @@ final class FragmentHandler implements ReceiveHandler {
                             + e.getMessage(),
                     e);
         }
+    }
+
+    /** The other two have a {@link ByteMessages} each. */
+    private static boolean isOurs(int tag) {
+        return tag != MessageHeaders.TOOL && tag != MessageHeaders.DIRECTORY;
     }
 
     @Override
@@ -128,6 +133,11 @@ final class FragmentHandler implements ReceiveHandler {
             longEager(from, fragment);
         } else if (kind == MessageHeaders.RTS) {
             requestToSend(from, fragment);
+        } else if (kind == MessageHeaders.WINDOW) {
+            MatchQueues queues = contextIds.find(MessageHeaders.key(fragment.header()));
+            if (queues != null && queues.window != null) {
+                queues.window.onFragment(from, fragment);
+            }
         } else if (fragment.length() != (hasKey ? Region.KEY_BYTES : Long.BYTES)) {
             violation(from, "a control message of " + fragment.length() + " bytes");
         } else if (hasKey) {

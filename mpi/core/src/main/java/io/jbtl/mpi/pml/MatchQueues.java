@@ -27,6 +27,9 @@ public final class MatchQueues {
     @Nullable
     CommContext members;
 
+    /** Null unless the team is a window's own. */
+    public @Nullable WindowHandler window;
+
     /** Whether a member has revoked the whole team, and not only its collectives. */
     boolean revoked;
 

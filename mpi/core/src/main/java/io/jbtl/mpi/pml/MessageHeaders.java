@@ -36,6 +36,8 @@ import io.jbtl.spi.PeerException;
  * WAKE          0         0 (8): only ends the sleep of a rank that waits for a word of shared memory
  * TUNING        0         a digest of the sender's mpi_coll parameters (8), unless those are the defaults
  * HELP          send id   the serial number (8) of a {@link Loan} that the receiver has begun to copy
+ * WINDOW        address   a request to a window, or a reply, which the low half of the address describes: see osc.WindowMessages
+ * DIRECTORY     its own   a part of a question to rank 0 about a port or a name, or of its answer
  * TOOL          its own   a part of a message of --check, --profile or --trace
  * </pre>
  */
@@ -64,6 +66,8 @@ public final class MessageHeaders {
     static final int WAKE = 241;
     static final int TUNING = 242;
     static final int HELP = 243;
+    public static final int WINDOW = 244;
+    public static final int DIRECTORY = 245;
 
     /** The first of eight tags, one for each type of element. */
     static final int EAGER = 248;
@@ -110,7 +114,7 @@ public final class MessageHeaders {
         return (long) key << 32 | (tag & 0xFFFF_FFFFL);
     }
 
-    static int key(long address) {
+    public static int key(long address) {
         return (int) (address >> 32);
     }
 

@@ -13,7 +13,6 @@ import java.security.CodeSource;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.jar.Manifest;
 import org.jspecify.annotations.Nullable;
@@ -36,29 +35,8 @@ final class ProgramClasses {
             "spi.",
             "uct.");
 
-    /** What a program, or its own copy of {@code mpi.MPI}, can name of the skin for mpiJava. The skin for Open MPI has static state in many classes, so each rank loads all of it. */
-    private static final Set<String> SHARED_OF_MPIJAVA = Set.of(
-            "mpi.CartParms",
-            "mpi.Cartcomm",
-            "mpi.Comm",
-            "mpi.Datatype",
-            "mpi.Errhandler",
-            "mpi.GraphParms",
-            "mpi.Graphcomm",
-            "mpi.Group",
-            "mpi.Intercomm",
-            "mpi.Intracomm",
-            "mpi.MPIException",
-            "mpi.Op",
-            "mpi.Prequest",
-            "mpi.Request",
-            "mpi.ShiftParms",
-            "mpi.Status",
-            "mpi.User_function",
-            "mpjbuf.Buffer",
-            "mpjbuf.BufferFactory",
-            "mpjbuf.RawBuffer",
-            "io.jbtl.mpijava.Session");
+    /** Each skin keeps a rank's state behind this one class, which reaches the skin's others through an interface called {@code Session}. */
+    private static final String MPI_CLASS = "mpi.MPI";
 
     private static final String JBTL = "io.jbtl.";
 
@@ -77,19 +55,22 @@ final class ProgramClasses {
 
     private final Map<String, Optional<Definition>> byName = new ConcurrentHashMap<>();
 
-    private final boolean onMpiJava;
+    /** How the URL of each of the skin's classes begins, or null if the program has no skin. */
+    private final @Nullable String skin;
 
     ProgramClasses(MpiApi api) {
-        onMpiJava = api == MpiApi.MPIJAVA;
+        String file = MPI_CLASS.replace('.', '/') + ".class";
+        URL url = api.isSkin() ? ClassLoader.getSystemResource(file) : null;
+        skin = url == null ? null : url.toString().substring(0, url.toString().length() - file.length());
     }
 
     /** Returns null for a class that the ranks share, or that does not exist. */
     @Nullable
     Definition find(String name) throws ClassNotFoundException {
         try {
-            return isShared(name) || (onMpiJava && SHARED_OF_MPIJAVA.contains(name))
+            return isShared(name)
                     ? null
-                    : byName.computeIfAbsent(name, ProgramClasses::read).orElse(null);
+                    : byName.computeIfAbsent(name, this::read).orElse(null);
         } catch (UncheckedIOException e) {
             throw new ClassNotFoundException(name, e.getCause());
         }
@@ -107,10 +88,16 @@ final class ProgramClasses {
         return name.startsWith("java.") || name.startsWith("com.typesafe.config.");
     }
 
-    private static Optional<Definition> read(String name) {
+    private boolean isSharedOfSkin(String name, URL url) {
+        return skin != null
+                && url.toString().startsWith(skin)
+                && (name.startsWith(JBTL) ? name.endsWith(".Session") : !name.equals(MPI_CLASS));
+    }
+
+    private Optional<Definition> read(String name) {
         String file = name.replace('.', '/') + ".class";
         URL url = ClassLoader.getSystemResource(file);
-        if (url == null || url.getProtocol().equals("jrt")) {
+        if (url == null || url.getProtocol().equals("jrt") || isSharedOfSkin(name, url)) {
             return Optional.empty();
         }
         try {

@@ -1,4 +1,4 @@
-package io.jbtl.mpijava;
+package io.jbtl.mpi.internal;
 
 import io.jbtl.mpi.Request;
 import io.jbtl.mpi.SpanView;
@@ -6,13 +6,14 @@ import io.jbtl.mpi.Status;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** The objects that one thread's calls reuse, so that they allocate nothing. */
+/** The objects that one thread's calls to a skin reuse, so that they allocate nothing. */
 public final class CallScratch {
     private static final ThreadLocal<CallScratch> OF_THREAD = ThreadLocal.withInitial(CallScratch::new);
 
     public final Status status = Status.create();
     public final SpanView send = new SpanView();
     public final SpanView receive = new SpanView();
+    public final SpanView compare = new SpanView();
     private final Thread thread = Thread.currentThread();
     private @Nullable Request[] requests = {};
     private int[] indices = {};
@@ -33,6 +34,7 @@ public final class CallScratch {
     public void clear() {
         send.clear();
         receive.clear();
+        compare.clear();
     }
 
     /** Returns an array of at least this length, and not much more, that holds nothing from there on. */
