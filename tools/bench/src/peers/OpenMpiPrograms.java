@@ -1,13 +1,16 @@
 import java.nio.DoubleBuffer;
 import java.nio.LongBuffer;
+import java.util.Arrays;
+import mpi.Datatype;
+import mpi.File;
 import mpi.Intracomm;
 import mpi.MPI;
 import mpi.MPIException;
 import mpi.Win;
 
 /**
- * Programs for two ranks in Open MPI's Java API, in the manner of WholePrograms. whole_programs.c has "windows" in C. A
- * time for one operation is that of the last of ten rounds, in nanoseconds.
+ * Programs for two ranks in Open MPI's Java API, in the manner of WholePrograms. whole_programs.c has "windows" and "file" in C. A
+ * time for one operation of a window is that of the last of ten rounds, in nanoseconds.
  */
 public class OpenMpiPrograms {
     private static final int ROUNDS = 10;
@@ -21,6 +24,8 @@ public class OpenMpiPrograms {
             case "pingpong" -> pingPong(200_000);
             case "collectives" -> collectives(100_000);
             case "windows" -> windows(2_000_000);
+            case "file" -> file(4 << 20, args[1]);
+            case "strided" -> strided(100_000, args.length > 1);
             default -> throw new IllegalArgumentException("there is no program " + args[0]);
         }
         MPI.Finalize();
@@ -106,5 +111,57 @@ public class OpenMpiPrograms {
             window.flush(1);
         }
         return System.nanoTime() - start;
+    }
+
+    /** Rank 0 fills every second double of rank 1's, by a put or by a send. It prints the milliseconds of the last thousand. */
+    private static void strided(int count, boolean bySend) throws MPIException {
+        Intracomm world = MPI.COMM_WORLD;
+        DoubleBuffer memory = MPI.newDoubleBuffer(2 * count);
+        DoubleBuffer data = MPI.newDoubleBuffer(count);
+        Datatype everyOther = Datatype.createVector(count, 1, 2, MPI.DOUBLE);
+        Win window = new Win(memory, 2 * count, 1, MPI.INFO_NULL, world);
+        window.fence(0);
+        long start = 0;
+        for (int round = 0; round < 2000; round++) {
+            start = round == 1000 ? System.nanoTime() : start;
+            data.put(count - 1, round);
+            if (world.getRank() == 0 && bySend) {
+                world.send(data, count, MPI.DOUBLE, 1, 0);
+            } else if (world.getRank() == 0) {
+                window.put(data, count, MPI.DOUBLE, 1, 0, 1, everyOther);
+            } else if (bySend) {
+                world.recv(memory, 1, everyOther, 0, 0);
+            }
+            window.fence(0);
+        }
+        if (world.getRank() == 1) {
+            check(memory.get(2 * count - 2) == 1999);
+            System.out.println("time " + (System.nanoTime() - start) / 1e6);
+        }
+        window.free();
+    }
+
+    /** The ranks take turns at the ints of a file, which they write and read with one collective each. It prints those calls' milliseconds. */
+    private static void file(int count, String name) throws MPIException {
+        Intracomm world = MPI.COMM_WORLD;
+        int rank = world.getRank();
+        int[] values = new int[count];
+        Arrays.setAll(values, i -> 2 * i + rank);
+        int[] read = new int[count];
+        File file = new File(world, name, MPI.MODE_CREATE | MPI.MODE_RDWR | MPI.MODE_DELETE_ON_CLOSE);
+        file.setView(4L * rank, MPI.INT, Datatype.createResized(MPI.INT, 0, 8), "native");
+        world.barrier();
+        double start = MPI.wtime();
+        file.writeAtAll(0, values, count, MPI.INT);
+        world.barrier();
+        double middle = MPI.wtime();
+        file.readAtAll(0, read, count, MPI.INT);
+        world.barrier();
+        double end = MPI.wtime();
+        check(Arrays.equals(read, values));
+        file.close();
+        if (rank == 0) {
+            System.out.println("write " + (middle - start) * 1e3 + "\nread " + (end - middle) * 1e3);
+        }
     }
 }

@@ -149,6 +149,30 @@ static void windows(int times) {
   MPI_Win_free(&window);
 }
 
+/* The ranks take turns at the ints of a file, which they write and read with one collective each. It prints those calls' milliseconds. */
+static void file(int count, const char *name) {
+  int *values = malloc(count * sizeof(int)), *read = malloc(count * sizeof(int));
+  for (int i = 0; i < count; i++) values[i] = 2 * i + rank, read[i] = -1;
+  MPI_File file;
+  MPI_Datatype every_other;
+  MPI_Type_create_resized(MPI_INT, 0, 8, &every_other);
+  MPI_Type_commit(&every_other);
+  check(MPI_File_open(WORLD, name, MPI_MODE_CREATE | MPI_MODE_RDWR | MPI_MODE_DELETE_ON_CLOSE, MPI_INFO_NULL, &file) == MPI_SUCCESS);
+  MPI_File_set_view(file, 4 * rank, MPI_INT, every_other, "native", MPI_INFO_NULL);
+  MPI_Barrier(WORLD);
+  double start = MPI_Wtime();
+  MPI_File_write_at_all(file, 0, values, count, MPI_INT, MPI_STATUS_IGNORE);
+  MPI_Barrier(WORLD);
+  double middle = MPI_Wtime();
+  MPI_File_read_at_all(file, 0, read, count, MPI_INT, MPI_STATUS_IGNORE);
+  MPI_Barrier(WORLD);
+  double end = MPI_Wtime();
+  check(memcmp(read, values, count * sizeof(int)) == 0);
+  MPI_File_close(&file);
+  MPI_Type_free(&every_other);
+  if (rank == 0) printf("write %f\nread %f\n", (middle - start) * 1e3, (end - middle) * 1e3);
+}
+
 int main(int argc, char **argv) {
   MPI_Init(&argc, &argv);
   MPI_Comm_rank(WORLD, &rank);
@@ -162,6 +186,7 @@ int main(int argc, char **argv) {
   else if (!strcmp(name, "halos")) halos(size == 2 ? 60000 : 8000);
   else if (!strcmp(name, "mixed")) mixed(100000);
   else if (!strcmp(name, "windows")) windows(2000000);
+  else if (!strcmp(name, "file") && argc > 2) file(4 << 20, argv[2]);
   else if (!strcmp(name, "curve")) curve();
   else check(0);
   return MPI_Finalize();

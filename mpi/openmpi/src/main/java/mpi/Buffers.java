@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 final class Buffers {
     private static final byte[] NOTHING = {};
 
-    /** A direct buffer's segment, since making one takes longer than sending a word. It also has the span of the last call, since most calls repeat. */
+    /** A direct buffer's segment, since making one takes longer than sending a word. It also has the span of the first call, since most calls repeat. */
     private record Known(Buffer buffer, MemorySegment segment, Datatype type, long count, Span span) {}
 
     /** Nothing else refers to an entry, so it keeps no buffer alive. Threads may race to write one, which is harmless since it is immutable. */
@@ -37,22 +37,36 @@ final class Buffers {
         return span(new SpanView(), buf, count, type);
     }
 
-    @SuppressWarnings("ReferenceEquality") // Buffers are equal by their contents.
+    @SuppressWarnings("ReferenceEquality") // A datatype is its identity.
     static Span span(SpanView view, @Nullable Object buf, long count, @Nullable Datatype type) {
+        Known known = buf instanceof Buffer ? known(buf) : null;
+        if (known != null && known.type == type && known.count == count && !known.type.isNull()) {
+            return known.span;
+        }
+        return spanAnew(view, buf, known, count, type);
+    }
+
+    @SuppressWarnings("ReferenceEquality") // Buffers are equal by their contents.
+    private static @Nullable Known known(Object buffer) {
+        WeakReference<Known> entry = KNOWN[slot(buffer)];
+        Known known = entry == null ? null : entry.get();
+        return known != null && known.buffer == buffer ? known : null;
+    }
+
+    private static int slot(Object buffer) {
+        return System.identityHashCode(buffer) & (KNOWN.length - 1);
+    }
+
+    private static Span spanAnew(
+            SpanView view, @Nullable Object buf, @Nullable Known known, long count, @Nullable Datatype type) {
         if (!(buf instanceof Buffer buffer) || !buffer.isDirect() || type == null || type.reachesBack) {
             return span(view, buf, 0, count, type);
-        }
-        int slot = System.identityHashCode(buffer) & (KNOWN.length - 1);
-        WeakReference<Known> entry = KNOWN[slot];
-        Known known = entry == null ? null : entry.get();
-        if (known != null && known.buffer == buffer) {
-            return known.type == type && known.count == count && !type.isNull()
-                    ? known.span
-                    : span(view, known.segment, 0, count, type);
+        } else if (known != null) {
+            return span(view, known.segment, 0, count, type);
         }
         MemorySegment segment = segment(buffer);
         Span span = span(new SpanView(), segment, 0, count, type);
-        KNOWN[slot] = new WeakReference<>(new Known(buffer, segment, type, count, span));
+        KNOWN[slot(buffer)] = new WeakReference<>(new Known(buffer, segment, type, count, span));
         return span;
     }
 

@@ -25,31 +25,13 @@ public final class MPI {
     private static final Session SESSION = Session.of(MPI.class);
 
     /** A level of thread support. */
-    public static final int THREAD_SINGLE = 0;
-
-    /** A level of thread support. */
-    public static final int THREAD_FUNNELED = 1;
-
-    /** A level of thread support. */
-    public static final int THREAD_SERIALIZED = 2;
-
-    /** A level of thread support. */
-    public static final int THREAD_MULTIPLE = 3;
+    public static final int THREAD_SINGLE = 0, THREAD_FUNNELED = 1, THREAD_SERIALIZED = 2, THREAD_MULTIPLE = 3;
 
     /** A kind of topology. */
-    public static final int GRAPH = 2;
-
-    /** A kind of topology. */
-    public static final int DIST_GRAPH = 3;
-
-    /** A kind of topology. */
-    public static final int CART = 1;
+    public static final int GRAPH = 2, DIST_GRAPH = 3, CART = 1;
 
     /** A wildcard of a receive. */
-    public static final int ANY_SOURCE = -1;
-
-    /** A wildcard of a receive. */
-    public static final int ANY_TAG = -1;
+    public static final int ANY_SOURCE = -1, ANY_TAG = -1;
 
     /** The rank of no process. */
     public static final int PROC_NULL = -2;
@@ -58,52 +40,22 @@ public final class MPI {
     public static final int UNDEFINED = -32766;
 
     /** A result of a comparison. */
-    public static final int IDENT = 0;
-
-    /** A result of a comparison. */
-    public static final int CONGRUENT = 1;
-
-    /** A result of a comparison. */
-    public static final int SIMILAR = 2;
-
-    /** A result of a comparison. */
-    public static final int UNEQUAL = 3;
+    public static final int IDENT = 0, CONGRUENT = 1, SIMILAR = 2, UNEQUAL = 3;
 
     /** The key of a predefined attribute of the world. */
-    public static final int TAG_UB = 0;
-
-    /** The key of a predefined attribute of the world. */
-    public static final int HOST = 1;
-
-    /** The key of a predefined attribute of the world. */
-    public static final int IO = 2;
-
-    /** The key of a predefined attribute of the world. */
-    public static final int WTIME_IS_GLOBAL = 3;
-
-    /** The key of a predefined attribute of the world. */
-    public static final int APPNUM = 4;
-
-    /** The key of a predefined attribute of the world. */
-    public static final int LASTUSEDCODE = 5;
-
-    /** The key of a predefined attribute of the world. */
-    public static final int UNIVERSE_SIZE = 6;
+    public static final int TAG_UB = 0,
+            HOST = 1,
+            IO = 2,
+            WTIME_IS_GLOBAL = 3,
+            APPNUM = 4,
+            LASTUSEDCODE = 5,
+            UNIVERSE_SIZE = 6;
 
     /** The key of a predefined attribute of a window. */
-    public static final int WIN_BASE = 7;
-
-    /** The key of a predefined attribute of a window. */
-    public static final int WIN_SIZE = 8;
-
-    /** The key of a predefined attribute of a window. */
-    public static final int WIN_DISP_UNIT = 9;
+    public static final int WIN_BASE = 7, WIN_SIZE = 8, WIN_DISP_UNIT = 9;
 
     /** Part of the version of the MPI standard. */
-    public static final int VERSION = 3;
-
-    /** Part of the version of the MPI standard. */
-    public static final int SUBVERSION = 1;
+    public static final int VERSION = 3, SUBVERSION = 1;
 
     /** What the root gives in a collective of an intercommunicator. */
     public static final int ROOT = -4;
@@ -115,268 +67,101 @@ public final class MPI {
     public static final int BSEND_OVERHEAD = 128;
 
     /** The most characters in such a text. */
-    public static final int MAX_OBJECT_NAME = 64;
-
-    /** The most characters in such a text. */
-    public static final int MAX_PORT_NAME = 1024;
-
-    /** The most characters in such a text. */
-    public static final int MAX_DATAREP_STRING = 128;
-
-    /** The most characters in such a text. */
-    public static final int MAX_INFO_KEY = 36;
-
-    /** The most characters in such a text. */
-    public static final int MAX_INFO_VAL = 256;
+    public static final int MAX_OBJECT_NAME = 64,
+            MAX_PORT_NAME = 1024,
+            MAX_DATAREP_STRING = 128,
+            MAX_INFO_KEY = 36,
+            MAX_INFO_VAL = 256;
 
     /** An order of an array in memory. */
-    public static final int ORDER_C = 0;
-
-    /** An order of an array in memory. */
-    public static final int ORDER_FORTRAN = 1;
+    public static final int ORDER_C = 0, ORDER_FORTRAN = 1;
 
     /** A distribution of an array. */
-    public static final int DISTRIBUTE_BLOCK = 0;
-
-    /** A distribution of an array. */
-    public static final int DISTRIBUTE_CYCLIC = 1;
-
-    /** A distribution of an array. */
-    public static final int DISTRIBUTE_NONE = 2;
-
-    /** A distribution of an array. */
-    public static final int DISTRIBUTE_DFLT_DARG = -1;
+    public static final int DISTRIBUTE_BLOCK = 0, DISTRIBUTE_CYCLIC = 1, DISTRIBUTE_NONE = 2, DISTRIBUTE_DFLT_DARG = -1;
 
     /** A flag for opening a file. */
-    public static final int MODE_CREATE = 1;
-
-    /** A flag for opening a file. */
-    public static final int MODE_RDONLY = 2;
-
-    /** A flag for opening a file. */
-    public static final int MODE_WRONLY = 4;
-
-    /** A flag for opening a file. */
-    public static final int MODE_RDWR = 8;
-
-    /** A flag for opening a file. */
-    public static final int MODE_DELETE_ON_CLOSE = 16;
-
-    /** A flag for opening a file. */
-    public static final int MODE_UNIQUE_OPEN = 32;
-
-    /** A flag for opening a file. */
-    public static final int MODE_EXCL = 64;
-
-    /** A flag for opening a file. */
-    public static final int MODE_APPEND = 128;
-
-    /** A flag for opening a file. */
-    public static final int MODE_SEQUENTIAL = 256;
+    public static final int MODE_CREATE = 1,
+            MODE_RDONLY = 2,
+            MODE_WRONLY = 4,
+            MODE_RDWR = 8,
+            MODE_DELETE_ON_CLOSE = 16,
+            MODE_UNIQUE_OPEN = 32,
+            MODE_EXCL = 64,
+            MODE_APPEND = 128,
+            MODE_SEQUENTIAL = 256;
 
     /** A view that starts at the shared file pointer. */
     public static final int DISPLACEMENT_CURRENT = -54278278;
 
     /** What a file position is measured from. */
-    public static final int SEEK_SET = 600;
-
-    /** What a file position is measured from. */
-    public static final int SEEK_CUR = 602;
-
-    /** What a file position is measured from. */
-    public static final int SEEK_END = 604;
+    public static final int SEEK_SET = 600, SEEK_CUR = 602, SEEK_END = 604;
 
     /** An assertion about an epoch of a window. */
-    public static final int MODE_NOCHECK = 1;
-
-    /** An assertion about an epoch of a window. */
-    public static final int MODE_NOPRECEDE = 2;
-
-    /** An assertion about an epoch of a window. */
-    public static final int MODE_NOPUT = 4;
-
-    /** An assertion about an epoch of a window. */
-    public static final int MODE_NOSTORE = 8;
-
-    /** An assertion about an epoch of a window. */
-    public static final int MODE_NOSUCCEED = 16;
+    public static final int MODE_NOCHECK = 1, MODE_NOPRECEDE = 2, MODE_NOPUT = 4, MODE_NOSTORE = 8, MODE_NOSUCCEED = 16;
 
     /** A kind of lock of a window. */
-    public static final int LOCK_EXCLUSIVE = 1;
-
-    /** A kind of lock of a window. */
-    public static final int LOCK_SHARED = 2;
+    public static final int LOCK_EXCLUSIVE = 1, LOCK_SHARED = 2;
 
     /** No error. */
     public static final int SUCCESS = 0;
 
     /** An error class. */
-    public static final int ERR_BUFFER = 1;
-
-    /** An error class. */
-    public static final int ERR_COUNT = 2;
-
-    /** An error class. */
-    public static final int ERR_TYPE = 3;
-
-    /** An error class. */
-    public static final int ERR_TAG = 4;
-
-    /** An error class. */
-    public static final int ERR_COMM = 5;
-
-    /** An error class. */
-    public static final int ERR_RANK = 6;
-
-    /** An error class. */
-    public static final int ERR_REQUEST = 7;
-
-    /** An error class. */
-    public static final int ERR_ROOT = 8;
-
-    /** An error class. */
-    public static final int ERR_GROUP = 9;
-
-    /** An error class. */
-    public static final int ERR_OP = 10;
-
-    /** An error class. */
-    public static final int ERR_TOPOLOGY = 11;
-
-    /** An error class. */
-    public static final int ERR_DIMS = 12;
-
-    /** An error class. */
-    public static final int ERR_ARG = 13;
-
-    /** An error class. */
-    public static final int ERR_UNKNOWN = 14;
-
-    /** An error class. */
-    public static final int ERR_TRUNCATE = 15;
-
-    /** An error class. */
-    public static final int ERR_OTHER = 16;
-
-    /** An error class. */
-    public static final int ERR_INTERN = 17;
-
-    /** An error class. */
-    public static final int ERR_IN_STATUS = 18;
-
-    /** An error class. */
-    public static final int ERR_PENDING = 19;
-
-    /** An error class. */
-    public static final int ERR_ACCESS = 20;
-
-    /** An error class. */
-    public static final int ERR_AMODE = 21;
-
-    /** An error class. */
-    public static final int ERR_ASSERT = 22;
-
-    /** An error class. */
-    public static final int ERR_BAD_FILE = 23;
-
-    /** An error class. */
-    public static final int ERR_BASE = 24;
-
-    /** An error class. */
-    public static final int ERR_CONVERSION = 25;
-
-    /** An error class. */
-    public static final int ERR_DISP = 26;
-
-    /** An error class. */
-    public static final int ERR_DUP_DATAREP = 27;
-
-    /** An error class. */
-    public static final int ERR_FILE_EXISTS = 28;
-
-    /** An error class. */
-    public static final int ERR_FILE_IN_USE = 29;
-
-    /** An error class. */
-    public static final int ERR_FILE = 30;
-
-    /** An error class. */
-    public static final int ERR_INFO_KEY = 31;
-
-    /** An error class. */
-    public static final int ERR_INFO_NOKEY = 32;
-
-    /** An error class. */
-    public static final int ERR_INFO_VALUE = 33;
-
-    /** An error class. */
-    public static final int ERR_INFO = 34;
-
-    /** An error class. */
-    public static final int ERR_IO = 35;
-
-    /** An error class. */
-    public static final int ERR_KEYVAL = 36;
-
-    /** An error class. */
-    public static final int ERR_LOCKTYPE = 37;
-
-    /** An error class. */
-    public static final int ERR_NAME = 38;
-
-    /** An error class. */
-    public static final int ERR_NO_MEM = 39;
-
-    /** An error class. */
-    public static final int ERR_NOT_SAME = 40;
-
-    /** An error class. */
-    public static final int ERR_NO_SPACE = 41;
-
-    /** An error class. */
-    public static final int ERR_NO_SUCH_FILE = 42;
-
-    /** An error class. */
-    public static final int ERR_PORT = 43;
-
-    /** An error class. */
-    public static final int ERR_PROC_ABORTED = 74;
-
-    /** An error class. */
-    public static final int ERR_QUOTA = 44;
-
-    /** An error class. */
-    public static final int ERR_READ_ONLY = 45;
-
-    /** An error class. */
-    public static final int ERR_RMA_CONFLICT = 46;
-
-    /** An error class. */
-    public static final int ERR_RMA_SYNC = 47;
-
-    /** An error class. */
-    public static final int ERR_SERVICE = 48;
-
-    /** An error class. */
-    public static final int ERR_SIZE = 49;
-
-    /** An error class. */
-    public static final int ERR_SPAWN = 50;
-
-    /** An error class. */
-    public static final int ERR_UNSUPPORTED_DATAREP = 51;
-
-    /** An error class. */
-    public static final int ERR_UNSUPPORTED_OPERATION = 52;
-
-    /** An error class. */
-    public static final int ERR_WIN = 53;
-
-    /** An error class. */
-    public static final int ERR_LASTCODE = 92;
-
-    /** An error class. */
-    public static final int ERR_SYSRESOURCE = -2;
+    public static final int ERR_BUFFER = 1,
+            ERR_COUNT = 2,
+            ERR_TYPE = 3,
+            ERR_TAG = 4,
+            ERR_COMM = 5,
+            ERR_RANK = 6,
+            ERR_REQUEST = 7,
+            ERR_ROOT = 8,
+            ERR_GROUP = 9,
+            ERR_OP = 10,
+            ERR_TOPOLOGY = 11,
+            ERR_DIMS = 12,
+            ERR_ARG = 13,
+            ERR_UNKNOWN = 14,
+            ERR_TRUNCATE = 15,
+            ERR_OTHER = 16,
+            ERR_INTERN = 17,
+            ERR_IN_STATUS = 18,
+            ERR_PENDING = 19,
+            ERR_ACCESS = 20,
+            ERR_AMODE = 21,
+            ERR_ASSERT = 22,
+            ERR_BAD_FILE = 23,
+            ERR_BASE = 24,
+            ERR_CONVERSION = 25,
+            ERR_DISP = 26,
+            ERR_DUP_DATAREP = 27,
+            ERR_FILE_EXISTS = 28,
+            ERR_FILE_IN_USE = 29,
+            ERR_FILE = 30,
+            ERR_INFO_KEY = 31,
+            ERR_INFO_NOKEY = 32,
+            ERR_INFO_VALUE = 33,
+            ERR_INFO = 34,
+            ERR_IO = 35,
+            ERR_KEYVAL = 36,
+            ERR_LOCKTYPE = 37,
+            ERR_NAME = 38,
+            ERR_NO_MEM = 39,
+            ERR_NOT_SAME = 40,
+            ERR_NO_SPACE = 41,
+            ERR_NO_SUCH_FILE = 42,
+            ERR_PORT = 43,
+            ERR_PROC_ABORTED = 74,
+            ERR_QUOTA = 44,
+            ERR_READ_ONLY = 45,
+            ERR_RMA_CONFLICT = 46,
+            ERR_RMA_SYNC = 47,
+            ERR_SERVICE = 48,
+            ERR_SIZE = 49,
+            ERR_SPAWN = 50,
+            ERR_UNSUPPORTED_DATAREP = 51,
+            ERR_UNSUPPORTED_OPERATION = 52,
+            ERR_WIN = 53,
+            ERR_LASTCODE = 92,
+            ERR_SYSRESOURCE = -2;
 
     /** Ends the job on an error. It is the default, but for files. */
     public static final Errhandler ERRORS_ARE_FATAL = (Errhandler) SESSION.constant("ERRORS_ARE_FATAL");
@@ -394,46 +179,20 @@ public final class MPI {
     public static final Intracomm COMM_SELF = (Intracomm) SESSION.constant("COMM_SELF");
 
     /** MPI's operation of this name. */
-    public static final Op MAX = SESSION.op("MPI.MAX", io.jbtl.mpi.Op.MAX);
-
-    /** MPI's operation of this name. */
-    public static final Op MIN = SESSION.op("MPI.MIN", io.jbtl.mpi.Op.MIN);
-
-    /** MPI's operation of this name. */
-    public static final Op SUM = SESSION.op("MPI.SUM", io.jbtl.mpi.Op.SUM);
-
-    /** MPI's operation of this name. */
-    public static final Op PROD = SESSION.op("MPI.PROD", io.jbtl.mpi.Op.PRODUCT);
-
-    /** MPI's operation of this name. */
-    public static final Op LAND = SESSION.op("MPI.LAND", io.jbtl.mpi.Op.LOGICAL_AND);
-
-    /** MPI's operation of this name. */
-    public static final Op BAND = SESSION.op("MPI.BAND", io.jbtl.mpi.Op.AND);
-
-    /** MPI's operation of this name. */
-    public static final Op LOR = SESSION.op("MPI.LOR", io.jbtl.mpi.Op.LOGICAL_OR);
-
-    /** MPI's operation of this name. */
-    public static final Op BOR = SESSION.op("MPI.BOR", io.jbtl.mpi.Op.OR);
-
-    /** MPI's operation of this name. */
-    public static final Op LXOR = SESSION.op("MPI.LXOR", io.jbtl.mpi.Op.LOGICAL_XOR);
-
-    /** MPI's operation of this name. */
-    public static final Op BXOR = SESSION.op("MPI.BXOR", io.jbtl.mpi.Op.XOR);
-
-    /** MPI's operation of this name. */
-    public static final Op REPLACE = SESSION.op("MPI.REPLACE", io.jbtl.mpi.Op.REPLACE);
-
-    /** MPI's operation of this name. */
-    public static final Op NO_OP = SESSION.op("MPI.NO_OP", io.jbtl.mpi.Op.NO_OP);
-
-    /** MPI's operation of this name. */
-    public static final Op MINLOC = SESSION.op("MPI.MINLOC", io.jbtl.mpi.Op.MIN_LOC);
-
-    /** MPI's operation of this name. */
-    public static final Op MAXLOC = SESSION.op("MPI.MAXLOC", io.jbtl.mpi.Op.MAX_LOC);
+    public static final Op MAX = SESSION.op("MPI.MAX", io.jbtl.mpi.Op.MAX),
+            MIN = SESSION.op("MPI.MIN", io.jbtl.mpi.Op.MIN),
+            SUM = SESSION.op("MPI.SUM", io.jbtl.mpi.Op.SUM),
+            PROD = SESSION.op("MPI.PROD", io.jbtl.mpi.Op.PRODUCT),
+            LAND = SESSION.op("MPI.LAND", io.jbtl.mpi.Op.LOGICAL_AND),
+            BAND = SESSION.op("MPI.BAND", io.jbtl.mpi.Op.AND),
+            LOR = SESSION.op("MPI.LOR", io.jbtl.mpi.Op.LOGICAL_OR),
+            BOR = SESSION.op("MPI.BOR", io.jbtl.mpi.Op.OR),
+            LXOR = SESSION.op("MPI.LXOR", io.jbtl.mpi.Op.LOGICAL_XOR),
+            BXOR = SESSION.op("MPI.BXOR", io.jbtl.mpi.Op.XOR),
+            REPLACE = SESSION.op("MPI.REPLACE", io.jbtl.mpi.Op.REPLACE),
+            NO_OP = SESSION.op("MPI.NO_OP", io.jbtl.mpi.Op.NO_OP),
+            MINLOC = SESSION.op("MPI.MINLOC", io.jbtl.mpi.Op.MIN_LOC),
+            MAXLOC = SESSION.op("MPI.MAXLOC", io.jbtl.mpi.Op.MAX_LOC);
 
     /** No datatype. */
     public static final Datatype DATATYPE_NULL = (Datatype) SESSION.constant("DATATYPE_NULL");
@@ -466,25 +225,15 @@ public final class MPI {
     public static final Datatype PACKED = SESSION.datatype("PACKED");
 
     /** A real and an imaginary part. */
-    public static final Datatype FLOAT_COMPLEX = SESSION.datatype("FLOAT_COMPLEX");
-
-    /** A real and an imaginary part. */
-    public static final Datatype DOUBLE_COMPLEX = SESSION.datatype("DOUBLE_COMPLEX");
+    public static final Datatype FLOAT_COMPLEX = SESSION.datatype("FLOAT_COMPLEX"),
+            DOUBLE_COMPLEX = SESSION.datatype("DOUBLE_COMPLEX");
 
     /** A value and an index, for {@link #MINLOC} and {@link #MAXLOC}. */
-    public static final Datatype INT2 = SESSION.datatype("INT2");
-
-    /** A value and an index, for {@link #MINLOC} and {@link #MAXLOC}. */
-    public static final Datatype SHORT_INT = SESSION.datatype("SHORT_INT");
-
-    /** A value and an index, for {@link #MINLOC} and {@link #MAXLOC}. */
-    public static final Datatype LONG_INT = SESSION.datatype("LONG_INT");
-
-    /** A value and an index, for {@link #MINLOC} and {@link #MAXLOC}. */
-    public static final Datatype FLOAT_INT = SESSION.datatype("FLOAT_INT");
-
-    /** A value and an index, for {@link #MINLOC} and {@link #MAXLOC}. */
-    public static final Datatype DOUBLE_INT = SESSION.datatype("DOUBLE_INT");
+    public static final Datatype INT2 = SESSION.datatype("INT2"),
+            SHORT_INT = SESSION.datatype("SHORT_INT"),
+            LONG_INT = SESSION.datatype("LONG_INT"),
+            FLOAT_INT = SESSION.datatype("FLOAT_INT"),
+            DOUBLE_INT = SESSION.datatype("DOUBLE_INT");
 
     /** Reads and writes items of {@link #INT2}. */
     public static final Int2 int2 = (Int2) SESSION.constant("int2");

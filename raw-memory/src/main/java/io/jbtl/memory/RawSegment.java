@@ -2,6 +2,7 @@ package io.jbtl.memory;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 import java.lang.ref.Reference;
 import java.util.Objects;
 import jdk.internal.misc.Unsafe;
@@ -237,6 +238,36 @@ public final class RawSegment {
         } else {
             MemorySegment.copy(source, sourceOffset, target, targetOffset, length);
         }
+    }
+
+    /** Returns the long, or else the int, at an offset of any segment. It checks the offset and the arena. */
+    public static long getInteger(MemorySegment segment, long offset, boolean isLong) {
+        if (!USABLE || !isRawRange(segment, offset, isLong ? Long.BYTES : Integer.BYTES)) {
+            return isLong
+                    ? segment.get(ValueLayout.JAVA_LONG_UNALIGNED, offset)
+                    : segment.get(ValueLayout.JAVA_INT_UNALIGNED, offset);
+        }
+        long value = isLong
+                ? UNSAFE.getLong(null, segment.address() + offset)
+                : UNSAFE.getInt(null, segment.address() + offset);
+        Reference.reachabilityFence(segment);
+        return value;
+    }
+
+    /** Sets the same. */
+    public static void putInteger(MemorySegment segment, long offset, boolean isLong, long value) {
+        boolean raw =
+                USABLE && isRawRange(segment, offset, isLong ? Long.BYTES : Integer.BYTES) && !segment.isReadOnly();
+        if (raw && isLong) {
+            UNSAFE.putLong(null, segment.address() + offset, value);
+        } else if (raw) {
+            UNSAFE.putInt(null, segment.address() + offset, (int) value);
+        } else if (isLong) {
+            segment.set(ValueLayout.JAVA_LONG_UNALIGNED, offset, value);
+        } else {
+            segment.set(ValueLayout.JAVA_INT_UNALIGNED, offset, (int) value);
+        }
+        Reference.reachabilityFence(segment);
     }
 
     /** Returns whether a segment's memory lasts for as long as the segment is reachable, and any thread may use it. */

@@ -188,7 +188,7 @@ class WindowModelTest {
             try (Window window = mpi.world().createDynamicWindow()) {
                 MemorySegment all = Arena.ofAuto().allocate(5 * 5000);
                 for (int piece = 0; piece < 5000; piece++) {
-                    assertThat(window.attach(all.asSlice(5 * piece, 5))).isEqualTo(8L * piece);
+                    assertThat(window.attach(all.asSlice(5L * piece, 5))).isEqualTo(8L * piece);
                 }
                 window.detach(all.asSlice(5, 5));
                 window.fence(true);

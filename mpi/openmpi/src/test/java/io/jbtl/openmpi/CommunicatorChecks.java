@@ -50,7 +50,7 @@ final class CommunicatorChecks {
         checks.graphs();
         checks.betweenGroups();
         checks.requests();
-        checks.dynamicProcessesAreRefused();
+        checks.spawningIsRefused();
         DatatypeChecks.run();
         assertThat(MPI.isFinalized()).isFalse();
         MPI.Finalize();
@@ -245,21 +245,9 @@ final class CommunicatorChecks {
         assertThat(message.isNull()).isTrue();
     }
 
-    private void dynamicProcessesAreRefused() throws MPIException {
+    private void spawningIsRefused() throws MPIException {
         assertThat(Intercomm.getParent().isNull()).isTrue();
         for (OpenMpiChecks.Call call : List.<OpenMpiChecks.Call>of(
-                Intracomm::openPort,
-                () -> Intracomm.openPort(hints),
-                () -> Intracomm.closePort("port"),
-                () -> world.accept("port", hints, 0),
-                () -> world.connect("port", 0),
-                () -> world.connect("port", hints, 0),
-                () -> Intracomm.publishName("service", "port"),
-                () -> Intracomm.publishName("service", hints, "port"),
-                () -> Intracomm.unpublishName("service", "port"),
-                () -> Intracomm.unpublishName("service", hints, "port"),
-                () -> Intracomm.lookupName("service"),
-                () -> Intracomm.lookupName("service", hints),
                 () -> world.spawn("program", null, 1, hints, 0, null),
                 () -> world.spawnMultiple(null, null, null, null, 0, null))) {
             refused(MPI.ERR_UNSUPPORTED_OPERATION, "not supported", call);

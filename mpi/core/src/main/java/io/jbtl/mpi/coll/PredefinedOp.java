@@ -259,7 +259,8 @@ public enum PredefinedOp implements Op.Combiner {
         }
     }
 
-    private long apply(long a, long b) {
+    /** Combines two integers. */
+    public long apply(long a, long b) {
         return switch (this) {
             case SUM -> a + b;
             case PRODUCT -> a * b;

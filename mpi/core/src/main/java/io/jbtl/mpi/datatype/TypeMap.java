@@ -35,6 +35,9 @@ public final class TypeMap implements Datatype {
     /** Whether an item is one primitive element at its origin, with the next right after it. */
     final boolean plain;
 
+    /** Whether it is {@link #plain}, and an int or a long. */
+    public final boolean isInteger;
+
     /** The logarithm of an element's size, if the type is {@link #plain}. */
     public final int plainShift;
 
@@ -61,6 +64,7 @@ public final class TypeMap implements Datatype {
         dense = summary.dense;
         ascending = summary.ascending;
         plain = elementCount == 1 && extent == size && trueLower == 0;
+        isInteger = plain && (primitive == ElementType.LONG || primitive == ElementType.INT);
         plainShift = primitive == null ? 0 : primitive.shift;
         typeCode = elementType().code();
         plainArrayClass = plain && primitive != null ? primitive.arrayClass : null;
@@ -251,12 +255,12 @@ public final class TypeMap implements Datatype {
 
     /** Returns where the lowest element of a row of {@code count} items starts, from the first item's origin. */
     public long lowestByte(long count) {
-        return Math.addExact(trueLower, Math.min(0, Math.multiplyExact(count - 1, extent)));
+        return count == 1 ? trueLower : Math.addExact(trueLower, Math.min(0, Math.multiplyExact(count - 1, extent)));
     }
 
     /** Returns where the highest element of a row of {@code count} items ends, from the first item's origin. */
     public long highestByte(long count) {
-        return Math.addExact(trueUpper, Math.max(0, Math.multiplyExact(count - 1, extent)));
+        return count == 1 ? trueUpper : Math.addExact(trueUpper, Math.max(0, Math.multiplyExact(count - 1, extent)));
     }
 
     /** Checks that a row from element {@code index} lies within {@code capacity} bytes, and returns its origin in bytes. */

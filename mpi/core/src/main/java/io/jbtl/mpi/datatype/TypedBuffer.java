@@ -409,6 +409,34 @@ public final class TypedBuffer extends BufferStorage implements Span, DataSink {
         return word[0];
     }
 
+    /** Returns the long, or else the int, at {@code offset}. */
+    public long getInteger(long offset, boolean isLong) {
+        if (gaps == null && array == null) {
+            return RawSegment.getInteger(segment(), start + offset, isLong);
+        } else if (isLong) {
+            return wordAt(offset);
+        } else if (array() instanceof int[] ints) {
+            return ints[(int) ((start + offset) / Integer.BYTES)];
+        }
+        int[] value = {0};
+        of(value).take(0, this, offset, Integer.BYTES);
+        return value[0];
+    }
+
+    /** Sets the long, or else the int, at {@code offset}. */
+    public void putInteger(long offset, boolean isLong, long value) {
+        if (gaps == null && array == null) {
+            RawSegment.putInteger(segment(), start + offset, isLong, value);
+        } else if (isLong && array() instanceof long[] longs) {
+            longs[(int) ((start + offset) / Long.BYTES)] = value;
+        } else if (!isLong && array() instanceof int[] ints) {
+            ints[(int) ((start + offset) / Integer.BYTES)] = (int) value;
+        } else {
+            TypedBuffer number = of(isLong ? new long[] {value} : new int[] {(int) value});
+            take(offset, number, 0, number.bytes);
+        }
+    }
+
     @Override
     public String toString() {
         return "span of " + count

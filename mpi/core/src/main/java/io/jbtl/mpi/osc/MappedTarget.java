@@ -1,11 +1,13 @@
 package io.jbtl.mpi.osc;
 
 import io.jbtl.mpi.Op;
+import io.jbtl.mpi.coll.PredefinedOp;
 import io.jbtl.mpi.datatype.ElementType;
 import io.jbtl.mpi.datatype.TypeMap;
 import io.jbtl.mpi.datatype.TypedBuffer;
 import io.jbtl.mpi.pml.CommContext;
 import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 import java.lang.invoke.VarHandle;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +30,9 @@ final class MappedTarget extends Target {
     private final Accumulator accumulator = new Accumulator();
     private final TypedBuffer items = new TypedBuffer();
 
+    /** Whether a put has come since the last flush. An accumulate needs no fence, since the next one takes the lock that it has released. */
+    private boolean written;
+
     MappedTarget(CommContext comm, MemorySegment memory, MemorySegment locks, int unit) {
         super(comm, memory.byteSize(), unit);
         this.memory = memory;
@@ -41,9 +46,28 @@ final class MappedTarget extends Target {
         return 2 * SpinLock.BYTES + (long) Long.BYTES * LockQueue.words(members);
     }
 
+    /** One int or long is the commonest access by far, and a copy would take longer to start than this does in all. */
+    private long load(long at, boolean isLong) {
+        return isLong
+                ? memory.get(ValueLayout.JAVA_LONG_UNALIGNED, at)
+                : memory.get(ValueLayout.JAVA_INT_UNALIGNED, at);
+    }
+
+    private void store(long at, boolean isLong, long value) {
+        if (isLong) {
+            memory.set(ValueLayout.JAVA_LONG_UNALIGNED, at, value);
+        } else {
+            memory.set(ValueLayout.JAVA_INT_UNALIGNED, at, (int) value);
+        }
+    }
+
     @Override
     void put(TypedBuffer data, long at, long count, TypeMap type) {
-        if (type.isOneRun(count)) {
+        written = true;
+        if (count == 1 && type.isInteger && data.bytes() == type.size()) {
+            boolean isLong = type.size() == Long.BYTES;
+            store(at, isLong, data.getInteger(0, isLong));
+        } else if (type.isOneRun(count)) {
             bytes.take(at + type.trueLowerBound(), data, 0, data.bytes());
         } else {
             TypedBuffer.of(memory, at, count, type).take(0, data, 0, data.bytes());
@@ -52,7 +76,10 @@ final class MappedTarget extends Target {
 
     @Override
     void get(TypedBuffer room, long at, long count, TypeMap type) {
-        if (type.isOneRun(count)) {
+        if (count == 1 && type.isInteger) {
+            boolean isLong = type.size() == Long.BYTES;
+            room.putInteger(0, isLong, load(at, isLong));
+        } else if (type.isOneRun(count)) {
             room.take(0, bytes, at + type.trueLowerBound(), count * type.size());
         } else {
             room.take(0, TypedBuffer.of(memory, at, count, type), 0, count * type.size());
@@ -61,6 +88,33 @@ final class MappedTarget extends Target {
 
     @Override
     void accumulate(
+            @Nullable TypedBuffer operands, @Nullable TypedBuffer result, long at, long count, TypeMap type, Op op) {
+        if (count == 1 && type.isInteger && op.width() == 1 && op.combiner() instanceof PredefinedOp builtin) {
+            accumulateInteger(operands, result, at, type.size() == Long.BYTES, builtin);
+        } else {
+            accumulatePieces(operands, result, at, count, type, op);
+        }
+    }
+
+    private void accumulateInteger(
+            @Nullable TypedBuffer operand, @Nullable TypedBuffer result, long at, boolean isLong, PredefinedOp op) {
+        long left = operand == null ? 0 : operand.getInteger(0, isLong);
+        long old;
+        accumulates.lock();
+        try {
+            old = load(at, isLong);
+            if (operand != null) {
+                store(at, isLong, op.apply(left, old));
+            }
+        } finally {
+            accumulates.unlock();
+        }
+        if (result != null) {
+            result.putInteger(0, isLong, old);
+        }
+    }
+
+    private void accumulatePieces(
             @Nullable TypedBuffer operands, @Nullable TypedBuffer result, long at, long count, TypeMap type, Op op) {
         long total = count * type.size();
         for (long offset = 0; offset < total; ) {
@@ -106,8 +160,11 @@ final class MappedTarget extends Target {
 
     @Override
     void flush(boolean remotely) {
-        if (remotely) {
+        if (remotely && written) {
+            written = false;
             VarHandle.fullFence();
+        } else {
+            VarHandle.releaseFence();
         }
     }
 

@@ -26,7 +26,7 @@ public final class RmaWindow implements Window {
     private final Epochs epochs;
     private final boolean dynamic;
     private final int size;
-    private volatile boolean closed;
+    private boolean closed;
 
     private RmaWindow(
             Team team,
@@ -161,7 +161,7 @@ public final class RmaWindow implements Window {
             TypeMap type,
             Op op) {
         Accumulator.check(count, type, op);
-        if (origin != null && origin.bytes() != 0) {
+        if (origin != null && origin.bytes() != 0 && origin.content() != type.elementType()) {
             Operands.requireType(op, origin);
             ElementType element = Operands.typeOf(op, origin);
             if (element != type.elementType() && element != ElementType.BYTE) {
@@ -193,11 +193,8 @@ public final class RmaWindow implements Window {
     /** As in a message, the side that receives may be the larger. */
     private TypedBuffer fitting(Span span, boolean puts, long count, Datatype type) {
         long spare = count * type.size() - span.bytes();
-        boolean larger = count >= 0
-                && count <= Integer.MAX_VALUE
-                && type.size() <= Integer.MAX_VALUE
-                && (puts ? spare > 0 : spare < 0);
-        return larger ? engine.checkSpan(span, !puts) : checked(span, !puts, count, type);
+        boolean fits = (count | type.size()) >>> 31 == 0 && (puts ? spare >= 0 : spare <= 0);
+        return fits ? engine.checkSpan(span, !puts) : checked(span, !puts, count, type);
     }
 
     private TypedBuffer checked(Span span, boolean written, long count, Datatype type) {

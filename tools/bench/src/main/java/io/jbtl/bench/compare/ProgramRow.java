@@ -21,6 +21,9 @@ record ProgramRow(
     private static final String WALL = "wall";
     private static final String CURVE = "curve";
     private static final String WINDOWS = "windows";
+    private static final String FILE = "file";
+    private static final String STRIDED = "strided";
+    private static final String MPICH = "mpich";
     private static final int MOST_TRIPS = 1_000_000;
     private static final String MEMORY = "memory";
     private static final String APART = "apart";
@@ -29,7 +32,18 @@ record ProgramRow(
     private static final String PROXY = "proxy";
     private static final String SIGNALS = "signals";
     private static final Map<String, String> LABELS = Map.of(
-            C, "Open MPI in C", NIODEV, "MPJ Express niodev", PROXY, "a Java thread", APART, "a JVM for each rank");
+            C,
+            "Open MPI in C",
+            NIODEV,
+            "MPJ Express niodev",
+            PROXY,
+            "a Java thread",
+            APART,
+            "a JVM for each rank",
+            MPICH,
+            "MPICH in C",
+            "send",
+            "a send");
 
     /** The longer programs would take niodev a minute or more each. */
     static final List<ProgramRow> ALL = List.of(
@@ -53,6 +67,9 @@ record ProgramRow(
             new ProgramRow("program-curve", "run", 2, CURVE, "trips-1000", Double.NaN, List.of(C)),
             new ProgramRow("window-put", "run", 2, WINDOWS, "put", 1, List.of(C)),
             new ProgramRow("window-fetch", "run", 2, WINDOWS, "fetch", 1, List.of(C)),
+            new ProgramRow("window-strided", APART, 2, STRIDED, "time", 2, List.of("send")),
+            new ProgramRow("file-write", "run", 2, FILE, "write", 1, List.of(MPICH)),
+            new ProgramRow("file-read", "run", 2, FILE, "read", 1, List.of(MPICH)),
             new ProgramRow("signal-latency", "native", 2, SIGNALS, "latency", Double.NaN, List.of(PROXY)),
             new ProgramRow("signal-stream", "native", 2, SIGNALS, "gap", Double.NaN, List.of(PROXY)),
             new ProgramRow("apart-hello", APART, 2, "hello", WALL, Double.NaN, List.of(C)),
@@ -69,14 +86,15 @@ record ProgramRow(
     }
 
     void run(CompareOptions options) throws IOException, InterruptedException {
+        String built = CompareOptions.ROOT + "/target/peers";
         run(
                 options,
-                List.of(
-                        CompareOptions.ROOT + "/target/peers",
-                        program.equals(WINDOWS)
-                                ? "OpenMpiPrograms"
-                                : program.equals(MEMORY) ? "ProcessMemory" : "WholePrograms",
-                        program));
+                switch (program) {
+                    case FILE -> List.of(built, "OpenMpiPrograms", program, built + "/interleaved");
+                    case WINDOWS, STRIDED -> List.of(built, "OpenMpiPrograms", program);
+                    case MEMORY -> List.of(built, "ProcessMemory", program);
+                    default -> List.of(built, "WholePrograms", program);
+                });
     }
 
     private void run(CompareOptions options, List<String> line) throws IOException, InterruptedException {
