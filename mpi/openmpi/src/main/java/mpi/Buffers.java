@@ -103,10 +103,9 @@ final class Buffers {
         }
         MemorySegment slice = segment(buffer);
         MemorySegment whole = slice;
-        if (type.reachesBack && !buffer.isReadOnly()) {
-            whole = buffer.hasArray() ? ArrayBytes.view(buffer.array()) : segment(DirectBuffers.rootOf(buffer));
-        } else if (type.reachesBack && buffer.isDirect()) {
-            whole = segment(DirectBuffers.rootOf(buffer)).asReadOnly();
+        if (type.reachesBack) {
+            whole = slice.heapBase().map(ArrayBytes::view).orElseGet(() -> segment(DirectBuffers.rootOf(buffer)));
+            whole = slice.isReadOnly() ? whole.asReadOnly() : whole;
         }
         long before = slice.address() - whole.address();
         return view.wrap(whole.asSlice(0, before + slice.byteSize()), before + offset, count, type.layout());
@@ -130,23 +129,14 @@ final class Buffers {
 
     /** Returns the size of what an array or a buffer counts in. */
     static int elementBytes(Object memory) {
-        if (memory instanceof long[]
-                || memory instanceof double[]
-                || memory instanceof LongBuffer
-                || memory instanceof DoubleBuffer) {
+        if (memory instanceof LongBuffer || memory instanceof DoubleBuffer) {
             return Long.BYTES;
-        } else if (memory instanceof int[]
-                || memory instanceof float[]
-                || memory instanceof IntBuffer
-                || memory instanceof FloatBuffer) {
+        } else if (memory instanceof IntBuffer || memory instanceof FloatBuffer) {
             return Integer.BYTES;
+        } else if (memory instanceof ShortBuffer || memory instanceof CharBuffer) {
+            return Short.BYTES;
         }
-        return memory instanceof short[]
-                        || memory instanceof char[]
-                        || memory instanceof ShortBuffer
-                        || memory instanceof CharBuffer
-                ? Short.BYTES
-                : 1;
+        return memory.getClass().isArray() ? 1 << ArrayBytes.shift(memory) : 1;
     }
 
     static long checkCount(long count) {

@@ -33,8 +33,7 @@ enum Collective {
         }
         CollectiveBuffer result = out == null ? in : out;
         return switch (this) {
-            case BARRIER -> barrier(team, blocks);
-            case BCAST -> bcast(team, in.single(blocks), root, blocks);
+            case BARRIER, BCAST -> barrierOrBcast(team, in, root, blocks);
             case GATHER, ALLGATHER -> moveRow(team, result, out == null ? null : in, root, blocks);
             case SCATTER -> moveRow(team, in, out, root, blocks);
             case ALLTOALL -> alltoall(team, in, result, blocks);
@@ -44,20 +43,15 @@ enum Collective {
         };
     }
 
-    private static io.jbtl.mpi.@Nullable Request barrier(Team team, boolean blocks) {
-        if (blocks) {
+    private io.jbtl.mpi.@Nullable Request barrierOrBcast(Team team, CollectiveBuffer data, int root, boolean blocks) {
+        if (!blocks) {
+            return this == BARRIER ? team.ibarrier() : team.ibcast(data.single(false), root);
+        } else if (this == BARRIER) {
             team.barrier();
-            return null;
+        } else {
+            team.bcast(data.single(true), root);
         }
-        return team.ibarrier();
-    }
-
-    private static io.jbtl.mpi.@Nullable Request bcast(Team team, Span data, int root, boolean blocks) {
-        if (blocks) {
-            team.bcast(data, root);
-            return null;
-        }
-        return team.ibcast(data, root);
+        return null;
     }
 
     /** Gathers into a row with a part for each member, or scatters from it. With no buffer of its {@code own}, a member's items are in the row. */

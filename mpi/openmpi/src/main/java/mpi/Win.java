@@ -6,7 +6,6 @@ import io.jbtl.mpi.Window;
 import io.jbtl.mpi.internal.CallScratch;
 import java.lang.foreign.MemorySegment;
 import java.nio.Buffer;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,9 +24,6 @@ public final class Win implements Freeable {
     public static final int FLAVOR_SHARED = 1;
 
     private final AttributeValues attributes = new AttributeValues();
-
-    /** The core attaches no empty memory, but a program may, and then detaches it. */
-    private final AtomicInteger emptyAttachments = new AtomicInteger();
 
     private final Errors errors = new Errors(Errhandler.FATAL, Win.class);
     private final RankSession session;
@@ -99,7 +95,7 @@ public final class Win implements Freeable {
     }
 
     private static MemorySegment memory(@Nullable Buffer base, int size) {
-        if (size == 0) {
+        if (size == 0 && (base == null || !base.isDirect())) {
             return MemorySegment.NULL;
         } else if (base == null || !base.isDirect()) {
             throw new ErrorClassException(MPI.ERR_BUFFER, "a window needs a direct buffer, as from MPI.newByteBuffer");
@@ -115,16 +111,6 @@ public final class Win implements Freeable {
             throw new ErrorClassException(MPI.ERR_WIN, "the window has been freed");
         }
         return open;
-    }
-
-    private void detach(Window open, Buffer base) {
-        try {
-            open.detach(Buffers.segment(base));
-        } catch (IllegalArgumentException notAttached) {
-            if (emptyAttachments.getAndUpdate(count -> Math.max(0, count - 1)) == 0) {
-                throw notAttached;
-            }
-        }
     }
 
     private Window lockable() {
@@ -158,18 +144,12 @@ public final class Win implements Freeable {
 
     /** Adds memory to a dynamic window. A rank's first has displacement 0, and each further one the next multiple of 8 bytes after those attached. */
     public void attach(Buffer base, int size) throws MPIException {
-        errors.run("attach", () -> {
-            if (size != 0) {
-                var _ = window().attach(memory(base, size));
-            } else {
-                emptyAttachments.incrementAndGet();
-            }
-        });
+        errors.run("attach", () -> window().attach(memory(base, size)));
     }
 
     /** Takes back what {@link #attach} added. */
     public void detach(Buffer base) throws MPIException {
-        errors.run("detach", () -> detach(window(), base));
+        errors.run("detach", () -> window().detach(Buffers.segment(base)));
     }
 
     /** Returns the members. */

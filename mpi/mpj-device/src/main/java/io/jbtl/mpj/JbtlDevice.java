@@ -1,5 +1,6 @@
 package io.jbtl.mpj;
 
+import io.jbtl.mpi.internal.RankLocal;
 import io.jbtl.spi.BtlException;
 import io.jbtl.spi.Route;
 import java.util.stream.IntStream;
@@ -18,9 +19,6 @@ import xdev.XDevException;
  * <p>Any number of threads may call it. A buffer is the device's until its call returns, or its request has ended.
  */
 public class JbtlDevice implements Device {
-    /** Tells the launcher whether a rank that ends has called {@code MPI.Init} and {@code MPI.Finalize}. */
-    private static final String STATE_PROPERTY = "jbtl.mpi.state.";
-
     private volatile @Nullable DeviceEngine engine;
 
     /** Makes a device that is not open yet. */
@@ -31,7 +29,7 @@ public class JbtlDevice implements Device {
     public final synchronized ProcessID[] init(String[] args) {
         if (engine == null) {
             engine = DeviceEngine.open();
-            System.setProperty(STATE_PROPERTY + open().rank(), "initialized");
+            System.setProperty(RankLocal.STATE_PROPERTY + open().rank(), "initialized");
         }
         return IntStream.range(0, open().size()).mapToObj(MpjIds::process).toArray(ProcessID[]::new);
     }
@@ -40,7 +38,7 @@ public class JbtlDevice implements Device {
     public final synchronized void finish() {
         DeviceEngine closing = open();
         engine = null;
-        System.setProperty(STATE_PROPERTY + closing.rank(), "finalized");
+        System.setProperty(RankLocal.STATE_PROPERTY + closing.rank(), "finalized");
         closing.close();
     }
 

@@ -11,6 +11,9 @@ import java.util.TreeMap;
 
 /** This rank's memory in a window, as pieces by their displacements. Callers hold the progress lock. */
 final class ExposedMemory {
+    /** Stands for the displacement of a piece that has no bytes, which may be attached and detached all the same. */
+    private static final long EMPTY = -1;
+
     private final TreeMap<Long, MemorySegment> pieces = new TreeMap<>();
 
     /** The displacements of the pieces that start at an address. */
@@ -21,8 +24,12 @@ final class ExposedMemory {
         Map.Entry<Long, MemorySegment> last = pieces.lastEntry();
         long end = last == null ? 0 : last.getKey() + last.getValue().byteSize();
         long displacement = Math.ceilDiv(end, Long.BYTES) * Long.BYTES;
-        pieces.put(displacement, memory);
-        byAddress.computeIfAbsent(memory.address(), _ -> new ArrayDeque<>(1)).add(displacement);
+        if (memory.byteSize() != 0) {
+            pieces.put(displacement, memory);
+        }
+        byAddress
+                .computeIfAbsent(memory.address(), _ -> new ArrayDeque<>(1))
+                .add(memory.byteSize() == 0 ? EMPTY : displacement);
         return displacement;
     }
 

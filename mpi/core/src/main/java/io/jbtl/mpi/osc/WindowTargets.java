@@ -130,8 +130,8 @@ final class WindowTargets implements WindowHandler {
 
     /** Returns memory that can be part of a window, or throws. */
     MemorySegment check(MemorySegment given) {
-        if (!given.isNative() || given.byteSize() == 0) {
-            throw new IllegalArgumentException("a window takes native memory of at least one byte, not " + given);
+        if (!given.isNative()) {
+            throw new IllegalArgumentException("a window takes native memory, not " + given);
         }
         TypedBuffer.of(given).check(true, true);
         return given;

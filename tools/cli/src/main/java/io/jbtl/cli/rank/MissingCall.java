@@ -1,6 +1,7 @@
 package io.jbtl.cli.rank;
 
 import io.jbtl.mpi.diagnosis.RankState;
+import io.jbtl.mpi.internal.RankLocal;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -14,15 +15,12 @@ import org.jspecify.annotations.Nullable;
  * @param needsInit whether it is a fault too never to call {@code MPI.Init}
  */
 public record MissingCall(int rank, boolean needsInit) {
-    /** With the rank after it. Every package {@code mpi} of jbtl's sets it to {@code initialized} and then to {@code finalized}. */
-    private static final String STATE_PROPERTY = "jbtl.mpi.state.";
-
     private static final String FINALIZE = "MPI.Finalize";
     private static final Duration IDLE_LOOK = Duration.ofSeconds(2);
 
     /** Returns the call, or null if there is none. */
     public @Nullable String name() {
-        String state = System.getProperty(STATE_PROPERTY + rank);
+        String state = System.getProperty(RankLocal.STATE_PROPERTY + rank);
         if (state == null) {
             return needsInit ? "MPI.Init" : null;
         }
