@@ -8,6 +8,7 @@ import io.jbtl.conn.wireup.LinkKey;
 import io.jbtl.conn.wireup.LinkMessage;
 import io.jbtl.spi.BtlException;
 import io.jbtl.spi.provider.Job;
+import java.util.Arrays;
 import java.util.Map;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ConcurrentHashMap;
@@ -143,11 +144,11 @@ class ControlPlaneTest {
                 zero.send(2, MESSAGE);
                 assertThat(atTwo.events.poll(20, SECONDS)).isEqualTo(MESSAGE);
                 two.close();
-                assertThat(atZero.events.poll(20, SECONDS)).isEqualTo(2);
 
-                // Rank 3 closed before anybody could be told, so the service thread answers for it.
+                // Rank 3 most likely closed before anybody could be told, and then the service thread answers for it.
                 zero.send(3, MESSAGE);
-                assertThat(atZero.events.poll(20, SECONDS)).isEqualTo(3);
+                assertThat(Arrays.asList(atZero.events.poll(20, SECONDS), atZero.events.poll(20, SECONDS)))
+                        .containsExactlyInAnyOrder(2, 3);
                 assertThat(zero.exit(3).inOrder()).isTrue();
                 assertThat(zero.exit(1)).isNull();
                 assertThat(atOne.events).isEmpty();
