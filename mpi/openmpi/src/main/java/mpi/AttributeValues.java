@@ -2,32 +2,25 @@ package mpi;
 
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** The attributes of one communicator, datatype or window. Their keys come from one series. */
 final class AttributeValues {
-    /** The predefined keys lie below. */
-    private static final AtomicInteger NEXT_KEY = new AtomicInteger(16);
-
-    private static final Set<Integer> KEYS = ConcurrentHashMap.newKeySet();
-
     private final Map<Integer, @Nullable Object> values = new HashMap<>();
 
     static int createKey() {
-        int key = NEXT_KEY.getAndIncrement();
-        KEYS.add(key);
+        RankSession session = RankSession.calling();
+        int key = session.nextKey.getAndIncrement();
+        session.keys.add(key);
         return key;
     }
 
     static void freeKey(int key) {
-        KEYS.remove(checked(key));
+        RankSession.calling().keys.remove(checked(key));
     }
 
     private static int checked(int key) {
-        if (!KEYS.contains(key)) {
+        if (!RankSession.calling().keys.contains(key)) {
             throw new ErrorClassException(
                     MPI.ERR_KEYVAL, "keyval " + key + " is not from createKeyval, or has been freed");
         }

@@ -2,6 +2,7 @@ package mpi;
 
 import io.jbtl.mpi.FileException;
 import io.jbtl.mpi.Mpi;
+import io.jbtl.mpi.RevokedException;
 import io.jbtl.mpi.TruncationException;
 import io.jbtl.spi.PeerException;
 import java.util.Objects;
@@ -100,7 +101,7 @@ final class Errors {
         return switch (cause) {
             case ErrorClassException known -> known.errorClass;
             case TruncationException _ -> MPI.ERR_TRUNCATE;
-            case PeerException _ -> MPI.ERR_PROC_ABORTED;
+            case PeerException _, RevokedException _ -> MPI.ERR_PROC_ABORTED;
             case FileException fault ->
                 switch (fault.reason()) {
                     case NO_SUCH_FILE -> MPI.ERR_NO_SUCH_FILE;

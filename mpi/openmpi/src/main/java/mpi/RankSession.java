@@ -6,6 +6,9 @@ import io.jbtl.mpi.internal.CallScratch;
 import io.jbtl.mpi.internal.RankLocal;
 import io.jbtl.openmpi.Session;
 import java.util.LinkedHashMap;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** One rank's state in this package. Each communicator refers to its own. */
@@ -15,6 +18,11 @@ final class RankSession implements Session {
     final Intracomm world = new Intracomm(this, "MPI_COMM_WORLD");
     final Intracomm self = new Intracomm(this, "MPI_COMM_SELF");
     final Datatype bytes = new Datatype(BaseType.BYTE);
+
+    /** The keys of attributes. The predefined ones lie below the first. */
+    final AtomicInteger nextKey = new AtomicInteger(16);
+
+    final Set<Integer> keys = ConcurrentHashMap.newKeySet();
     private final Info environment = new Info(new LinkedHashMap<>());
 
     /** Most programs call from the thread that started MPI, which so need not look its own up. */
@@ -41,7 +49,9 @@ final class RankSession implements Session {
     static RankSession calling() {
         RankSession session = ofCaller();
         if (session == null) {
-            throw new ErrorClassException(MPI.ERR_OTHER, "MPI.Init has not been called");
+            throw new ErrorClassException(
+                    MPI.ERR_OTHER,
+                    "MPI.Init has not been called, or this thread is the JVM's and runs no rank's code: then use --ranks-per-jvm 1");
         }
         return session;
     }

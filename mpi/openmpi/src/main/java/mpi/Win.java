@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A window: memory that the other members read and write. Sizes and displacement units count elements of the buffer
- * that is given. Any thread may access it, and one at a time may open and close epochs. The buffers of an access are
+ * that is given. Any thread may use it. The buffers of an access are
  * the library's until its epoch ends or is flushed, and the window keeps its own buffer reachable.
  */
 public final class Win implements Freeable {
@@ -90,7 +90,6 @@ public final class Win implements Freeable {
     }
 
     private static long bytes(@Nullable Buffer base, int size) {
-
         return base == null ? size : (long) size * Buffers.elementBytes(base);
     }
 
@@ -131,10 +130,14 @@ public final class Win implements Freeable {
     private @Nullable Object attribute(int keyval) {
         return switch (keyval) {
             case MPI.WIN_BASE -> window().memory().address();
-            case MPI.WIN_SIZE -> Math.toIntExact(window().memory().byteSize());
+            case MPI.WIN_SIZE -> sizeOrUndefined(window().memory().byteSize());
             case MPI.WIN_DISP_UNIT -> unit;
             default -> attributes.get(keyval);
         };
+    }
+
+    private static int sizeOrUndefined(long bytes) {
+        return bytes > Integer.MAX_VALUE ? MPI.UNDEFINED : (int) bytes;
     }
 
     private Request completed(int targetRank) throws MPIException {

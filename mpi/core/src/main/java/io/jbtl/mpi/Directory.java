@@ -9,16 +9,16 @@ import org.jspecify.annotations.Nullable;
  * opened a port keeps that. Each answers in its progress. The {@link Threading} of its {@link Mpi} says which threads may use it.
  */
 public sealed interface Directory permits PortDirectory {
-    /** Returns the name of a new port, on which this rank can {@link #accept}. */
+    /** Returns the name of a new port, on which any team can {@link #accept}. */
     String openPort();
 
-    /** Closes a port, and returns false if this rank does not have it open. */
+    /** Closes a port, so that whoever waits at it gets null. Returns false if this rank does not have it open. */
     boolean closePort(String port);
 
     /**
      * Waits for a team to {@link #connect}, and joins the two. It is collective, and only the root uses the port.
      *
-     * @return null on every member if the root does not have that port open
+     * @return null on every member if there is no such port, or it is closed meanwhile
      */
     @Nullable
     Intercommunicator accept(Team team, String port, int root);
@@ -26,7 +26,7 @@ public sealed interface Directory permits PortDirectory {
     /**
      * Waits until a team accepts this one. It is collective, and only the root uses the port.
      *
-     * @return null on every member if there is no such port
+     * @return null on every member if there is no such port, or it is closed meanwhile
      */
     @Nullable
     Intercommunicator connect(Team team, String port, int root);

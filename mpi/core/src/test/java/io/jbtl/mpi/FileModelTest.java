@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.jbtl.mpi.datatype.TypeMap;
+import io.jbtl.spi.BtlException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.Files;
@@ -15,6 +16,8 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -241,5 +244,51 @@ class FileModelTest {
         Process du = new ProcessBuilder("du", "-k", folder.resolve("data").toString()).start();
         assertThat(Integer.parseInt(du.inputReader().readLine().replaceAll("\\s.*", "")))
                 .isGreaterThanOrEqualTo(4096);
+    }
+
+    /** The victim dies after a random number of its messages. Only rank 0 aggregates, and it keeps the file open until the other survivor has returned. */
+    @Test
+    void aDeathInAMergedAccessLeavesNoSurvivorWaiting() throws Exception {
+        Files.write(folder.resolve("data"), new byte[1 << 20]);
+        for (int seed = 0; seed < 30; seed++) {
+            var returned = new CountDownLatch(2);
+            Jobs.plain(RANKS)
+                    .set("btl_memory_kill_rank", 1)
+                    .set("btl_memory_kill_within", 150)
+                    .set("btl_memory_seed", seed)
+                    // The victim is only cut off, and would wait for the others as it closes.
+                    .set("btl_base_close_timeout", "50ms")
+                    .run(btl -> {
+                        try (btl;
+                                Mpi mpi = Mpi.open(btl, Threading.SINGLE)) {
+                            readUntilDeath(mpi, returned);
+                        } catch (BtlException e) {
+                            // The death came while the file was being opened, or this rank is the victim.
+                            if (btl.rank() != 1) {
+                                returned.countDown();
+                            }
+                        }
+                    });
+        }
+    }
+
+    private void readUntilDeath(Mpi mpi, CountDownLatch returned) throws InterruptedException {
+        int rank = mpi.world().rank();
+        TeamFile file = open(mpi.world());
+        file.setView(rank * 512L, Datatype.BYTE, Datatype.BYTE.contiguous(512).resized(0, RANKS * 512), NATIVE);
+        assertThatThrownBy(() -> {
+                    for (int i = 0; i < 1000; i++) {
+                        var _ = file.readAll(0, Span.of(new byte[1 << 18]));
+                    }
+                })
+                .isInstanceOf(BtlException.class);
+        if (rank != 1) {
+            returned.countDown();
+            for (int i = 0; !returned.await(1, TimeUnit.MILLISECONDS); i++) {
+                assertThat(i).as("milliseconds that the other survivor waits").isLessThan(20_000);
+                mpi.progress();
+            }
+            assertThatThrownBy(file::close).isInstanceOf(BtlException.class);
+        }
     }
 }

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicLongArray;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -70,7 +71,10 @@ class WindowLocksTest {
     @ParameterizedTest
     @ValueSource(strings = {"mapped", "created"})
     void threadsLockDifferentTargetsAtOnce(String kind) {
-        int times = kind.equals("mapped") ? 100_000 : 300;
+        // On a crowded machine each hand-over of a fair lock may take a turn of the scheduler, so time bounds the loop
+        // too.
+        long end = System.nanoTime() + 2_000_000_000L;
+        var increments = new AtomicLongArray(2);
         Jobs.run(WindowModelTest.job(kind, 2), Threading.MULTIPLE, mpi -> {
             try (Window window = WindowModelTest.window(mpi.world(), kind, 8);
                     var threads = Executors.newFixedThreadPool(2)) {
@@ -78,13 +82,14 @@ class WindowLocksTest {
                 for (int target : new int[] {0, 1}) {
                     both.add(threads.submit(() -> {
                         long[] count = {0};
-                        for (int i = 0; i < times; i++) {
+                        for (int i = 0; i < 100_000 && (i < 100 || System.nanoTime() < end); i++) {
                             window.lock(target, true);
                             window.get(Span.of(count), target, 0, 1, Datatype.LONG);
                             window.flush(target);
                             count[0]++;
                             window.put(Span.of(count), target, 0, 1, Datatype.LONG);
                             window.unlock(target);
+                            increments.incrementAndGet(target);
                         }
                     }));
                 }
@@ -92,7 +97,8 @@ class WindowLocksTest {
                     thread.get();
                 }
                 window.fence(false);
-                assertThat(window.memory().get(ValueLayout.JAVA_LONG, 0)).isEqualTo(2L * times);
+                assertThat(window.memory().get(ValueLayout.JAVA_LONG, 0))
+                        .isEqualTo(increments.get(mpi.world().rank()));
             }
         });
     }

@@ -99,6 +99,9 @@ final class CommunicatorChecks {
 
     private void properties() throws MPIException {
         int key = Comm.createKeyval();
+        int[] keyOfRankZero = {key};
+        world.bcast(keyOfRankZero, 1, MPI.INT, 0);
+        assertThat(key).isEqualTo(keyOfRankZero[0]);
         Comm comm = world.dup();
         comm.setName("mine");
         comm.setAttr(key, "attribute");

@@ -13,7 +13,7 @@ import mpi.Request;
 final class PortChecks {
     private PortChecks() {}
 
-    /** Ranks 1 and 2 serve, and ranks 0 and 3 each connect alone. */
+    /** Ranks 1 and 2 serve, with rank 1 as their root on a port of rank 2, and ranks 0 and 3 each connect alone. */
     static void serveTwoClients() throws MPIException {
         Intracomm world = MPI.COMM_WORLD;
         int me = world.getRank();
@@ -31,12 +31,18 @@ final class PortChecks {
         String found = Intracomm.lookupName("ocean");
         int clients = 0;
         for (int i = 0; i < (serves ? 2 : 1); i++) {
-            Intercomm inter = serves ? group.accept(port, 1) : group.connect(found, 0);
+            Intercomm inter = serves ? group.accept(found, 0) : group.connect(found, 0);
             clients += sumOfOthers(inter, me, serves);
         }
         assertThat(clients).isEqualTo(3);
         world.barrier();
-        if (me == 2) {
+        if (me == 0) {
+            // The port most likely closes while this waits at it.
+            refused(MPI.ERR_PORT, found, () -> group.connect(found, 0));
+        } else if (me == 2) {
+            for (double start = MPI.wtime(); MPI.wtime() - start < 0.1; ) {
+                var _ = world.iProbe(0, 99);
+            }
             Intracomm.unpublishName("ocean", port);
             Intracomm.closePort(port);
         }

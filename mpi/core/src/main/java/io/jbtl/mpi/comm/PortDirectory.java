@@ -3,7 +3,6 @@ package io.jbtl.mpi.comm;
 import io.jbtl.mpi.Directory;
 import io.jbtl.mpi.Intercommunicator;
 import io.jbtl.mpi.Span;
-import io.jbtl.mpi.Status;
 import io.jbtl.mpi.Team;
 import io.jbtl.mpi.pml.ByteMessages;
 import io.jbtl.mpi.pml.Channel;
@@ -12,18 +11,17 @@ import io.jbtl.mpi.pml.ProgressEngine;
 import io.jbtl.spi.Endpoint;
 import io.jbtl.spi.Fragment;
 import io.jbtl.spi.ReceiveHandler;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The one kind of {@link Directory}. A port's name has the rank that opened it and a number. That number gives the tags with which a
- * team's root calls the port, and with which the two roots then exchange their groups, in a world that nothing else uses.
+ * The one kind of {@link Directory}. A port's name has the rank that opened it and a number. The roots of both teams ask that rank, which
+ * pairs them in the order in which they came. They then exchange their groups in a world that nothing else uses.
  */
 public final class PortDirectory implements Directory, ReceiveHandler {
     private static final int BRIDGE_WORLD = Integer.MAX_VALUE - 1;
@@ -31,20 +29,27 @@ public final class PortDirectory implements Directory, ReceiveHandler {
     private static final String PREFIX = "jbtl-port:";
 
     /** The kinds of messages. A question has its number and two strings. An answer has that number, a yes or no, and a string. */
-    private static final int IS_OPEN = 0;
+    private static final int ACCEPT = 0;
 
     private static final int PUBLISH = 1;
     private static final int UNPUBLISH = 2;
     private static final int LOOK_UP = 3;
-    private static final int ANSWER = 4;
+    private static final int CONNECT = 4;
+    private static final int ANSWER = 5;
+
+    /** A question that has yet to be answered. */
+    private record Question(Channel from, int number, long kind) {}
 
     private final ProgressEngine engine;
     private final CommunicatorRegistry teams;
     private final ByteMessages messages;
-    private final Set<String> ports = ConcurrentHashMap.newKeySet();
-    private final AtomicInteger portsOpened = new AtomicInteger();
+
+    /** This rank's ports, each with the roots that wait at it. Those either all accept or all connect. */
+    private final Map<String, Deque<Question>> ports = new HashMap<>();
+
     private final Map<String, String> names = new HashMap<>();
     private final Map<Integer, Optional<String>> answers = new HashMap<>();
+    private int portsOpened;
     private int questions;
 
     public PortDirectory(ProgressEngine engine, CommunicatorRegistry teams) {
@@ -56,54 +61,58 @@ public final class PortDirectory implements Directory, ReceiveHandler {
 
     @Override
     public String openPort() {
-        String port = PREFIX + teams.world().rank() + ":" + portsOpened.getAndIncrement();
-        ports.add(port);
-        return port;
+        engine.enter();
+        try {
+            String port = PREFIX + teams.world().rank() + ":" + portsOpened++;
+            ports.put(port, new ArrayDeque<>());
+            return port;
+        } finally {
+            engine.lock.exit();
+        }
     }
 
     @Override
     public boolean closePort(String port) {
-        return ports.remove(port);
-    }
-
-    /** Returns the port's rank or its number, as field 1 or 2. */
-    private static int field(String port, int field) {
-        return Integer.parseInt(port.split(":", -1)[field]);
+        engine.enter();
+        try {
+            Deque<Question> waiting = ports.remove(port);
+            if (waiting != null) {
+                waiting.forEach(root -> answer(root, null));
+            }
+            return waiting != null;
+        } finally {
+            engine.lock.exit();
+        }
     }
 
     @Override
     public @Nullable Intercommunicator accept(Team team, String port, int root) {
-        boolean isOpen = team.rank() == root && ports.contains(String.valueOf(port));
-        return join(team, root, isOpen, port, Team.ANY_SOURCE);
+        return join(team, root, ACCEPT, String.valueOf(port));
     }
 
     @Override
     public @Nullable Intercommunicator connect(Team team, String port, int root) {
-        boolean wellFormed = team.rank() == root && String.valueOf(port).matches(PREFIX + "\\d{1,9}:\\d{1,9}");
-        int owner = wellFormed ? field(port, 1) : 0;
-        boolean isOpen = wellFormed
-                && owner < teams.world().size()
-                && ask(owner, IS_OPEN, port, "").isPresent();
-        return join(team, root, isOpen, port, owner);
+        return join(team, root, CONNECT, String.valueOf(port));
     }
 
-    private @Nullable Intercommunicator join(Team team, int root, boolean isOpen, String port, int otherRoot) {
-        boolean[] atRoot = {isOpen};
-        team.bcast(Span.of(atRoot), root);
-        if (!atRoot[0]) {
+    /** Returns field 1 or 2 of a port's name, or of what {@link #pair} answers. */
+    private static int field(String text, int field) {
+        return Integer.parseInt(text.split(":", -1)[field]);
+    }
+
+    private @Nullable Intercommunicator join(Team team, int root, int kind, String port) {
+        boolean asks = team.rank() == root
+                && port.matches(PREFIX + "\\d{1,9}:\\d{1,9}")
+                && field(port, 1) < teams.world().size();
+        String pairing = asks ? ask(field(port, 1), kind, port, "").orElse(null) : null;
+        boolean[] paired = {pairing != null};
+        team.bcast(Span.of(paired), root);
+        if (!paired[0]) {
             return null;
-        } else if (team.rank() != root) {
-            return team.join(root, null, 0, 0);
         }
-        Team bridge = teams.world(BRIDGE_WORLD);
-        int tag = field(port, 2);
-        Status caller = Status.create();
-        if (otherRoot == Team.ANY_SOURCE) {
-            bridge.recv(Span.empty(), Team.ANY_SOURCE, 2 * tag, caller);
-        } else {
-            bridge.send(Span.empty(), otherRoot, 2 * tag);
-        }
-        return team.join(root, bridge, otherRoot == Team.ANY_SOURCE ? caller.source() : otherRoot, 2 * tag + 1);
+        return pairing == null
+                ? team.join(root, null, 0, 0)
+                : team.join(root, teams.world(BRIDGE_WORLD), field(pairing, 1), field(pairing, 2));
     }
 
     @Override
@@ -158,21 +167,44 @@ public final class PortDirectory implements Directory, ReceiveHandler {
                 answers.put(question, in.readBoolean() ? Optional.of(in.readUTF()) : Optional.empty());
                 return;
             }
-            String answer = answer(kind, in.readUTF(), in.readUTF());
-            messages.send(from, ANSWER, out -> {
-                out.writeInt(question);
-                out.writeBoolean(answer != null);
-                out.writeUTF(String.valueOf(answer));
-            });
+            serve(new Question(from, question, kind), in.readUTF(), in.readUTF());
         });
     }
 
-    private @Nullable String answer(long kind, String key, String value) {
-        return switch ((int) kind) {
-            case IS_OPEN -> ports.contains(key) ? "" : null;
-            case PUBLISH -> names.putIfAbsent(key, value) == null ? "" : null;
-            case UNPUBLISH -> names.remove(key, value) ? "" : null;
-            default -> names.get(key);
-        };
+    private void serve(Question question, String key, String value) {
+        switch ((int) question.kind) {
+            case PUBLISH -> answer(question, names.putIfAbsent(key, value) == null ? "" : null);
+            case UNPUBLISH -> answer(question, names.remove(key, value) ? "" : null);
+            case LOOK_UP -> answer(question, names.get(key));
+            default -> pair(question, ports.get(key));
+        }
+    }
+
+    /** Tells two roots each other's rank, and a tag that no other exchange between them has at this time. */
+    private void pair(Question root, @Nullable Deque<Question> waiting) {
+        if (waiting == null) {
+            answer(root, null);
+            return;
+        }
+        waiting.removeIf(other -> other.from.ending() != null);
+        if (waiting.isEmpty() || waiting.getFirst().kind == root.kind) {
+            waiting.add(root);
+            return;
+        }
+        Question other = waiting.removeFirst();
+        int tag = (root.from.rank < other.from.rank ? root : other).number & 0xffffff;
+        answer(root, ":" + other.from.rank + ":" + tag);
+        answer(other, ":" + root.from.rank + ":" + tag);
+    }
+
+    /** Null is a no. */
+    private void answer(Question question, @Nullable String answer) {
+        if (question.from.ending() == null) {
+            messages.send(question.from, ANSWER, out -> {
+                out.writeInt(question.number);
+                out.writeBoolean(answer != null);
+                out.writeUTF(String.valueOf(answer));
+            });
+        }
     }
 }

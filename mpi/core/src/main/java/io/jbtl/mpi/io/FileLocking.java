@@ -4,6 +4,7 @@ import io.jbtl.mpi.internal.MpiParams;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.stream.Stream;
 
 /**
  * Decides whether every access to a file must lock it. A client of NFS caches whole pages, and writes them back whole. So two machines
@@ -23,7 +24,8 @@ public record FileLocking(MpiParams.FileLocks asked, boolean severalMachines) {
         }
     }
 
+    /** Of the mounts at one place, Java names the lowest. So an automounter's hides the NFS that lies on it. */
     static boolean cachesPages(String fileSystem) {
-        return fileSystem.startsWith("nfs") || fileSystem.startsWith("smb") || fileSystem.equals("cifs");
+        return Stream.of("nfs", "smb", "cifs", "autofs").anyMatch(fileSystem::startsWith);
     }
 }

@@ -18,7 +18,7 @@ import io.jbtl.mpi.TeamFile;
 import io.jbtl.mpi.Window;
 import io.jbtl.mpi.datatype.TypeMap;
 import io.jbtl.mpi.datatype.TypedBuffer;
-import io.jbtl.spi.PeerException;
+import io.jbtl.spi.BtlException;
 import java.io.IOException;
 import java.nio.ByteOrder;
 import java.nio.file.FileAlreadyExistsException;
@@ -66,9 +66,8 @@ public final class OpenFile implements TeamFile {
             alwaysLocks = locking.isNeededFor(path);
             window = team.allocateWindow(team.rank() == 0 ? Long.BYTES : 0, Long.BYTES);
         } catch (RuntimeException e) {
-            try (team) {
-                closeDisk();
-            }
+            team.close();
+            closeDisk();
             throw e;
         }
         window.lockAll();
@@ -104,6 +103,12 @@ public final class OpenFile implements TeamFile {
         RuntimeException own = null;
         try {
             work.run();
+        } catch (FileException e) {
+            own = e;
+        } catch (BtlException e) {
+            // The team itself has failed, so the members can agree on nothing, and others may be waiting for this one.
+            team.revoke();
+            throw e;
         } catch (RuntimeException e) {
             own = e;
         }
@@ -114,9 +119,7 @@ public final class OpenFile implements TeamFile {
                     : REASONS.indexOf(own instanceof FileException fault ? fault.reason() : Reason.OTHER),
             team.rank()
         };
-        if (!(own instanceof PeerException)) {
-            team.allreduce(Span.of(worst), Span.of(worst), Op.MIN_LOC);
-        }
+        team.allreduce(Span.of(worst), Span.of(worst), Op.MIN_LOC);
         if (own != null) {
             throw own;
         } else if (worst[0] != REASONS.size()) {
@@ -244,10 +247,12 @@ public final class OpenFile implements TeamFile {
                 ? pointer()
                 : offset == AT_SHARED_POINTER ? takeInOrder(items.bytes() / view.etypeBytes()) : offset;
         Transfer transfer = transferAt(at, items, writes);
-        var merged = new TwoPhaseAccess(team, this, transfer);
         long[] moved = {0};
-        // An atomic access is one piece under one lock.
-        together(() -> moved[0] = !atomic && merged.paysOff() ? merged.run() : run(transfer));
+        together(() -> {
+            var merged = new TwoPhaseAccess(team, this, transfer);
+            // An atomic access is one piece under one lock.
+            moved[0] = !atomic && merged.paysOff() ? merged.run() : run(transfer);
+        });
         return offset == AT_POINTER ? advance(moved[0]) : moved[0];
     }
 
@@ -376,12 +381,14 @@ public final class OpenFile implements TeamFile {
                 return;
             }
         }
-        try (team) {
-            try (window) {
+        // After a death, several of these steps throw one and the same exception, which try-with-resources cannot take.
+        try {
+            try {
                 window.unlockAll();
                 together(this::closeDisk);
             } finally {
                 closeDisk();
+                window.close();
             }
             if (options.contains(DELETE_ON_CLOSE)) {
                 onRankZero(() -> {
@@ -390,6 +397,8 @@ public final class OpenFile implements TeamFile {
                     }
                 });
             }
+        } finally {
+            team.close();
         }
     }
 

@@ -347,10 +347,11 @@ public final class RmaWindow implements Window {
         }
         epochs.requireOnlyFences("closing a window");
         closed = true;
-        try (team) {
+        try {
             targets.flushAll();
             team.barrier();
         } finally {
+            team.close();
             if (!targets.mapped) {
                 underLock(() -> engine.countPendingWork(-1));
             }

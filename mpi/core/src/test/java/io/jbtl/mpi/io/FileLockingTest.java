@@ -11,7 +11,7 @@ import org.junit.jupiter.api.io.TempDir;
 class FileLockingTest {
     @Test
     void aNetworkFileSystemOrAnUnknownOneNeedsLocksBetweenMachines(@TempDir Path local) {
-        assertThat(List.of("nfs", "nfs4", "cifs", "smb3")).allMatch(FileLocking::cachesPages);
+        assertThat(List.of("nfs", "nfs4", "cifs", "smb3", "autofs")).allMatch(FileLocking::cachesPages);
         assertThat(List.of("ext4", "tmpfs", "xfs", "lustre", "gpfs")).noneMatch(FileLocking::cachesPages);
         Path unknown = local.resolve("missing");
         assertThat(new FileLocking(FileLocks.AUTO, true).isNeededFor(unknown)).isTrue();
