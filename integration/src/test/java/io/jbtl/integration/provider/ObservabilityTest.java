@@ -182,14 +182,18 @@ public class ObservabilityTest {
                 .filter(component -> component.name().equals("uct"))
                 .findFirst()
                 .orElseThrow();
-        return new UctProviderFactory(transport).job(2).component(new Swapped("uct", (params, job) -> {
-            if (job.rank() == 1) {
-                return uct.discover(params, job);
-            }
-            return badIndex
-                    ? uct.discover(params, new Job(job.id(), 2, 3, 2, true, 0))
-                    : withWrongTokens(uct.discover(params, job));
-        }));
+        // Ranks of one JVM that have the same parameters share a service thread, and a stranger has its own.
+        return new UctProviderFactory(transport)
+                .job(2)
+                .set(0, "btl_base_verbose", 0)
+                .component(new Swapped("uct", (params, job) -> {
+                    if (job.rank() == 1) {
+                        return uct.discover(params, job);
+                    }
+                    return badIndex
+                            ? uct.discover(params, new Job(job.id(), 2, 3, 2, true, 0))
+                            : withWrongTokens(uct.discover(params, job));
+                }));
     }
 
     private record Swapped(String name, BiFunction<Params, Job, Provider> discovery) implements Component {

@@ -266,6 +266,7 @@ final class HardUse {
     /** Rank 0 leaves its own queue as a writer would that died with a place taken. The queue starts with its head. */
     void killedWriter() throws IOException {
         Set<Path> older = descriptors();
+        RankSupport.barrier();
         exchange();
         RankSupport.barrier();
         if (me == 0) {

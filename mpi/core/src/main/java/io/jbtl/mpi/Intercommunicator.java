@@ -45,9 +45,7 @@ public sealed interface Intercommunicator extends PointToPoint, AutoCloseable pe
     Team merge(boolean high);
 
     /** Makes one with the same groups, and messages of its own. It is collective over both groups. */
-    default Intercommunicator duplicate() {
-        return iduplicate().await();
-    }
+    Intercommunicator duplicate();
 
     /** Starts a {@link #duplicate}. */
     Duplication iduplicate();

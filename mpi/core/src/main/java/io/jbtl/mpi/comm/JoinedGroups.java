@@ -102,6 +102,11 @@ public final class JoinedGroups extends PointToPointCalls implements Intercommun
     }
 
     @Override
+    public Intercommunicator duplicate() {
+        return iduplicate().await();
+    }
+
+    @Override
     public Duplication iduplicate() {
         TeamRequest creation = both.iduplicate(both.level());
         return new Duplication() {
