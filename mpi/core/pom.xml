@@ -20,7 +20,22 @@
     <dependency>
       <groupId>io.jbtl</groupId>
       <artifactId>jbtl-btl-jvm</artifactId>
-      <scope>test</scope>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.jbtl</groupId>
+      <artifactId>jbtl-btl-uct</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.jbtl</groupId>
+      <artifactId>jbtl-btl-nio</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.jbtl</groupId>
+      <artifactId>jbtl-bootstrap</artifactId>
+      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>io.jbtl</groupId>

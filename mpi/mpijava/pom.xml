@@ -17,20 +17,36 @@
       <groupId>io.jbtl</groupId>
       <artifactId>jbtl-mpi-core</artifactId>
     </dependency>
-    <dependency>
-      <groupId>io.jbtl</groupId>
-      <artifactId>jbtl-btl-uct</artifactId>
-      <scope>runtime</scope>
-    </dependency>
-    <dependency>
-      <groupId>io.jbtl</groupId>
-      <artifactId>jbtl-btl-nio</artifactId>
-      <scope>runtime</scope>
-    </dependency>
-    <dependency>
-      <groupId>io.jbtl</groupId>
-      <artifactId>jbtl-bootstrap</artifactId>
-      <scope>runtime</scope>
-    </dependency>
   </dependencies>
+
+  <profiles>
+    <!-- The artifact with the classifier java8, against which any javac can compile. -->
+    <profile>
+      <id>package</id>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+          </plugin>
+          <plugin>
+            <artifactId>maven-jar-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>java8</id>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+                <configuration>
+                  <classifier>java8</classifier>
+                  <classesDirectory>${project.build.directory}/java8</classesDirectory>
+                  <outputDirectory>${project.build.directory}/attached</outputDirectory>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -7,6 +7,8 @@
 # prepare_cli ARGS...: gets what this command line needs, and sets wants_mpj.
 prepare_cli() {
   local argument previous=''
+  # The command asks this of its own script, when a job names other machines and the PATH has no launcher.
+  [[ ${1:-} != --find-launcher ]] || { find_launcher; exit; }
   wants_mpj=
   for argument; do
     case $previous=$argument in

@@ -73,6 +73,16 @@ need_ucx() {
   fi
 }
 
+# Prints the path of MPICH's launcher, which needs only ssh, and installs it if need be.
+find_launcher() {
+  local conda=$JBTL_CACHE/mpich
+  if ! conda_has "$conda" mpich=5.0; then
+    apt_install mpich || conda_install mpich mpich=5.0 || return
+    say "the other machines need MPICH and jbtl too, at the same paths."
+  fi
+  command -v mpiexec || echo "$conda/bin/mpiexec"
+}
+
 find_mpj() {
   local jar home=${MPJ_HOME:-/nonexistent}
   # That marks the archive's stand-in for MPJ_HOME, whose jar is jbtl's own.

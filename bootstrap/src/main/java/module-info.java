@@ -14,12 +14,12 @@ module io.jbtl.bootstrap {
             io.jbtl.containers;
     exports io.jbtl.bootstrap.launch to
             io.jbtl.cli;
-    exports io.jbtl.bootstrap.pmix to
-            io.jbtl.cli;
     exports io.jbtl.bootstrap.threads to
             io.jbtl.cli;
 
     provides io.jbtl.spi.provider.BootstrapFactory with
             io.jbtl.bootstrap.directory.DirectoryBootstrapFactory,
+            io.jbtl.bootstrap.root.RootBootstrapFactory,
+            io.jbtl.bootstrap.pmi.PmiBootstrapFactory,
             io.jbtl.bootstrap.pmix.PmixBootstrapFactory;
 }

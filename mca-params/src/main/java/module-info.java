@@ -11,6 +11,8 @@ module io.jbtl.params {
     exports io.jbtl.params.service to
             io.jbtl.spi;
     exports io.jbtl.params.site to
+            io.jbtl.btl.uct,
+            io.jbtl.spi,
             io.jbtl.btl.nio,
             io.jbtl.conn,
             io.jbtl.discovery;

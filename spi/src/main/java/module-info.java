@@ -12,8 +12,10 @@ module io.jbtl.spi {
     exports io.jbtl.spi;
     exports io.jbtl.spi.provider;
     exports io.jbtl.spi.internal to
+            io.jbtl.bootstrap,
             io.jbtl.mpi;
     exports io.jbtl.spi.modex to
+            io.jbtl.bootstrap,
             io.jbtl.cli;
     exports io.jbtl.spi.frame to
             io.jbtl.bootstrap,

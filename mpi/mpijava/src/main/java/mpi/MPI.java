@@ -212,11 +212,13 @@ public class MPI {
         try {
             SESSION.open();
             String[] given = args == null ? new String[0] : args;
-            int added = Integer.getInteger(LAUNCHER_ARGS_PROPERTY, 0);
-            return Arrays.copyOfRange(
-                    given,
-                    added > 0 && added <= given.length && "jbtl".equals(given[added - 1]) ? added : 0,
-                    given.length);
+            // The third is the device. Those who start MPJ Express's native device with mpirun type the three
+            // themselves.
+            boolean ofLauncher = given.length >= 3
+                    && (("jbtl".equals(given[2]) && System.getProperty(LAUNCHER_ARGS_PROPERTY) != null)
+                            || ("native".equals(given[2])
+                                    && String.valueOf(given[0]).matches("\\d+")));
+            return Arrays.copyOfRange(given, ofLauncher ? 3 : 0, given.length);
         } catch (RuntimeException e) {
             throw SESSION.failure("Init", e);
         }

@@ -219,7 +219,7 @@ public class Comm implements Freeable, Cloneable {
             case MPI.HOST -> MPI.PROC_NULL;
             case MPI.IO -> MPI.ANY_SOURCE;
             case MPI.WTIME_IS_GLOBAL -> false;
-            case MPI.APPNUM -> 0;
+            case MPI.APPNUM -> Integer.getInteger("jbtl.mpi.appnum", 0);
             case MPI.LASTUSEDCODE -> MPI.ERR_LASTCODE;
             case MPI.UNIVERSE_SIZE -> session.core().world().size();
             default -> attributes.get(keyval);

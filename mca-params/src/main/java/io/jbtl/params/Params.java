@@ -184,7 +184,7 @@ public final class Params {
             List<Param<?>> declared = new ArrayList<>();
             for (ParamGroup group : Services.load(
                     ParamGroup.class,
-                    ServiceLoader.load(ParamGroup.class),
+                    ServiceLoader.load(ParamGroup.class, Services.loaderFor(ParamGroup.class)),
                     "io.jbtl.spi.internal.BaseParams",
                     "io.jbtl.discovery.params.UctParams",
                     "io.jbtl.btl.nio.plan.NioParams",

@@ -10,10 +10,12 @@ import io.jbtl.discovery.plan.TcpExposure;
 import io.jbtl.discovery.plan.TlSelector;
 import io.jbtl.params.ParamException;
 import io.jbtl.params.Params;
+import io.jbtl.params.site.TcpPorts;
 import io.jbtl.uct.UctMd;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 
@@ -110,6 +112,18 @@ public final class Discovery implements AutoCloseable {
 
     public Plan plan() {
         return plan;
+    }
+
+    /** Returns the UCX settings that every iface of a transport gets. */
+    public Map<String, String> ifaceSettings(String transport) {
+        if (!transport.equals("tcp")) {
+            return Map.of();
+        }
+        // A blocking connect to a network that drops packets takes minutes.
+        TcpPorts ports = TcpPorts.of(domains.params);
+        return ports.equals(TcpPorts.ANY)
+                ? Map.of("TCP_CONN_NB", "y")
+                : Map.of("TCP_CONN_NB", "y", "TCP_PORT_RANGE", ports.toString());
     }
 
     /** The open handle of a domain that the plan uses. Do not close it. */

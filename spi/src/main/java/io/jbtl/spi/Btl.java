@@ -8,7 +8,6 @@ import io.jbtl.spi.internal.BaseParams;
 import io.jbtl.spi.lifecycle.CloseSequence;
 import io.jbtl.spi.lifecycle.OpenSequence;
 import io.jbtl.spi.modex.CallingRank;
-import io.jbtl.spi.modex.SingletonBootstrap;
 import io.jbtl.spi.progress.ContextEngine;
 import io.jbtl.spi.provider.Bootstrap;
 import io.jbtl.spi.provider.BootstrapFactory;
@@ -222,19 +221,19 @@ public final class Btl implements AutoCloseable {
                     ? List.copyOf(components)
                     : Services.load(
                             Component.class,
-                            ServiceLoader.load(Component.class),
+                            ServiceLoader.load(Component.class, Services.loaderFor(Component.class)),
                             "io.jbtl.btl.uct.UctBtlComponent",
                             "io.jbtl.btl.nio.NioComponent",
                             "io.jbtl.btl.jvm.JvmComponent");
-            if (bootstrap != null) {
-                return new Btl(chosen, bootstrap, false, found);
+            if (bootstrap != null || CallingRank.CHOSEN.isBound()) {
+                return new Btl(chosen, bootstrap != null ? bootstrap : CallingRank.CHOSEN.get(), false, found);
             }
             if (thread != null) {
                 Btl opened = new Btl(chosen, thread.bootstrap(), false, found);
                 thread.opened(opened);
                 return opened;
             }
-            Bootstrap launched = BootstrapFactory.openFirst().orElse(new SingletonBootstrap());
+            Bootstrap launched = BootstrapFactory.openFirst().orElseGet(() -> Bootstrap.of(0, 1, List::of));
             try {
                 return new Btl(chosen, launched, true, found);
             } catch (RuntimeException | Error e) {

@@ -1,7 +1,7 @@
 package io.jbtl.spi;
 
 import io.jbtl.params.Params;
-import io.jbtl.spi.modex.SingletonBootstrap;
+import io.jbtl.spi.provider.Bootstrap;
 import io.jbtl.spi.provider.BtlModule;
 import io.jbtl.spi.provider.Component;
 import io.jbtl.spi.provider.Inbox;
@@ -67,7 +67,7 @@ final class Loopback implements Component, Provider, BtlModule, Worker, Link {
         values.forEach(params::set);
         return Btl.builder()
                 .params(params.build())
-                .bootstrap(new SingletonBootstrap())
+                .bootstrap(Bootstrap.of(0, 1, List::of))
                 .component(this)
                 .open();
     }

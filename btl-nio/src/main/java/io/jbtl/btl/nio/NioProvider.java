@@ -103,7 +103,7 @@ final class NioProvider implements Provider {
 
     private NioModexEntry.Tcp openTcp(NioPlan.Tcp tcp, @Nullable TlsIdentity tls, Sockets opened) throws IOException {
         if (job.size() > 1) {
-            opened.listen(tcp.devices());
+            opened.listen(tcp.devices(), tcp.ports());
         }
         return new NioModexEntry.Tcp(tls == null ? new byte[0] : tls.certificate(), tcp.limits());
     }

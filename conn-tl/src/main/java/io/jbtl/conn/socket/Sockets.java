@@ -5,6 +5,7 @@ import io.jbtl.conn.device.DeviceChoice;
 import io.jbtl.conn.stream.ByteStream;
 import io.jbtl.conn.stream.TlsIdentity;
 import io.jbtl.conn.stream.WakeableSelector;
+import io.jbtl.params.site.TcpPorts;
 import io.jbtl.spi.provider.Job;
 import java.io.IOException;
 import java.net.BindException;
@@ -94,22 +95,38 @@ public final class Sockets implements AutoCloseable {
     }
 
     /** Listens on a TCP port of each device that allows it, and throws if none does. */
-    public void listen(List<Device> chosen) throws IOException {
+    public void listen(List<Device> chosen, TcpPorts ports) throws IOException {
         devices = chosen;
         machine = Device.all();
         for (Device device : chosen) {
             try {
-                var family = device.address() instanceof Inet6Address
-                        ? StandardProtocolFamily.INET6
-                        : StandardProtocolFamily.INET;
-                addresses.add((InetSocketAddress) listen(family, new InetSocketAddress(device.address(), 0)));
+                addresses.add(listenOnFreePort(device, ports));
             } catch (BindException e) {
                 // A new IPv6 address cannot be used for its first seconds.
                 job.trace(10, () -> "cannot listen on " + device + ": " + e.getMessage());
             }
         }
         if (addresses.isEmpty() && !chosen.isEmpty()) {
-            throw new IOException("it cannot listen on " + chosen);
+            throw new IOException("it cannot listen on " + chosen
+                    + (ports.equals(TcpPorts.ANY)
+                            ? ""
+                            : " at any of btl_base_tcp_ports, " + ports + ". Each rank of a machine needs its own"));
+        }
+    }
+
+    /** Ranks start at different ports, so that few tries fail. */
+    private InetSocketAddress listenOnFreePort(Device device, TcpPorts ports) throws IOException {
+        var family =
+                device.address() instanceof Inet6Address ? StandardProtocolFamily.INET6 : StandardProtocolFamily.INET;
+        for (int tried = 1; ; tried++) {
+            int port = ports.first() + (job.rank() + tried - 1) % ports.count();
+            try {
+                return (InetSocketAddress) listen(family, new InetSocketAddress(device.address(), port));
+            } catch (BindException e) {
+                if (tried == ports.count()) {
+                    throw e;
+                }
+            }
         }
     }
 

@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.List;
 import java.util.spi.ToolProvider;
 import java.util.stream.Stream;
@@ -15,6 +16,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Which package mpi a program gets, and the launch lines of other tools, through the real script. */
 @Tag("slow")
@@ -57,6 +59,7 @@ class LaunchLinesTest {
                 "-C",
                 folder.resolve("app"),
                 ".");
+        Files.writeString(folder.resolve("arguments"), "-Dcolour=red\r\n-cp app App a\r\n");
         Files.createFile(Files.createDirectory(folder.resolve("work")).resolve("here"));
     }
 
@@ -83,6 +86,9 @@ class LaunchLinesTest {
             run -n 2 -x GREETING=hi -wdir work java -Dcolour=red -Xmx64m -cp app App | 2 3 [] true hi red true
             run --host localhost:2 --tag-output App.java            | [1,0]<stdout>: 2 3 [] true null null false
             run -n 2 --mpj -cp app App a                            | 2 4 [a] false null null false
+            run -N 2 java @arguments b                              | 2 5 [a, b] true null red false
+            run -np 2 -cp app -class App 0 0 native a               | 2 4 [a] true null null false
+            run -np 1 -cp app App a : -np 2 App.java b              | 3 4 [a] true null null false
             rank -cp app App                                        | 1 3 [] true null null false
             """)
     void aProgramGetsOurPackageUnlessItAsksForMpjExpress(String line, String expected) throws Exception {
@@ -149,5 +155,99 @@ class LaunchLinesTest {
                         .succeeded())
                 .startsWith("-n 2 --host a.invalid:1,b.invalid:1 --bind-to none ")
                 .endsWith("rank --ranks-per-jvm 4 -Djbtl.threads.ranks=7 App\n");
+    }
+
+    @Test
+    void javacFindsThePackageThatFitsAndShowsItsErrors() throws Exception {
+        Path source = Files.writeString(
+                folder.resolve("Modern.java"),
+                "class Modern { mpi.Win window; mpi.File file; mpi.Info info; App app; }");
+        assertThat(jbtl("javac -d modern App.java").run().succeeded()).isEmpty();
+        assertThat(new Command(
+                                folder,
+                                JBTL.resolveSibling("mpijavac"),
+                                "-cp",
+                                "app",
+                                "-d",
+                                "modern",
+                                "--release",
+                                8,
+                                source)
+                        .run()
+                        .status())
+                .isZero();
+        assertThat(folder.resolve("modern").toFile().list()).contains("App.class", "Modern.class");
+        assertThat(jbtl("javac Modern.java -cp work").run().failed(1)).contains("class App", "1 error");
+        assertThat(jbtl("run -n 1 -cp work " + Files.copy(source, folder.resolve("work/Modern.java")))
+                        .run()
+                        .failed(2))
+                .contains("1 error");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"1", "all"})
+    void inputGoesToTheChosenRankAndOutputToFilesToo(String perJvm) throws Exception {
+        Files.writeString(folder.resolve("Echo.java"), """
+                void main() throws Exception {
+                    System.out.println(System.getenv("OMPI_COMM_WORLD_LOCAL_RANK") + " of " + System.getenv("OMPI_COMM_WORLD_SIZE") + " " + new String(System.in.readAllBytes()));
+                    System.err.print("done");
+                }
+                """);
+        assertThat(jbtl("run -n 2 --stdin 1 --output-filename logs/" + perJvm + " --ranks-per-jvm " + perJvm
+                                + " Echo.java")
+                        .input("hi")
+                        .run()
+                        .succeeded()
+                        .lines())
+                .containsExactlyInAnyOrder("0 of 2 ", "1 of 2 hi");
+        assertThat(folder.resolve("logs/" + perJvm + ".1.1.out")).hasContent("1 of 2 hi");
+        assertThat(folder.resolve("logs/" + perJvm + ".1.0.err")).hasContent("done");
+    }
+
+    @Test
+    void signalsReachTheRanksAndTheyGetTheirTimeToEnd() throws Exception {
+        Files.writeString(folder.resolve("Saver.java"), """
+                void main() throws Exception {
+                    for (String name : List.of("USR1", "TSTP", "CONT")) sun.misc.Signal.handle(new sun.misc.Signal(name), IO::println);
+                    Runtime.getRuntime().addShutdownHook(new Thread(() -> {
+                        LockSupport.parkNanos(3_000_000_000L);
+                        IO.println("saved");
+                    }));
+                    IO.println("ready");
+                    Thread.sleep(120_000);
+                }
+                """);
+        Command job = jbtl("run -n 2 --grace 20s Saver.java").start();
+        try {
+            String expected = "ready";
+            for (String signal : List.of("USR1", "TSTP", "CONT", "TERM")) {
+                String line = expected;
+                Command.await(line, () -> Collections.frequency(job.linesSoFar(), line) == 2);
+                new Command(folder, "sh", "-c", "kill -" + signal + " " + job.pid())
+                        .run()
+                        .succeeded();
+                expected = "SIG" + signal;
+            }
+            assertThat(job.finish().out()).endsWith("saved\nsaved\n");
+        } finally {
+            job.kill();
+        }
+    }
+
+    @Test
+    void sparksTasksFormAJob() throws Exception {
+        Path run = Command.ROOT.resolve("examples/spark/run");
+        new Command(folder, run, "--fetch").mayBuild().run().succeeded();
+        List<String> lines = new Command(folder, "unshare", "-rn", "sh", "-c", "ip link set lo up && exec \"$0\"", run)
+                .mayBuild()
+                .run()
+                .succeeded()
+                .lines()
+                .toList();
+        assertThat(lines).hasSize(4).allMatch(line -> line.endsWith("has the sum 500500"));
+        assertThat(lines.stream()
+                        .map(line -> line.replaceAll(".* process (\\d+) .*", "$1"))
+                        .distinct())
+                .hasSize(2);
     }
 }

@@ -314,4 +314,66 @@ class PackagesTest {
                 .env("JBTL_RANK", rank)
                 .start();
     }
+
+    /** Scripts and IDEs that were set up for MPJ Express, on a machine whose own Java is 8. */
+    @Test
+    void javaEightCompilesAgainstEachPackageAndStartsAJob() throws Exception {
+        Path bin = Cluster.home("JBTL_TEST_JDK8_HOME").resolve("bin");
+        makePackages();
+        Path project = Files.createDirectory(folder.resolve("old"));
+        new Command(project, "tar", "-xf", archive).run().succeeded();
+        Path mpj = project.resolve("jbtl-" + version + "/mpj-home");
+        Path jar = mpj.resolve("lib/mpj.jar");
+        Files.writeString(project.resolve("Old.java"), """
+                public class Old {
+                    public static void main(String[] args) throws Exception {
+                        mpi.MPI.Init(args);
+                        System.out.println("one of " + mpi.MPI.COMM_WORLD.Size() + " " + mpi.MPI.ANY_SOURCE);
+                        mpi.MPI.Finalize();
+                    }
+                }
+                """);
+        Files.writeString(
+                project.resolve("Modern.java"),
+                Files.readString(project.resolve("Old.java"))
+                        .replace("Old", "Modern")
+                        .replace("Size", "getSize"));
+        Path modern = artifact("jbtl-openmpi", "-java8.jar");
+        for (List<?> each : List.of(
+                List.of(artifact("jbtl-mpijava", "-java8.jar"), "Old.java"),
+                List.of(jar, "Old.java"),
+                List.of(modern, "Modern.java"))) {
+            assertThat(new Command(project, bin.resolve("javac"), "-cp", each).run())
+                    .isEqualTo(new Result(0, "", ""));
+        }
+        assertThat(new Command(project, bin.resolve("java"), "-cp", jar + ":.", "Old")
+                        .run()
+                        .failed(1))
+                .contains("needs Java 25", "jbtl run");
+        assertThat(new Command(project, Command.JAVA, "-cp", jar + ":.", "Old")
+                        .run()
+                        .succeeded())
+                .startsWith("one of 1");
+        for (List<?> line : List.of(
+                List.of(
+                        bin.resolve("java"),
+                        "-jar",
+                        mpj.resolve("lib/starter.jar"),
+                        "-np",
+                        2,
+                        "-Dfile.encoding=UTF-8",
+                        "-classpath",
+                        jar + ":.",
+                        "Old"),
+                List.of(mpj.resolve("bin/fmpjrun"), "-np", 2, "-class", "Old"),
+                List.of(mpj.resolveSibling("bin/jbtl"), "run", "-n", 2, "-cp", modern + ":.", "Modern"))) {
+            assertThat(new Command(project, line)
+                            .env("JBTL_NO_CDS", 1)
+                            .run()
+                            .succeeded()
+                            .lines())
+                    .hasSize(2)
+                    .allMatch(out -> out.startsWith("one of 2"));
+        }
+    }
 }

@@ -18,7 +18,7 @@ import java.util.stream.Stream;
 final class Probe {
     private static final Duration LONG = Duration.ofMinutes(10);
 
-    private final int rank = Integer.parseInt(System.getenv().getOrDefault("JBTL_RANK", System.getenv("PMIX_RANK")));
+    private final int rank = Integer.parseInt(System.getenv("OMPI_COMM_WORLD_RANK"));
 
     void main(String[] args) throws Exception {
         String mode = args[0];

@@ -1,24 +1,29 @@
 package io.jbtl.integration.launch;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.jbtl.integration.harness.JobLaunch;
 import io.jbtl.integration.harness.JobResult;
 import io.jbtl.integration.harness.MergedJar;
+import io.jbtl.mpi.Mpi;
+import io.jbtl.mpi.Op;
+import io.jbtl.mpi.Span;
+import io.jbtl.mpi.Threading;
 import io.jbtl.spi.Btl;
-import java.io.IOException;
+import io.jbtl.spi.provider.Bootstrap;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Exchanger;
+import mpi.MPI;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Launchers that jbtl cannot join, and settings or machines that used to stop a job without a word. */
+/** Settings or machines that used to stop a job without a word. */
 @Tag("slow")
 class SurroundingsTest {
 
@@ -34,36 +39,6 @@ class SurroundingsTest {
                 "-cp",
                 System.getProperty("java.class.path"),
                 main.getName());
-    }
-
-    private Command mpiexec(Object... words) throws IOException {
-        String home = System.getenv("JBTL_TEST_MPICH_HOME");
-        assumeTrue(home != null, "needs MPICH in JBTL_TEST_MPICH_HOME");
-        return new Command(
-                folder,
-                "unshare",
-                "-rnu",
-                "sh",
-                "-c",
-                "ip link set lo up && hostname localhost && exec \"$@\"",
-                "-",
-                Path.of(home, "bin/mpiexec"),
-                "-n",
-                2,
-                List.of(words));
-    }
-
-    @Test
-    void mpichsLauncherIsRefusedUnlessEachProcessIsAJob() throws Exception {
-        for (Command refused : List.of(
-                mpiexec(plainJava(JobSize.class)),
-                mpiexec("-pmi-port", Command.jbtl(), "rank", JobSize.class.getName()))) {
-            Command.Result result = refused.run();
-            assertThat(result.status()).isNotZero();
-            assertThat(result.err()).contains("one of several ranks", "--mpi=pmix", "JBTL_SIZE=1");
-        }
-        assertThat(mpiexec(plainJava(JobSize.class)).env("JBTL_SIZE", 1).run().succeeded())
-                .isEqualTo("one of 1\none of 1\n");
     }
 
     @Test
@@ -151,6 +126,97 @@ class SurroundingsTest {
                 btl.params().settings().stream()
                         .filter(setting -> setting.name().equals("mpi_eager_credit"))
                         .forEach(setting -> System.out.println(btl.counters().keySet() + " " + setting.value()));
+            }
+        }
+    }
+
+    /** As in an application server, the thread's own loader has no jbtl. */
+    @Test
+    void jbtlRunsInAChildClassLoader() throws Exception {
+        Path host = Files.writeString(folder.resolve("Host.java"), """
+                void main(String[] args) throws Exception {
+                    var urls = new ArrayList<URL>();
+                    for (String entry : args[0].split(":")) urls.add(Path.of(entry).toUri().toURL());
+                    new URLClassLoader(urls.toArray(new URL[0])).loadClass(args[1]).getMethod("main", String[].class).invoke(null, (Object) args);
+                }
+                """);
+        Command job = new Command(
+                folder,
+                Command.JAVA,
+                "--enable-native-access=ALL-UNNAMED",
+                host,
+                System.getProperty("java.class.path"),
+                OnAnAllGather.class.getName());
+        // The provider memory is the test kit's, so only its service file names it.
+        assertThat(job.run().succeeded()).isEqualTo("memory: true\nsum 3\nsum 3\n");
+    }
+
+    /** Two threads form a job through an all-gather of their own, and one of them uses package mpi. */
+    public static final class OnAnAllGather {
+        private static final Exchanger<byte[]> EXCHANGER = new Exchanger<>();
+
+        private OnAnAllGather() {}
+
+        private static Bootstrap of(int rank) {
+            return Bootstrap.of(rank, 2, mine -> {
+                try {
+                    byte[] theirs = EXCHANGER.exchange(mine);
+                    return rank == 0 ? List.of(mine, theirs) : List.of(theirs, mine);
+                } catch (InterruptedException e) {
+                    throw new AssertionError(e);
+                }
+            });
+        }
+
+        public static void main(String[] args) {
+            try (Btl btl = Btl.open()) {
+                System.out.println("memory: " + btl.counters().containsKey("memory"));
+            }
+            System.setProperty("btl", "^memory");
+            Thread.ofPlatform().start(() -> {
+                Mpi core = of(1).callAsRank(Mpi::openLenient);
+                int[] sum = {2};
+                core.world().allreduce(Span.of(sum), Span.of(sum), Op.SUM);
+                System.out.println("sum " + sum[0]);
+                core.closeTogether();
+            });
+            var _ = of(0).callAsRank(() -> MPI.Init(args));
+            int[] sum = {0};
+            MPI.COMM_WORLD.Allreduce(new int[] {1}, 0, sum, 0, 1, MPI.INT, MPI.SUM);
+            System.out.println("sum " + sum[0]);
+            MPI.Finalize();
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "btl nio btl_nio_modules tcp btl_base_tcp_ports 20000-20019",
+                "btl_uct_memory_domains tcp btl_tcp_port_min_v4 20000 btl_tcp_port_range_v4 20"
+            })
+    void ranksListenOnlyWithinARangeOfPorts(String settings) {
+        JobLaunch job = JobLaunch.of(2, Listeners.class).unshared("-n", "ip link set lo up");
+        String[] words = settings.split(" ", -1);
+        for (int i = 0; i < words.length; i += 2) {
+            job.mca(words[i], words[i + 1]);
+        }
+        assertThat(job.run().assertSuccess().out().lines())
+                .hasSizeGreaterThan(1)
+                .allMatch(line -> line.matches(".*:200[01]\\d .*"));
+        job.mca("btl_base_tcp_ports", 20000).run().assertFailure(words[0].equals("btl") ? "btl_base_tcp_ports" : "tcp");
+    }
+
+    /** Lists the listening sockets of its network namespace, once the ranks have talked. */
+    public static final class Listeners {
+        private Listeners() {}
+
+        public static void main(String[] args) throws Exception {
+            try (Mpi core = Mpi.open(Threading.SINGLE)) {
+                core.world().barrier();
+                if (core.world().rank() == 0) {
+                    new ProcessBuilder("ss", "-Hltn").inheritIO().start().waitFor();
+                }
+                core.world().barrier();
             }
         }
     }

@@ -33,11 +33,7 @@
   <dependencies>
     <dependency>
       <groupId>io.jbtl</groupId>
-      <artifactId>jbtl-btl-uct</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.jbtl</groupId>
-      <artifactId>jbtl-bootstrap</artifactId>
+      <artifactId>jbtl-mpi-core</artifactId>
     </dependency>
   </dependencies>
 

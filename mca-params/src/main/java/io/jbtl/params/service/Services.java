@@ -8,6 +8,20 @@ import java.util.ServiceLoader;
 public final class Services {
     private Services() {}
 
+    /** Returns the thread's class loader, unless that sees no jbtl or another copy, as where a framework has loaded jbtl in a child loader. */
+    public static ClassLoader loaderFor(Class<?> service) {
+        ClassLoader ofThread = Thread.currentThread().getContextClassLoader();
+        try {
+            if (ofThread != null
+                    && Class.forName(service.getName(), false, ofThread).equals(service)) {
+                return ofThread;
+            }
+        } catch (ClassNotFoundException absent) {
+            // The service's own loader is left.
+        }
+        return service.getClassLoader();
+    }
+
     /**
      * Returns what the loader finds, and then those of jbtl's own implementations that are on the class path and that it has missed.
      *

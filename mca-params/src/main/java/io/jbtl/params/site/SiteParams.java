@@ -17,6 +17,11 @@ public final class SiteParams {
     public static final Param<String> TCP_EXCLUDE =
             text("btl_tcp_if_exclude", "Names or subnets of tcp devices that a job across machines avoids.");
 
+    static final Param<String> TCP_PORT_MIN =
+            Param.of("btl_tcp_port_min_v4", "", new AnyText("a port")).describe(3, "The first of btl_base_tcp_ports.");
+    static final Param<String> TCP_PORT_RANGE = Param.of("btl_tcp_port_range_v4", "", new AnyText("a number"))
+            .describe(3, "The number of btl_base_tcp_ports.");
+
     private SiteParams() {}
 
     /** Returns a setting's list, or nothing if it is unset or admits all. Reading a parameter lists it among the settings, where these belong only if they are set. */

@@ -22,7 +22,7 @@ record MpjJob(int status, String out, String err) {
                 Program.of(main, List.of(args), MpiApi.MPJ_EXPRESS, List.of("-XX:TieredStopAtLevel=1"), params);
         var out = new ByteArrayOutputStream();
         var err = new ByteArrayOutputStream();
-        int status = Launcher.run(new JobSpec(program, ranks, /* bind= */ false), out, err);
+        int status = Launcher.run(new JobSpec(program, ranks, 1, /* bind= */ false), out, err);
         return new MpjJob(status, out.toString(StandardCharsets.UTF_8), err.toString(StandardCharsets.UTF_8));
     }
 }

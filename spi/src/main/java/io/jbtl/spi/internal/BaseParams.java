@@ -4,6 +4,7 @@ import io.jbtl.params.NameList;
 import io.jbtl.params.Param;
 import io.jbtl.params.ParamGroup;
 import io.jbtl.params.Params;
+import io.jbtl.params.site.TcpPorts;
 import java.time.Duration;
 import java.util.List;
 
@@ -21,7 +22,7 @@ public final class BaseParams implements ParamGroup {
                     "btl_base_open_timeout", Duration.ofMinutes(2), LEAST, MOST)
             .describe(
                     3,
-                    "How long opening waits for the other ranks to open. Under jbtl run, mpirun and srun it applies only if you set it.");
+                    "How long opening waits for the other ranks to open. Under jbtl run and PMIx it applies only if you set it.");
 
     public static final Param<Duration> CLOSE_TIMEOUT = Param.duration(
                     "btl_base_close_timeout", Duration.ofSeconds(30), LEAST, MOST)
@@ -53,6 +54,14 @@ public final class BaseParams implements ParamGroup {
 
     @Override
     public List<Param<?>> params() {
-        return List.of(COMPONENTS, VERBOSE, OPEN_TIMEOUT, CLOSE_TIMEOUT, RELEASE_TIMEOUT, IDLE_TIME, BIASED_GUARD);
+        return List.of(
+                COMPONENTS,
+                VERBOSE,
+                OPEN_TIMEOUT,
+                CLOSE_TIMEOUT,
+                RELEASE_TIMEOUT,
+                IDLE_TIME,
+                BIASED_GUARD,
+                TcpPorts.PARAM);
     }
 }

@@ -19,6 +19,9 @@ public final class CallingRank {
         void opened(Btl layer);
     }
 
+    /** What {@link Bootstrap#callAsRank} has chosen for this thread. */
+    public static final ScopedValue<Bootstrap> CHOSEN = ScopedValue.newInstance();
+
     private static volatile @Nullable Supplier<Rank> finder;
 
     private CallingRank() {}

@@ -15,9 +15,11 @@ import org.jspecify.annotations.Nullable;
  * join would take itself for a whole job, and would compute wrong results in silence.
  */
 public record LaunchVariables(Map<String, String> environment) {
-    private static final String USE_PMIX = "the launcher offers no PMIx. Use srun --mpi=pmix, or Open MPI's mpirun";
+    private static final String USE_PMIX =
+            "the launcher offers neither PMIx nor PMI. Use srun --mpi=pmix or --mpi=pmi2, or set JBTL_ROOT and JBTL_SECRET";
     private static final String ADD_BOOTSTRAP =
             "nothing on the class path can join that job. Add io.jbtl:jbtl-bootstrap";
+    private static final String POD_INDEX = "JOB_COMPLETION_INDEX";
     private static final int MOST_ANCESTORS = 64;
 
     /**
@@ -36,10 +38,12 @@ public record LaunchVariables(Map<String, String> environment) {
                     "JBTL_RANK",
                     "JBTL_SIZE",
                     "JBTL_JOB_DIR",
-                    "jbtl cannot meet the others. Set JBTL_JOB_DIR, and put io.jbtl:jbtl-bootstrap on the class path"),
+                    "jbtl cannot meet the others. Set JBTL_ROOT or JBTL_JOB_DIR, and put io.jbtl:jbtl-bootstrap on the class path"),
+            // A pod of one of Kubernetes' indexed Jobs.
+            new Launcher(POD_INDEX, "JBTL_SIZE", "JBTL_ROOT", ADD_BOOTSTRAP),
             new Launcher("OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", "PMIX_NAMESPACE", ADD_BOOTSTRAP),
             new Launcher("PMI_RANK", "PMI_SIZE", "PMI_FD", USE_PMIX),
-            new Launcher("PMI_ID", "MPI_LOCALNRANKS", "PMI_PORT", USE_PMIX),
+            new Launcher("PMI_ID", "MPI_LOCALNRANKS", "PMI_PORT", ADD_BOOTSTRAP),
             new Launcher("MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_SIZE", "MPIRUN_ID", USE_PMIX),
             new Launcher("PMIX_RANK", "SLURM_STEP_NUM_TASKS", "PMIX_NAMESPACE", ADD_BOOTSTRAP),
             // A batch script's own process has SLURM_PROCID and SLURM_NTASKS too, but is in no step.
@@ -54,6 +58,20 @@ public record LaunchVariables(Map<String, String> environment) {
         return launcher != null && descendsFromRank(launcher);
     }
 
+    /** Returns this process's number in its job, or -1 if no variable tells. */
+    public int rank() {
+        Launcher launcher = innermost();
+        return launcher == null ? -1 : number(launcher.rank());
+    }
+
+    /** Returns the number of processes in the job, or -1 if no variable tells. */
+    public int size() {
+        Launcher launcher = innermost();
+        return number("JBTL_SIZE") >= 0 || launcher == null || launcher.size().equals("MPI_LOCALNRANKS")
+                ? number("JBTL_SIZE")
+                : number(launcher.size());
+    }
+
     /** Throws if a launcher has started other ranks beside this process, which has found no way to join them. */
     public void refuseIfOneOfMany() {
         Launcher launcher = innermost();
@@ -66,13 +84,15 @@ public record LaunchVariables(Map<String, String> environment) {
 
     private @Nullable Launcher innermost() {
         for (Launcher launcher : LAUNCHERS) {
-            if (number(launcher.rank()) >= 0) {
+            // Most indexed Jobs are task farms.
+            if (number(launcher.rank()) >= 0
+                    && !(launcher.rank().equals(POD_INDEX) && value("JBTL_ROOT").isEmpty())) {
                 return launcher;
             }
         }
         // A script may have passed on only the size.
         for (Launcher launcher : LAUNCHERS.reversed()) {
-            if (number(launcher.size()) >= 0) {
+            if (number(launcher.size()) >= 0 && !launcher.rank().equals(POD_INDEX)) {
                 return launcher;
             }
         }

@@ -1,6 +1,10 @@
 package io.jbtl.spi.provider;
 
+import io.jbtl.spi.modex.AllGatherBootstrap;
+import io.jbtl.spi.modex.CallingRank;
 import java.time.Duration;
+import java.util.List;
+import java.util.function.Function;
 
 /**
  * Tells a process its place in the job, and exchanges addresses before any transport is up.
@@ -9,6 +13,25 @@ import java.time.Duration;
  * whoever receives them.
  */
 public interface Bootstrap extends AutoCloseable {
+    /**
+     * Returns a bootstrap for ranks that another engine has started, such as the tasks of one of Spark's barrier stages. It is collective: the
+     * ranks find out who shares a machine. Its {@link #abort} halts this JVM, and leaves the others to that engine.
+     *
+     * @param allGather gives this rank's bytes to all, and returns those of every rank in their order. Only the thread that calls this method or
+     *     opens a layer calls it, and it has its own timeout, if any
+     */
+    static Bootstrap of(int rank, int size, Function<byte[], List<byte[]>> allGather) {
+        return new AllGatherBootstrap(rank, size, allGather);
+    }
+
+    /**
+     * Runs code on the calling thread as this bootstrap's rank: a {@code Btl.open}, {@code Mpi.open} or {@code MPI.Init} on that thread joins this
+     * job, and not the launcher's.
+     */
+    default <T, X extends Throwable> T callAsRank(ScopedValue.CallableOp<T, X> code) throws X {
+        return ScopedValue.where(CallingRank.CHOSEN, this).call(code);
+    }
+
     /** Returns a name that all ranks of this job share. */
     String jobId();
 

@@ -28,8 +28,10 @@ public interface BootstrapFactory {
         List<BootstrapFactory> factories = new ArrayList<>();
         for (BootstrapFactory factory : Services.load(
                 BootstrapFactory.class,
-                ServiceLoader.load(BootstrapFactory.class),
+                ServiceLoader.load(BootstrapFactory.class, Services.loaderFor(BootstrapFactory.class)),
                 "io.jbtl.bootstrap.directory.DirectoryBootstrapFactory",
+                "io.jbtl.bootstrap.root.RootBootstrapFactory",
+                "io.jbtl.bootstrap.pmi.PmiBootstrapFactory",
                 "io.jbtl.bootstrap.pmix.PmixBootstrapFactory")) {
             int at = 0;
             while (at < factories.size() && factories.get(at).priority() >= factory.priority()) {

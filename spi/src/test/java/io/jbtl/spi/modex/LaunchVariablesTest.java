@@ -20,8 +20,8 @@ class LaunchVariablesTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             PMI_RANK=0 PMI_SIZE=4                                 | PMI_SIZE=4              | --mpi=pmix
-            PMI_PORT=a:1 PMI_ID=0 MPI_LOCALNRANKS=2               | MPI_LOCALNRANKS=2       | --mpi=pmix
-            PMI_PORT=a:1 PMI_ID=1 MPI_LOCALNRANKS=1               | PMI_ID=1                | --mpi=pmix
+            PMI_PORT=a:1 PMI_ID=0 MPI_LOCALNRANKS=2               | MPI_LOCALNRANKS=2       | jbtl-bootstrap
+            PMI_PORT=a:1 PMI_ID=1 MPI_LOCALNRANKS=1               | PMI_ID=1                | jbtl-bootstrap
             SLURM_PROCID=0 SLURM_NTASKS=8 SLURM_STEP_NUM_TASKS=2  | SLURM_STEP_NUM_TASKS=2  | --mpi=pmix
             OMPI_COMM_WORLD_RANK=0 OMPI_COMM_WORLD_SIZE=2   | OMPI_COMM_WORLD_SIZE=2  | jbtl-bootstrap
             PMIX_RANK=0 PMIX_NAMESPACE=a SLURM_STEP_NUM_TASKS=2   | SLURM_STEP_NUM_TASKS=2  | jbtl-bootstrap
@@ -38,6 +38,7 @@ class LaunchVariablesTest {
     @ValueSource(
             strings = {
                 "HOME=/",
+                "JOB_COMPLETION_INDEX=3",
                 "SLURM_JOB_ID=7 SLURM_PROCID=0 SLURM_NTASKS=8",
                 "SLURM_PROCID=0 SLURM_NTASKS=8 SLURM_STEP_NUM_TASKS=1",
                 "PMI_RANK=0 PMI_SIZE=1 SLURM_PROCID=3 SLURM_STEP_NUM_TASKS=4",

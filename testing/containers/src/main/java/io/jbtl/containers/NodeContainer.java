@@ -24,6 +24,7 @@ final class NodeContainer implements AutoCloseable {
                 List.of(),
                 host -> host.withIpcMode("shareable").withShmSize(SHM_BYTES));
         holder.withNetwork(sideNetwork != null ? sideNetwork : jobNetwork);
+        holder.withNetworkAliases("node" + number);
         holder.withCreateContainerCmdModifier(create -> create.withHostName("node" + number));
     }
 

@@ -66,13 +66,13 @@ final class RankContainer implements AutoCloseable {
                 image.container(command, mounts, host -> node.admit(host.withCapAdd(Capability.SYS_PTRACE), shared));
         // Else the JVM reads its arguments and writes its output as ASCII.
         container.withEnv("LANG", "C.UTF-8");
-        container.withEnv(setup.environment);
         container.withEnv(directory.environment(number, job.ranks));
         container.withEnv(
                 JobDirectory.NODES_VARIABLE,
                 IntStream.range(0, job.ranks)
                         .mapToObj(rank -> Integer.toString(job.nodeOf(rank)))
                         .collect(Collectors.joining(",")));
+        container.withEnv(setup.environment);
     }
 
     /** Ranks run on the class path, even if the test runs on the module path. */

@@ -52,6 +52,22 @@ class ContainerTopologyTest {
                 .noneMatch(line -> line.startsWith("tcp sent"));
     }
 
+    /** As in Kubernetes, the ranks have only an index and an address, and must find out who shares a node. */
+    @Test
+    void ranksMeetAtAnAddressWithNoFolder() {
+        ContainerJob job = fourOnTwo(AllToAllRank.class)
+                .everyRank(rank -> rank.env("JBTL_JOB_DIR", "")
+                        .env("JBTL_NODES", "")
+                        .env("JBTL_RANK", "")
+                        .env("JBTL_ROOT", "node0:29500")
+                        .env("JBTL_SECRET", "a secret of this test\n"));
+        for (int index = 0; index < 4; index++) {
+            String text = Integer.toString(index);
+            job.rank(index, rank -> rank.env("JOB_COMPLETION_INDEX", text));
+        }
+        assertNioRoutes(job.run(), (from, to) -> neighbours(from, to) ? "posix/memory" : "tcp/eth0");
+    }
+
     @Test
     void ucxsTcpServesWhereItIsNamed() {
         assertRoutes(onUcxTcp().run(), (from, to) -> neighbours(from, to) ? SHARED_MEMORY : TCP);

@@ -105,8 +105,7 @@ public final class BenchCommand implements Callable<Integer> {
         if (ranksPerJvm < 1) {
             throw new UsageException("--ranks-per-jvm must be at least 1.");
         }
-        return Launcher.run(
-                new JobSpec(program, ranks(benchmark, params), ranksPerJvm, /* bind= */ true, false, false, false));
+        return Launcher.run(new JobSpec(program, ranks(benchmark, params), ranksPerJvm, /* bind= */ true));
     }
 
     private int bytes(Benchmark benchmark) {

@@ -44,6 +44,7 @@ public final class RootCommand {
                 .addSubcommand(LaunchSubcommand.create("run", "Runs a program as N ranks."))
                 .addSubcommand(
                         LaunchSubcommand.create("rank", "Runs a program as one rank, for mpirun or srun to start."))
+                .addSubcommand(JavacCommand.create())
                 .addSubcommand(new ClasspathCommand())
                 .addSubcommand(new InfoCommand())
                 .addSubcommand(new BenchCommand())

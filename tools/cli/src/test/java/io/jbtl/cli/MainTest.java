@@ -26,7 +26,7 @@ class MainTest {
             run Main                                  | -n
             run -n 2                                  | MAIN
             run -n two Main                           | two
-            run -n 0 Main                             | from 1 to 1024
+            run -n 0 Main                             | from 1 to
             run -n 1025 Main                          | from 1 to 1024
             run -n 2 --keepgoing Main                 | --keep-going
             run -n 2 --bind socket Main               | socket

@@ -9,6 +9,7 @@ import io.jbtl.params.ParamException;
 import io.jbtl.params.Params;
 import io.jbtl.params.Setting;
 import io.jbtl.params.site.SiteParams;
+import io.jbtl.params.site.TcpPorts;
 import io.jbtl.ring.RingHabits;
 import io.jbtl.spi.provider.Limits;
 import java.nio.charset.StandardCharsets;
@@ -37,7 +38,7 @@ public record NioPlan(@Nullable Sm sm, @Nullable Tcp tcp, int contexts, RingHabi
 
     public record Sm(Path folder, int ringSize, Limits limits) {}
 
-    public record Tcp(List<Device> devices, boolean tls, boolean coalesces, Limits limits) {}
+    public record Tcp(List<Device> devices, TcpPorts ports, boolean tls, boolean coalesces, Limits limits) {}
 
     /** Throws {@link ParamException} if the parameters leave no module. */
     public static NioPlan of(Params params, boolean oneMachine, int localRanks) {
@@ -134,6 +135,7 @@ public record NioPlan(@Nullable Sm sm, @Nullable Tcp tcp, int contexts, RingHabi
         }
         return new Tcp(
                 devices,
+                TcpPorts.of(params),
                 params.get(NioParams.TCP_TLS),
                 params.get(NioParams.TCP_COALESCE),
                 limits(params, NioParams.TCP_EAGER_LIMIT, NioParams.TCP_MAX_SEND_SIZE));

@@ -54,7 +54,13 @@ public final class StandingIfacePlanner {
             boolean sameMachine = device.type() == TlInfo.DeviceType.INTRA_NODE;
             ifaces.putIfAbsent(
                     List.of(domain, transport.name(), device.name()),
-                    new StandingIfaceSpec(discovery.md(domain), transport.name(), device.name(), sameMachine, role));
+                    new StandingIfaceSpec(
+                            discovery.md(domain),
+                            transport.name(),
+                            device.name(),
+                            discovery.ifaceSettings(transport.name()),
+                            sameMachine,
+                            role));
         }
     }
 }

@@ -6,9 +6,11 @@ import java.util.Map;
 /**
  * A transport and device on which the control plane keeps an iface open. Immutable.
  *
+ * @param settings UCX's, for the iface
  * @param sameMachine whether the transport works only within a machine
  */
-public record StandingIfaceSpec(UctMd md, String transport, String device, boolean sameMachine, Role role) {
+public record StandingIfaceSpec(
+        UctMd md, String transport, String device, Map<String, String> settings, boolean sameMachine, Role role) {
     /** What the iface is for. */
     public enum Role {
         /** It may carry the wire-up of transports that connect to endpoints. */
@@ -17,11 +19,5 @@ public record StandingIfaceSpec(UctMd md, String transport, String device, boole
         CONTROL,
         /** It carries nothing, and only answers whether a peer's device can be reached. */
         PROBE
-    }
-
-    /** Returns the UCX settings without which an iface of this transport could stall its thread. */
-    public static Map<String, String> settingsFor(String transport) {
-        // A blocking connect to a network that drops packets takes minutes.
-        return transport.equals("tcp") ? Map.of("TCP_CONN_NB", "y") : Map.of();
     }
 }

@@ -70,7 +70,7 @@ public final class StandingIfaces {
     }
 
     private Open open(StandingIfaceSpec spec, Sleeper sleeper, Handler handler) {
-        Map<String, String> settings = new HashMap<>(StandingIfaceSpec.settingsFor(spec.transport()));
+        Map<String, String> settings = new HashMap<>(spec.settings());
         if (spec.transport().equals("posix") || spec.transport().equals("sysv")) {
             // Each place in the queue has a buffer, which here need hold only a datagram.
             settings.put("MM_SEG_SIZE", "1024");

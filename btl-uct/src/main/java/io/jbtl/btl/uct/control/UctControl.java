@@ -15,6 +15,7 @@ import io.jbtl.discovery.plan.ModulePlan;
 import io.jbtl.discovery.plan.Plan;
 import io.jbtl.params.NameList;
 import io.jbtl.params.Params;
+import io.jbtl.params.site.TcpPorts;
 import io.jbtl.spi.BtlException;
 import io.jbtl.spi.provider.Job;
 import java.io.IOException;
@@ -78,7 +79,7 @@ public record UctControl(
         Sockets sockets = null;
         try {
             sockets = new Sockets(job, null, (stream, _) -> stream.close());
-            sockets.listen(devices);
+            sockets.listen(devices, TcpPorts.of(params));
             return sockets;
         } catch (IOException e) {
             if (sockets != null) {

@@ -1,6 +1,5 @@
 package io.jbtl.btl.uct.progress;
 
-import io.jbtl.btl.uct.control.StandingIfaceSpec;
 import io.jbtl.btl.uct.link.AmRecords;
 import io.jbtl.discovery.plan.ModulePlan;
 import io.jbtl.spi.provider.Peer;
@@ -48,7 +47,7 @@ public final class PriorityLevel {
     }
 
     private UctIface open(String domain, String transport, String device) {
-        Map<String, String> settings = new HashMap<>(StandingIfaceSpec.settingsFor(transport));
+        Map<String, String> settings = new HashMap<>(worker.shared().discovery().ifaceSettings(transport));
         for (ModulePlan module : worker.shared().discovery().plan().modules()) {
             if (module.name().equals(domain)) {
                 module.trafficClass().at(number).ifPresent(value -> settings.put("IB_TRAFFIC_CLASS", "" + value));

@@ -5,7 +5,6 @@ import io.jbtl.cli.api.MpiApi;
 import io.jbtl.cli.options.LaunchLine;
 import io.jbtl.cli.options.LaunchOption;
 import io.jbtl.mpi.internal.DiagnosisOptions;
-import io.jbtl.params.Param;
 import java.io.IOException;
 import java.net.BindException;
 import java.net.InetAddress;
@@ -13,7 +12,6 @@ import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -59,10 +57,9 @@ public record Diagnostics(List<String> jvmOptions, @Nullable Duration timeout, i
         if (trace != null) {
             options.add("-D" + DiagnosisOptions.TRACE_PROPERTY + "=" + writableFile(trace));
         }
-        String timeout = line.last(LaunchOption.TIMEOUT);
         return new Diagnostics(
                 options,
-                timeout == null ? null : duration(line, timeout),
+                line.time(LaunchOption.TIMEOUT),
                 line.has(LaunchOption.DEBUG)
                         ? line.number(LaunchOption.DEBUG, "the rank of --debug", 0, ranks - 1)
                         : -1);
@@ -82,21 +79,6 @@ public record Diagnostics(List<String> jvmOptions, @Nullable Duration timeout, i
                     + (Files.isDirectory(folder) ? "permission is denied." : "there is no folder " + folder + "."));
         }
         return file;
-    }
-
-    private static Duration duration(LaunchLine line, String text) {
-        try {
-            return Param.duration(
-                            "timeout",
-                            Duration.ofSeconds(1),
-                            Duration.ofMillis(1),
-                            Duration.ofDays(365),
-                            ChronoUnit.SECONDS)
-                    .type()
-                    .parse(text);
-        } catch (IllegalArgumentException _) {
-            throw line.usage("--timeout takes a time such as 4s or 10min, or a number of seconds, not '" + text + "'.");
-        }
     }
 
     /** Returns the options that one rank's JVM gets beyond those of all, and tells the user of a debugger's address. */

@@ -2,6 +2,7 @@ package io.jbtl.cli.launch;
 
 import java.io.File;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -31,6 +32,17 @@ public final class CpuBinding {
         return cpus;
     }
 
+    /** Counts the cores that this process may use, or their hardware threads. */
+    static int cores(boolean threads) {
+        try {
+            return LauncherLibc.IS_LINUX
+                    ? group(allowedCpus(), !threads).size()
+                    : Runtime.getRuntime().availableProcessors();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
     private static List<Integer> allowedIds() throws IOException {
         String key = "Cpus_allowed_list:";
         for (String line : Files.readAllLines(Path.of("/proc/self/status"))) {
@@ -44,9 +56,12 @@ public final class CpuBinding {
     /** Counts the NUMA nodes on which this process may run. Where the kernel does not list them, there is one. */
     static int numaNodes() throws IOException {
         File[] entries = new File("/sys/devices/system/node").listFiles();
+        if (entries == null || !LauncherLibc.IS_LINUX) {
+            return 1;
+        }
         List<Integer> allowed = allowedIds();
         int nodes = 0;
-        for (File entry : entries == null ? new File[0] : entries) {
+        for (File entry : entries) {
             Path list = entry.toPath().resolve("cpulist");
             String cpus = Files.isReadable(list) ? Files.readString(list) : "";
             nodes += cpus.isBlank() || Collections.disjoint(parseList(cpus), allowed) ? 0 : 1;

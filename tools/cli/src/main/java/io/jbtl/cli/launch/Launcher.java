@@ -98,7 +98,7 @@ public final class Launcher {
         this.atTerminal = atTerminal;
         this.session = SessionDirectory.create(job.ranks());
         this.directory = new JobDirectory(session.path());
-        this.ranks = new RankProcesses(directory);
+        this.ranks = new RankProcesses(directory, job.grace());
     }
 
     /** Runs {@code job} on this process's own streams, and returns 0 or the status of the first rank to fail. */
@@ -153,14 +153,18 @@ public final class Launcher {
         ResolvedProgram resolved = ResolvedProgram.of(program, session.path());
         JvmSharing sharing = sharing(resolved);
         layout = new RankLayout(job.ranks(), sharing.ranksPerJvm());
-        RankJvm jvm = RankJvm.prepare(
-                program,
-                resolved,
-                job.ranks(),
-                job.ranks(),
-                layout.perProcess(),
-                session.path(),
-                RankMain.SESSION_DIRECTORY);
+        // Every program is compiled before any rank starts.
+        List<RankJvm> jvms = new ArrayList<>(List.of(prepare(program, resolved, 0)));
+        for (int process = 1, programs = 1; process < layout.processes(); process++) {
+            Program own = job.programs().get(process);
+            jvms.add(
+                    isAnotherProgram(process)
+                            ? prepare(
+                                    own,
+                                    ResolvedProgram.of(own, session.path().resolve("program-" + programs)),
+                                    programs++)
+                            : jvms.getLast());
+        }
         List<List<Integer>> shares = job.bind() && job.ranks() > 1 && CpuBinding.isPossible()
                 ? CpuBinding.divide(CpuBinding.allowedCpus(), job.ranks())
                 : List.of();
@@ -168,15 +172,45 @@ public final class Launcher {
             reportBindings(sharing, shares);
         }
         for (int process = 0; process < layout.processes(); process++) {
-            started.add(start(process, command(jvm, process, shares), jvm.environment()));
+            started.add(start(
+                    process,
+                    command(jvms.get(process), process, shares),
+                    jvms.get(process).environment()));
         }
         // Only now, since every rank waits for the last one to start.
         for (int process = 0; process < started.size(); process++) {
             watch(process, started.get(process));
         }
+        if (ownsProcess && LauncherLibc.IS_LINUX) {
+            SignalRelay.install(started);
+        }
+    }
+
+    /** The ranks of one program share one object. Two programs may well be equal. */
+    @SuppressWarnings("ReferenceEquality")
+    private boolean isAnotherProgram(int rank) {
+        return job.programs().get(rank) != job.programs().get(rank - 1);
+    }
+
+    private RankJvm prepare(Program program, ResolvedProgram resolved, int number)
+            throws IOException, InterruptedException {
+        return RankJvm.prepare(
+                        program,
+                        resolved,
+                        job.ranks(),
+                        job.ranks(),
+                        layout.perProcess(),
+                        session.path(),
+                        RankMain.SESSION_DIRECTORY)
+                .ofProgram(number);
     }
 
     private JvmSharing sharing(ResolvedProgram resolved) throws IOException {
+        for (int rank = 1; rank < job.ranks(); rank++) {
+            if (isAnotherProgram(rank)) {
+                return new JvmSharing(1, "the job has several programs");
+            }
+        }
         if (job.ranksPerJvm() != RanksPerJvm.AUTO) {
             return JvmSharing.asked(Math.min(job.ranksPerJvm(), job.ranks()));
         } else if (job.keepGoing()) {
@@ -218,7 +252,8 @@ public final class Launcher {
         }
         if (layout.perProcess() > 1) {
             options.add("-D" + SharedJvm.RANKS + "=" + job.ranks());
-            options.add("-D" + RankStreams.TAGS + "=" + job.tagOutput());
+            options.addAll(job.streams().jvmOptions());
+            options.add("-D" + SharedJvm.GRACE_MILLIS + "=" + job.grace().toMillis());
             options.add("-D" + RankStreams.PROMPTS + "=" + atTerminal);
             if (!shares.isEmpty()) {
                 options.add("-D" + SharedJvm.CPUS + "=" + CpuBinding.format(shares.subList(first, end), ";"));
@@ -230,10 +265,11 @@ public final class Launcher {
 
     private Process start(int number, List<String> command, Map<String, String> environment) throws IOException {
         var builder = new ProcessBuilder(command);
-        Path folder = job.program().workingDirectory();
+        Path folder = job.programs().get(number).workingDirectory();
         builder.directory(folder == null ? null : folder.toFile());
-        builder.redirectInput(number == 0 ? Redirect.INHERIT : Redirect.PIPE);
+        builder.redirectInput(readsInput(number) ? Redirect.INHERIT : Redirect.PIPE);
         builder.environment().putAll(environment);
+        builder.environment().putAll(RankVariables.of(number, layout.processes(), number, layout.processes()));
         builder.environment().remove(JobDirectory.NODES_VARIABLE);
         builder.environment().putAll(directory.environment(number, layout.processes()));
         builder.environment().put(JobDirectory.SUPERVISED_VARIABLE, "1");
@@ -242,9 +278,15 @@ public final class Launcher {
         return process;
     }
 
+    private boolean readsInput(int process) {
+        return job.streams().inputRank() >= 0 && layout.processOf(job.streams().inputRank()) == process;
+    }
+
     private void watch(int number, Process process) {
-        forward(number, "stdout", process.getInputStream(), out);
-        forward(number, "stderr", process.getErrorStream(), err);
+        // A JVM with several ranks tags and copies their lines itself.
+        JobStreams streams = layout.perProcess() == 1 ? job.streams() : JobStreams.PLAIN;
+        forward(number, process.getInputStream(), streams.open(out, number, false));
+        forward(number, process.getErrorStream(), streams.open(err, number, true));
         Thread.ofPlatform().daemon().name("jbtl-exit").start(() -> events.add(new Exited(number, statusOf(process))));
     }
 
@@ -258,11 +300,9 @@ public final class Launcher {
         }
     }
 
-    private void forward(int process, String stream, InputStream from, JobOutput to) {
-        // A JVM with several ranks tags their lines itself.
-        String tag = job.tagOutput() && layout.perProcess() == 1 ? LineBuffer.tag(process, stream) : "";
+    private void forward(int process, InputStream from, LineBuffer to) {
         var forwarder =
-                new LineForwarder(from, to, tag, atTerminal && process == 0, e -> events.add(new OutputLost(e)));
+                new LineForwarder(from, to, atTerminal && readsInput(process), e -> events.add(new OutputLost(e)));
         forwarders.add(forwarder);
         forwarder.start();
     }
@@ -293,7 +333,7 @@ public final class Launcher {
                 return firstFailure == 0 ? abortStatus.getAsInt() : firstFailure;
             }
             boolean skippedInit = status == 0
-                    && job.program().api() == MpiApi.MPJ_EXPRESS
+                    && job.programs().get(process).api() == MpiApi.MPJ_EXPRESS
                     && layout.perProcess() == 1
                     && !directory.hasPublished(process);
             Optional<String> cause = directory.cause(process);

@@ -11,19 +11,16 @@ public final class LineBuffer extends OutputStream {
 
     private final JobOutput out;
     private final byte[] tag;
+    private final OutputStream copy;
 
     private byte[] buffer = new byte[256];
     private int held;
 
-    /** {@code tag} starts each line, and may be empty. */
-    public LineBuffer(JobOutput out, String tag) {
+    /** {@code tag} starts each line, and may be empty. {@code copy} gets the bytes as they come. */
+    public LineBuffer(JobOutput out, String tag, OutputStream copy) {
         this.out = out;
         this.tag = tag.getBytes(StandardCharsets.US_ASCII);
-    }
-
-    /** Returns Open MPI's form of a tag, which users' scripts look for. */
-    public static String tag(int rank, String stream) {
-        return "[1," + rank + "]<" + stream + ">: ";
+        this.copy = copy;
     }
 
     @Override
@@ -33,6 +30,7 @@ public final class LineBuffer extends OutputStream {
 
     @Override
     public synchronized void write(byte[] chunk, int from, int count) throws IOException {
+        copy.write(chunk, from, count);
         int whole = count;
         while (whole > 0 && chunk[from + whole - 1] != '\n') {
             whole--;

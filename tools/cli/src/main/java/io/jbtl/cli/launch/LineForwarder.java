@@ -18,13 +18,10 @@ final class LineForwarder {
 
     private volatile boolean reading;
 
-    /**
-     * @param tag starts each line, and may be empty
-     * @param showsPrompts whether an unfinished line is shown once the rank pauses, for a person to answer
-     */
-    LineForwarder(InputStream in, JobOutput out, String tag, boolean showsPrompts, Consumer<IOException> onFailure) {
+    /** With {@code showsPrompts}, an unfinished line is shown once the rank pauses, for a person to answer. */
+    LineForwarder(InputStream in, LineBuffer lines, boolean showsPrompts, Consumer<IOException> onFailure) {
         this.in = in;
-        this.lines = new LineBuffer(out, tag);
+        this.lines = lines;
         this.showsPrompts = showsPrompts;
         this.thread = Thread.ofPlatform().daemon().name("jbtl-output").unstarted(() -> {
             try (in) {

@@ -12,13 +12,13 @@ import java.util.List;
 
 /** The processes of one job. Any thread may end them; from then on none starts. */
 final class RankProcesses {
-    private static final Duration GRACE = Duration.ofSeconds(2);
-
     private final JobDirectory directory;
+    private final Duration grace;
     private final List<Process> processes = new ArrayList<>();
     private boolean ended;
 
-    RankProcesses(JobDirectory directory) {
+    RankProcesses(JobDirectory directory, Duration grace) {
+        this.grace = grace;
         this.directory = directory;
     }
 
@@ -39,10 +39,10 @@ final class RankProcesses {
         ended = true;
         // Process.destroy would also close the pipes, and lose a rank's last output.
         processes.forEach(process -> process.toHandle().destroy());
-        awaitAll();
+        awaitAll(grace);
         processes.forEach(process -> process.toHandle().destroyForcibly());
         ProcessHandle.allProcesses().filter(this::belongsToJob).forEach(ProcessHandle::destroyForcibly);
-        awaitAll();
+        awaitAll(JobSpec.GRACE);
     }
 
     /** A JVM that is killed leaves the file through which {@code jps} finds it. HotSpot always keeps that in /tmp. */
@@ -56,8 +56,8 @@ final class RankProcesses {
         }
     }
 
-    private void awaitAll() throws InterruptedException {
-        long deadline = System.nanoTime() + GRACE.toNanos();
+    private void awaitAll(Duration time) throws InterruptedException {
+        long deadline = System.nanoTime() + time.toNanos();
         for (Process process : processes) {
             process.waitFor(Duration.ofNanos(deadline - System.nanoTime()));
         }

@@ -6,10 +6,10 @@ import java.nio.file.Path;
 import java.util.Optional;
 
 /** Finds a command as a shell would. */
-final class SearchPath {
+public final class SearchPath {
     private SearchPath() {}
 
-    static Optional<Path> find(String program) {
+    public static Optional<Path> find(String program) {
         for (String folder : System.getenv().getOrDefault("PATH", "").split(File.pathSeparator, -1)) {
             Path file = Path.of(folder, program).toAbsolutePath();
             if (Files.isRegularFile(file) && Files.isExecutable(file)) {

@@ -1,12 +1,8 @@
 package io.jbtl.cli.options;
 
-import static java.nio.charset.StandardCharsets.UTF_16;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.jbtl.cli.UsageException;
 import io.jbtl.mpi.Mpi;
 import java.io.IOException;
-import java.io.InputStream;
 import java.net.InetAddress;
 import java.net.NetworkInterface;
 import java.nio.file.Files;
@@ -14,72 +10,92 @@ import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** The machines that {@code --host}, {@code --hostfile} and {@code -machinesfile} name. */
+/** The machines that a launch line names, each with its slots. */
 public final class HostList {
-    private static final int MAX_FILE_BYTES = 1 << 20;
+    /** Stands for as many slots as a machine has cores. */
+    public static final int CORES = -1;
+
     private static final Pattern HOST = Pattern.compile(
-            "(?<name>\\w[\\w.@-]*|[\\p{XDigit}:]*:[\\p{XDigit}:]*:[\\p{XDigit}:]*)(?::(?<count>[1-9]\\d{0,4}))?"
-                    + "(?:\\s+(?:slots|cpu|count)\\s*=\\s*(?<slots>[1-9]\\d{0,4})|\\s+max[-_]slots\\s*=\\s*\\d+){0,2}");
+            "(?<name>\\w[\\w.@-]*|[\\p{XDigit}:]*:[\\p{XDigit}:]*:[\\p{XDigit}:]*)(?::(?<count>\\d{1,5}|\\*))?"
+                    + "(?:\\s+(?:slots|cpu|count)\\s*=\\s*(?<slots>\\d{1,5})|\\s+max[-_]slots\\s*=\\s*(?<most>\\d{1,5})){0,2}");
 
     private final Map<String, Integer> slots = new LinkedHashMap<>();
     private boolean countsSlots;
 
     private HostList() {}
 
-    public static HostList of(LaunchLine line) throws IOException {
+    /** As in Open MPI 5, {@code --host} takes the place of a host file. The list is empty if the line names no machine. */
+    static HostList of(LaunchLine line) {
         var hosts = new HostList();
         for (String list : line.all(LaunchOption.HOST)) {
             for (String item : list.split(",", -1)) {
-                hosts.add(item.strip(), "--host");
+                hosts.add(item.strip(), "--host", 1);
             }
         }
+        var inFiles = new HostList();
         for (String file : line.all(LaunchOption.HOST_FILE)) {
-            hosts.read(Path.of(file));
+            inFiles.read(Path.of(file), CORES);
         }
-        if (hosts.slots.isEmpty()) {
-            throw new UsageException("the host file " + line.last(LaunchOption.HOST_FILE) + " names no machine.");
+        for (String file : line.all(LaunchOption.MACHINES_FILE)) {
+            inFiles.read(Path.of(file), 1);
         }
-        return hosts;
+        if (inFiles.slots.isEmpty()
+                && hosts.slots.isEmpty()
+                && isForCluster(line.last(LaunchOption.DEVICE))
+                && Files.exists(Path.of("machines"))) {
+            inFiles.read(Path.of("machines"), 1);
+        }
+        HostList chosen = hosts.slots.isEmpty() ? inFiles : hosts;
+        if (chosen.slots.values().removeIf(count -> count == 0) && chosen.slots.isEmpty()) {
+            throw new UsageException("every machine that the line names has 0 slots.");
+        }
+        return chosen;
     }
 
-    private void read(Path file) throws IOException {
-        if (!Files.isReadable(file) || Files.isDirectory(file)) {
-            throw new UsageException("cannot read the host file " + file.toAbsolutePath() + ".");
-        }
-        byte[] bytes;
-        try (InputStream in = Files.newInputStream(file)) {
-            bytes = in.readNBytes(MAX_FILE_BYTES + 1);
-        }
-        if (bytes.length > MAX_FILE_BYTES) {
-            throw new UsageException("the host file " + file + " is over " + (MAX_FILE_BYTES >> 20) + " MiB.");
-        }
-        boolean wide = bytes.length > 1 && (bytes[0] & 0xfe) == 0xfe && (bytes[1] & 0xfe) == 0xfe;
-        String text =
-                new String(bytes, wide ? UTF_16 : UTF_8).replace("\uFEFF", "").replace('\u00A0', ' ');
+    private static boolean isForCluster(@Nullable String device) {
+        return device != null && !device.equals("multicore") && !device.equals("smpdev");
+    }
+
+    private void read(Path file, int slotsOfBareName) {
         int number = 0;
-        for (String row : text.lines().toList()) {
+        for (String row :
+                TextFile.read(file, "host file").replace('\u00A0', ' ').lines().toList()) {
             number++;
             String item = row.replaceFirst("#.*", "").strip();
             if (!item.isEmpty()) {
-                add(item, file + ":" + number);
+                add(item, file + ":" + number, slotsOfBareName);
             }
+        }
+        if (slots.isEmpty()) {
+            throw new UsageException("the host file " + file + " names no machine.");
         }
     }
 
-    private void add(String item, String place) {
+    /** A name that is repeated has one slot for each time that it has no count. */
+    private void add(String item, String place, int slotsOfBareName) {
         Matcher host = HOST.matcher(item);
         if (!host.matches()) {
             throw new UsageException(place + ": '" + item + "' is none of NAME, NAME:SLOTS and NAME slots=SLOTS.");
         }
-        String count = host.group("slots") != null ? host.group("slots") : host.group("count");
+        String count = Stream.of("slots", "count", "most")
+                .map(host::group)
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElse(null);
         countsSlots |= count != null;
-        slots.merge(host.group("name"), count == null ? 1 : Integer.parseInt(count), Integer::sum);
+        slots.merge(
+                host.group("name"),
+                count == null ? slotsOfBareName : count.equals("*") ? CORES : Integer.parseInt(count),
+                (earlier, more) -> Math.min(Math.abs(earlier) + Math.abs(more), Placement.MAX_RANKS));
     }
 
-    /** Each machine with its number of slots. A name with no count has one slot for each time that it is given. */
+    /** Each machine with its number of slots, or {@link #CORES}. */
     public Map<String, Integer> slots() {
         return slots;
     }
@@ -90,7 +106,7 @@ public final class HostList {
     }
 
     /** Asks no name server, which could take long. */
-    public boolean isOnlyThisMachine() throws IOException {
+    boolean isOnlyThisMachine() throws IOException {
         String own = Mpi.processorName().toLowerCase(Locale.ROOT);
         for (String given : slots.keySet()) {
             String name = given.toLowerCase(Locale.ROOT);

@@ -10,13 +10,19 @@ import org.jspecify.annotations.Nullable;
  * {@code mpirun}. The names after a bar are left out of the help, and so is an option with no description.
  */
 public enum LaunchOption {
-    RANKS(Scope.RUN, "-n -np | --n -c", "N", "The number of ranks."),
+    RANKS(
+            Scope.RUN,
+            "-n -np | --n -c",
+            "N",
+            "The number of ranks. A further program may follow, as in -n 1 A : -n 3 B."),
     CLASS_PATH(
             Scope.BOTH,
             "-cp -classpath --class-path",
             "PATH",
             "The program's folders and jars. Default: CLASSPATH, or the working directory."),
     JAR(Scope.BOTH, "-jar", "FILE", "Runs the main class of this jar's manifest."),
+    /** FastMPJ names the main class so. */
+    CLASS(Scope.BOTH, "-class", "NAME", ""),
     API(Scope.BOTH, "--api", MpiApi.CHOICES, "Which package mpi the program gets. Default: auto."),
     MPJ(Scope.BOTH, "--mpj", "", "Runs the program on MPJ Express's own jar. The same as --api mpj-express."),
     PLAIN_ARGS(Scope.BOTH, "--plain-args", "", "Puts no arguments before those of an mpiJava program."),
@@ -48,8 +54,21 @@ public enum LaunchOption {
     REPORT_BINDINGS(
             Scope.RUN, "--report-bindings", "", "Prints which ranks share a JVM and why, and each rank's CPUs."),
     TAG_OUTPUT(Scope.RUN, "--tag-output", "", "Starts each line of output with its rank."),
-    HOST(Scope.RUN, "--host | -H", "NAME[:SLOTS],...", "Machines. mpirun or srun starts a job on other machines."),
-    HOST_FILE(Scope.RUN, "--hostfile -machinesfile | -machinefile", "FILE", "The same, from a file."),
+    OUTPUT_FILE(Scope.RUN, "--output-filename", "NAME", "Copies each rank's output to NAME.1.RANK.out and .err."),
+    STDIN(Scope.RUN, "--stdin", "RANK|none", "The rank that gets the input. Default: 0."),
+    GRACE(Scope.RUN, "--grace", "TIME", "How long the ranks may take to end after SIGTERM. Default: 2s."),
+    HOST(
+            Scope.RUN,
+            "--host | -H -hosts",
+            "NAME[:SLOTS],...",
+            "Machines. mpirun, mpiexec or srun starts a job on other machines."),
+    HOST_FILE(
+            Scope.RUN,
+            "--hostfile | -machinefile",
+            "FILE",
+            "The same, from a file. A machine with no slots gets a rank for each core."),
+    MACHINES_FILE(Scope.RUN, "-machinesfile -f", "FILE", "The same, but the ranks go round machines with no slots."),
+    PER_NODE(Scope.RUN, "-N | --npernode -ppn", "N", "The number of ranks on each machine."),
     HELP(Scope.BOTH, "-h --help", "", ""),
 
     /** Any value but {@code none} means {@code --bind cores} on this machine. */
@@ -58,17 +77,24 @@ public enum LaunchOption {
     EAGER_LIMIT(Scope.BOTH, "-psl", "BYTES", ""),
     /** Given by the stand-in for {@code mpjrun.sh}, which always has the working directory on the class path. */
     MPJRUN(Scope.RUN, "--mpjrun", "", ""),
-    /** These mean nothing on one machine, and are passed on to {@code mpirun}. */
-    MPIRUN_FLAG(
-            Scope.RUN,
-            "--oversubscribe --nooversubscribe --allow-run-as-root --use-hwthread-cpus --display-map -q --quiet",
-            "",
-            ""),
-    MPIRUN_VALUE(Scope.RUN, "--map-by --rank-by --prefix --display -N --npernode --cpus-per-proc", "VALUE", ""),
+    /** This and the next five mean what they do to {@code mpirun}. See {@link Placement}. */
+    MAP_BY(Scope.RUN, "--map-by", "POLICY", ""),
+    RANK_FILE(Scope.RUN, "--rankfile -rf", "FILE", ""),
+    OVERSUBSCRIBE(Scope.RUN, "--oversubscribe", "", ""),
+    NO_OVERSUBSCRIBE(Scope.RUN, "--nooversubscribe", "", ""),
+    HARDWARE_THREADS(Scope.RUN, "--use-hwthread-cpus", "", ""),
+    OTHER_PLACEMENT(Scope.RUN, "--rank-by --cpus-per-proc", "VALUE", ""),
+    /** Another launcher would take a colon for the start of a program, so {@code jbtl rank} gets this word in its place. */
+    COLON(Scope.BOTH, "--colon", "WORD", ""),
+    /** These only concern {@code mpirun} itself, and are passed on to it. */
+    MPIRUN_FLAG(Scope.RUN, "--allow-run-as-root --display-map -q --quiet", "", ""),
+    MPIRUN_VALUE(Scope.RUN, "--prefix --display", "VALUE", ""),
     MPIRUN_PAIR(Scope.RUN, "--prtemca --pmixmca", "NAME VALUE", ""),
+    /** MPJ Express's devices for clusters use the file {@code machines}. */
+    DEVICE(Scope.BOTH, "-dev", "NAME", ""),
     /** These set up MPJ Express's devices and daemons, which jbtl does not have. */
     MPJRUN_FLAG(Scope.BOTH, "-localloader -src", "", ""),
-    MPJRUN_VALUE(Scope.BOTH, "-dev -dport -sport -mpjport -headnodeip -mxboardnum", "VALUE", "");
+    MPJRUN_VALUE(Scope.BOTH, "-dport -sport -mpjport -headnodeip -mxboardnum", "VALUE", "");
 
     enum Scope {
         RUN,
@@ -131,6 +157,18 @@ public enum LaunchOption {
     /** Whether the option concerns the whole job, so that {@code jbtl rank} leaves it to its launcher. */
     public boolean isOfJob() {
         return scope == Scope.RUN;
+    }
+
+    /** Whether, in a job of several programs, the option concerns only the one that it stands before. */
+    boolean isOfProgram() {
+        return switch (this) {
+            case RANKS, CLASS_PATH, JAR, CLASS, API, MPJ, PLAIN_ARGS, JVM, WORKING_DIRECTORY, EXPORT -> true;
+            default -> namesMachines();
+        };
+    }
+
+    boolean namesMachines() {
+        return this == HOST || this == HOST_FILE || this == MACHINES_FILE;
     }
 
     public boolean isListedFor(String command) {

@@ -9,6 +9,7 @@ import java.lang.management.ManagementFactory;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -164,7 +165,7 @@ public final class JvmFlags {
     static String compileCommands(Path folder) throws IOException {
         Path file = folder.resolve(COMPILE_COMMANDS);
         try (InputStream commands = JvmFlags.class.getResourceAsStream(COMPILE_COMMANDS)) {
-            Files.copy(Objects.requireNonNull(commands), file);
+            Files.copy(Objects.requireNonNull(commands), file, StandardCopyOption.REPLACE_EXISTING);
         }
         return "-XX:CompileCommandFile=" + file;
     }

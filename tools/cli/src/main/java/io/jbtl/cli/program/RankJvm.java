@@ -83,10 +83,15 @@ public record RankJvm(List<String> command, Map<String, String> environment, Mpi
 
         Map<String, String> environment = new HashMap<>(program.environment());
         if (api == MpiApi.MPJ_EXPRESS && !hasMpjHome(environment)) {
-            Files.createFile(Files.createDirectory(folder.resolve("conf")).resolve(MPJ_CONF));
+            Files.writeString(Files.createDirectories(folder.resolve("conf")).resolve(MPJ_CONF), "");
             environment.put("MPJ_HOME", folder.toString());
         }
         return new RankJvm(command, environment, api);
+    }
+
+    /** Returns the same for the program that has this number in its job, from 0. */
+    public RankJvm ofProgram(int number) {
+        return number == 0 ? this : new RankJvm(commandWith(List.of("-Djbtl.mpi.appnum=" + number)), environment, api);
     }
 
     /** Returns the command with further options for one rank's JVM. */

@@ -10,6 +10,8 @@ import io.jbtl.cli.api.MpiPackage;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -45,7 +47,11 @@ public record ResolvedProgram(String mainClass, MpiApi api, List<String> classPa
                 failures.add(e);
             }
         }
-        throw failures.getFirst();
+        // The API that the program was written for has the least to say against it.
+        throw Collections.min(
+                failures,
+                Comparator.comparingInt(
+                        failure -> String.valueOf(failure.getMessage()).length()));
     }
 
     boolean mayDropSends() throws IOException {

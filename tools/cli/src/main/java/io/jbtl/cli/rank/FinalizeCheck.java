@@ -1,7 +1,7 @@
 package io.jbtl.cli.rank;
 
+import io.jbtl.bootstrap.ConnectedBootstrap;
 import io.jbtl.bootstrap.directory.JobDirectory;
-import io.jbtl.bootstrap.pmix.PmixBootstrapFactory;
 import io.jbtl.cli.CommandFailure;
 import io.jbtl.mpi.diagnosis.RankState;
 import io.jbtl.spi.provider.Bootstrap;
@@ -37,15 +37,18 @@ final class FinalizeCheck implements Runnable {
         this.job = job;
         this.missing = missing;
         this.report = report;
-        if (isUnderPmix()) {
-            PmixBootstrapFactory.beforeLeaving(this);
+        if (isConnected()) {
+            ConnectedBootstrap.beforeLeaving(this);
         } else {
             Runtime.getRuntime().addShutdownHook(new Thread(this, "jbtl-finalize-check"));
         }
     }
 
-    private boolean isUnderPmix() {
-        return job != null && System.getenv(JobDirectory.DIRECTORY_VARIABLE) == null;
+    private boolean isConnected() {
+        return job != null
+                && System.getenv()
+                        .getOrDefault(JobDirectory.DIRECTORY_VARIABLE, "")
+                        .isEmpty();
     }
 
     /** Called when {@code main} has thrown. The exception is then the cause to report, and not the exit that follows. */
@@ -59,7 +62,7 @@ final class FinalizeCheck implements Runnable {
         // A hook may be in MPI.Finalize already, so even a rank that omits nothing waits for the hooks.
         int status = thrownStatus != 0 ? thrownStatus : RankLogging.exitStatus();
         if (!hooks.awaitOthers(status != 0)) {
-            if (job != null && isUnderPmix()) {
+            if (job != null && isConnected()) {
                 job.abort(status, "the program exited with the status " + status + ".");
             }
             Runtime.getRuntime().halt(status);
@@ -80,15 +83,15 @@ final class FinalizeCheck implements Runnable {
         int status = RankLogging.exitStatus();
         if (missing.isExcused(status)) {
             try {
-                // Under PMIx the ranks have no folder in common. In a complete run, rank 0 comes here too.
-                if (!isUnderPmix() || rank() == 0) {
+                // Under such a launcher the ranks have no folder in common. In a complete run, rank 0 comes here too.
+                if (!isConnected() || rank() == 0) {
                     RankLogging.warnOnce("exit", "rank " + rank() + ": " + cause);
                 }
                 RankState.closeAtExit(rank());
             } catch (RuntimeException e) {
                 fail(cause + " Its messages may be lost: " + e.getMessage());
             }
-        } else if (job != null && isUnderPmix()) {
+        } else if (job != null && isConnected()) {
             job.abort(status == 0 ? CommandFailure.FAILED : status, cause);
         } else if (job != null) {
             // Unlike an abort, this leaves the end of the other ranks to the launcher.

@@ -17,7 +17,12 @@ public record RankProgram(MpiApi api, String mainClass, List<String> arguments) 
             ServiceLoader.load(RankInitializer.class).forEach(RankInitializer::beforeMain);
         }
         List<String> all = new ArrayList<>();
-        if (System.getProperty(RankMain.LAUNCHER_ARGS) != null) {
+        // A line for MPJ Express's native device has three such arguments of its own.
+        boolean hasThem = !express
+                && arguments.size() >= 3
+                && arguments.get(2).equals("native")
+                && arguments.getFirst().matches("\\d+");
+        if (System.getProperty(RankMain.LAUNCHER_ARGS) != null && !hasThem) {
             // MPJ Express's launcher passes the rank, the number of ranks and the device's name.
             all.addAll(List.of(Integer.toString(rank), Integer.toString(size), express ? "mxdev" : "jbtl"));
         }

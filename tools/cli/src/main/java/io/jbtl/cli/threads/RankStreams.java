@@ -1,6 +1,7 @@
 package io.jbtl.cli.threads;
 
 import io.jbtl.cli.launch.JobOutput;
+import io.jbtl.cli.launch.JobStreams;
 import io.jbtl.cli.launch.LineBuffer;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -11,11 +12,8 @@ import java.io.PrintStream;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 
-/** The standard streams of one rank of a shared JVM. Its lines go whole to the process's streams, and only rank 0 has input. */
+/** The standard streams of one rank of a shared JVM. Its lines go whole to the process's streams, and only one rank has input. */
 public final class RankStreams {
-    /** The property that says whether each line starts with its rank. */
-    public static final String TAGS = "jbtl.threads.tags";
-
     /** The property that says whether a person reads the output, and so must see a prompt that has no line end. */
     public static final String PROMPTS = "jbtl.threads.prompts";
 
@@ -34,14 +32,14 @@ public final class RankStreams {
     private final List<PrintStream> originals;
 
     RankStreams(int rank) {
-        boolean tags = Boolean.getBoolean(TAGS);
-        outLines = new LineBuffer(OUT, tags ? LineBuffer.tag(rank, "stdout") : "");
-        errLines = new LineBuffer(ERR, tags ? LineBuffer.tag(rank, "stderr") : "");
+        JobStreams job = JobStreams.ofThisJvm();
+        outLines = job.open(OUT, rank, false);
+        errLines = job.open(ERR, rank, true);
         out = new PrintStream(outLines, true, System.out.charset());
         err = new PrintStream(errLines, true, System.err.charset());
-        in = rank == 0 ? System.in : InputStream.nullInputStream();
+        in = rank == job.inputRank() ? System.in : InputStream.nullInputStream();
         originals = List.of(out, err);
-        if (rank == 0 && Boolean.getBoolean(PROMPTS)) {
+        if (rank == job.inputRank() && Boolean.getBoolean(PROMPTS)) {
             Thread.ofPlatform().daemon().name("jbtl-prompts").start(this::showPrompts);
         }
     }
@@ -58,7 +56,7 @@ public final class RankStreams {
 
         Router(boolean errors) {
             this.errors = errors;
-            ofNoRank = new LineBuffer(errors ? ERR : OUT, "");
+            ofNoRank = JobStreams.PLAIN.open(errors ? ERR : OUT, 0, errors);
         }
 
         @Override

@@ -7,6 +7,7 @@ import io.jbtl.bootstrap.threads.ThreadJob;
 import io.jbtl.cli.CommandFailure;
 import io.jbtl.cli.diagnosis.LocalRanks;
 import io.jbtl.cli.launch.CpuBinding;
+import io.jbtl.cli.launch.JobSpec;
 import io.jbtl.cli.launch.SessionDirectory;
 import io.jbtl.cli.rank.RankMain;
 import io.jbtl.cli.rank.RankProgram;
@@ -40,11 +41,14 @@ public final class SharedJvm implements LocalRanks {
     /** The property that holds the CPUs of each rank, as in {@code 0,1;2,3}. */
     public static final String CPUS = "jbtl.threads.cpus";
 
+    /** The property that holds the value of {@code --grace}. */
+    public static final String GRACE_MILLIS = "jbtl.threads.graceMillis";
+
     /** The others get this long to end by themselves when a rank fails. Often all fail alike, and only rank 0 says why. */
     private static final Duration LAST_WORDS = Duration.ofMillis(300);
 
     /** Their shutdown hooks then get as long as {@code jbtl run} gives those of other processes. */
-    private static final Duration GRACE = Duration.ofSeconds(2);
+    private static final Duration GRACE = Duration.ofMillis(Long.getLong(GRACE_MILLIS, JobSpec.GRACE.toMillis()));
 
     final RankProgram program;
     final ThreadJob job;

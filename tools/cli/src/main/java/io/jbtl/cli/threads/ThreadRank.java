@@ -3,6 +3,7 @@ package io.jbtl.cli.threads;
 import io.jbtl.bootstrap.directory.JobDirectory;
 import io.jbtl.cli.CommandFailure;
 import io.jbtl.cli.launch.LauncherLibc;
+import io.jbtl.cli.launch.RankVariables;
 import io.jbtl.cli.rank.EntryPoint;
 import io.jbtl.cli.rank.MissingCall;
 import io.jbtl.cli.rank.RankLogging;
@@ -231,12 +232,17 @@ public final class ThreadRank implements CallingRank.Rank {
     /** Returns the process's environment, with this rank's place in the job. */
     public Map<String, String> environment() {
         Map<String, String> variables = new HashMap<>(System.getenv());
-        for (String name : List.of(JobDirectory.RANK_VARIABLE, "OMPI_COMM_WORLD_RANK")) {
-            variables.replace(name, Integer.toString(number));
+        variables.replace(JobDirectory.RANK_VARIABLE, Integer.toString(number));
+        variables.replace(JobDirectory.SIZE_VARIABLE, Integer.toString(bootstrap.size()));
+        int before = 0;
+        int local = 0;
+        for (int rank = 0; rank < bootstrap.size(); rank++) {
+            if (bootstrap.node(rank) == bootstrap.node(number)) {
+                local++;
+                before += rank < number ? 1 : 0;
+            }
         }
-        for (String name : List.of(JobDirectory.SIZE_VARIABLE, "OMPI_COMM_WORLD_SIZE")) {
-            variables.replace(name, Integer.toString(bootstrap.size()));
-        }
+        variables.putAll(RankVariables.of(number, bootstrap.size(), before, local));
         return Collections.unmodifiableMap(variables);
     }
 

@@ -23,7 +23,7 @@ class LineForwarderTest {
     private final JobOutput output = new JobOutput(sink, new Object());
 
     private static LineForwarder start(InputStream in, JobOutput to, boolean showsPrompts) {
-        var forwarder = new LineForwarder(in, to, "", showsPrompts, e -> {
+        var forwarder = new LineForwarder(in, JobStreams.PLAIN.open(to, 0, false), showsPrompts, e -> {
             throw new AssertionError(e);
         });
         forwarder.start();

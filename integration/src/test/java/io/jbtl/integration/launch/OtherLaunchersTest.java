@@ -1,10 +1,8 @@
 package io.jbtl.integration.launch;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.jbtl.integration.launch.Command.Result;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -15,56 +13,57 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** {@code jbtl rank} under the real mpirun and srun, each in a network namespace with no route out. */
+/** {@code jbtl rank} under real launchers, through PMIx, PMI and an address. */
 @Tag("slow")
-class PmixLauncherTest {
-    private static final Path JBTL = Command.ROOT.resolve("scripts/jbtl");
+class OtherLaunchersTest {
+    private static final Path JBTL = Cluster.JBTL;
     private static final List<Object> PROBE = List.of(JBTL, "rank", "-cp", Command.TEST_CLASSES, Probe.class.getName());
     private static final String OPEN_MPI = System.getenv("JBTL_TEST_OPENMPI_HOME");
-
-    /** Open MPI's daemons do not talk over loopback, so the namespace gets a second device that leads nowhere. */
-    private static final String NETWORK = """
-            ip link set lo up && ip link add v0 up type veth peer name v1 && ip link set v1 up &&
-            ip address add 192.0.2.1/24 dev v0 && exec "$@"
-            """;
 
     @TempDir
     Path folder;
 
-    private void assumeNamespaces() throws Exception {
-        assumeTrue(new Command(folder, "unshare", "--net", "true").run().status() == 0, "needs root, for namespaces");
-    }
-
     private Command mpirun(int ranks, Object... words) throws Exception {
-        assumeTrue(OPEN_MPI != null, "needs Open MPI in JBTL_TEST_OPENMPI_HOME");
-        assumeNamespaces();
-        return new Command(
-                        folder,
-                        List.of("unshare", "--net", "sh", "-c", NETWORK, "-", Path.of(OPEN_MPI, "bin/mpirun")),
-                        List.of("--allow-run-as-root", "--oversubscribe", "--bind-to", "none", "-n", ranks),
-                        List.of(words))
-                .mayBuild();
+        return new Cluster(folder)
+                .withOpenMpi("mpirun", "--oversubscribe", "--bind-to", "none", "-n", ranks, List.of(words));
     }
 
     private Command srun(Object... words) throws Exception {
-        assumeTrue(Files.exists(Path.of("/usr/sbin/slurmd")), "needs slurm-wlm, munge and libpmix-dev");
-        assumeNamespaces();
-        return new Command(folder, Command.ROOT.resolve("scripts/rigs/with-slurm"), "srun", "-n", 2, List.of(words))
-                .mayBuild();
+        return new Cluster(folder).withSlurm("srun", "-n", 2, List.of(words));
     }
 
     private Command launch(String launcher, Object... words) throws Exception {
-        return launcher.equals("srun") ? srun("--mpi=pmix", List.of(words)) : mpirun(2, words);
+        return switch (launcher) {
+            case "mpirun" -> mpirun(2, words);
+            case "mpiexec" -> new Cluster(folder).withMpich("mpiexec", "-n", 2, List.of(words));
+            case "pmi-port" -> new Cluster(folder).withMpich("mpiexec", "-pmi-port", "-n", 2, List.of(words));
+            case "root" -> srun(words).env("JBTL_ROOT", "localhost:29500").env("JBTL_SECRET", "a secret of this test");
+            default -> srun("--mpi=" + launcher, List.of(words));
+        };
     }
 
-    /** Stands in for ssh: a "machine" is a host name of its own, for which Open MPI starts a daemon of its own. */
-    private Path remoteShell() throws IOException {
-        Path agent = Files.writeString(folder.resolve("agent"), """
-                #!/bin/sh
-                exec unshare --uts sh -c 'echo "$0" >/proc/sys/kernel/hostname && eval "$*"' "$@"
-                """);
-        assertThat(agent.toFile().setExecutable(true)).isTrue();
-        return agent;
+    @Test
+    void mpichsLauncherGivesRanksTheirPlacesOnTwoMachines() throws Exception {
+        // Hydra writes this mapping in a notation of its own, so the ranks find out for themselves.
+        assertThat(new Cluster(folder)
+                        .withMpich(
+                                "mpiexec",
+                                "-hosts",
+                                "a:2,b:1",
+                                "-n",
+                                4,
+                                "sh",
+                                "-c",
+                                "exec \"$@\" </dev/null",
+                                "-",
+                                PROBE,
+                                "reports")
+                        .run()
+                        .succeeded()
+                        .lines())
+                .contains(
+                        "0 is 0 on nodes [0, 0, 2, 0] of several machines",
+                        "3 is 3 on nodes [0, 0, 2, 0] of several machines");
     }
 
     @Test
@@ -81,7 +80,7 @@ class PmixLauncherTest {
     void mpirunGivesRanksTheirPlacesParametersAndItsOwnLibraryOnTwoMachines() throws Exception {
         String out = mpirun(
                         3,
-                        List.of("--prtemca", "plm_ssh_agent", remoteShell(), "--host", "a:2,b:2", "--map-by", "node"),
+                        List.of("--host", "a:2,b:2", "--map-by", "node"),
                         List.of("--mca", "btl_uct_memory_domains", "sysv,tcp"),
                         PROBE,
                         List.of("reports", "a  b", "\"it's\""))
@@ -98,14 +97,14 @@ class PmixLauncherTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"mpirun", "srun"})
+    @ValueSource(strings = {"mpirun", "pmix", "pmi2", "mpiexec", "pmi-port", "root"})
     void anSpiProgramRuns(String launcher) throws Exception {
         Command.assertHello(launch(launcher, JBTL, "rank", Command.ROOT.resolve("examples/Hello.java"))
                 .run());
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"mpirun", "srun"})
+    @ValueSource(strings = {"mpirun", "pmix"})
     void anMpjProgramRuns(String launcher) throws Exception {
         Path program = MpjSum.writeInto(folder);
         MpjSum.assertRan(launch(launcher, JBTL, "rank", "--mpj", program, MpjSum.ARGUMENT)
@@ -115,9 +114,14 @@ class PmixLauncherTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             mpirun | throws      | rank 1 aborted the job: java.lang.IllegalStateException: out of cheese
-            srun   | aborts      | rank 1 aborted the job: no input
+            pmix   | aborts      | rank 1 aborted the job: no input
             mpirun | never-opens | rank 1 is ending without having called Btl.open or MPI.Init
-            srun   | never-opens | rank 1 is ending without having called Btl.open or MPI.Init
+            pmix   | never-opens | rank 1 is ending without having called Btl.open or MPI.Init
+            mpiexec | throws      | rank 1 aborted the job: java.lang.IllegalStateException: out of cheese
+            mpiexec | never-opens | rank 1 is ending without having called Btl.open or MPI.Init
+            pmi2   | aborts      | rank 1 aborted the job: no input
+            root   | aborts      | rank 1 aborted the job: no input
+            root   | never-opens | rank 1 left the job
             mpirun | is-late     | rank 1 published no addresses within
             """)
     void aBadRankEndsTheJobAndIsNamed(String launcher, String mode, String message) throws Exception {
@@ -137,25 +141,32 @@ class PmixLauncherTest {
                     }
                 }
                 """);
-        Result result = launch("srun", JBTL, "rank", "--mpj", program).run();
+        Result result = launch("pmix", JBTL, "rank", "--mpj", program).run();
         assertThat(result.status()).isNotZero();
         assertThat(result.err()).contains("rank 1 aborted the job", "never called MPI.Finalize");
     }
 
     @Test
-    void srunWithoutPmixIsRefused() throws Exception {
+    void plainSrunWithNoAddressIsRefused() throws Exception {
         assertThat(srun(PROBE, "reports").run().failed(2)).contains("--mpi=pmix");
         assertThat(srun(SurroundingsTest.plainJava(JobSize.class)).run().failed(1))
                 .contains("SLURM_STEP_NUM_TASKS=2", "--mpi=pmix");
     }
 
-    @Test
-    void underMpirunARanksChildAndATaskFarmsProcessesAreJobsOfOne() throws Exception {
-        assertThat(mpirun(2, SurroundingsTest.plainJava(JobSize.class), SurroundingsTest.plainJava(JobSize.class))
+    @ParameterizedTest
+    @ValueSource(strings = {"mpirun", "mpiexec", "root"})
+    void aRanksChildIsAJobOfOne(String launcher) throws Exception {
+        List<Object> rank = List.of(JBTL, "rank", "-cp", Command.TEST_CLASSES, JobSize.class.getName());
+        List<Object> parent = launcher.equals("mpirun") ? SurroundingsTest.plainJava(JobSize.class) : rank;
+        assertThat(launch(launcher, parent, launcher.equals("root") ? rank : SurroundingsTest.plainJava(JobSize.class))
                         .run()
                         .succeeded()
                         .lines())
                 .containsExactlyInAnyOrder("one of 2", "one of 2", "one of 1");
+    }
+
+    @Test
+    void aTaskFarmsProcessesAreJobsOfOne() throws Exception {
         assertThat(mpirun(2, "-x", "JBTL_SIZE=1", SurroundingsTest.plainJava(JobSize.class))
                         .run()
                         .succeeded()
