@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +21,8 @@ import org.jspecify.annotations.Nullable;
  * process, so there is one of these, it serves every open, and it leaves the job when the JVM ends.
  */
 public final class ConnectedBootstrap implements ProcessBootstrap {
+    private static final long OUTPUT_NANOS = 300_000_000;
+
     private static @Nullable ConnectedBootstrap job;
     private static volatile Runnable beforeLeaving = () -> {};
 
@@ -117,7 +120,10 @@ public final class ConnectedBootstrap implements ProcessBootstrap {
     public void abortAs(int culprit, int status, String reason) {
         int exitStatus = JobAbort.exitStatus(status);
         try {
-            connection.abort(exitStatus, JobAbort.announce(culprit, reason));
+            String sentence = JobAbort.announce(culprit, reason);
+            // A launcher that has been told of the abort drops the output that is still on its way from other machines.
+            LockSupport.parkNanos(OUTPUT_NANOS);
+            connection.abort(exitStatus, sentence);
         } finally {
             Runtime.getRuntime().halt(exitStatus);
         }

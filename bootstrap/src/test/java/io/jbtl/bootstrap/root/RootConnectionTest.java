@@ -6,6 +6,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -132,7 +133,7 @@ class RootConnectionTest {
 
     @Test
     void theWireShowsNeitherTheSecretNorWhatIsExchanged() throws Exception {
-        var seen = new StringBuffer();
+        var seen = new ByteArrayOutputStream();
         Future<RootConnection> zero = join(0, 2);
         assertFails(join(1, 3), "JBTL_SIZE");
         try (var relay = new ServerSocket(0, 1, LOOPBACK)) {
@@ -142,7 +143,9 @@ class RootConnectionTest {
                 for (List<Socket> way : List.of(List.of(near, far), List.of(far, near))) {
                     var _ = threads.submit(() -> {
                         for (int next; (next = way.getFirst().getInputStream().read()) >= 0; ) {
-                            seen.append(way.getFirst().equals(near) ? String.valueOf((char) next) : "");
+                            if (way.getFirst().equals(near)) {
+                                seen.write(next);
+                            }
                             way.getLast().getOutputStream().write(next);
                         }
                         return null;
@@ -151,7 +154,7 @@ class RootConnectionTest {
                 byte[] entry = "the key of a region".getBytes(ISO_8859_1);
                 var _ = threads.submit(() -> one.get().exchange(0, entry, LONG));
                 assertThat(zero.get().exchange(0, new byte[0], LONG).apply(1)).isEqualTo(entry);
-                assertThat(seen).startsWith("jbtl-root-1").doesNotContain("secret", "region");
+                assertThat(seen.toString(ISO_8859_1)).startsWith("jbtl-root-1").doesNotContain("secret", "region");
             }
         }
     }

@@ -51,6 +51,7 @@ class PlacementTest {
             --hostfile slots                          | mpiexec srun
             --hostfile slots --map-by node            | mpiexec
             --hostfile bare -n 3                      | mpiexec
+            --host b,a                                | mpiexec
             --hostfile bare -N 1                      | srun
             --hostfile slots --host b:1,a:1           | ''
             --host a:4,b:4 --map-by ppr:2:node -n 3   | ''
@@ -100,6 +101,9 @@ class PlacementTest {
                 .env("MORE_NODES", "a b")
                 .run();
         assertThat(two.succeeded().lines()).hasSize(4).contains("3@b [] [3, 4, 1, 2]");
+        assertThat(machines(cluster.withSlurm("salloc", "-w", "a,b", "--ntasks-per-node", 2, run("-n 3"))
+                        .env("MORE_NODES", "a b")))
+                .isEqualTo("a a b");
         Command.Result one =
                 cluster.withSlurm("salloc", "-n", 3, run("--api mpijava")).run();
         assertThat(one.succeeded().lines()).hasSize(3).contains("2@node [] [2, 3, 2, 3]");

@@ -81,7 +81,9 @@ final class JavacCommand implements Callable<Integer> {
         while (!rest.isEmpty()) {
             String word = rest.pop();
             String[] parts = word.startsWith("--") ? word.split("=", 2) : new String[] {word};
-            if (!List.of("--api", "-cp", "-classpath", "--class-path").contains(parts[0])) {
+            if (word.startsWith("-J")) {
+                System.err.println("jbtl: " + word + " has no effect, since the compiler runs in this command's JVM.");
+            } else if (!List.of("--api", "-cp", "-classpath", "--class-path").contains(parts[0])) {
                 options.add(word);
             } else if (parts.length == 1 && rest.isEmpty()) {
                 throw new UsageException(word + " needs a value.");

@@ -34,7 +34,8 @@ final class ClusterJob {
         int divisor = asked == 1
                 ? 1
                 : runsOf(machinesOfRanks(true)).reversed().stream()
-                        .skip(1)
+                        // Slurm gives the last process as many CPUs as the others.
+                        .skip(placements.getFirst().allocation.tasks().isEmpty() ? 1 : 0)
                         .map(run -> BigInteger.valueOf(run.getValue()))
                         .reduce(BigInteger.ZERO, BigInteger::gcd)
                         .intValue();

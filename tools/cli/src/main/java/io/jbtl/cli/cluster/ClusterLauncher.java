@@ -40,7 +40,14 @@ public final class ClusterLauncher {
         if (srun.isPresent() && (mpirun.isEmpty() || (System.getenv("SLURM_JOB_ID") != null && !needsMpirun))) {
             command.add(srun.get().toString());
             String protocols = output(new ProcessBuilder(command.getFirst(), "--mpi=list").redirectErrorStream(true));
-            command.addAll(dialect.srun(protocols.contains("pmi2") && !protocols.contains("pmix") ? "pmi2" : "pmix"));
+            Optional<Path> scontrol =
+                    SearchPath.find("scontrol").filter(_ -> System.getenv("SLURM_JOB_NODELIST") != null);
+            String nodes = scontrol.isEmpty()
+                    ? ""
+                    : output(new ProcessBuilder(scontrol.get().toString(), "show", "hostnames"));
+            command.addAll(dialect.srun(
+                    protocols.contains("pmi2") && !protocols.contains("pmix") ? "pmi2" : "pmix",
+                    nodes.lines().toList()));
         } else if (mpirun.isEmpty() && needsMpirun) {
             throw new UsageException("only Open MPI's mpirun can honour "
                     + String.join(" and ", placements.getFirst().unknown) + ", and it is not on the PATH.");

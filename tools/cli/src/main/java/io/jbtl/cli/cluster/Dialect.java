@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Says a job in the words of each launcher. Open MPI gets the user's own placement options. The others get each process's machine. */
 final class Dialect {
@@ -30,6 +31,10 @@ final class Dialect {
     /** Returns the arguments of Open MPI's {@code mpirun}. */
     List<String> openMpi() {
         boolean countsRanks = job.ranksPerJvm == 1;
+        if (job.placements.stream().anyMatch(placement -> placement.hosts.hasLimits())) {
+            // The list that mpirun gets cannot hold them, so they are checked here.
+            var _ = job.machines();
+        }
         for (LaunchLine.Given given : line.given()) {
             String name =
                     given.name().length() > 2 && !given.name().startsWith("--") ? "-" + given.name() : given.name();
@@ -45,11 +50,11 @@ final class Dialect {
                         HARDWARE_THREADS,
                         OTHER_PLACEMENT -> add(name);
                 case RANK_FILE -> add("--rankfile");
-                case MAP_BY, PER_NODE, OVERSUBSCRIBE, NO_OVERSUBSCRIBE -> {
+                case MAP_BY, OVERSUBSCRIBE, NO_OVERSUBSCRIBE -> {
                     if (!countsRanks) {
                         continue;
                     }
-                    add(given.option() == LaunchOption.PER_NODE ? "-N" : name);
+                    add(name);
                 }
                 default -> {
                     continue;
@@ -60,11 +65,9 @@ final class Dialect {
         if (countsRanks && job.placements.stream().anyMatch(Placement::goesRound) && !line.has(LaunchOption.MAP_BY)) {
             add("--map-by", "node");
         }
+        // Unless it is needed, that option makes Open MPI put all ranks on the first machine.
         if (countsRanks
-                && job.placements.stream()
-                        .noneMatch(placement -> placement.hosts.countsSlots()
-                                || placement.countsCores()
-                                || placement.hosts.slots().isEmpty())
+                && job.placements.stream().anyMatch(Placement::outnumbersNames)
                 && words.stream().noneMatch(word -> word.matches("(?i).*oversubscribe.*"))) {
             add("--oversubscribe");
         }
@@ -108,8 +111,11 @@ final class Dialect {
         if (line.has(LaunchOption.RANKS) || !(placement.countsCores() || placement.needsMpirun())) {
             given.addAll(List.of("-n", Integer.toString(placement.ranks())));
         }
+        if (placement.perNode() > 0 && !line.has(LaunchOption.MAP_BY)) {
+            given.addAll(List.of("-N", Integer.toString(placement.perNode())));
+        }
         if (!placement.hosts.slots().isEmpty()) {
-            // Open MPI would give no machine more than its slots, even with --oversubscribe.
+            // Names with no slots take as many ranks as are asked of each.
             int least = placement.hosts.countsSlots() ? 0 : placement.perNode();
             given.add("--host");
             given.add(placement.hosts.slots().entrySet().stream()
@@ -128,6 +134,7 @@ final class Dialect {
         job.refuseUnknownPlacement(name);
         job.refuse(name, LaunchOption.STDIN, LaunchOption.GRACE);
         add("-n", job.processes());
+        warnOfUnused(name, LaunchOption.REPORT_BINDINGS);
         if (namesMachines()) {
             // Hydra goes round its list, and starts a daemon for each item.
             List<String> machines = machines();
@@ -142,8 +149,8 @@ final class Dialect {
         } else {
             job.refuse(name, LaunchOption.PER_NODE, LaunchOption.MAP_BY);
         }
-        if (line.has(LaunchOption.BIND_TO)) {
-            add("-bind-to", line.all(LaunchOption.BIND_TO).getLast());
+        if (bindTo() != null) {
+            add("-bind-to", String.valueOf(bindTo()));
         }
         if (line.has(LaunchOption.TAG_OUTPUT)) {
             add("-l");
@@ -155,20 +162,25 @@ final class Dialect {
         return withRank();
     }
 
-    /** Returns the arguments of {@code srun}, which passes on the whole environment by itself. */
-    List<String> srun(String protocol) {
+    /** Returns the arguments of {@code srun}, which passes on the whole environment by itself. {@code nodes} names those of the allocation. */
+    List<String> srun(String protocol, List<String> nodes) {
+        warnOfUnused("srun");
         job.refuseUnknownPlacement("srun");
         job.refuse("srun", LaunchOption.GRACE);
         add("--mpi=" + protocol, "-n", job.processes());
         Placement placement = job.placements.getFirst();
         if (namesMachines()) {
             add("--nodelist=" + String.join(",", machines()), "--distribution=arbitrary");
-        } else if (placement.perNode() > 0) {
+        } else if (!placement.fillsSlots()
+                && nodes.size() == placement.allocation.tasks().size()) {
             add(
-                    "--nodes=" + Math.ceilDiv(job.ranks, placement.perNode()),
-                    "--ntasks-per-node=" + Math.ceilDiv(placement.perNode(), job.ranksPerJvm));
-        } else if (placement.goesRound()) {
-            add("--distribution=cyclic");
+                    "--nodelist="
+                            + job.machines().stream()
+                                    .map(number -> nodes.get(Integer.parseInt(number)))
+                                    .collect(Collectors.joining(",")),
+                    "--distribution=arbitrary");
+        } else if (placement.perNode() > 0 || placement.goesRound()) {
+            throw line.usage("scontrol does not list the allocation's nodes, so name them with --host.");
         }
         if (line.has(LaunchOption.OVERSUBSCRIBE)) {
             add("--overcommit");
@@ -186,21 +198,37 @@ final class Dialect {
         if (line.has(LaunchOption.STDIN)) {
             add("--input=" + line.last(LaunchOption.STDIN));
         }
-        String binding = !LaunchCommand.binds(line)
-                ? ",none"
-                : switch (String.valueOf(line.last(LaunchOption.BIND_TO))) {
-                    case "null" -> "";
-                    case "core" -> ",cores";
-                    case "hwthread" -> ",threads";
-                    case "socket", "package" -> ",sockets";
-                    case "numa" -> ",ldoms";
-                    default ->
-                        throw line.usage("srun cannot honour --bind-to " + line.last(LaunchOption.BIND_TO) + ".");
-                };
+        String binding = switch (bindTo()) {
+            case null -> "";
+            case "none" -> ",none";
+            case "core" -> ",cores";
+            case "hwthread" -> ",threads";
+            case "socket", "package" -> ",sockets";
+            case "numa" -> ",ldoms";
+            default -> throw line.usage("srun cannot honour --bind-to " + bindTo() + ".");
+        };
         if (line.has(LaunchOption.REPORT_BINDINGS) || !binding.isEmpty()) {
             add("--cpu-bind=" + (line.has(LaunchOption.REPORT_BINDINGS) ? "verbose" : "quiet") + binding);
         }
         return withRank();
+    }
+
+    /** Returns the value of {@code --bind-to} that the line amounts to, or null if it leaves that to the launcher. */
+    private @Nullable String bindTo() {
+        return !line.has(LaunchOption.BIND)
+                ? line.last(LaunchOption.BIND_TO)
+                : LaunchCommand.binds(line) ? "core" : "none";
+    }
+
+    /** Names the options that only Open MPI has, and those given here. */
+    private void warnOfUnused(String launcher, LaunchOption... more) {
+        for (LaunchLine.Given given : line.given()) {
+            if (given.option() == LaunchOption.MPIRUN_VALUE
+                    || given.option() == LaunchOption.MPIRUN_PAIR
+                    || List.of(more).contains(given.option())) {
+                System.err.println("jbtl: " + given.name() + " has no effect through " + launcher + ".");
+            }
+        }
     }
 
     private boolean namesMachines() {

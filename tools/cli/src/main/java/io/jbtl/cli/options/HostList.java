@@ -7,7 +7,9 @@ import java.net.InetAddress;
 import java.net.NetworkInterface;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
@@ -26,6 +28,7 @@ public final class HostList {
                     + "(?:\\s+(?:slots|cpu|count)\\s*=\\s*(?<slots>\\d{1,5})|\\s+max[-_]slots\\s*=\\s*(?<most>\\d{1,5})){0,2}");
 
     private final Map<String, Integer> slots = new LinkedHashMap<>();
+    private final Map<String, Integer> limits = new HashMap<>();
     private boolean countsSlots;
 
     private HostList() {}
@@ -89,6 +92,9 @@ public final class HostList {
                 .findFirst()
                 .orElse(null);
         countsSlots |= count != null;
+        if (host.group("most") != null) {
+            limits.put(host.group("name"), Integer.valueOf(host.group("most")));
+        }
         slots.merge(
                 host.group("name"),
                 count == null ? slotsOfBareName : count.equals("*") ? CORES : Integer.parseInt(count),
@@ -98,6 +104,22 @@ public final class HostList {
     /** Each machine with its number of slots, or {@link #CORES}. */
     public Map<String, Integer> slots() {
         return slots;
+    }
+
+    /** Whether any machine has {@code max_slots}. */
+    public boolean hasLimits() {
+        return !limits.isEmpty();
+    }
+
+    /** Throws if these ranks' machines break a {@code max_slots}. */
+    void checkLimits(List<String> machines) {
+        Map<String, Integer> used = new HashMap<>();
+        for (String name : machines) {
+            if (used.merge(name, 1, Integer::sum) > limits.getOrDefault(name, Integer.MAX_VALUE)) {
+                throw new UsageException("the line puts more ranks on " + name + " than its max_slots, "
+                        + limits.get(name) + ". Give the machines other slots, or fewer ranks.");
+            }
+        }
     }
 
     /** Whether the user gave a count for any machine. */

@@ -77,14 +77,14 @@ public final class LaunchLine {
     /** Returns whether the options at the start of these words have a number of ranks among them. */
     private boolean countsRanks(List<String> words) {
         var trial = new LaunchLine("run", words);
-        try {
-            while (trial.main == null
-                    && !trial.has(LaunchOption.RANKS)
-                    && String.valueOf(trial.rest.peek()).startsWith("-")) {
+        while (trial.main == null
+                && !trial.has(LaunchOption.RANKS)
+                && String.valueOf(trial.rest.peek()).startsWith("-")) {
+            try {
                 trial.take(trial.rest.pop());
+            } catch (UsageException unknown) {
+                // If a count follows, it is a mistake, which the real parse reports.
             }
-        } catch (UsageException ofTheProgram) {
-            return false;
         }
         return String.valueOf(trial.last(LaunchOption.RANKS)).matches("\\d+");
     }

@@ -162,7 +162,7 @@ public enum LaunchOption {
     /** Whether, in a job of several programs, the option concerns only the one that it stands before. */
     boolean isOfProgram() {
         return switch (this) {
-            case RANKS, CLASS_PATH, JAR, CLASS, API, MPJ, PLAIN_ARGS, JVM, WORKING_DIRECTORY, EXPORT -> true;
+            case RANKS, CLASS_PATH, JAR, CLASS, API, MPJ, PLAIN_ARGS, JVM, WORKING_DIRECTORY, EXPORT, PER_NODE -> true;
             default -> namesMachines();
         };
     }

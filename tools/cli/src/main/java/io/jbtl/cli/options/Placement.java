@@ -65,7 +65,7 @@ public final class Placement {
         for (LaunchLine program : line.programs()) {
             boolean namesMachines = false;
             for (LaunchLine.Given given : program.given()) {
-                namesMachines |= given.option().namesMachines();
+                namesMachines |= given.option().namesMachines() || given.option() == LaunchOption.PER_NODE;
             }
             if (namesMachines && !program.equals(line)) {
                 ofEach.add(new Placement(List.of(program), allocation, cores));
@@ -76,8 +76,9 @@ public final class Placement {
         }
         ofEach.addFirst(new Placement(List.of(line), allocation, cores));
         if (ofEach.size() < line.programs().size()
-                || ofEach.getFirst().hosts.slots().isEmpty()) {
-            throw line.usage("name the machines before the first program only, or before every program.");
+                || ofEach.stream().anyMatch(each -> each.hosts.slots().isEmpty())) {
+            throw line.usage(
+                    "name the machines, and -N, before the first program only, or name machines before every program.");
         }
         return ofEach;
     }
@@ -114,14 +115,23 @@ public final class Placement {
         return perNode;
     }
 
-    /** Returns whether the ranks go round the machines. As under MPJ Express, they do if they outnumber machines that were only named. */
+    /** Returns whether the ranks go round the machines. As under MPJ Express, they do if they {@link #outnumbersNames}. */
     public boolean goesRound() {
-        return byNode
-                || (perNode == 0
-                        && !hosts.countsSlots()
-                        && !countsCores()
-                        && !hosts.slots().isEmpty()
-                        && ranks() > slotCount());
+        return byNode || outnumbersNames();
+    }
+
+    /** Returns whether there are more ranks than machines that were only named, with nothing to say how many each takes. */
+    public boolean outnumbersNames() {
+        return perNode == 0
+                && !hosts.countsSlots()
+                && !countsCores()
+                && !hosts.slots().isEmpty()
+                && ranks() > slotCount();
+    }
+
+    /** Returns whether each slot gets one rank, in their order. */
+    public boolean fillsSlots() {
+        return perNode == 0 && !byNode && ranks() == slotCount();
     }
 
     /** Returns whether the slots of some machine are its cores. */
@@ -206,6 +216,7 @@ public final class Placement {
                 throw tooFewSlots(ranks);
             }
         }
+        hosts.checkLimits(machines);
         return machines;
     }
 }

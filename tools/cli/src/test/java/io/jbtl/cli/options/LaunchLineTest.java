@@ -54,7 +54,8 @@ class LaunchLineTest {
     }
 
     private String machines(String options) throws IOException {
-        Path file = Files.writeString(folder.resolve("hosts"), "a slots=0\r\n b\t# four cores\r\n\r\nc:1", UTF_16);
+        Path file = Files.writeString(
+                folder.resolve("hosts"), "a slots=0\r\n b\t# four cores\r\n\r\nc:1 max_slots=1", UTF_16);
         LaunchLine line = parse(options.replace("FILE", file.toString()) + " Main");
         return String.join(
                 "",
@@ -77,6 +78,8 @@ class LaunchLineTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
+            --hostfile FILE -n 9 --oversubscribe | max_slots
+            -n 1 A : --oversubscrib -n 1    | --oversubscribe
             --host a:0                      | 0 slots
             --host a:2,b:1 -N 2             | too few slots
             --host a:2,b:2 -N 1 -n 3        | do not fit
