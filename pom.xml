@@ -37,6 +37,7 @@
     <module>tools/bench</module>
     <module>tools/cli</module>
     <module>testing/containers</module>
+    <module>testing/junit</module>
     <module>integration</module>
     <module>examples</module>
   </modules>
@@ -152,6 +153,11 @@
       <dependency>
         <groupId>io.jbtl</groupId>
         <artifactId>jbtl-containers</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.jbtl</groupId>
+        <artifactId>jbtl-junit</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -55,6 +55,11 @@
       </dependency>
       <dependency>
         <groupId>io.jbtl</groupId>
+        <artifactId>jbtl-junit</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.jbtl</groupId>
         <artifactId>jbtl-containers</artifactId>
         <version>${project.version}</version>
       </dependency>

@@ -35,7 +35,6 @@
     <dependency>
       <groupId>io.jbtl</groupId>
       <artifactId>jbtl-bootstrap</artifactId>
-      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>io.jbtl</groupId>

@@ -11,11 +11,13 @@ module io.jbtl.bootstrap {
             io.jbtl.cli;
     exports io.jbtl.bootstrap.directory to
             io.jbtl.cli,
-            io.jbtl.containers;
+            io.jbtl.containers,
+            io.jbtl.junit;
     exports io.jbtl.bootstrap.launch to
             io.jbtl.cli;
     exports io.jbtl.bootstrap.threads to
-            io.jbtl.cli;
+            io.jbtl.cli,
+            io.jbtl.mpi;
 
     provides io.jbtl.spi.provider.BootstrapFactory with
             io.jbtl.bootstrap.directory.DirectoryBootstrapFactory,

@@ -16,7 +16,8 @@ module io.jbtl.spi {
             io.jbtl.mpi;
     exports io.jbtl.spi.modex to
             io.jbtl.bootstrap,
-            io.jbtl.cli;
+            io.jbtl.cli,
+            io.jbtl.mpi;
     exports io.jbtl.spi.frame to
             io.jbtl.bootstrap,
             io.jbtl.btl.nio,

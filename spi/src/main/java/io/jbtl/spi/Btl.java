@@ -225,8 +225,8 @@ public final class Btl implements AutoCloseable {
                             "io.jbtl.btl.uct.UctBtlComponent",
                             "io.jbtl.btl.nio.NioComponent",
                             "io.jbtl.btl.jvm.JvmComponent");
-            if (bootstrap != null || CallingRank.CHOSEN.isBound()) {
-                return new Btl(chosen, bootstrap != null ? bootstrap : CallingRank.CHOSEN.get(), false, found);
+            if (bootstrap != null) {
+                return new Btl(chosen, bootstrap, false, found);
             }
             if (thread != null) {
                 Btl opened = new Btl(chosen, thread.bootstrap(), false, found);

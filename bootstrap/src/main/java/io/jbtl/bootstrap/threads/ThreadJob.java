@@ -1,7 +1,5 @@
 package io.jbtl.bootstrap.threads;
 
-import io.jbtl.bootstrap.JobAbort;
-import io.jbtl.bootstrap.ProcessBootstrap;
 import io.jbtl.spi.BtlException;
 import io.jbtl.spi.frame.FrameFormat;
 import io.jbtl.spi.frame.FrameReader;
@@ -12,7 +10,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
-import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +19,11 @@ import org.jspecify.annotations.Nullable;
 public final class ThreadJob {
     private static final FrameFormat FORMAT =
             new FrameFormat("jt", 1, "the addresses of a JVM's ranks", "Give every process the same --ranks-per-jvm.");
+
+    /** Ends the job in the name of one of these ranks, and does not return. */
+    public interface Aborter {
+        void abort(int rank, int status, String reason);
+    }
 
     /** One exchange. */
     private static final class Round {
@@ -45,22 +47,22 @@ public final class ThreadJob {
     public final int process;
 
     private final @Nullable Bootstrap launched;
-    private final IntConsumer beforeAbort;
+    private final Aborter aborter;
     private final String id;
     private final int first;
     private final boolean[] ended;
 
     private Round round;
 
-    /** {@code launched} is the process's own bootstrap, or null if no launcher started it. {@code beforeAbort} gets the rank that aborts, and two seconds. */
-    public ThreadJob(@Nullable Bootstrap launched, RankLayout layout, IntConsumer beforeAbort) {
+    /** {@code launched} is the process's own bootstrap, or null if no launcher started it. */
+    public ThreadJob(@Nullable Bootstrap launched, RankLayout layout, Aborter aborter) {
         if (layout.processes() != (launched == null ? 1 : launched.size())) {
             throw new BtlException(layout.ranks() + " ranks with " + layout.perProcess() + " in each JVM need "
                     + layout.processes() + " processes, and the launcher has started another number");
         }
         this.launched = launched;
         this.layout = layout;
-        this.beforeAbort = beforeAbort;
+        this.aborter = aborter;
         process = launched == null ? 0 : launched.rank();
         id = layout.processes() == 1 || launched == null ? "jvm-" + System.nanoTime() : launched.jobId();
         first = layout.firstOf(process);
@@ -207,15 +209,7 @@ public final class ThreadJob {
 
         @Override
         public void abort(int status, String reason) {
-            JobAbort.withinPatience(() -> beforeAbort.accept(rank));
-            if (launched instanceof ProcessBootstrap ours) {
-                ours.abortAs(rank, status, reason);
-            }
-            String sentence = JobAbort.announce(rank, reason);
-            if (launched != null) {
-                launched.abort(status, sentence);
-            }
-            Runtime.getRuntime().halt(JobAbort.exitStatus(status));
+            aborter.abort(rank, status, reason);
         }
 
         @Override

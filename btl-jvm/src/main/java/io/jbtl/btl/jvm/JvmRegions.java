@@ -77,7 +77,10 @@ final class JvmRegions {
         @Override
         @SuppressWarnings("restricted") // Only the lifetime changes, to that of the holder's access.
         public Optional<MemorySegment> map(Arena arena) {
-            return Optional.of(segment.reinterpret(arena, null));
+            // Without the permission the JVM would warn. The segment then lasts until its owner frees it, which is safe
+            // too.
+            return Optional.of(
+                    getClass().getModule().isNativeAccessEnabled() ? segment.reinterpret(arena, null) : segment);
         }
 
         @Override

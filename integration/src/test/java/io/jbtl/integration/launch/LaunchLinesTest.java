@@ -250,4 +250,24 @@ class LaunchLinesTest {
                         .distinct())
                 .hasSize(2);
     }
+
+    @Test
+    void aPoolOutlivesAWorkerWhereTheJobKeepsGoing() throws Exception {
+        Files.writeString(folder.resolve("Pool.java"), """
+                import io.jbtl.mpi.*;
+                void main() throws Exception {
+                    try (Mpi mpi = Mpi.open(Threading.MULTIPLE); MpiExecutor pool = MpiExecutor.open(mpi.world(), 1)) {
+                        if (pool != null) {
+                            IO.println(pool.submit(() -> {
+                                if (System.getenv("JBTL_RANK").equals("1")) Runtime.getRuntime().halt(9);
+                                return "ran on " + System.getenv("JBTL_RANK");
+                            }).get());
+                        }
+                    }
+                }
+                """);
+        Command.Result result = jbtl("run -n 3 --keep-going Pool.java").run();
+        assertThat(result.failed(9)).contains("rank 1");
+        assertThat(result.out()).isEqualTo("ran on 2\n");
+    }
 }

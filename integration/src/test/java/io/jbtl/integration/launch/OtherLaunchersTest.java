@@ -206,4 +206,20 @@ class OtherLaunchersTest {
         assertThat(mpirun(1, JBTL, "rank", "Absent").run().failed(2))
                 .contains("rank 0 aborted the job: cannot find the main class Absent");
     }
+
+    @ParameterizedTest
+    @CsvSource({"SampleSort, 3, from Reading", "ParameterSweep, 10, 3.9 is chaotic"})
+    void anExampleOnObjectsPrintsTheSameHoweverItIsStarted(String name, int lines, String part) throws Exception {
+        Path source = Command.ROOT.resolve("examples/" + name + ".java");
+        String launched = new Command(folder, JBTL, "run", "-n", 3, source)
+                .mayBuild()
+                .run()
+                .succeeded();
+        assertThat(launched).hasLineCount(lines).contains(part);
+        assertThat(mpirun(3, JBTL, "rank", source).run().succeeded()).isEqualTo(launched);
+        String classPath =
+                new Command(folder, JBTL, "classpath").run().succeeded().strip();
+        assertThat(new Command(folder, Command.JAVA, "-cp", classPath, source, 3).run())
+                .isEqualTo(new Result(0, launched, ""));
+    }
 }

@@ -258,7 +258,21 @@ class PackagesTest {
         Files.writeString(
                 sources.resolve("Hello.java"),
                 "package app;\n" + Files.readString(clone.resolve("examples/Hello.java")));
-        Files.writeString(sources.resolveSibling("module-info.java"), "module app { requires io.jbtl.spi; }");
+        Files.writeString(sources.resolveSibling("module-info.java"), "module app { requires io.jbtl.mpi; }");
+        Files.writeString(
+                Files.createDirectories(project.resolve("src/test/java/app")).resolve("SumTest.java"), """
+                package app;
+                import io.jbtl.junit.MpiTest;
+                import io.jbtl.mpi.Team;
+                class SumTest {
+                    @MpiTest(ranks = 4)
+                    void threads(Team world) { org.junit.jupiter.api.Assertions.assertEquals(6, world.objects().allreduce(world.rank(), Integer::sum)); }
+                    @MpiTest(ranks = 4, in = MpiTest.Place.PROCESSES)
+                    void processes(Team world) { threads(world); }
+                    @MpiTest(ranks = 4, in = MpiTest.Place.CONTAINERS)
+                    void containers(Team world) { threads(world); }
+                }
+                """);
         try (InputStream pom = getClass().getResourceAsStream("user-pom.xml")) {
             Files.copy(pom, project.resolve("pom.xml"));
         }
@@ -273,11 +287,22 @@ class PackagesTest {
                         project,
                         List.of("mvn", "-B", "-q", "-s", settings, "-Dmaven.repo.local=" + folder.resolve("m2")),
                         List.of("-Djbtl.repository=" + repository.toUri(), "-Djbtl.version=" + version),
-                        List.of("compiler:compile", "dependency:copy-dependencies"))
+                        List.of(
+                                "compiler:compile",
+                                "compiler:testCompile",
+                                "surefire:test",
+                                "dependency:copy-dependencies",
+                                "-DincludeScope=runtime",
+                                "-Dsurefire.useModulePath=false"))
                 .env("MAVEN_OPTS", "-XX:TieredStopAtLevel=1")
                 .mayBuild()
                 .run()
                 .succeeded();
+
+        assertThat(project.resolve("target/surefire-reports/app.SumTest.txt"))
+                .content()
+                .contains("Tests run: 3, Failures: 0, Errors: 0, Skipped: "
+                        + (System.getenv("DOCKER_HOST") == null ? "" : "0"));
 
         // One job, of a rank of each kind. A native call that the flag does not cover would throw.
         Path job = Files.createDirectory(folder.resolve("job"));

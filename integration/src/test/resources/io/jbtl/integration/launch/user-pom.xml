@@ -35,6 +35,11 @@
       <groupId>io.jbtl</groupId>
       <artifactId>jbtl-mpi-core</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.jbtl</groupId>
+      <artifactId>jbtl-junit</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -42,6 +47,10 @@
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
         <version>3.16.0</version>
+      </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <version>3.5.6</version>
       </plugin>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>

@@ -1,7 +1,9 @@
 package io.jbtl.mpi;
 
 import io.jbtl.mpi.datatype.ElementType;
+import io.jbtl.mpi.datatype.LayoutTypes;
 import io.jbtl.mpi.datatype.TypeMap;
+import java.lang.foreign.MemoryLayout;
 
 /**
  * Says where the primitive elements of one item lie in memory, and in what order they travel: MPI's datatype. Give one
@@ -55,6 +57,14 @@ public sealed interface Datatype permits TypeMap {
      */
     static Datatype struct(long[] blockLengths, long[] byteDisplacements, Datatype[] types) {
         return TypeMap.struct(blockLengths, byteDisplacements, types);
+    }
+
+    /**
+     * Returns the type of an item that lies in memory as {@code layout} says. Its extent is the layout's size, and padding does not travel. A union, and a
+     * number that is not in the machine's byte order, travel as bytes.
+     */
+    static Datatype of(MemoryLayout layout) {
+        return LayoutTypes.of(layout);
     }
 
     /** Returns a type of {@code count} items of this one, each an extent after the one before. */

@@ -3,8 +3,10 @@ package io.jbtl.mpi;
 import io.jbtl.mpi.comm.CommunicatorRegistry;
 import io.jbtl.mpi.comm.PortDirectory;
 import io.jbtl.mpi.diagnosis.Diagnosis;
+import io.jbtl.mpi.job.ThreadRanks;
 import io.jbtl.mpi.pml.ProgressEngine;
 import io.jbtl.mpi.pml.RequestSets;
+import io.jbtl.params.Params;
 import io.jbtl.spi.Btl;
 import io.jbtl.spi.BtlException;
 import java.io.IOException;
@@ -12,9 +14,11 @@ import java.lang.foreign.MemorySegment;
 import java.net.InetAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -56,6 +60,24 @@ public final class Mpi implements AutoCloseable {
         this.teams = new CommunicatorRegistry(engine, btl);
         this.directory = new PortDirectory(engine, teams);
         this.closeLayer = closeLayer;
+    }
+
+    /**
+     * Runs a job on new threads of this JVM, with {@link Threading#MULTIPLE} and no launcher, and returns each rank's result in their order. The ranks share the
+     * program's static fields. Any thread may call it, also a rank's, and each call is a job of its own.
+     *
+     * @param ranks from 1 to 1,024
+     * @throws RankFailedException as soon as one rank throws. The others are interrupted, and their calls fail
+     * @throws BtlException if the calling thread is interrupted, which ends the job likewise
+     */
+    public static <T extends @Nullable Object> List<T> run(int ranks, Function<Team, T> body) {
+        ClassLoader loader = body.getClass().getClassLoader();
+        return new ThreadRanks<T>(ranks, Params.load()).run(_ -> loader, ThreadRanks.NO_TIMEOUT, () -> {
+            Mpi mpi = open(Threading.MULTIPLE);
+            T result = body.apply(mpi.world());
+            mpi.closeTogether();
+            return result;
+        });
     }
 
     /** Opens a layer as {@link Btl#open()} does, and the core on it. Closing the core closes that layer. */
@@ -188,7 +210,7 @@ public final class Mpi implements AutoCloseable {
     }
 
     /**
-     * Waits until one of the requests is done, skipping nulls. Its own {@link Request#await} then gives its outcome.
+     * Waits until one of the requests is done, skipping nulls. Its own {@link Request#await} then gives its outcome. An interrupt withdraws none, and throws {@link OperationInterruptedException}.
      *
      * @return the lowest index of one that is done, or -1 if there are only nulls
      */

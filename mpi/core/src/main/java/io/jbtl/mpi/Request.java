@@ -3,6 +3,8 @@ package io.jbtl.mpi;
 import io.jbtl.mpi.pml.AbstractRequest;
 import io.jbtl.spi.BtlException;
 import io.jbtl.spi.PeerException;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
 
 /**
  * An operation that has started. Its spans are the library's until it is done. A request needs no release, and one
@@ -12,13 +14,27 @@ import io.jbtl.spi.PeerException;
  */
 public sealed interface Request permits AbstractRequest, PersistentRequest, TeamRequest {
     /**
-     * Waits until the operation is done or cancelled.
+     * Waits until the operation is done or cancelled. Unless the core is {@link Mpi#openLenient lenient}, an interrupt does a {@link #cancel}. If that is
+     * too late, the wait goes on.
      *
+     * @throws OperationInterruptedException if an interrupt has withdrawn the operation
      * @throws TruncationException if the message did not fit
      * @throws PeerException if a rank that it needs has failed or closed
      * @throws BtlException if it failed for another reason
      */
     void await();
+
+    /** Does an {@link #await()} for at most this long, and returns whether the operation is done. If it is not, it goes on. */
+    boolean await(Duration timeout);
+
+    /**
+     * Returns a future that completes as the operation ends, with its {@link #status} or its error, though no thread waits. Stages that depend on it run on a
+     * virtual thread, and may call this library. Cancelling it, or {@code orTimeout}, does a {@link #cancel}. It ends only if that succeeds, so a future that
+     * is done always means that the span is free.
+     *
+     * @throws IllegalStateException without {@link Threading#MULTIPLE}
+     */
+    CompletableFuture<Status> future();
 
     /** Makes progress once, and returns whether the operation is done. It throws what {@link #await} would. */
     boolean test();

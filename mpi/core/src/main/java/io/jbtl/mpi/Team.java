@@ -60,6 +60,9 @@ public sealed interface Team extends PointToPoint, AutoCloseable permits Communi
     /** Returns the priority level that all the team's traffic carries, or {@link Endpoint#NO_LEVEL}. */
     int level();
 
+    /** Returns this team's calls for objects, in place of spans. */
+    TeamObjects objects();
+
     /** Waits until every member has called it. */
     void barrier();
 

@@ -2,13 +2,10 @@ package io.jbtl.mpijava;
 
 import io.jbtl.mpi.Datatype;
 import io.jbtl.mpi.Span;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
+import io.jbtl.mpi.object.Parcels;
+import io.jbtl.mpi.object.ProgramObjectInput;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
-import java.io.ObjectStreamClass;
 import java.lang.reflect.Array;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -47,15 +44,18 @@ public record ObjectItems(Object[] array, int[] indices) {
                 (Object[]) Array.newInstance(array.getClass().getComponentType(), array.length), indices);
     }
 
-    public byte[] serialize() {
+    public Span serialize() {
         if (indices.length == 0) {
-            return new byte[0];
+            return Span.empty();
         }
-        var bytes = new ByteArrayOutputStream(256);
-        bytes.writeBytes(ByteBuffer.allocate(Long.BYTES)
-                .order(ByteOrder.nativeOrder())
-                .putLong(MAGIC << 32 | indices.length)
-                .array());
+        var bytes = new Parcels.Output();
+        bytes.write(
+                ByteBuffer.allocate(Long.BYTES)
+                        .order(ByteOrder.nativeOrder())
+                        .putLong(MAGIC << 32 | indices.length)
+                        .array(),
+                0,
+                Long.BYTES);
         int index = indices[0];
         try (var out = new ObjectOutputStream(bytes)) {
             for (int next : indices) {
@@ -65,18 +65,25 @@ public record ObjectItems(Object[] array, int[] indices) {
         } catch (IOException | StackOverflowError e) {
             throw new IllegalArgumentException("the object at index " + index + " cannot be serialised: " + e, e);
         }
-        return bytes.toByteArray();
+        return bytes.finish();
+    }
+
+    /** Does {@link #serialize} into an array. */
+    public byte[] toBytes() {
+        Span parcel = serialize();
+        byte[] bytes = new byte[Math.toIntExact(parcel.bytes())];
+        parcel.copyTo(Span.of(bytes));
+        return bytes;
     }
 
     /** Stores the objects of a message, and returns their number. */
-    public int deserialize(byte[] message) {
-        long head = message.length < Long.BYTES
-                ? 0
-                : ByteBuffer.wrap(message).order(ByteOrder.nativeOrder()).getLong();
-        int count = countIn(head, message.length);
+    public int deserialize(Span message) {
+        long[] head = {0};
+        message.slice(0, message.bytes() < Long.BYTES ? 0 : Long.BYTES).copyTo(Span.of(head));
+        int count = countIn(head[0], message.bytes());
         if (count < 0) {
             throw new IllegalArgumentException(
-                    "the datatype is MPI.OBJECT, but the message holds " + message.length + " bytes of another type");
+                    "the datatype is MPI.OBJECT, but the message holds " + message.bytes() + " bytes of another type");
         } else if (count > indices.length) {
             throw new IllegalArgumentException("the message was truncated: it has " + count
                     + " objects, and count leaves room for " + indices.length);
@@ -84,7 +91,7 @@ public record ObjectItems(Object[] array, int[] indices) {
             return 0;
         }
         try (var in = new ProgramObjectInput(
-                new ByteArrayInputStream(message, Long.BYTES, message.length), array.getClass())) {
+                new Parcels.Input(message.slice(Long.BYTES, message.bytes() - Long.BYTES)), array.getClass())) {
             for (int i = 0; i < count; i++) {
                 array[indices[i]] = in.readObject();
             }
@@ -99,35 +106,9 @@ public record ObjectItems(Object[] array, int[] indices) {
         return count;
     }
 
-    /** Finds classes where the program would, which may be in a loader that does not see jbtl's. The JVM's filter applies. */
-    private static final class ProgramObjectInput extends ObjectInputStream {
-        private final @Nullable ClassLoader[] loaders;
-
-        ProgramObjectInput(InputStream in, Class<?> arrayClass) throws IOException {
-            super(in);
-            loaders = new @Nullable ClassLoader[] {
-                arrayClass.getClassLoader(), Thread.currentThread().getContextClassLoader()
-            };
-        }
-
-        @Override
-        protected Class<?> resolveClass(ObjectStreamClass description) throws IOException, ClassNotFoundException {
-            for (ClassLoader loader : loaders) {
-                try {
-                    if (loader != null) {
-                        return Class.forName(description.getName(), false, loader);
-                    }
-                } catch (ClassNotFoundException notThere) {
-                    // The next may have it.
-                }
-            }
-            return super.resolveClass(description);
-        }
-    }
-
     /** Returns the objects as one message. */
     public Span message() {
-        byte[] bytes = serialize();
+        byte[] bytes = toBytes();
         return Span.of(bytes, 0, bytes.length, ELEMENT);
     }
 }

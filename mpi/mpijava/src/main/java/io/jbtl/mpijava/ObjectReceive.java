@@ -1,12 +1,13 @@
 package io.jbtl.mpijava;
 
 import io.jbtl.mpi.Span;
+import io.jbtl.mpi.object.Parcels;
 import java.util.function.LongFunction;
 
 /** A receive of objects. It takes the bytes whenever they come, and {@link #finish} makes objects of them. */
 public final class ObjectReceive implements LongFunction<Span> {
     private final ObjectItems items;
-    private byte[] message = {};
+    private Span message = Span.empty();
 
     public ObjectReceive(ObjectItems items) {
         this.items = items;
@@ -14,8 +15,8 @@ public final class ObjectReceive implements LongFunction<Span> {
 
     @Override
     public Span apply(long bytes) {
-        message = new byte[Math.toIntExact(bytes)];
-        return Span.of(message);
+        message = Parcels.allocate(bytes);
+        return message;
     }
 
     /** Returns the number of objects. */

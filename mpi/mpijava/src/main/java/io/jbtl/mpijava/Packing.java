@@ -4,7 +4,6 @@ import io.jbtl.mpi.Datatype;
 import io.jbtl.mpi.Span;
 import io.jbtl.mpi.internal.CallScratch;
 import java.nio.ByteBuffer;
-import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** {@code Pack} and {@code Unpack}. Primitives are packed as they travel, and objects as a length and a message. */
@@ -17,7 +16,7 @@ public final class Packing {
         if (!type.holdsObjects) {
             return copy(buffer, offset, count, type, packed, position, true);
         }
-        byte[] message = ObjectItems.of(type, "in", buffer, offset, count).serialize();
+        byte[] message = ObjectItems.of(type, "in", buffer, offset, count).toBytes();
         ByteBuffer.wrap(bytes(packed, position, Integer.BYTES + (long) message.length, true))
                 .position(position)
                 .putInt(message.length)
@@ -35,7 +34,7 @@ public final class Packing {
         int length =
                 ByteBuffer.wrap(bytes(packed, position, Integer.BYTES, false)).getInt(position);
         int start = position + Integer.BYTES;
-        items.deserialize(Arrays.copyOfRange(bytes(packed, start, length, false), start, start + length));
+        items.deserialize(Span.of(bytes(packed, start, length, false), start, length));
         return start + length;
     }
 

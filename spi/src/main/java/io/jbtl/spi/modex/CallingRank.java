@@ -13,14 +13,16 @@ public final class CallingRank {
         Bootstrap bootstrap();
 
         /** Returns what {@link Params#load} would, which need not be read anew for each rank. */
-        Params params();
+        default Params params() {
+            return Params.load();
+        }
 
         /** Notes a layer that must be closed if the rank ends first. No process ends with the rank, so its peers would wait for ever. */
-        void opened(Btl layer);
+        default void opened(Btl layer) {}
     }
 
-    /** What {@link Bootstrap#callAsRank} has chosen for this thread. */
-    public static final ScopedValue<Bootstrap> CHOSEN = ScopedValue.newInstance();
+    /** The rank that the program itself has made this thread, as with {@link Bootstrap#callAsRank}. */
+    public static final ScopedValue<Rank> CHOSEN = ScopedValue.newInstance();
 
     private static volatile @Nullable Supplier<Rank> finder;
 
@@ -34,6 +36,6 @@ public final class CallingRank {
     /** Returns null if this process is a single rank. */
     public static @Nullable Rank current() {
         Supplier<Rank> installed = finder;
-        return installed == null ? null : installed.get();
+        return CHOSEN.isBound() ? CHOSEN.get() : installed == null ? null : installed.get();
     }
 }

@@ -29,7 +29,7 @@ public interface Bootstrap extends AutoCloseable {
      * job, and not the launcher's.
      */
     default <T, X extends Throwable> T callAsRank(ScopedValue.CallableOp<T, X> code) throws X {
-        return ScopedValue.where(CallingRank.CHOSEN, this).call(code);
+        return ScopedValue.where(CallingRank.CHOSEN, () -> this).call(code);
     }
 
     /** Returns a name that all ranks of this job share. */

@@ -86,6 +86,11 @@ public final class RunningJob implements AutoCloseable {
         return await("rank " + rank + " to end", rank(rank)::result);
     }
 
+    /** Returns how a rank has ended, or nothing while it runs. */
+    public Optional<RankResult> result(int rank) {
+        return rank(rank).result();
+    }
+
     /** Waits until every rank has exited with 0, and fails as soon as one exits otherwise. */
     public List<RankResult> awaitSuccess() {
         checkOpen();

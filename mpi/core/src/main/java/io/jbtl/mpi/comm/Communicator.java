@@ -9,12 +9,14 @@ import io.jbtl.mpi.Request;
 import io.jbtl.mpi.Span;
 import io.jbtl.mpi.Team;
 import io.jbtl.mpi.TeamFile;
+import io.jbtl.mpi.TeamObjects;
 import io.jbtl.mpi.TeamRequest;
 import io.jbtl.mpi.Topology;
 import io.jbtl.mpi.Window;
 import io.jbtl.mpi.coll.Collectives;
 import io.jbtl.mpi.coll.ScheduleCache;
 import io.jbtl.mpi.io.OpenFile;
+import io.jbtl.mpi.object.ObjectMessages;
 import io.jbtl.mpi.osc.RmaWindow;
 import io.jbtl.mpi.pml.CollectiveTags;
 import io.jbtl.mpi.pml.CommContext;
@@ -45,6 +47,8 @@ public final class Communicator extends PointToPointCalls implements Team {
     private final ScheduleCache planner;
     private final CollectiveTags tags = new CollectiveTags();
     private final Collectives collectives;
+
+    private volatile @Nullable TeamObjects objects;
 
     /** Null for a world, which never closes. */
     private final @Nullable CommunicatorState state;
@@ -447,14 +451,14 @@ public final class Communicator extends PointToPointCalls implements Team {
 
     @Override
     public Window allocateWindow(long bytes, int unit) {
-        Communicator own = (Communicator) duplicate();
+        Communicator own = privateDuplicate();
         return RmaWindow.allocate(own, own.comm, membersOnThisMachine().count() == size(), bytes, unit);
     }
 
     @Override
     public Window createWindow(MemorySegment memory, int unit) {
         Objects.requireNonNull(memory, "memory");
-        Communicator own = (Communicator) duplicate();
+        Communicator own = privateDuplicate();
         return RmaWindow.create(
                 own,
                 own.comm,
@@ -465,12 +469,29 @@ public final class Communicator extends PointToPointCalls implements Team {
 
     @Override
     public Window createDynamicWindow() {
-        Communicator own = (Communicator) duplicate();
+        Communicator own = privateDuplicate();
         return RmaWindow.createDynamic(own, own.comm);
     }
 
     @Override
     public TeamFile openFile(Path path, Set<StandardOpenOption> options) {
-        return OpenFile.open(this, path, options, teams.fileLocking());
+        return OpenFile.open(this::privateDuplicate, path, options, teams.fileLocking());
+    }
+
+    /** Returns a duplicate for the core's own messages, which no interrupt withdraws. */
+    public Communicator privateDuplicate() {
+        var own = (Communicator) duplicate();
+        own.comm.interruptible = false;
+        return own;
+    }
+
+    @Override
+    public TeamObjects objects() {
+        TeamObjects made = objects;
+        if (made == null) {
+            made = new ObjectMessages(this, collectives::exchange);
+            objects = made;
+        }
+        return made;
     }
 }

@@ -110,9 +110,11 @@ public final class PortDirectory implements Directory, ReceiveHandler {
         if (!paired[0]) {
             return null;
         }
+        var bridge = (Communicator) teams.world(BRIDGE_WORLD);
+        bridge.context().interruptible = false;
         return pairing == null
                 ? team.join(root, null, 0, 0)
-                : team.join(root, teams.world(BRIDGE_WORLD), field(pairing, 1), field(pairing, 2));
+                : team.join(root, bridge, field(pairing, 1), field(pairing, 2));
     }
 
     @Override

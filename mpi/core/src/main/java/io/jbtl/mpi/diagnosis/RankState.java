@@ -33,7 +33,11 @@ public final class RankState {
     private RankState() {}
 
     static void watch(int rank, ProgressEngine engine) {
-        LATEST.put(rank, new WeakReference<>(engine));
+        if (Thread.currentThread().getThreadGroup() instanceof RankGroup group) {
+            group.engine = engine;
+        } else {
+            LATEST.put(rank, new WeakReference<>(engine));
+        }
     }
 
     private static @Nullable ProgressEngine latest(int rank) {
@@ -51,8 +55,11 @@ public final class RankState {
 
     /** Returns a line that says where the program is, and then lines about its pending and unmatched messages. {@code member} is any living thread of the rank. */
     public static List<String> describe(int rank, Thread member) {
+        return describe(latest(rank), member);
+    }
+
+    static List<String> describe(@Nullable ProgressEngine engine, Thread member) {
         List<String> lines = new ArrayList<>(List.of(position(member)));
-        ProgressEngine engine = latest(rank);
         for (int attempt = 0; engine != null && attempt < ATTEMPTS; attempt++) {
             try {
                 List<String> unmatched = unmatched(engine);
@@ -79,7 +86,9 @@ public final class RankState {
         Set<String> elsewhere = new TreeSet<>();
         stacksOfRank(member).forEach((thread, stack) -> {
             CallSite site = CallSite.of(stack);
-            if (site.isInCall()) {
+            if (thread.equals(Thread.currentThread()) && !thread.equals(member)) {
+                return; // It only asks.
+            } else if (site.isInCall()) {
                 calls.add(site.toString());
             } else if (!site.line().isEmpty() && !thread.isDaemon()) {
                 elsewhere.add(site.line());

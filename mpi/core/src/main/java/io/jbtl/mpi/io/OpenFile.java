@@ -30,6 +30,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The one kind of {@link TeamFile}. It has a duplicate of its team, and a window in which rank 0 keeps the shared pointer. */
@@ -77,12 +78,13 @@ public final class OpenFile implements TeamFile {
         }
     }
 
-    public static TeamFile open(Team parent, Path path, Set<StandardOpenOption> options, FileLocking locking) {
+    public static TeamFile open(
+            Supplier<Team> duplicate, Path path, Set<StandardOpenOption> options, FileLocking locking) {
         if (!OPTIONS.containsAll(options) || !(options.contains(READ) || options.contains(WRITE))) {
             throw new IllegalArgumentException("a file is opened with READ or WRITE, and with no other options than "
                     + OPTIONS + ", not with " + options);
         }
-        return new OpenFile(parent.duplicate(), Objects.requireNonNull(path, "path"), Set.copyOf(options), locking);
+        return new OpenFile(duplicate.get(), Objects.requireNonNull(path, "path"), Set.copyOf(options), locking);
     }
 
     private void create() {

@@ -1,12 +1,16 @@
 package io.jbtl.mpi.pml;
 
+import io.jbtl.mpi.OperationInterruptedException;
 import io.jbtl.mpi.Request;
 import io.jbtl.mpi.Status;
 import io.jbtl.mpi.Team;
 import io.jbtl.mpi.internal.DiagnosisOptions;
 import io.jbtl.spi.BtlException;
 import java.lang.invoke.VarHandle;
+import java.time.Duration;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** What every request shares: it ends once for each start, and tells its listener. Only the holder of the progress lock changes it. */
@@ -95,6 +99,19 @@ public abstract non-sealed class AbstractRequest extends ListItem implements Req
     /** Withdraws a pending operation if that is possible. */
     void withdraw() {}
 
+    /** Returns whether the program itself started it. The core's own messages are parts of calls that an interrupt must not break up. */
+    boolean isInterruptible() {
+        return false;
+    }
+
+    @Override
+    public final void interrupt() {
+        if (state == PENDING && isInterruptible()) {
+            listen(() -> error = isCancelled() ? new OperationInterruptedException() : error);
+            withdraw();
+        }
+    }
+
     @Override
     public boolean isHopeless() {
         return false;
@@ -145,6 +162,51 @@ public abstract non-sealed class AbstractRequest extends ListItem implements Req
         } else if (isDone() && error != null) {
             throw error;
         }
+    }
+
+    @Override
+    public final boolean await(Duration timeout) {
+        var goal = new TimedWait(this, System.nanoTime(), TimeUnit.NANOSECONDS.convert(timeout));
+        engine.lock.enter();
+        try {
+            if (state == PENDING) {
+                awaited = true;
+                engine.progress(false);
+                engine.await(goal);
+            }
+            if (state == PENDING) {
+                return false;
+            }
+            awaitInside();
+            return true;
+        } finally {
+            engine.lock.exit();
+        }
+    }
+
+    private record TimedWait(AbstractRequest request, long start, long nanos) implements Wait {
+        @Override
+        public boolean getAsBoolean() {
+            return request.getAsBoolean() || System.nanoTime() - start >= nanos;
+        }
+
+        @Override
+        public boolean isHopeless() {
+            return false;
+        }
+
+        @Override
+        public void giveUp() {}
+
+        @Override
+        public void interrupt() {
+            request.interrupt();
+        }
+    }
+
+    @Override
+    public final CompletableFuture<Status> future() {
+        return RequestFuture.of(this);
     }
 
     /** Does {@link #await} for a caller that holds the progress lock. */

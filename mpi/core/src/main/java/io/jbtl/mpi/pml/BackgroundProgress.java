@@ -27,6 +27,9 @@ final class BackgroundProgress implements Runnable {
     private @Nullable Thread thread;
     private volatile boolean stopping;
 
+    /** How many futures are pending. The program may be waiting for those, so the thread then sleeps only briefly. */
+    private volatile int futures;
+
     BackgroundProgress(ProgressEngine engine, Context context, Threading threading) {
         this.engine = engine;
         this.context = context;
@@ -40,6 +43,14 @@ final class BackgroundProgress implements Runnable {
             thread.setDaemon(true);
             thread.start();
         } else {
+            LockSupport.unpark(thread);
+        }
+    }
+
+    @SuppressWarnings("NonAtomicVolatileUpdate") // The progress lock guards the changes.
+    void countFutures(int change) {
+        futures += change;
+        if (futures == 1 && change > 0) {
             LockSupport.unpark(thread);
         }
     }
@@ -59,7 +70,7 @@ final class BackgroundProgress implements Runnable {
         try {
             while (!stopping) {
                 LockSupport.parkNanos(sleep);
-                sleep = Math.min(2 * sleep, MAX_SLEEP_NANOS);
+                sleep = futures > 0 ? BUSY_SLEEP_NANOS : Math.min(2 * sleep, MAX_SLEEP_NANOS);
                 idleLooks = engine.pendingWork == 0 ? idleLooks + 1 : 0;
                 if (idleLooks == 0 && engine.rounds() == rounds && work()) {
                     sleep = BUSY_SLEEP_NANOS;

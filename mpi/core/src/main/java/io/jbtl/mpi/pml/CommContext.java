@@ -20,6 +20,9 @@ public final class CommContext {
     public final int level;
     public final MatchQueues queues;
 
+    /** False for a team that the core has made for itself, whose messages are parts of larger calls. */
+    public boolean interruptible = true;
+
     /** The channels in use, by member. A team whose ranks are the world's shares the engine's row. */
     private final @Nullable Channel[] channels;
 

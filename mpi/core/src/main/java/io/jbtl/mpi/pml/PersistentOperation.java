@@ -60,6 +60,11 @@ public final class PersistentOperation extends AbstractRequest implements Persis
     }
 
     @Override
+    boolean isInterruptible() {
+        return run.isInterruptible();
+    }
+
+    @Override
     public boolean isHopeless() {
         return run.isHopeless();
     }

@@ -194,6 +194,7 @@ public abstract non-sealed class PointToPointCalls implements PointToPoint {
         }
         // A check makes every send wait for its receive, so that buffering hides no deadlock.
         boolean synchronous = mode == Mode.SYNCHRONOUS || DiagnosisOptions.CHECK;
+        send.interruptible = comm.interruptible;
         send.start(to, comm.address(destination, tag), data, 0, bytes, synchronous);
         if (!send.isDone()
                 && !synchronous

@@ -46,7 +46,7 @@ public final class ProgressLock {
     }
 
     /** Returns whether a thread other than the one that started an operation may carry it on. */
-    boolean isShared() {
+    public boolean isShared() {
         return !single;
     }
 

@@ -406,6 +406,11 @@ public final class ReceiveRequest extends AbstractRequest implements QueuedMessa
     }
 
     @Override
+    boolean isInterruptible() {
+        return tag >= Team.ANY_TAG && comm().interruptible;
+    }
+
+    @Override
     public boolean isHopeless() {
         return bucket != null && whyHopeless() != null;
     }

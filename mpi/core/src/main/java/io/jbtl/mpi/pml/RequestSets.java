@@ -1,6 +1,7 @@
 package io.jbtl.mpi.pml;
 
 import io.jbtl.mpi.Mpi;
+import io.jbtl.mpi.OperationInterruptedException;
 import io.jbtl.mpi.Request;
 import java.util.Arrays;
 import java.util.Objects;
@@ -13,12 +14,18 @@ public final class RequestSets {
     /** The goal of a wait for any of several requests. */
     public static final class AnyDone implements Wait {
         private @Nullable Request[] requests = NONE;
+        private boolean interrupted;
 
         private AnyDone() {}
 
         @Override
         public boolean getAsBoolean() {
-            return firstDone(requests) >= 0;
+            return interrupted || firstDone(requests) >= 0;
+        }
+
+        @Override
+        public void interrupt() {
+            interrupted = true;
         }
 
         @Override
@@ -83,7 +90,11 @@ public final class RequestSets {
         goal.requests = requests;
         engine.await(goal);
         goal.requests = NONE;
+        goal.interrupted = false;
         spareGoal = goal;
+        if (firstDone(requests) < 0) {
+            throw new OperationInterruptedException();
+        }
     }
 
     /** Does {@link #any}, and lists all that are done. Returns their number, or -1 if there are only nulls. */

@@ -34,6 +34,9 @@ public final class SendRequest extends AbstractRequest implements QueuedMessage,
     /** Whether it is a {@link Loan} only to save a copy, and could have gone eagerly. */
     boolean lentForEager;
 
+    /** Whether it is a send of the program's own. */
+    boolean interruptible;
+
     private @Nullable Channel channel;
     private TypedBuffer data = TypedBuffer.EMPTY;
     private Stage stage = Stage.QUEUED;
@@ -371,6 +374,11 @@ public final class SendRequest extends AbstractRequest implements QueuedMessage,
             stage = Stage.CANCELLING;
             channel().control(MessageHeaders.CANCEL, address, id);
         }
+    }
+
+    @Override
+    boolean isInterruptible() {
+        return interruptible;
     }
 
     @Override

@@ -9,4 +9,7 @@ public interface Wait extends BooleanSupplier {
 
     /** Ends a hopeless wait with an error that names such a rank. */
     void giveUp();
+
+    /** Says that the waiting thread has been interrupted. */
+    default void interrupt() {}
 }

@@ -24,6 +24,16 @@ final class WaitingThreads {
             this.goal = goal;
         }
 
+        /** Returns false for an interrupt, which it clears. */
+        boolean awaitTurn() {
+            try {
+                turn.acquire();
+                return true;
+            } catch (InterruptedException e) {
+                return false;
+            }
+        }
+
         void wake() {
             if (turn.availablePermits() == 0) {
                 turn.release();
@@ -66,6 +76,7 @@ final class WaitingThreads {
             return;
         }
         leadersGoal = goal;
+        boolean heedsInterrupt = !engine.lenient;
         try {
             while (!goal.getAsBoolean()) {
                 if (anyFollower || lock.isWanted()) {
@@ -75,6 +86,10 @@ final class WaitingThreads {
                     }
                 }
                 engine.progress(true);
+                if (heedsInterrupt && Thread.currentThread().isInterrupted()) {
+                    heedsInterrupt = false;
+                    interrupt(goal);
+                }
             }
         } finally {
             leadersGoal = null;
@@ -82,6 +97,12 @@ final class WaitingThreads {
                 wakePolled();
                 followers.getFirst().wake();
             }
+        }
+    }
+
+    private void interrupt(BooleanSupplier goal) {
+        if (!engine.lenient && goal instanceof Wait wait) {
+            wait.interrupt();
         }
     }
 
@@ -101,6 +122,7 @@ final class WaitingThreads {
         followers.add(waiter);
         anyFollower = true;
         boolean leads = false;
+        boolean interrupted = false;
         try {
             if (goal instanceof AbstractRequest request && !request.isDone()) {
                 request.listen(waiter::wake);
@@ -113,11 +135,18 @@ final class WaitingThreads {
                     break;
                 }
                 lock.release();
-                waiter.turn.acquireUninterruptibly();
+                boolean woken = waiter.awaitTurn();
                 lock.acquire();
+                if (!woken) {
+                    interrupted = true;
+                    interrupt(goal);
+                }
             }
             return !leads;
         } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
             followers.remove(waiter);
             polled.remove(waiter);
             anyFollower = !followers.isEmpty();

@@ -24,6 +24,7 @@ record ProgramRow(
     private static final String FILE = "file";
     private static final String STRIDED = "strided";
     private static final String MPICH = "mpich";
+    private static final String MPI4PY = "mpi4py";
     private static final int MOST_TRIPS = 1_000_000;
     private static final String MEMORY = "memory";
     private static final String APART = "apart";
@@ -42,6 +43,8 @@ record ProgramRow(
             "a JVM for each rank",
             MPICH,
             "MPICH in C",
+            MPI4PY,
+            MPI4PY,
             "send",
             "a send");
 
@@ -70,6 +73,11 @@ record ProgramRow(
             new ProgramRow("window-strided", APART, 2, STRIDED, "time", 2, List.of("send")),
             new ProgramRow("file-write", "run", 2, FILE, "write", 1, List.of(MPICH)),
             new ProgramRow("file-read", "run", 2, FILE, "read", 1, List.of(MPICH)),
+            new ProgramRow("object-record", APART, 2, "record", "time", 0.5, List.of(MPI4PY)),
+            new ProgramRow("object-map", APART, 2, "map", "time", 0.5, List.of(MPI4PY)),
+            new ProgramRow("object-nested", APART, 2, "nested", "time", 0.5, List.of(MPI4PY)),
+            new ProgramRow("object-allgather", APART, 2, "allgather", "time", 0.5, List.of(MPI4PY)),
+            new ProgramRow("object-pool", APART, 2, "pool", "time", 0.5, List.of(MPI4PY)),
             new ProgramRow("signal-latency", "native", 2, SIGNALS, "latency", Double.NaN, List.of(PROXY)),
             new ProgramRow("signal-stream", "native", 2, SIGNALS, "gap", Double.NaN, List.of(PROXY)),
             new ProgramRow("apart-hello", APART, 2, "hello", WALL, Double.NaN, List.of(C)),
@@ -93,7 +101,7 @@ record ProgramRow(
                     case FILE -> List.of(built, "OpenMpiPrograms", program, built + "/interleaved");
                     case WINDOWS, STRIDED -> List.of(built, "OpenMpiPrograms", program);
                     case MEMORY -> List.of(built, "ProcessMemory", program);
-                    default -> List.of(built, "WholePrograms", program);
+                    default -> List.of(built, peers.contains(MPI4PY) ? "ObjectPrograms" : "WholePrograms", program);
                 });
     }
 
@@ -114,7 +122,11 @@ record ProgramRow(
             MarkdownTable.line(
                     name,
                     ranks + " ranks",
-                    fact.equals(MEMORY) ? "MiB" : program.equals(WINDOWS) || program.equals(SIGNALS) ? "ns" : "ms",
+                    fact.equals(MEMORY)
+                            ? "MiB"
+                            : program.equals(WINDOWS) || program.equals(SIGNALS) || peers.contains(MPI4PY)
+                                    ? "ns"
+                                    : "ms",
                     ours,
                     label(side),
                     theirs,

@@ -2,6 +2,7 @@ package io.jbtl.cli.diagnosis;
 
 import io.jbtl.bootstrap.JobAbort;
 import io.jbtl.cli.CommandFailure;
+import io.jbtl.mpi.diagnosis.JobStateReport;
 import io.jbtl.spi.provider.Bootstrap;
 import java.time.Duration;
 import java.util.List;

@@ -1,6 +1,7 @@
 package io.jbtl.cli.threads;
 
 import io.jbtl.bootstrap.JobAbort;
+import io.jbtl.bootstrap.ProcessBootstrap;
 import io.jbtl.bootstrap.directory.JobDirectory;
 import io.jbtl.bootstrap.threads.RankLayout;
 import io.jbtl.bootstrap.threads.ThreadJob;
@@ -54,6 +55,7 @@ public final class SharedJvm implements LocalRanks {
     final ThreadJob job;
 
     private final List<ThreadRank> ranks = new ArrayList<>();
+    private final @Nullable Bootstrap launched;
     private final int first;
 
     // What it takes to end a JVM whose heap stays full, made while there is room.
@@ -74,11 +76,11 @@ public final class SharedJvm implements LocalRanks {
 
     public SharedJvm(RankProgram program) {
         this.program = program;
-        Bootstrap launched = BootstrapFactory.openFirst().orElse(null);
+        launched = BootstrapFactory.openFirst().orElse(null);
         int perJvm = Integer.getInteger(RANKS_PER_JVM);
         var layout =
                 new RankLayout(Integer.getInteger(RANKS, perJvm * (launched == null ? 1 : launched.size())), perJvm);
-        job = new ThreadJob(launched, layout, this::beforeAbort);
+        job = new ThreadJob(launched, layout, this::abort);
         first = layout.firstOf(job.process);
         running = layout.countOf(job.process);
         heapAdvice =
@@ -195,10 +197,20 @@ public final class SharedJvm implements LocalRanks {
     }
 
     /** A rank that aborts runs no hooks. The others do, as they would when the launcher ended their JVMs. */
-    private void beforeAbort(int rank) {
-        ranks.get(rank - first).dropHooks();
-        passOnUnfinishedLines();
-        endRemainingRanks();
+    private void abort(int rank, int status, String reason) {
+        JobAbort.withinPatience(() -> {
+            ranks.get(rank - first).dropHooks();
+            passOnUnfinishedLines();
+            endRemainingRanks();
+        });
+        if (launched instanceof ProcessBootstrap ours) {
+            ours.abortAs(rank, status, reason);
+        }
+        String sentence = JobAbort.announce(rank, reason);
+        if (launched != null) {
+            launched.abort(status, sentence);
+        }
+        Runtime.getRuntime().halt(JobAbort.exitStatus(status));
     }
 
     /** Runs when the JVM ends, also by a signal. */

@@ -1,4 +1,4 @@
-package io.jbtl.cli.diagnosis;
+package io.jbtl.mpi.diagnosis;
 
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -14,7 +14,7 @@ public final class JobStateReport {
 
     private JobStateReport() {}
 
-    /** Each state is a rank's lines from {@link io.jbtl.mpi.diagnosis.RankState#describe}. Ranks with the same first line share an entry. */
+    /** Each state is a rank's lines from {@link RankState#describe}. Ranks with the same first line share an entry. */
     public static String of(SortedMap<Integer, List<String>> states) {
         Map<String, List<Integer>> byPosition = new LinkedHashMap<>();
         states.forEach((rank, lines) -> byPosition

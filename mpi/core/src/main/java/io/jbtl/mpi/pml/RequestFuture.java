@@ -1,0 +1,86 @@
+package io.jbtl.mpi.pml;
+
+import io.jbtl.mpi.Status;
+import io.jbtl.mpi.internal.DiagnosisOptions;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** What {@link io.jbtl.mpi.Request#future} returns. It never completes under the progress lock, since its dependent stages are the program's code. */
+final class RequestFuture extends CompletableFuture<Status> {
+    private final AbstractRequest request;
+
+    // The progress lock guards these. Once the operation has ended, the request may be reused for another.
+    private @Nullable Status status;
+    private @Nullable Throwable failure;
+    private @Nullable Throwable withdrawal;
+
+    private RequestFuture(AbstractRequest request) {
+        this.request = request;
+    }
+
+    static RequestFuture of(AbstractRequest request) {
+        ProgressEngine engine = request.engine;
+        if (!engine.lock.isShared()) {
+            throw new IllegalStateException("a future completes in the background, and so needs Threading.MULTIPLE");
+        }
+        var future = new RequestFuture(request);
+        engine.lock.enter();
+        try {
+            if (request.isDone()) {
+                future.noteEnd();
+                future.settle();
+            } else {
+                request.awaited = true;
+                engine.background.countFutures(1);
+                request.listen(() -> {
+                    engine.background.countFutures(-1);
+                    future.noteEnd();
+                    Thread.startVirtualThread(future::settle);
+                });
+            }
+        } finally {
+            engine.lock.exit();
+        }
+        return future;
+    }
+
+    private void noteEnd() {
+        status = request.status();
+        failure = !request.isCancelled()
+                ? request.error()
+                : withdrawal != null ? withdrawal : new CancellationException();
+        if (DiagnosisOptions.CHECK) {
+            request.engine.observer.released(request);
+        }
+    }
+
+    private void settle() {
+        var _ = failure != null ? super.completeExceptionally(failure) : complete(status);
+    }
+
+    @Override
+    public boolean cancel(boolean mayInterrupt) {
+        return completeExceptionally(new CancellationException()) || isCancelled();
+    }
+
+    /** A send whose receiver has been told of it is withdrawn only once that has answered. This then returns false, and the future ends later. */
+    @Override
+    public boolean completeExceptionally(Throwable reason) {
+        boolean withdrawn = false;
+        request.engine.lock.enter();
+        try {
+            if (status == null) {
+                withdrawal = reason;
+                request.withdraw();
+                withdrawn = request.isCancelled();
+            }
+        } finally {
+            request.engine.lock.exit();
+        }
+        if (withdrawn) {
+            settle();
+        }
+        return withdrawn;
+    }
+}
