@@ -18,7 +18,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.BooleanSupplier;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,6 +41,13 @@ import org.jspecify.annotations.Nullable;
 public final class Mpi implements AutoCloseable {
     /** What {@link #testAny} returns when no request is done yet. */
     public static final int NONE_DONE = -2;
+
+    /** What each rank of {@link #run} does, on that rank's own thread. */
+    @FunctionalInterface
+    public interface Body<T extends @Nullable Object> {
+        /** Returns the rank's result, which may be null. */
+        T run(Team world) throws Exception;
+    }
 
     private final Btl btl;
     private final ProgressEngine engine;
@@ -70,11 +76,11 @@ public final class Mpi implements AutoCloseable {
      * @throws RankFailedException as soon as one rank throws. The others are interrupted, and their calls fail
      * @throws BtlException if the calling thread is interrupted, which ends the job likewise
      */
-    public static <T extends @Nullable Object> List<T> run(int ranks, Function<Team, T> body) {
+    public static <T extends @Nullable Object> List<T> run(int ranks, Body<T> body) {
         ClassLoader loader = body.getClass().getClassLoader();
         return new ThreadRanks<T>(ranks, Params.load()).run(_ -> loader, ThreadRanks.NO_TIMEOUT, () -> {
             Mpi mpi = open(Threading.MULTIPLE);
-            T result = body.apply(mpi.world());
+            T result = body.run(mpi.world());
             mpi.closeTogether();
             return result;
         });

@@ -29,7 +29,7 @@ public sealed interface Request permits AbstractRequest, PersistentRequest, Team
 
     /**
      * Returns a future that completes as the operation ends, with its {@link #status} or its error, though no thread waits. Stages that depend on it run on a
-     * virtual thread, and may call this library. Cancelling it, or {@code orTimeout}, does a {@link #cancel}. It ends only if that succeeds, so a future that
+     * virtual thread, and may call this library. Cancelling or completing it, as {@code orTimeout} does, is a {@link #cancel}. It ends only if that succeeds, so a future that
      * is done always means that the span is free.
      *
      * @throws IllegalStateException without {@link Threading#MULTIPLE}

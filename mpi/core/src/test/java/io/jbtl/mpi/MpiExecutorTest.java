@@ -47,7 +47,7 @@ class MpiExecutorTest {
     }
 
     private static int explode(boolean opaque) {
-        throw opaque ? new Opaque() : new ArithmeticException("a bug");
+        throw opaque ? new IllegalStateException("a bug", new Opaque()) : new ArithmeticException("a bug");
     }
 
     @ParameterizedTest
@@ -64,11 +64,14 @@ class MpiExecutorTest {
                             .sum())
                     .isEqualTo(40_425);
             assertThat(pool.invokeAny(squares.subList(7, 8))).isEqualTo(49);
-            assertThat(pool.submit(() -> {}).get()).isNull();
+            assertThat(pool.submit(() -> Thread.currentThread().interrupt()).get())
+                    .isNull();
+            assertThat(pool.submit(() -> Thread.interrupted()).get()).isFalse();
             assertThat(pool.submit(() -> new Error("returned")).get()).hasMessage("returned");
             for (boolean opaque : List.of(false, true)) {
                 assertThatThrownBy(pool.submit(() -> explode(opaque))::get)
-                        .hasMessageContaining(opaque ? "Opaque" : "a bug")
+                        .hasMessageContaining("a bug")
+                        .hasStackTraceContaining(opaque ? "Opaque" : "Arithmetic")
                         .cause()
                         .satisfies(cause -> assertThat(cause.getStackTrace()[0].getMethodName())
                                 .isEqualTo("explode"));

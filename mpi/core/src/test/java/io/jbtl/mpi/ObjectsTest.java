@@ -184,8 +184,22 @@ class ObjectsTest {
     }
 
     @Test
+    void anErrorInAnOperatorReachesEveryRank() {
+        Mpi.run(
+                3,
+                team -> assertThatThrownBy(() -> team.objects()
+                                .reduce(
+                                        1,
+                                        (_, _) -> {
+                                            throw new AssertionError("a bug");
+                                        },
+                                        0))
+                        .hasMessageContaining("a bug"));
+    }
+
+    @Test
     void theJvmsFilterSeesSmallRecordsAndLargeOnes() throws Exception {
-        runMain("-Djdk.serialFilter=!io.jbtl.mpi.ObjectsTest$Point", "filter");
+        runMain("-Djdk.serialFilter=!io.jbtl.mpi.ObjectsTest$Point;!java.lang.Short", "filter");
     }
 
     @Test
@@ -202,6 +216,7 @@ class ObjectsTest {
                     assertThatThrownBy(() -> objects.allgather(new Point(1, 2, "", more)))
                             .hasMessageContaining("REJECTED");
                 }
+                assertThatThrownBy(() -> objects.allgather((short) 1)).hasMessageContaining("REJECTED");
                 return null;
             }
             long[] large = team.rank() == 0 ? new long[(1 << 28) + 9] : null;

@@ -7,6 +7,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.jbtl.spi.PeerException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
@@ -66,6 +67,18 @@ class RunTest {
     void aRankThatWaitsForOneThatHasReturnedFails() {
         assertThatThrownBy(() -> Mpi.run(2, team -> team.rank() == 0 ? 0 : team.recv(Span.empty(), 0, 0)))
                 .hasMessageStartingWith("rank 1 failed");
+        for (boolean timed : List.of(false, true)) {
+            assertThatThrownBy(() -> Mpi.run(2, team -> {
+                        if (team.rank() == 0) {
+                            return null;
+                        }
+                        Request never = team.irecv(Span.empty(), 0, 0);
+                        return timed
+                                ? never.await(Duration.ofDays(1))
+                                : never.future().get();
+                    }))
+                    .hasRootCauseInstanceOf(PeerException.class);
+        }
     }
 
     @Test
@@ -102,6 +115,13 @@ class RunTest {
             assertThatThrownBy(late.future().orTimeout(20, MILLISECONDS)::join)
                     .hasCauseInstanceOf(TimeoutException.class);
             assertThat(late.isCancelled()).isTrue();
+            Request replaced = team.irecv(Span.empty(), 1 - team.rank(), 0);
+            Status substitute = Status.create();
+            assertThat(replaced.future()
+                            .completeOnTimeout(substitute, 20, MILLISECONDS)
+                            .get())
+                    .isSameAs(substitute);
+            assertThat(replaced.isCancelled()).isTrue();
             if (team.rank() == 1) {
                 team.recv(Span.empty(), 0, 1);
             }

@@ -14,6 +14,9 @@ record Worker(Team team, ObjectFormat format) implements Runnable {
     static final int TASK = 0;
     static final int ANSWER = 1;
 
+    /** Causes can form a ring. */
+    private static final int MOST_CAUSES = 32;
+
     /** Tells what a task threw from a throwable that it returned. */
     record Thrown(Throwable cause) implements Serializable {}
 
@@ -25,7 +28,9 @@ record Worker(Team team, ObjectFormat format) implements Runnable {
             if (task.bytes() == 0) {
                 return;
             }
-            team.send(answer(task), 0, ANSWER);
+            Span answer = answer(task);
+            var _ = Thread.interrupted(); // A task's interrupt is not the next one's.
+            team.send(answer, 0, ANSWER);
         }
     }
 
@@ -41,10 +46,16 @@ record Worker(Team team, ObjectFormat format) implements Runnable {
             try {
                 return format.write(new Thrown(thrown));
             } catch (IllegalArgumentException unserialisable) {
-                var standIn = new RuntimeException(thrown.toString());
-                standIn.setStackTrace(thrown.getStackTrace());
-                return format.write(new Thrown(standIn));
+                return format.write(new Thrown(standIn(thrown, MOST_CAUSES)));
             }
         }
+    }
+
+    /** Returns an exception that can be serialised, with the text, the stack and the causes of one that cannot. */
+    private static Throwable standIn(Throwable thrown, int causes) {
+        Throwable cause = causes > 0 ? thrown.getCause() : null;
+        var standIn = new RuntimeException(thrown.toString(), cause == null ? null : standIn(cause, causes - 1));
+        standIn.setStackTrace(thrown.getStackTrace());
+        return standIn;
     }
 }

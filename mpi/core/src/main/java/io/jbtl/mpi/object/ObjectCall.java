@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 final class ObjectCall {
     private final Team team;
     private final ObjectFormat format;
-    private @Nullable RuntimeException failure;
+    private @Nullable Throwable failure;
     private boolean spoiled;
 
     ObjectCall(Team team, ObjectFormat format) {
@@ -26,7 +26,7 @@ final class ObjectCall {
     <T extends @Nullable Object> T attempt(Supplier<T> step) {
         try {
             return spoiled ? null : step.get();
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | Error e) {
             failure = e;
             spoiled = true;
             return null;

@@ -107,7 +107,9 @@ public final class ObjectFormat {
                     : read(kind, parcel.slice(HEADER_BYTES, parcel.bytes() - HEADER_BYTES), type);
         } catch (IOException | ReflectiveOperationException | RuntimeException | StackOverflowError | LinkageError e) {
             Throwable cause = e instanceof InvocationTargetException && e.getCause() != null ? e.getCause() : e;
-            throw new IllegalArgumentException("a " + type.getName() + " cannot be deserialised: " + cause, cause);
+            throw new IllegalArgumentException(
+                    (type == Object.class ? "an object" : "a " + type.getName()) + " cannot be deserialised: " + cause,
+                    cause);
         }
         if (kind == FAULT) {
             throw new IllegalArgumentException("on the sender, " + value);

@@ -72,8 +72,11 @@ final class SmallValues {
     /** The records that this rank has read. Another rank of this JVM may have other classes of the same names. */
     private final Map<ByteBuffer, Shape> byLabel = new ConcurrentHashMap<>();
 
-    /** Returns false if the value is of another kind, or does not fit. */
+    /** Returns false if the value is of another kind, or does not fit. Under a filter it is so for all but null, since a filter may ask for more than a stream's classes. */
     static boolean tryWrite(@Nullable Object value, ByteBuffer out) {
+        if (value != null && ObjectInputFilter.Config.getSerialFilter() != null) {
+            return false;
+        }
         try {
             if (value instanceof ArrayList<?> list && list.getClass() == ArrayList.class) {
                 out.put((byte) '[').putInt(list.size());

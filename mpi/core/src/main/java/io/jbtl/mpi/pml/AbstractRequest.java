@@ -192,11 +192,13 @@ public abstract non-sealed class AbstractRequest extends ListItem implements Req
 
         @Override
         public boolean isHopeless() {
-            return false;
+            return request.isHopeless();
         }
 
         @Override
-        public void giveUp() {}
+        public void giveUp() {
+            request.giveUp();
+        }
 
         @Override
         public void interrupt() {

@@ -71,7 +71,7 @@ public final class ProgressEngine {
     volatile @Nullable Thread closer;
 
     private final Btl btl;
-    private final WaitMonitor monitor = new WaitMonitor(this);
+    final WaitMonitor monitor = new WaitMonitor(this);
     private final ArrayDeque<Runnable> deferred = new ArrayDeque<>();
     private boolean anyDeferred;
     private long lastYield;

@@ -4,6 +4,7 @@ import io.jbtl.mpi.Status;
 import io.jbtl.mpi.internal.DiagnosisOptions;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** What {@link io.jbtl.mpi.Request#future} returns. It never completes under the progress lock, since its dependent stages are the program's code. */
@@ -13,7 +14,10 @@ final class RequestFuture extends CompletableFuture<Status> {
     // The progress lock guards these. Once the operation has ended, the request may be reused for another.
     private @Nullable Status status;
     private @Nullable Throwable failure;
-    private @Nullable Throwable withdrawal;
+    private boolean withdrawn;
+
+    /** Ends this future if the operation is withdrawn. */
+    private BooleanSupplier whenWithdrawn = () -> super.completeExceptionally(new CancellationException());
 
     private RequestFuture(AbstractRequest request) {
         this.request = request;
@@ -33,8 +37,10 @@ final class RequestFuture extends CompletableFuture<Status> {
             } else {
                 request.awaited = true;
                 engine.background.countFutures(1);
+                engine.monitor.withFutures.add(request);
                 request.listen(() -> {
                     engine.background.countFutures(-1);
+                    engine.monitor.withFutures.remove(request);
                     future.noteEnd();
                     Thread.startVirtualThread(future::settle);
                 });
@@ -47,16 +53,17 @@ final class RequestFuture extends CompletableFuture<Status> {
 
     private void noteEnd() {
         status = request.status();
-        failure = !request.isCancelled()
-                ? request.error()
-                : withdrawal != null ? withdrawal : new CancellationException();
+        failure = request.error();
+        withdrawn = request.isCancelled();
         if (DiagnosisOptions.CHECK) {
             request.engine.observer.released(request);
         }
     }
 
     private void settle() {
-        var _ = failure != null ? super.completeExceptionally(failure) : complete(status);
+        var _ = withdrawn
+                ? whenWithdrawn.getAsBoolean()
+                : failure != null ? super.completeExceptionally(failure) : super.complete(status);
     }
 
     @Override
@@ -64,23 +71,32 @@ final class RequestFuture extends CompletableFuture<Status> {
         return completeExceptionally(new CancellationException()) || isCancelled();
     }
 
-    /** A send whose receiver has been told of it is withdrawn only once that has answered. This then returns false, and the future ends later. */
+    @Override
+    public boolean complete(Status substitute) {
+        return withdraw(() -> super.complete(substitute));
+    }
+
     @Override
     public boolean completeExceptionally(Throwable reason) {
-        boolean withdrawn = false;
+        return withdraw(() -> super.completeExceptionally(reason));
+    }
+
+    /** A send whose receiver has been told of it is withdrawn only once that has answered. This then returns false, and the future ends later. */
+    private boolean withdraw(BooleanSupplier end) {
+        boolean atOnce = false;
         request.engine.lock.enter();
         try {
             if (status == null) {
-                withdrawal = reason;
+                whenWithdrawn = end;
                 request.withdraw();
-                withdrawn = request.isCancelled();
+                atOnce = request.isCancelled();
             }
         } finally {
             request.engine.lock.exit();
         }
-        if (withdrawn) {
+        if (atOnce) {
             settle();
         }
-        return withdrawn;
+        return atOnce;
     }
 }

@@ -1,6 +1,10 @@
 package io.jbtl.mpi.pml;
 
 import io.jbtl.mpi.internal.DiagnosisOptions;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
 import java.util.function.BooleanSupplier;
 
 /**
@@ -12,6 +16,9 @@ final class WaitMonitor {
 
     /** Asking peers about their programs takes messages and connections, so that is done only in one look of this many. */
     private static final int LOOKS_PER_CHECK = 10;
+
+    /** The requests that have a pending future, for which the program may be waiting. */
+    final Set<AbstractRequest> withFutures = new HashSet<>();
 
     private final ProgressEngine engine;
     private long lastLook = System.nanoTime();
@@ -38,11 +45,13 @@ final class WaitMonitor {
     }
 
     /**
-     * Only a blocking call fails for a rank that is finalizing. A request that the program merely tests may never have been meant to
+     * Only a blocking call or a future fails for a rank that is finalizing. A request that the program merely tests may never have been meant to
      * complete, and it may yet cancel it. The deadlock detector of {@code --check} gives the fuller report.
      */
     private void endHopelessWaits() {
-        for (BooleanSupplier goal : engine.lock.waiting.goals()) {
+        List<BooleanSupplier> goals = new ArrayList<>(withFutures);
+        engine.lock.waiting.goals().forEach(goals::add);
+        for (BooleanSupplier goal : goals) {
             if (!DiagnosisOptions.CHECK && goal instanceof Wait wait && !wait.getAsBoolean() && wait.isHopeless()) {
                 wait.giveUp();
             }
