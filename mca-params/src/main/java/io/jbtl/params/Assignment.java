@@ -14,7 +14,32 @@ public record Assignment(String name, String value, Source source) {
     }
 
     static String canonicalName(String name) {
-        return name.toLowerCase(Locale.ROOT).replace('.', '_').replace('-', '_');
+        // Lists of domains take regular expressions, so users write a pattern in that way too.
+        String starred = name.contains("*") ? name.replaceAll("(?i)(?<!uct)\\.\\*", "*") : name;
+        return starred.toLowerCase(Locale.ROOT).replace('.', '_').replace('-', '_');
+    }
+
+    /** Whether the name has stars in the place of a scope, and matches that parameter's. A star stands for any characters. */
+    boolean isPatternFor(Param<?> param) {
+        if (name.indexOf('*') < 0 || param.scope() == null) {
+            return false;
+        }
+        String ending = "_" + param.suffix();
+        if (!name.startsWith(param.prefix())
+                || !name.endsWith(ending)
+                || name.length() <= param.prefix().length() + ending.length()) {
+            return false;
+        }
+        String scope =
+                param.name().substring(param.prefix().length(), param.name().length() - ending.length());
+        String[] parts = name.substring(param.prefix().length(), name.length() - ending.length())
+                .split("\\*", -1);
+        int at = scope.startsWith(parts[0]) ? parts[0].length() : -1;
+        for (int i = 1; i < parts.length - 1 && at >= 0; i++) {
+            int found = scope.indexOf(parts[i], at);
+            at = found < 0 ? -1 : found + parts[i].length();
+        }
+        return at >= 0 && scope.substring(at).endsWith(parts[parts.length - 1]);
     }
 
     @Override

@@ -10,7 +10,7 @@ import java.util.regex.Pattern;
 
 /** The syntax of Open MPI's {@code mca-params.conf} and of its tune files, which may be mixed. */
 final class OpenMpiFormat {
-    private static final Pattern ASSIGNMENT = Pattern.compile("([\\w.-]++)\\s*+[=:](.*)", Pattern.DOTALL);
+    private static final Pattern ASSIGNMENT = Pattern.compile("([\\w.*-]++)\\s*+[=:](.*)", Pattern.DOTALL);
     private static final Pattern WORD = Pattern.compile("\"[^\"]*+\"|'[^']*+'|\\S++");
     private static final Pattern HOCON = Pattern.compile("[{}].*|\"?[\\w.-]++\"?\\s*+[=:]?\\s*+\\{.*|include\\s.*");
     private static final Set<String> MCA = Set.of("--mca", "-mca");

@@ -122,7 +122,7 @@ public final class Param<T> {
         return new Param<>(name, type, new Default<>(initial.value(), reason, true), help, scoping, limits);
     }
 
-    /** The family's member for one scope. Its own value, from any source, beats the global one. */
+    /** The family's member for one scope. Its own value, from any source, beats that of a name with {@code *} in its scope, which beats the global one. */
     public Param<T> in(String scope) {
         return member(scope, true);
     }

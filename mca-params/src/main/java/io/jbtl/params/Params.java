@@ -47,6 +47,9 @@ public final class Params {
     /** The effective value. From now on {@link #settings} explains it. */
     public synchronized <T> T get(Param<T> param) {
         Assignment asked = sources.find(param.name());
+        if (asked == null && param.scope() != null) {
+            asked = sources.findPattern(param);
+        }
         if (asked == null && param.inherits()) {
             asked = sources.find(param.prefix() + param.suffix());
         }
@@ -124,6 +127,8 @@ public final class Params {
     private List<Assignment> unclaimed() {
         return sources.all().stream()
                 .filter(assignment -> !settings.containsKey(assignment.name()))
+                .filter(assignment -> assignment.name().indexOf('*') < 0
+                        || settings.values().stream().noneMatch(setting -> assignment.isPatternFor(setting.param())))
                 .toList();
     }
 

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param value canonical text: sizes in bytes, flags as a comma list; {@link Param#AUTO} for a parameter whose value
  *     is decided per scope
- * @param asked what the winning source said, or null for a default. It names the global parameter if this one
+ * @param asked what the winning source said, or null for a default. It names the pattern or the global parameter if this one
  *     inherited from it
  * @param clampedBy the limit that changed the value, or null if none did
  */

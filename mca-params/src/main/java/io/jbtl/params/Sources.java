@@ -21,7 +21,8 @@ final class Sources {
     private static final List<String> FILE_NAMES =
             List.of("mca-params.conf", "mca-params.hocon", "mca-params.properties");
 
-    private static final List<String> SHARED_PREFIXES = List.of("btl_base_", "btl_uct_", "btl_tcp_if_");
+    private static final List<String> SHARED_PREFIXES =
+            List.of("btl_base_", "btl_uct_", "btl_tcp_if_", "btl_tcp_port_");
 
     private final Map<String, Assignment> winners = new TreeMap<>();
     private final Set<String> warnings = new LinkedHashSet<>();
@@ -147,6 +148,26 @@ final class Sources {
     @Nullable
     Assignment find(String name) {
         return winners.get(name);
+    }
+
+    /** Returns the pattern that sets a scope's parameter: that of the highest source, and among those the longest. */
+    @Nullable
+    Assignment findPattern(Param<?> param) {
+        Assignment best = null;
+        for (Assignment each : winners.values()) {
+            if (each.isPatternFor(param)) {
+                int order = best == null
+                        ? -1
+                        : each.source().kind().compareTo(best.source().kind());
+                best = best == null
+                                || order < 0
+                                || (order == 0
+                                        && each.name().length() > best.name().length())
+                        ? each
+                        : best;
+            }
+        }
+        return best;
     }
 
     Collection<Assignment> all() {

@@ -35,6 +35,7 @@ class SiteAndLimitsTest {
                 "mpi_eager_credit",
                 "proxy_threads",
                 "btl_tcp_if_include",
+                "btl_tcp_port_min_v4",
                 "mpi_yield_when_idle",
                 "pml",
                 "btl_tcp_links")) {
@@ -48,6 +49,7 @@ class SiteAndLimitsTest {
                         "mpi_eager_credit",
                         "proxy_threads",
                         "btl_tcp_if_include",
+                        "btl_tcp_port_min_v4",
                         "ucx_net_devices");
     }
 

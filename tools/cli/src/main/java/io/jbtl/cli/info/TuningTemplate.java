@@ -3,7 +3,9 @@ package io.jbtl.cli.info;
 import io.jbtl.discovery.plan.MdUsage;
 import io.jbtl.params.Assignment;
 import io.jbtl.params.Setting;
+import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** A properties file that changes nothing until a line is uncommented. What the user has set stays in force in it. */
 final class TuningTemplate {
@@ -33,6 +35,15 @@ final class TuningTemplate {
                     // A line for a domain that is not in use would have no effect, and would only earn a warning.
                     .filter(setting -> verdict.role() != MdUsage.Role.UNUSED || setting.asked() != null)
                     .forEach(template::setting);
+        }
+        List<Assignment> patterns = report.settings().stream()
+                .flatMap(setting -> Stream.ofNullable(setting.asked()))
+                .filter(asked -> asked.name().contains("*"))
+                .distinct()
+                .toList();
+        if (!patterns.isEmpty()) {
+            template.heading("Families of domains. A domain's own value beats these, and these beat the global one.");
+            patterns.forEach(template::assignment);
         }
         if (!report.unused().isEmpty()) {
             template.heading("Unused on this machine");
