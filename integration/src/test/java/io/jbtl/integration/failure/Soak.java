@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /**
- * What {@code scripts/soak} runs. Its name keeps it out of the ordinary suite. Each UCX version takes half of a part.
+ * What {@code scripts/soak} runs. Its name keeps it out of the ordinary suite. Each UCX version takes half of a part, and ranks in one JVM come on top.
  */
 class Soak {
     private static final UcxVersion[] VERSIONS = UcxVersion.values();
@@ -47,13 +47,23 @@ class Soak {
 
     private static void runPair(String part, long count, boolean optimized) {
         for (UcxVersion ucx : VERSIONS) {
-            JobLaunch launch = JobLaunch.of(2, SoakRanks.class, part, String.valueOf(count))
-                    .options(ProcessFootprint.JVM_OPTIONS)
-                    .ucx(ucx)
-                    .deadline(DEADLINE);
-            JobResult result = (optimized ? launch.optimized() : launch).run().assertSuccess();
-            result.lines().forEach(line -> System.out.println(ucx + " UCX, " + line));
+            run(
+                    ucx + " UCX",
+                    JobLaunch.of(2, SoakRanks.class, part, String.valueOf(count), "processes")
+                            .ucx(ucx),
+                    optimized);
         }
+        run(
+                "one JVM",
+                JobLaunch.of(2, SoakRanks.class, part, String.valueOf(count), "jvm")
+                        .sharingJvms("all"),
+                optimized);
+    }
+
+    private static void run(String what, JobLaunch launch, boolean optimized) {
+        launch.options(ProcessFootprint.JVM_OPTIONS).deadline(DEADLINE);
+        JobResult result = (optimized ? launch.optimized() : launch).run().assertSuccess();
+        result.lines().forEach(line -> System.out.println(what + ", " + line));
     }
 
     @Test

@@ -19,10 +19,11 @@ public final class SoakRanks {
 
     public static void main(String[] args) {
         long count = Long.parseLong(args[1]);
+        List<ForcedTransport> transports = args[2].equals("jvm") ? List.of(ForcedTransport.JVM) : ForcedTransport.ALL;
         if (args[0].equals("messages")) {
-            ForcedTransport.ALL.forEach(transport -> stream(transport, Soak.messagesOver(transport, count)));
+            transports.forEach(transport -> stream(transport, Soak.messagesOver(transport, count)));
         } else {
-            reopen(count);
+            reopen(transports, count);
         }
     }
 
@@ -62,14 +63,14 @@ public final class SoakRanks {
         }
     }
 
-    private static void reopen(long count) {
+    private static void reopen(List<ForcedTransport> transports, long count) {
         // What loads once, such as classes and UCX's modules, is not a leak.
         for (int i = 0; i < 10 * ForcedTransport.ALL.size(); i++) {
-            use(ForcedTransport.ALL.get(i % ForcedTransport.ALL.size()));
+            use(transports.get(i % transports.size()));
         }
         ProcessFootprint warm = ProcessFootprint.now();
         for (int i = 0; i < count; i++) {
-            use(ForcedTransport.ALL.get(i % ForcedTransport.ALL.size()));
+            use(transports.get(i % transports.size()));
         }
         ProcessFootprint.now()
                 .assertFlatSince(warm, "rank " + RankSupport.rank() + " opened and closed " + count + " times");

@@ -7,7 +7,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Each way that two processes on one machine can reach each other, and the parameters that force it. */
+/** Each way that two ranks on one machine can reach each other, and the parameters that force it. */
 public enum ForcedTransport {
     POSIX_RINGS("posix", true, null),
     POSIX("posix", false, null),
@@ -17,9 +17,12 @@ public enum ForcedTransport {
     TCP_WIRED_BY_POSIX("tcp", false, "posix"),
     TCP_WIRED_BY_TCP("tcp", false, "tcp"),
     NIO_SM("nio_sm", true, null),
-    NIO_TCP("nio_tcp", false, null);
+    NIO_TCP("nio_tcp", false, null),
 
-    public static final List<ForcedTransport> ALL = List.of(values());
+    /** Only for ranks that share a JVM, and so not among {@link #ALL}. */
+    JVM("jvm", true, null);
+
+    public static final List<ForcedTransport> ALL = List.of(values()).subList(0, values().length - 1);
 
     /** One of each kind of data path. */
     public static final List<ForcedTransport> MAIN = List.of(POSIX_RINGS, POSIX, TCP, NIO_SM, NIO_TCP);
@@ -50,11 +53,13 @@ public enum ForcedTransport {
     }
 
     public boolean isUct() {
-        return !domain.startsWith("nio_");
+        return this != JVM && !domain.startsWith("nio_");
     }
 
     public Map<String, String> params() {
-        if (!isUct()) {
+        if (this == JVM) {
+            return Map.of("btl", "jvm");
+        } else if (!isUct()) {
             return Map.of("btl", "nio", "btl_nio_modules", domain.substring("nio_".length()));
         }
         Map<String, String> params = new HashMap<>(Map.of("btl_uct_memory_domains", domain));
