@@ -9,6 +9,7 @@ module io.jbtl.params {
 
     exports io.jbtl.params;
     exports io.jbtl.params.service to
+            io.jbtl.cli,
             io.jbtl.spi;
     exports io.jbtl.params.site to
             io.jbtl.btl.uct,

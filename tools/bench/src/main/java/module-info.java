@@ -15,6 +15,8 @@ module io.jbtl.bench {
             io.jbtl.cli;
     exports io.jbtl.bench.harness to
             io.jbtl.cli;
+    exports io.jbtl.bench.tune to
+            io.jbtl.cli;
     exports io.jbtl.bench.mpj to
             io.jbtl.cli;
 }

@@ -1,9 +1,9 @@
 package io.jbtl.params;
 
+import io.jbtl.params.service.EditDistance;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.Optional;
-import java.util.stream.IntStream;
 
 /** Users' text: tidied for reading, and made safe for messages. */
 final class Text {
@@ -52,20 +52,6 @@ final class Text {
 
     static Optional<String> nearest(String word, Collection<String> candidates) {
         String start = word.substring(0, Math.min(word.length(), LONGEST_SHOWN));
-        return candidates.stream().min(Comparator.comparingInt(candidate -> distance(start, candidate)));
-    }
-
-    /** Levenshtein's. */
-    static int distance(String a, String b) {
-        int[] row = IntStream.rangeClosed(0, b.length()).toArray();
-        for (int i = 0; i < a.length(); i++) {
-            int diagonal = row[0]++;
-            for (int j = 0; j < b.length(); j++) {
-                int replaced = diagonal + (a.charAt(i) == b.charAt(j) ? 0 : 1);
-                diagonal = row[j + 1];
-                row[j + 1] = Math.min(replaced, Math.min(row[j], diagonal) + 1);
-            }
-        }
-        return row[b.length()];
+        return candidates.stream().min(Comparator.comparingInt(candidate -> EditDistance.between(start, candidate)));
     }
 }

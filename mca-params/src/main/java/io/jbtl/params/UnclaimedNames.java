@@ -1,5 +1,6 @@
 package io.jbtl.params;
 
+import io.jbtl.params.service.EditDistance;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -58,7 +59,7 @@ final class UnclaimedNames {
     private boolean misspellsPresentScope(String name, Param<?> family) {
         String scoped = name.substring(0, name.length() - family.suffix().length());
         return scoped.substring(family.prefix().length()).matches("[a-z]{4,8}_")
-                && scopePrefixes.stream().anyMatch(prefix -> Text.distance(scoped, prefix) <= TYPO_DISTANCE);
+                && scopePrefixes.stream().anyMatch(prefix -> EditDistance.between(scoped, prefix) <= TYPO_DISTANCE);
     }
 
     List<String> warnings(List<Assignment> unclaimed) {
@@ -85,7 +86,8 @@ final class UnclaimedNames {
         }
         // A slip in the prefix itself, such as blt_uct_; but btl_tcp_ and btl_ofi_ are Open MPI's.
         String start = name.substring(0, Math.min(name.length(), "btl_uct_".length()));
-        if ((name.contains("uct_") || name.contains("utc_")) && Text.distance(start, "btl_uct_") <= TYPO_DISTANCE) {
+        if ((name.contains("uct_") || name.contains("utc_"))
+                && EditDistance.between(start, "btl_uct_") <= TYPO_DISTANCE) {
             return true;
         }
         return name.length() > 8
@@ -93,7 +95,7 @@ final class UnclaimedNames {
                         .anyMatch(param -> !param.name().startsWith("btl_uct_")
                                 && Math.abs(name.length() - param.name().length()) <= TYPO_DISTANCE
                                 && name.charAt(0) == param.name().charAt(0)
-                                && Text.distance(name, param.name()) <= TYPO_DISTANCE);
+                                && EditDistance.between(name, param.name()) <= TYPO_DISTANCE);
     }
 
     private Optional<String> suggest(String name) {

@@ -1,2 +1,2 @@
-/** Finding services, for jbtl's own modules. */
+/** Finding services, and the name that a user may have meant, for jbtl's own modules. */
 package io.jbtl.params.service;

@@ -48,6 +48,7 @@ public final class RootCommand {
                 .addSubcommand(new ClasspathCommand())
                 .addSubcommand(new InfoCommand())
                 .addSubcommand(new BenchCommand())
+                .addSubcommand(TuneCommand.create())
                 .addSubcommand(new CompletionCommand())
                 .setExpandAtFiles(false)
                 .setCaseInsensitiveEnumValuesAllowed(true)

@@ -1,5 +1,6 @@
 package io.jbtl.bench.compare;
 
+import io.jbtl.bench.harness.Figures;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -2,6 +2,7 @@ package io.jbtl.bench.compare;
 
 import static java.util.Objects.requireNonNull;
 
+import io.jbtl.bench.harness.Figures;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Files;

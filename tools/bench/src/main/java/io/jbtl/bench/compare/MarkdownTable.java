@@ -1,5 +1,7 @@
 package io.jbtl.bench.compare;
 
+import io.jbtl.bench.harness.Figures;
+
 /** The Markdown table on standard output, printed a line at a time. */
 final class MarkdownTable {
     private static final String LINE = "| %-19s | %-8s | %-15s | %-21s | %-15s | %-6s | %-13s | %-13s |%n";

@@ -1,5 +1,6 @@
 package io.jbtl.bench.compare;
 
+import io.jbtl.bench.harness.Figures;
 import java.io.IOException;
 import java.util.List;
 import java.util.Locale;

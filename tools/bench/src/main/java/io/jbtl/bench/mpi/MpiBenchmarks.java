@@ -34,12 +34,14 @@ public final class MpiBenchmarks {
         }
     }
 
-    private static Trial trial(String test, MpiSession session, int size) {
+    /** Sets a test up. It is collective. */
+    public static Trial trial(String test, MpiSession session, int size) {
         return switch (test) {
             case "latency" -> new MpiPingPong(session, size);
             case "rate", "bandwidth" -> new MpiStream(session, size);
             case "barrier" -> new MpiBarrier(session);
             case "allreduce" -> new MpiAllreduce(session, size);
+            case "bcast" -> new MpiBcast(session, size);
             case "alltoall" -> new MpiAlltoall(session, size);
             case "team-create" -> new MpiTeamCreate(session);
             default -> throw new IllegalArgumentException(test);

@@ -8,22 +8,30 @@ import io.jbtl.mpi.Team;
 import io.jbtl.mpi.Threading;
 import io.jbtl.spi.Btl;
 import io.jbtl.spi.Route;
+import java.util.function.Function;
 
 /** The MPI level: the core in its single-threaded mode, as Open MPI is after {@code MPI_Init}. */
-final class MpiSession implements BenchSession {
+public final class MpiSession implements BenchSession {
     final Mpi mpi;
-    final Team world;
+    public final Team world;
 
     /** The next rank or, in a job of one, this rank. */
     final int peer;
 
-    private final Btl btl = Btl.open();
+    public final Btl btl;
+
     private final long[] operand = new long[1];
     private final Span operandSpan = Span.of(operand);
 
     MpiSession() {
+        this(Btl.open(), Mpi::world);
+    }
+
+    /** Takes the layer over. {@code members} gives the team that is measured. */
+    public MpiSession(Btl btl, Function<Mpi, Team> members) {
+        this.btl = btl;
         mpi = Mpi.open(btl, Threading.SINGLE);
-        world = mpi.world();
+        world = members.apply(mpi);
         peer = (world.rank() + 1) % world.size();
     }
 

@@ -21,7 +21,7 @@ public record Installation(List<String> common, Map<MpiApi, List<String>> skins,
     public static final String LIB_PROPERTY = "jbtl.lib";
 
     /** How the jars of the libraries begin that jbtl needs in a rank. */
-    private static final List<String> RANK_LIBRARIES = List.of("config-", "jctools-", "jspecify-");
+    private static final List<String> RANK_LIBRARIES = List.of("config-", "jspecify-");
 
     /** Likewise, those that only the command and its benchmarks need. */
     private static final List<String> COMMAND_LIBRARIES = List.of("HdrHistogram-", "jackson-", "picocli-");

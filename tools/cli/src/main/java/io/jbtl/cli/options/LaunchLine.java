@@ -254,6 +254,14 @@ public final class LaunchLine {
         throw usage(what + " must be from " + least + " to " + most + ", not '" + text + "'.");
     }
 
+    /** Whether any option says how many ranks there are, or names machines, whose slots then do. */
+    public boolean countsOrPlacesRanks() {
+        return has(LaunchOption.RANKS)
+                || has(LaunchOption.PER_NODE)
+                || has(LaunchOption.MAP_BY)
+                || given.stream().anyMatch(each -> each.option().namesMachines());
+    }
+
     /** The value of {@code -n}. */
     public int ranks() {
         return number(LaunchOption.RANKS, "the number of ranks", 1, Placement.MAX_RANKS);

@@ -1,5 +1,6 @@
 package io.jbtl.cli.options;
 
+import io.jbtl.params.service.EditDistance;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.Optional;
@@ -12,8 +13,8 @@ final class NearestOption {
     /** Returns nothing if no option is near: one may differ in a third of the word's letters, or in two. */
     static Optional<String> to(String word, boolean withJobOptions) {
         String typed = bare(word);
-        ToIntFunction<String> distance =
-                name -> typed.length() > 2 && bare(name).startsWith(typed) ? 0 : distance(typed, bare(name));
+        ToIntFunction<String> distance = name ->
+                typed.length() > 2 && bare(name).startsWith(typed) ? 0 : EditDistance.between(typed, bare(name));
         return Arrays.stream(LaunchOption.values())
                 .filter(option -> withJobOptions || !option.isOfJob())
                 .flatMap(option -> option.allNames().stream())
@@ -23,21 +24,5 @@ final class NearestOption {
 
     private static String bare(String word) {
         return word.replaceFirst("^-+", "").replaceFirst("(?s)=.*", "");
-    }
-
-    /** Levenshtein's distance. */
-    private static int distance(String from, String to) {
-        int[] row = new int[to.length() + 1];
-        Arrays.setAll(row, j -> j);
-        for (int i = 1; i <= from.length(); i++) {
-            int diagonal = row[0];
-            row[0] = i;
-            for (int j = 1; j < row.length; j++) {
-                int replaced = diagonal + (from.charAt(i - 1) == to.charAt(j - 1) ? 0 : 1);
-                diagonal = row[j];
-                row[j] = Math.min(replaced, Math.min(row[j], row[j - 1]) + 1);
-            }
-        }
-        return row[to.length()];
     }
 }

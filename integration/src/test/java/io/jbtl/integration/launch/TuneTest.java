@@ -1,0 +1,65 @@
+package io.jbtl.integration.launch;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The files that {@code jbtl tune} writes. Which values win depends on timing, and so is not asserted. */
+@Tag("slow")
+class TuneTest {
+    @TempDir
+    Path folder;
+
+    private Command jbtl(Object... words) throws IOException {
+        return new Command(folder, Command.jbtl(), List.of(words));
+    }
+
+    private void assertLoads(String setting) throws Exception {
+        Command.Result info =
+                jbtl("info", "--parsable", "--tune", "tuned.properties").run();
+        assertThat(info.succeeded()).contains(setting);
+        assertThat(info.err()).doesNotContain("tuned.properties");
+    }
+
+    @Test
+    void anInterruptedRunLeavesAFileThatIsThenNotOverwritten() throws Exception {
+        Path file = folder.resolve("tuned.properties");
+        Command job = jbtl("tune", "--time", "5min", "--mca", "btl_uct_posix_eager_limit", "2k")
+                .start();
+        try {
+            Command.await(
+                    "a value",
+                    () -> Files.exists(file) && Files.readString(file).contains("eager_limit = "));
+            assertThat(job.errorsSoFar()).contains("jbtl: posix: warming up");
+            ProcessHandle.of(job.pid()).orElseThrow().destroy();
+            assertThat(job.finish().status()).isNotZero();
+        } finally {
+            job.kill();
+        }
+        assertLoads("btl_uct_posix_eager_limit=");
+        String written = Files.readString(file);
+        Command.Result again = jbtl("tune").run();
+        assertThat(again.status()).isEqualTo(2);
+        assertThat(again.err()).contains("--force");
+        assertThat(file).hasContent(written);
+    }
+
+    @Test
+    void aLauncherMayStartIt() throws Exception {
+        Path file = Files.writeString(folder.resolve("tuned.properties"), "old");
+        new Cluster(folder)
+                .withMpich("mpiexec", "-n", 2, Command.jbtl(), "tune", "--time", 8, "--force")
+                .run()
+                .succeeded();
+        assertThat(file)
+                .content()
+                .contains("# posix", "# collectives on 2 ranks")
+                .doesNotContain("old");
+    }
+}
