@@ -1,11 +1,12 @@
 package io.jbtl.mpi.diagnosis;
 
+import static com.typesafe.config.ConfigUtil.quoteString;
+
 import io.jbtl.mpi.pml.MessageHeaders;
 import java.io.IOException;
 import java.io.Writer;
 import java.util.ArrayDeque;
 import java.util.HashMap;
-import java.util.HexFormat;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Queue;
@@ -40,9 +41,14 @@ final class TraceWriter {
     }
 
     private void writeCalls(int rank, RankTrace trace) throws IOException {
-        event("M", "process_name", rank, 0, "\"args\":{\"name\":" + quote("rank " + rank) + "}");
+        event("M", "process_name", rank, 0, "\"args\":{\"name\":" + quoteString("rank " + rank) + "}");
         for (int thread = 0; thread < trace.threads.size(); thread++) {
-            event("M", "thread_name", rank, thread, "\"args\":{\"name\":" + quote(trace.threads.get(thread)) + "}");
+            event(
+                    "M",
+                    "thread_name",
+                    rank,
+                    thread,
+                    "\"args\":{\"name\":" + quoteString(trace.threads.get(thread)) + "}");
         }
         for (RankTrace.Call call : trace.calls) {
             CallSite site = trace.sites.get(call.site());
@@ -52,7 +58,7 @@ final class TraceWriter {
                     rank,
                     call.thread(),
                     "\"ts\":" + micros(timeOf(rank, call.start())) + ",\"dur\":" + micros(call.end() - call.start())
-                            + ",\"args\":{\"at\":" + quote(site.line()) + "}");
+                            + ",\"args\":{\"at\":" + quoteString(site.line()) + "}");
         }
     }
 
@@ -101,22 +107,8 @@ final class TraceWriter {
     }
 
     private void event(String phase, String name, int rank, int thread, String more) throws IOException {
-        out.write(separator + "{\"ph\":\"" + phase + "\",\"name\":" + quote(name) + ",\"pid\":" + (rank + 1)
+        out.write(separator + "{\"ph\":\"" + phase + "\",\"name\":" + quoteString(name) + ",\"pid\":" + (rank + 1)
                 + ",\"tid\":" + (thread + 1) + "," + more + "}");
         separator = ",\n";
-    }
-
-    /** Returns a JSON string. Everything but plain ASCII is escaped, so half a surrogate pair survives too. */
-    private static String quote(String text) {
-        var json = new StringBuilder("\"");
-        for (int i = 0; i < text.length(); i++) {
-            char c = text.charAt(i);
-            if (c < ' ' || c > '~' || c == '"' || c == '\\') {
-                json.append("\\u").append(HexFormat.of().toHexDigits(c));
-            } else {
-                json.append(c);
-            }
-        }
-        return json.append('"').toString();
     }
 }

@@ -1,12 +1,16 @@
 package io.jbtl.mpi.diagnosis;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.jbtl.mpi.pml.Channel;
 import io.jbtl.mpi.pml.EngineObserver;
 import io.jbtl.mpi.pml.MessageHeaders;
 import io.jbtl.mpi.pml.ReceiveRequest;
 import io.jbtl.mpi.pml.SendRequest;
 import io.jbtl.spi.Btl;
+import java.io.BufferedWriter;
 import java.io.IOException;
+import java.io.OutputStreamWriter;
 import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -153,7 +157,8 @@ final class Tracer implements EngineObserver {
         Map<Integer, Long> offsetByNode = new HashMap<>();
         all.forEach((rank, part) ->
                 part.wallClockOffset = offsetByNode.computeIfAbsent(btl.node(rank), _ -> part.wallClockOffset));
-        try (Writer out = Files.newBufferedWriter(file)) {
+        // Unlike that of Files, this writer does not fail on a name with half a surrogate pair.
+        try (Writer out = new BufferedWriter(new OutputStreamWriter(Files.newOutputStream(file), UTF_8))) {
             new TraceWriter(all, out).write();
         } catch (IOException e) {
             btl.abort(1, "cannot write the trace: " + e);
