@@ -52,14 +52,18 @@ class TuneTest {
 
     @Test
     void aLauncherMayStartIt() throws Exception {
-        Path file = Files.writeString(folder.resolve("tuned.properties"), "old");
+        Path file = Files.writeString(
+                folder.resolve("tuned.properties"),
+                "# old\nmpi_coll_tree_part = 777\nbtl_uct_mlx5*_eager_limit = 1k\nbtl_uct_mlx5_0_devices = mlx5_0:1");
         new Cluster(folder)
-                .withMpich("mpiexec", "-n", 2, Command.jbtl(), "tune", "--time", 8, "--force")
+                .withMpich("mpiexec", "-n", 2, Command.jbtl(), "tune", "--time", 8, "--force", "--tune", file)
                 .run()
                 .succeeded();
         assertThat(file)
                 .content()
                 .contains("# posix", "# collectives on 2 ranks")
-                .doesNotContain("old");
+                .doesNotContain("# old")
+                .contains("btl_uct_mlx5*_eager_limit", "btl_uct_mlx5_0_devices");
+        assertLoads("mpi_coll_tree_part=777");
     }
 }

@@ -52,10 +52,10 @@ final class TuneCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        long end;
+        long millis;
         try {
-            end = ManagementFactory.getRuntimeMXBean().getStartTime()
-                    + TIME.type().parse(time).toMillis();
+            millis = TIME.type().parse(time).toMillis()
+                    - ManagementFactory.getRuntimeMXBean().getUptime();
         } catch (IllegalArgumentException e) {
             throw new UsageException("bad value for --time '" + time + "': " + e.getMessage());
         }
@@ -68,7 +68,7 @@ final class TuneCommand implements Callable<Integer> {
                 Tuner.class.getName(),
                 output.toAbsolutePath().toString(),
                 Boolean.toString(force),
-                Long.toString(end)));
+                Long.toString(millis)));
         LaunchLine line = LaunchLine.parse(isRank ? "rank" : "run", words);
         if (!line.main().equals(Tuner.class.getName())) {
             throw new UsageException("jbtl tune takes no program, but has '" + line.main() + "'.");

@@ -64,7 +64,6 @@ final class Search {
             }
         }
         tried.add(ofRankZero(Map.class, valuesOf(present)));
-        // What the user has set goes into the file too, so that the file alone gives what was measured.
         Map<String, String> defaults = new HashMap<>();
         for (String name : subject.names()) {
             Setting setting = present.get(name);
@@ -132,6 +131,7 @@ final class Search {
                 comparison = first != null || tried.add(outcome) ? compareWith(after) : null;
             }
             if (comparison == null) {
+                var _ = outOfTime();
                 return false;
             }
             boolean gains = Comparison.showGain(first == null ? comparison : first, comparison, toDefaults);
@@ -205,7 +205,7 @@ final class Search {
                 .forEach(name ->
                         text.append(name).append(" = ").append(chosen.get(name)).append('\n'));
         if (file != null) {
-            file.set(subject.title(), text.toString());
+            file.set(subject.title(), text.toString(), chosen.keySet());
         }
     }
 }

@@ -14,16 +14,17 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /**
- * The program of each rank of {@code jbtl tune}. Its arguments are the file, whether that may be replaced, and the time by which to end, in milliseconds since
- * 1970. It tunes each domain over which rank 0 reaches another rank, and then the collectives.
+ * The program of each rank of {@code jbtl tune}. Its arguments are the file, whether that may be replaced, and the milliseconds that it
+ * has. It tunes each domain over which rank 0 reaches another rank, and then the collectives.
  */
 public final class Tuner {
-    /** Closing and the launcher's own end take about this long. */
-    private static final long END_MILLIS = 1000;
+    /** The start of a rank, its closing and the launcher's own end take about this long. */
+    private static final long END_MILLIS = 1500;
 
     private Tuner() {}
 
     public static void main(String[] args) {
+        long end = System.currentTimeMillis() + Long.parseLong(args[2]) - END_MILLIS;
         try (Mpi mpi = Mpi.open(Threading.SINGLE)) {
             Team world = mpi.world();
             if (world.size() < 2) {
@@ -31,10 +32,6 @@ public final class Tuner {
             }
             TuningFile file =
                     world.rank() == 0 ? new TuningFile(Path.of(args[0]), Boolean.parseBoolean(args[1])) : null;
-            // The machines' clocks may differ, so each rank is told how long is left.
-            long end = System.currentTimeMillis()
-                    + world.objects()
-                            .bcast(Long.class, Long.parseLong(args[2]) - END_MILLIS - System.currentTimeMillis(), 0);
             List<Subject> subjects = subjectsOf(world);
             Map<String, String> chosen = new LinkedHashMap<>();
             for (int i = 0; i < subjects.size(); i++) {

@@ -259,6 +259,7 @@ public final class LaunchLine {
         return has(LaunchOption.RANKS)
                 || has(LaunchOption.PER_NODE)
                 || has(LaunchOption.MAP_BY)
+                || has(LaunchOption.RANK_FILE)
                 || given.stream().anyMatch(each -> each.option().namesMachines());
     }
 
