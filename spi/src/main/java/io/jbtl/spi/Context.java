@@ -19,8 +19,8 @@ import org.jspecify.annotations.Nullable;
  * {@code i} modulo the peer's count. Contexts share no lock.
  *
  * <p>One thread at a time may be in a context and its endpoints; a second gets an {@link IllegalStateException}. The
- * thread may change between calls. Any thread may call {@link #wakeUp}, {@link #index}, {@link #allocate} and
- * {@link #register}.
+ * thread may change between calls. Any thread may call {@link #wakeUp}, {@link #index}, {@link #allocate},
+ * {@link #register}, {@link #tryHold} and {@link #letGo}.
  */
 public final class Context {
     /** The highest tag. The proxy uses 200 to 219 and the MPI core 220 to 255, in the contexts that they take. */
@@ -64,12 +64,22 @@ public final class Context {
     }
 
     /**
-     * Shows an object to the peers that are threads of this JVM, in place of any earlier one. They get the object itself from {@link
+     * Shows an object to the peers that are threads of this JVM; null withdraws it. They get the object itself from {@link
      * Endpoint#sharedByPeer}, so a library can keep a table in it through which its ranks copy from array to array. A message that is
-     * sent after a write to the object arrives after that write. Any thread may call it.
+     * sent after a write to the object arrives after that write.
+     *
+     * @throws IllegalStateException if the context shares an object already
      */
     public void share(@Nullable Object object) {
-        shared = object;
+        Lease lease = guard.enter();
+        try {
+            if (object != null && shared != null) {
+                throw new IllegalStateException(this + " shares an object already: withdraw that one first");
+            }
+            shared = object;
+        } finally {
+            lease.exit();
+        }
     }
 
     /** Removes the handler of a tag, if it has one. */
@@ -218,14 +228,14 @@ public final class Context {
 
     /**
      * Says that a wait has ended through something that the layer cannot see, such as a word of shared memory. The next {@link
-     * #progressOrIdle} then spins again, where it would have gone on towards sleeping. Only a thread that holds the context may call it.
+     * #progressOrIdle} then spins again, where it would have gone on towards sleeping. The thread that waited calls it, while no other is in the context.
      */
     public void endWait() {
         engine.idle.reset();
     }
 
     /**
-     * Keeps the calling thread in the context until its {@link #release}, so that a library which owns the context needs no lock of its
+     * Keeps the calling thread in the context until its {@link #endHold}, so that a library which owns the context needs no lock of its
      * own: the thread's calls in between find it inside already, and no other thread gets in. While only one thread uses the context,
      * neither call takes an atomic instruction. Any thread may call it.
      *
@@ -237,7 +247,7 @@ public final class Context {
     }
 
     /** Ends the calling thread's {@link #tryHold}. Without one it does nothing. */
-    public void release() {
+    public void endHold() {
         guard.release();
     }
 

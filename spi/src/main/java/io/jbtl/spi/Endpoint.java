@@ -105,7 +105,7 @@ public final class Endpoint {
 
     /**
      * Returns the object that the peer's context {@linkplain Context#share shares}. It is null if there is none yet, or if the endpoint
-     * does not go through the provider {@code jvm}. The object stays the peer's.
+     * does not go through the provider {@code jvm}. The object stays the peer's, whose thread may be using it at the same time.
      */
     public @Nullable Object sharedByPeer() {
         Lease lease = guard.enter();

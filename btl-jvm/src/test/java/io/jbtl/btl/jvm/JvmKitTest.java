@@ -1,6 +1,7 @@
 package io.jbtl.btl.jvm;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.jbtl.spi.Endpoint;
 import io.jbtl.spi.Route;
@@ -55,6 +56,7 @@ class JvmKitTest {
             long[] table = {42};
             ranks.get(1).context(0).share(table);
             assertThat(toOne.sharedByPeer()).isSameAs(table);
+            assertThatThrownBy(() -> ranks.get(1).context(0).share("another")).hasMessageContaining("already");
         }
     }
 }

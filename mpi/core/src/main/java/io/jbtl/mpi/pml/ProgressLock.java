@@ -93,7 +93,7 @@ public final class ProgressLock {
     private void enterBehindOthers() {
         // The try also throws for a callback, whose thread would otherwise wait for itself.
         if (!closed && tryHold()) {
-            context.release();
+            context.endHold();
         } else if (single && !closed) {
             throw new IllegalStateException("this Mpi is in another call: several threads need Threading.MULTIPLE");
         }
@@ -133,7 +133,7 @@ public final class ProgressLock {
     }
 
     void release() {
-        context.release();
+        context.endHold();
         if (arriving.get() != 0) {
             if (line.isHeldByCurrentThread()) {
                 line.unlock();
