@@ -53,6 +53,9 @@ public final class Btl implements AutoCloseable {
     private final Map<Integer, Context> contexts = new ConcurrentHashMap<>();
     private boolean closed;
 
+    /** The rank that would close this layer at its end, if that is a thread. */
+    private CallingRank.@Nullable Rank owner;
+
     private Btl(Params params, Bootstrap bootstrap, boolean ownsBootstrap, List<Component> components) {
         this.params = params;
         this.bootstrap = bootstrap;
@@ -177,6 +180,9 @@ public final class Btl implements AutoCloseable {
             closing = new CloseSequence(engines, job, params);
             closed = true;
         }
+        if (owner != null) {
+            owner.closed(this);
+        }
         closing.closeContexts(regions);
         for (int i = modules.providers().size() - 1; i >= 0; i--) {
             closing.close(modules.providers().get(i));
@@ -230,6 +236,7 @@ public final class Btl implements AutoCloseable {
             }
             if (thread != null) {
                 Btl opened = new Btl(chosen, thread.bootstrap(), false, found);
+                opened.owner = thread;
                 thread.opened(opened);
                 return opened;
             }

@@ -27,6 +27,11 @@ public final class SoakRanks {
         }
     }
 
+    /** Two ranks of one process would count the descriptors with which the other measures. */
+    private static boolean measures(ForcedTransport transport) {
+        return transport != ForcedTransport.JVM || RankSupport.rank() == 0;
+    }
+
     private static Btl open(ForcedTransport transport) {
         return Btl.builder()
                 .params(FailureScenario.params(transport, Duration.ofSeconds(30))
@@ -44,13 +49,15 @@ public final class SoakRanks {
             ProcessFootprint warm = null;
             for (int stretch = 1; stretch <= STRETCHES; stretch++) {
                 exchange(context, peer, stream, Math.ceilDiv(messages, 2 * STRETCHES) * stretch);
-                if (stretch == STRETCHES / 4) {
+                if (stretch == STRETCHES / 4 && measures(transport)) {
                     warm = ProcessFootprint.now();
                 }
             }
-            ProcessFootprint.now()
-                    .assertFlatSince(
-                            warm, "rank " + btl.rank() + " checked " + stream.received() + " over " + peer.route());
+            if (measures(transport)) {
+                ProcessFootprint.now()
+                        .assertFlatSince(
+                                warm, "rank " + btl.rank() + " checked " + stream.received() + " over " + peer.route());
+            }
             transport.assertCarried(peer.route());
             RankSupport.barrier(context);
         }
@@ -68,12 +75,14 @@ public final class SoakRanks {
         for (int i = 0; i < 10 * ForcedTransport.ALL.size(); i++) {
             use(transports.get(i % transports.size()));
         }
-        ProcessFootprint warm = ProcessFootprint.now();
+        ProcessFootprint warm = measures(transports.getFirst()) ? ProcessFootprint.now() : null;
         for (int i = 0; i < count; i++) {
             use(transports.get(i % transports.size()));
         }
-        ProcessFootprint.now()
-                .assertFlatSince(warm, "rank " + RankSupport.rank() + " opened and closed " + count + " times");
+        if (warm != null) {
+            ProcessFootprint.now()
+                    .assertFlatSince(warm, "rank " + RankSupport.rank() + " opened and closed " + count + " times");
+        }
     }
 
     /** Opens, wires up, moves onto rings and uses a region, and leaves all of it for close to release. */

@@ -7,10 +7,12 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.jbtl.spi.Btl;
 import io.jbtl.spi.PeerException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
+import java.lang.ref.WeakReference;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -61,6 +63,18 @@ class RunTest {
                         RankFailedException.class, e -> assertThat(e.rank()).isEqualTo(2))
                 .hasCause(bug);
         assertThat(ended.getCount()).isZero();
+    }
+
+    @Test
+    void aRankKeepsNoLayerThatItHasClosed() {
+        Mpi.run(2, _ -> {
+            Btl layer = Btl.open();
+            var closed = new WeakReference<>(layer);
+            layer.close();
+            layer = null;
+            System.gc();
+            return assertThat(closed.refersTo(null)).isTrue();
+        });
     }
 
     @Test

@@ -19,6 +19,9 @@ public final class CallingRank {
 
         /** Notes a layer that must be closed if the rank ends first. No process ends with the rank, so its peers would wait for ever. */
         default void opened(Btl layer) {}
+
+        /** Forgets such a layer, so that its memory can go. */
+        default void closed(Btl layer) {}
     }
 
     /** The rank that the program itself has made this thread, as with {@link Bootstrap#callAsRank}. */

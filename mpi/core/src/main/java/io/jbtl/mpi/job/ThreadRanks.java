@@ -168,5 +168,10 @@ public final class ThreadRanks<T extends @Nullable Object> {
         public void opened(Btl layer) {
             layers.add(layer);
         }
+
+        @Override
+        public void closed(Btl layer) {
+            layers.remove(layer);
+        }
     }
 }

@@ -46,6 +46,7 @@ public final class ThreadRank implements CallingRank.Rank {
     private final List<Thread> hooks = new ArrayList<>();
     private final List<Btl> layers = new CopyOnWriteArrayList<>();
     private final AtomicBoolean ending = new AtomicBoolean();
+    private volatile boolean hasOpened;
 
     private boolean hooksStarted;
     private volatile @Nullable String outcome;
@@ -267,11 +268,17 @@ public final class ThreadRank implements CallingRank.Rank {
     /** A program that opens jbtl again may have set a system property meanwhile. */
     @Override
     public Params params() {
-        return layers.isEmpty() ? jvm.params() : Params.load();
+        return hasOpened ? Params.load() : jvm.params();
     }
 
     @Override
     public void opened(Btl layer) {
+        hasOpened = true;
         layers.add(layer);
+    }
+
+    @Override
+    public void closed(Btl layer) {
+        layers.remove(layer);
     }
 }
