@@ -46,7 +46,7 @@ class TuneTest {
         String written = Files.readString(file);
         Command.Result again = jbtl("tune").run();
         assertThat(again.status()).isEqualTo(2);
-        assertThat(again.err()).contains("--force");
+        assertThat(again.err()).contains("--force").doesNotContain("Exception");
         assertThat(file).hasContent(written);
     }
 

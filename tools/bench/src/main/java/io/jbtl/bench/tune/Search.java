@@ -93,7 +93,7 @@ final class Search {
             }
         }
         if (late) {
-            note("The time was up before all was tried.");
+            note("The time was up before all was tried. Give a longer --time for the rest.");
         }
     }
 

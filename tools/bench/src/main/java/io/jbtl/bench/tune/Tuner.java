@@ -30,8 +30,19 @@ public final class Tuner {
             if (world.size() < 2) {
                 throw new BadBenchmarkException("tuning needs two ranks or more.");
             }
-            TuningFile file =
-                    world.rank() == 0 ? new TuningFile(Path.of(args[0]), Boolean.parseBoolean(args[1])) : null;
+            TuningFile file;
+            try {
+                file = world.rank() == 0 ? new TuningFile(Path.of(args[0]), Boolean.parseBoolean(args[1])) : null;
+            } catch (BadBenchmarkException refusal) {
+                // The others leave in order, so that only this is reported.
+                var _ = world.objects().bcast(Boolean.class, false, 0);
+                mpi.closeTogether();
+                throw refusal;
+            }
+            if (!world.objects().bcast(Boolean.class, true, 0)) {
+                mpi.closeTogether();
+                return;
+            }
             List<Subject> subjects = subjectsOf(world);
             Map<String, String> chosen = new LinkedHashMap<>();
             for (int i = 0; i < subjects.size(); i++) {

@@ -48,7 +48,7 @@ final class TuningFile {
             throw new BadBenchmarkException(
                     path + " exists. Give another --output" + (overwrites ? "." : ", or --force to replace it."));
         } catch (IOException e) {
-            throw new BadBenchmarkException("cannot write " + path + ": " + e);
+            throw new BadBenchmarkException("cannot write " + path + " (" + e + "). Give another --output.");
         }
     }
 
