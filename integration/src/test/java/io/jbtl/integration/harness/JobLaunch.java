@@ -44,7 +44,9 @@ public final class JobLaunch {
     private final Map<String, String> environment = new HashMap<>();
     private String mainClass = "io.jbtl.cli.Main";
     private UcxVersion ucx = UcxVersion.SYSTEM;
-    private Duration deadline = Duration.ofSeconds(60);
+
+    /** It only ends a hang. Ranks that yield to the busy ranks of other tests, such as those in containers, can take over ten times as long as alone. */
+    private Duration deadline = Duration.ofMinutes(4);
 
     private JobLaunch() {}
 
