@@ -72,6 +72,7 @@ final class GuaranteeChecks {
         int[] number = new int[1];
         var threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
         long before = threads.getCurrentThreadAllocatedBytes();
+        long start = System.nanoTime();
         for (int from = 1; from < 3; from++) {
             for (int i = 0; i < messages && (me == 0 || me == from); i++) {
                 number[0] = me == 0 ? -1 : i;
@@ -86,7 +87,9 @@ final class GuaranteeChecks {
             }
         }
         if (me == 2) {
-            assertThat(threads.getCurrentThreadAllocatedBytes() - before).isLessThan(100L * messages);
+            // A sender that is kept waiting may copy 16 KiB in each 10 ms. One that is not slowed is done soon.
+            long trickle = (System.nanoTime() - start) / 10_000_000 * (16 << 10);
+            assertThat(threads.getCurrentThreadAllocatedBytes() - before).isLessThan(100L * messages + trickle);
         }
     }
 
