@@ -155,19 +155,16 @@ final class Sources {
     Assignment findPattern(Param<?> param) {
         Assignment best = null;
         for (Assignment each : winners.values()) {
-            if (each.isPatternFor(param)) {
-                int order = best == null
-                        ? -1
-                        : each.source().kind().compareTo(best.source().kind());
-                best = best == null
-                                || order < 0
-                                || (order == 0
-                                        && each.name().length() > best.name().length())
-                        ? each
-                        : best;
+            if (each.isPatternFor(param) && (best == null || beats(each, best))) {
+                best = each;
             }
         }
         return best;
+    }
+
+    private static boolean beats(Assignment pattern, Assignment other) {
+        int order = pattern.source().kind().compareTo(other.source().kind());
+        return order != 0 ? order < 0 : pattern.name().length() > other.name().length();
     }
 
     Collection<Assignment> all() {

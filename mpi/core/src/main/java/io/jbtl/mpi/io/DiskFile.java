@@ -25,9 +25,9 @@ import java.util.stream.Stream;
  * time may use it.
  */
 final class DiskFile {
-    /** Work on the file. */
+    /** Work on the file, which returns a number of bytes. */
     interface Access {
-        long run() throws IOException;
+        long run(DiskFile disk) throws IOException;
     }
 
     private static final int ZEROS_BYTES = 1 << 20;
@@ -84,7 +84,7 @@ final class DiskFile {
     /** Runs an access, and throws its fault as a {@link FileException}. */
     long run(Access access) {
         try {
-            return access.run();
+            return access.run(this);
         } catch (IOException e) {
             throw failure(path, e);
         }
@@ -101,7 +101,7 @@ final class DiskFile {
                 LockSupport.parkNanos(nap);
             }
             try {
-                return access.run();
+                return access.run(this);
             } finally {
                 lock.release();
             }

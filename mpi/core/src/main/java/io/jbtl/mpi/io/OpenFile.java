@@ -39,11 +39,6 @@ public final class OpenFile implements TeamFile {
             EnumSet.of(READ, WRITE, CREATE, CREATE_NEW, APPEND, DELETE_ON_CLOSE);
     private static final List<Reason> REASONS = List.of(Reason.values());
 
-    /** Work on the file, which returns a number of bytes. */
-    interface Access {
-        long run(DiskFile disk) throws IOException;
-    }
-
     private final Team team;
     private final Path path;
     private final Set<StandardOpenOption> options;
@@ -149,11 +144,8 @@ public final class OpenFile implements TeamFile {
     }
 
     /** Runs an access, under the file's lock if that is needed. */
-    synchronized long access(Access access, boolean writes) {
-        DiskFile open = disk();
-        return atomic || alwaysLocks
-                ? open.runLocked(() -> access.run(open), writes)
-                : open.run(() -> access.run(open));
+    synchronized long access(DiskFile.Access access, boolean writes) {
+        return atomic || alwaysLocks ? disk().runLocked(access, writes) : disk().run(access);
     }
 
     @Override
@@ -365,14 +357,14 @@ public final class OpenFile implements TeamFile {
 
     @Override
     public void sync() {
-        together(() -> disk().run(disk()::sync));
+        together(() -> disk().run(DiskFile::sync));
     }
 
     private synchronized void closeDisk() {
         DiskFile open = disk;
         disk = null;
         if (open != null) {
-            var _ = open.run(open::close);
+            var _ = open.run(DiskFile::close);
         }
     }
 

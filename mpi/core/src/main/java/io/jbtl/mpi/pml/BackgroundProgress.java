@@ -2,6 +2,8 @@ package io.jbtl.mpi.pml;
 
 import io.jbtl.mpi.Threading;
 import io.jbtl.spi.Context;
+import java.util.HashSet;
+import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -27,8 +29,11 @@ final class BackgroundProgress implements Runnable {
     private @Nullable Thread thread;
     private volatile boolean stopping;
 
-    /** How many futures are pending. The program may be waiting for those, so the thread then sleeps only briefly. */
-    private volatile int futures;
+    /** The requests that have a pending future. The progress lock guards it. */
+    final Set<AbstractRequest> withFutures = new HashSet<>();
+
+    /** Whether there are any, for the thread, which reads it without the lock. The program may be waiting for those, so it then sleeps only briefly. */
+    private volatile boolean anyFutures;
 
     BackgroundProgress(ProgressEngine engine, Context context, Threading threading) {
         this.engine = engine;
@@ -47,12 +52,17 @@ final class BackgroundProgress implements Runnable {
         }
     }
 
-    @SuppressWarnings("NonAtomicVolatileUpdate") // The progress lock guards the changes.
-    void countFutures(int change) {
-        futures += change;
-        if (futures == 1 && change > 0) {
+    void futureBegan(AbstractRequest request) {
+        withFutures.add(request);
+        if (!anyFutures) {
+            anyFutures = true;
             LockSupport.unpark(thread);
         }
+    }
+
+    void futureEnded(AbstractRequest request) {
+        withFutures.remove(request);
+        anyFutures = !withFutures.isEmpty();
     }
 
     void stop() {
@@ -70,7 +80,7 @@ final class BackgroundProgress implements Runnable {
         try {
             while (!stopping) {
                 LockSupport.parkNanos(sleep);
-                sleep = futures > 0 ? BUSY_SLEEP_NANOS : Math.min(2 * sleep, MAX_SLEEP_NANOS);
+                sleep = anyFutures ? BUSY_SLEEP_NANOS : Math.min(2 * sleep, MAX_SLEEP_NANOS);
                 idleLooks = engine.pendingWork == 0 ? idleLooks + 1 : 0;
                 if (idleLooks == 0 && engine.rounds() == rounds && work()) {
                     sleep = BUSY_SLEEP_NANOS;

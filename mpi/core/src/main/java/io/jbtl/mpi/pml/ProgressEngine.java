@@ -71,7 +71,7 @@ public final class ProgressEngine {
     volatile @Nullable Thread closer;
 
     private final Btl btl;
-    final WaitMonitor monitor = new WaitMonitor(this);
+    private final WaitMonitor monitor = new WaitMonitor(this);
     private final ArrayDeque<Runnable> deferred = new ArrayDeque<>();
     private boolean anyDeferred;
     private long lastYield;

@@ -36,11 +36,9 @@ final class RequestFuture extends CompletableFuture<Status> {
                 future.settle();
             } else {
                 request.awaited = true;
-                engine.background.countFutures(1);
-                engine.monitor.withFutures.add(request);
+                engine.background.futureBegan(request);
                 request.listen(() -> {
-                    engine.background.countFutures(-1);
-                    engine.monitor.withFutures.remove(request);
+                    engine.background.futureEnded(request);
                     future.noteEnd();
                     Thread.startVirtualThread(future::settle);
                 });

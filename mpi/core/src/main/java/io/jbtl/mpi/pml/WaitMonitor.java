@@ -2,9 +2,7 @@ package io.jbtl.mpi.pml;
 
 import io.jbtl.mpi.internal.DiagnosisOptions;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.function.BooleanSupplier;
 
 /**
@@ -16,9 +14,6 @@ final class WaitMonitor {
 
     /** Asking peers about their programs takes messages and connections, so that is done only in one look of this many. */
     private static final int LOOKS_PER_CHECK = 10;
-
-    /** The requests that have a pending future, for which the program may be waiting. */
-    final Set<AbstractRequest> withFutures = new HashSet<>();
 
     private final ProgressEngine engine;
     private long lastLook = System.nanoTime();
@@ -49,7 +44,7 @@ final class WaitMonitor {
      * complete, and it may yet cancel it. The deadlock detector of {@code --check} gives the fuller report.
      */
     private void endHopelessWaits() {
-        List<BooleanSupplier> goals = new ArrayList<>(withFutures);
+        List<BooleanSupplier> goals = new ArrayList<>(engine.background.withFutures);
         engine.lock.waiting.goals().forEach(goals::add);
         for (BooleanSupplier goal : goals) {
             if (!DiagnosisOptions.CHECK && goal instanceof Wait wait && !wait.getAsBoolean() && wait.isHopeless()) {

@@ -63,7 +63,8 @@ final class Search {
                 side.takeTurn(turn % subject.tests().size(), false);
             }
         }
-        tried.add(ofRankZero(Map.class, valuesOf(present)));
+        Map<String, String> atStart = ofRankZero(Map.class, valuesOf(present));
+        tried.add(atStart);
         Map<String, String> defaults = new HashMap<>();
         for (String name : subject.names()) {
             Setting setting = present.get(name);
@@ -72,7 +73,7 @@ final class Search {
             }
         }
         defaults = ofRankZero(Map.class, defaults);
-        keep(defaults.keySet(), ofRankZero(Map.class, valuesOf(present)));
+        keep(defaults.keySet(), atStart);
         // Values limit each other, so a bad one can hide what mending another would gain.
         attempt(defaults, true);
         for (String name : subject.names()) {

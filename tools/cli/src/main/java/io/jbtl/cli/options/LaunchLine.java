@@ -260,7 +260,16 @@ public final class LaunchLine {
                 || has(LaunchOption.PER_NODE)
                 || has(LaunchOption.MAP_BY)
                 || has(LaunchOption.RANK_FILE)
-                || given.stream().anyMatch(each -> each.option().namesMachines());
+                || namesMachines();
+    }
+
+    boolean namesMachines() {
+        for (Given each : given) {
+            if (each.option().namesMachines()) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** The value of {@code -n}. */

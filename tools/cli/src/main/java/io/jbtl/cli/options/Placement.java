@@ -63,11 +63,7 @@ public final class Placement {
     public static List<Placement> of(LaunchLine line, Allocation allocation, IntSupplier cores) {
         List<Placement> ofEach = new ArrayList<>();
         for (LaunchLine program : line.programs()) {
-            boolean namesMachines = false;
-            for (LaunchLine.Given given : program.given()) {
-                namesMachines |= given.option().namesMachines() || given.option() == LaunchOption.PER_NODE;
-            }
-            if (namesMachines && !program.equals(line)) {
+            if ((program.namesMachines() || program.has(LaunchOption.PER_NODE)) && !program.equals(line)) {
                 ofEach.add(new Placement(List.of(program), allocation, cores));
             }
         }
