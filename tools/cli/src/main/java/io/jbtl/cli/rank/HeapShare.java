@@ -15,15 +15,16 @@ public final class HeapShare implements Runnable {
     /** The young generation gets at most this fraction of the share. */
     public static final int YOUNG_FRACTION = 6;
 
-    /** The rest is for the young generation, which may be empty when the threshold is reached, and for the JVM itself. */
-    private static final double THRESHOLD_OF_SHARE = 0.6;
+    /** The rest is for the young generation, for what it promotes between two looks, and for the JVM itself. */
+    private static final double THRESHOLD_OF_SHARE = 0.5;
 
-    /** No rank makes garbage much faster. The thread sleeps for as long as the threshold is safe at this rate. */
+    /**
+     * The kernel hands out fresh pages no faster, so the thread may sleep for as long as the threshold is safe at this rate. Pages that
+     * were in use before fill several times as fast, so the distance is counted from the peak.
+     */
     private static final long BYTES_PER_NANOSECOND = 4;
 
     private static final long SHORTEST_SLEEP_NANOS = 5_000_000;
-
-    private static final int LOOKS_AFTER_COLLECTION = 10;
 
     private final long leastThreshold;
 
@@ -41,23 +42,21 @@ public final class HeapShare implements Runnable {
 
     @Override
     public void run() {
-        long threshold = leastThreshold;
-        long usedBefore = 0;
-        for (long used = 0; ; ) {
-            LockSupport.parkNanos(Math.max(SHORTEST_SLEEP_NANOS, (threshold - used) / BYTES_PER_NANOSECOND));
+        long peak = 0;
+        // The least that was in use since the last collection, and between the two last ones. Another thread frees direct buffers,
+        // and it may lag, so only the smaller of the two counts as live.
+        long low = 0;
+        long lowBefore = 0;
+        while (true) {
+            LockSupport.parkNanos(Math.max(SHORTEST_SLEEP_NANOS, (leastThreshold - peak) / BYTES_PER_NANOSECOND));
             try {
-                used = used();
-                if (used > threshold) {
+                long used = used();
+                peak = Math.max(peak, used);
+                low = Math.min(low, used);
+                if (used > Math.max(leastThreshold, Math.min(low, lowBefore) / 2 * 3)) {
                     System.gc();
-                    // Another thread frees the direct buffers, which takes it a moment.
-                    for (int look = 0; look < LOOKS_AFTER_COLLECTION; look++) {
-                        LockSupport.parkNanos(SHORTEST_SLEEP_NANOS);
-                        used = Math.min(used, used());
-                    }
-                    // On a busy machine that thread may still lag, so only what two collections in a row have left
-                    // counts as live.
-                    threshold = Math.max(leastThreshold, Math.min(used, usedBefore) / 2 * 3);
-                    usedBefore = used;
+                    lowBefore = low;
+                    low = used();
                 }
             } catch (OutOfMemoryError full) {
                 // The program gets its own, and may go on.
