@@ -42,6 +42,7 @@ public final class MpiBenchmarks {
             case "barrier" -> new MpiBarrier(session);
             case "allreduce" -> new MpiAllreduce(session, size);
             case "bcast" -> new MpiBcast(session, size);
+            case "allgather" -> new MpiAllgather(session, size);
             case "alltoall" -> new MpiAlltoall(session, size);
             case "team-create" -> new MpiTeamCreate(session);
             default -> throw new IllegalArgumentException(test);

@@ -23,7 +23,7 @@ final class Candidates {
                     ? Stream.of("0")
                     : Stream.of(Long.toString(number * 4), Long.toString(number / 4));
         } else {
-            near = Stream.of("barrier", "bcast", "allreduce", "alltoall")
+            near = Stream.of("barrier", "bcast", "allreduce", "allgather", "alltoall")
                     .map(dropped -> Arrays.stream(value.split(",", -1))
                             .filter(flag -> !flag.equals(dropped))
                             .collect(Collectors.joining(",")));

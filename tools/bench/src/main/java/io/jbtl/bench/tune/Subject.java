@@ -66,6 +66,7 @@ record Subject(String title, int peer, List<String> names, List<Test> tests) {
                                 "in_place_size",
                                 "halving_size",
                                 "ring_part",
+                                "tree_part",
                                 "direct_ranks",
                                 "bruck_part")
                         .map(name -> "mpi_coll_" + name)
@@ -74,6 +75,7 @@ record Subject(String title, int peer, List<String> names, List<Test> tests) {
                                 at("barrier", 0),
                                 at("allreduce", 8, 8 << 10, 32 << 10, 128 << 10, 1 << 20),
                                 at("bcast", 8, 8 << 10, 128 << 10, 1 << 20),
+                                at("allgather", 1 << 10, 4 << 10),
                                 at("alltoall", 64, 512, largePart))
                         .flatMap(tests -> tests)
                         .toList());
