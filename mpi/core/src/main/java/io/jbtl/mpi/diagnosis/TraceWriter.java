@@ -1,7 +1,7 @@
 package io.jbtl.mpi.diagnosis;
 
-import static com.typesafe.config.ConfigUtil.quoteString;
-
+import com.typesafe.config.ConfigRenderOptions;
+import com.typesafe.config.ConfigValueFactory;
 import io.jbtl.mpi.pml.MessageHeaders;
 import java.io.IOException;
 import java.io.Writer;
@@ -41,24 +41,20 @@ final class TraceWriter {
     }
 
     private void writeCalls(int rank, RankTrace trace) throws IOException {
-        event("M", "process_name", rank, 0, "\"args\":{\"name\":" + quoteString("rank " + rank) + "}");
+        event("M", "process_name", rank, 0, Map.of("args", Map.of("name", "rank " + rank)));
         for (int thread = 0; thread < trace.threads.size(); thread++) {
-            event(
-                    "M",
-                    "thread_name",
-                    rank,
-                    thread,
-                    "\"args\":{\"name\":" + quoteString(trace.threads.get(thread)) + "}");
+            event("M", "thread_name", rank, thread, Map.of("args", Map.of("name", trace.threads.get(thread))));
         }
         for (RankTrace.Call call : trace.calls) {
             CallSite site = trace.sites.get(call.site());
+            double start = micros(timeOf(rank, call.start()));
+            double duration = micros(call.end() - call.start());
             event(
                     "X",
                     site.call(),
                     rank,
                     call.thread(),
-                    "\"ts\":" + micros(timeOf(rank, call.start())) + ",\"dur\":" + micros(call.end() - call.start())
-                            + ",\"args\":{\"at\":" + quoteString(site.line()) + "}");
+                    Map.of("ts", start, "dur", duration, "args", Map.of("at", site.line())));
         }
     }
 
@@ -86,16 +82,16 @@ final class TraceWriter {
             throws IOException {
         int tag = MessageHeaders.tag(match.address());
         String name = match.bytes() + " bytes, " + (tag < 0 ? "collective" : "tag " + tag);
-        String flow = "\"cat\":\"message\",\"id\":" + id + ",\"ts\":";
         long arrived = timeOf(receiver, match.time());
         // A send is noted just after it has left, so the receiver may have been quicker.
+        long sent = Math.min(timeOf(match.peer(), send.time()), arrived);
+        event("s", name, match.peer(), send.thread(), Map.of("cat", "message", "id", id, "ts", micros(sent)));
         event(
-                "s",
+                "f",
                 name,
-                match.peer(),
-                send.thread(),
-                flow + micros(Math.min(timeOf(match.peer(), send.time()), arrived)));
-        event("f", name, receiver, match.thread(), flow + micros(arrived) + ",\"bp\":\"e\"");
+                receiver,
+                match.thread(),
+                Map.of("cat", "message", "id", id, "ts", micros(arrived), "bp", "e"));
     }
 
     private long timeOf(int rank, long ownTime) {
@@ -106,9 +102,11 @@ final class TraceWriter {
         return nanos / 1e3;
     }
 
-    private void event(String phase, String name, int rank, int thread, String more) throws IOException {
-        out.write(separator + "{\"ph\":\"" + phase + "\",\"name\":" + quoteString(name) + ",\"pid\":" + (rank + 1)
-                + ",\"tid\":" + (thread + 1) + "," + more + "}");
+    /** Events are written one at a time, so that the whole trace is never in memory as text. */
+    private void event(String phase, String name, int rank, int thread, Map<String, Object> more) throws IOException {
+        Map<String, Object> event = new HashMap<>(more);
+        event.putAll(Map.of("ph", phase, "name", name, "pid", rank + 1, "tid", thread + 1));
+        out.write(separator + ConfigValueFactory.fromMap(event).render(ConfigRenderOptions.concise()));
         separator = ",\n";
     }
 }
