@@ -6,7 +6,6 @@ import io.jbtl.bench.cards.CardsCheck;
 import io.jbtl.integration.harness.JobLaunch;
 import io.jbtl.integration.harness.JobResult;
 import io.jbtl.integration.harness.UcxVersion;
-import java.time.Duration;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -28,7 +27,6 @@ class TwoLinksTest {
         JobResult result = JobLaunch.onTwoLinks("4gbit", TwoLinks.class, "cuts", "" + firstSeed, "" + endSeed)
                 .env("JBTL_MCA_btl_uct_lane_timeout", "80ms")
                 .ucx(ucx)
-                .deadline(Duration.ofMinutes(4))
                 .run()
                 .assertSuccess();
         assertThat(result.lines()).containsExactly(endSeed - firstSeed + " cuts");

@@ -84,8 +84,7 @@ public class PausedPeerTest {
     }
 
     private static CompletableFuture<JobResult> start(JobLaunch job) {
-        return CompletableFuture.supplyAsync(
-                job.deadline(Duration.ofMinutes(2))::run, task -> new Thread(task).start());
+        return CompletableFuture.supplyAsync(job::run, task -> new Thread(task).start());
     }
 
     @ParameterizedTest

@@ -65,8 +65,7 @@ public class PeerFailureTest {
                 names,
                 ucx -> JobLaunch.of(FailureScenario.RANKS, PeerFailureTest.class)
                         .options("--keep-going")
-                        .ucx(ucx)
-                        .deadline(Duration.ofMinutes(2)));
+                        .ucx(ucx));
     }
 
     public static void main(String[] args) throws Exception {

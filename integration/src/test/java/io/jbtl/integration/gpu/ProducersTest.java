@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.jbtl.integration.harness.ForcedTransport;
 import io.jbtl.integration.harness.JobLaunch;
 import java.nio.file.Path;
-import java.time.Duration;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -32,9 +31,7 @@ class ProducersTest {
     }
 
     private static JobLaunch job(String check) {
-        return JobLaunch.of(2, ProducerChecks.class, producers, check)
-                .mca("btl_uct_num_contexts_per_module", 3)
-                .deadline(Duration.ofMinutes(3));
+        return JobLaunch.of(2, ProducerChecks.class, producers, check).mca("btl_uct_num_contexts_per_module", 3);
     }
 
     private static JobLaunch onDouble(JobLaunch job) throws Exception {

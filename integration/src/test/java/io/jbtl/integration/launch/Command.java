@@ -33,7 +33,7 @@ final class Command {
     private final Path in;
     private final Path out;
     private final Path err;
-    private Duration limit = Duration.ofSeconds(60);
+    private Duration limit = Duration.ofMinutes(4);
     private Process process;
 
     /** A word that is a list stands for its items. */

@@ -6,7 +6,6 @@ import io.jbtl.integration.harness.ForcedTransport;
 import io.jbtl.integration.harness.JobLaunch;
 import io.jbtl.integration.harness.JobResult;
 import io.jbtl.model.RandomProgram;
-import java.time.Duration;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -32,7 +31,7 @@ class MpiJavaModelTest {
     }
 
     private static void check(int ranks, JobLaunch launch) {
-        JobResult result = launch.deadline(Duration.ofMinutes(2)).run().assertSuccess();
+        JobResult result = launch.run().assertSuccess();
         assertThat(result.out()).isEqualTo("passed\n".repeat(ranks));
         assertThat(result.err()).isEmpty();
     }

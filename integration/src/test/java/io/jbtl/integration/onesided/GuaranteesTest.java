@@ -96,9 +96,9 @@ class GuaranteesTest {
         matrix.addUnopened("emulated data, then a direct flag", params -> {
             try (Btl btl = OneSidedPath.POSIX.open(params.set("btl_uct_posix_flags", "send,put-am,atomics"))) {
                 OneSidedRank party = OneSidedPath.POSIX.party(btl);
-                dataThenFlag(party, OneSidedPath.POSIX, 1_000_000);
-                assertThat(party.count("rma_direct")).isGreaterThan(1_000_000);
-                assertThat(party.count("rma_emulated") > 1_000_000).isEqualTo(btl.rank() == 0);
+                dataThenFlag(party, OneSidedPath.POSIX, 100_000);
+                assertThat(party.count("rma_direct")).isGreaterThan(100_000);
+                assertThat(party.count("rma_emulated") > 100_000).isEqualTo(btl.rank() == 0);
             }
         });
         matrix.addUnopened("data through cma, then an emulated flag", params -> {

@@ -4,7 +4,6 @@ import io.jbtl.integration.harness.ForcedTransport;
 import io.jbtl.integration.harness.JobLaunch;
 import io.jbtl.integration.harness.RankChecks;
 import io.jbtl.tck.ProviderKit;
-import java.time.Duration;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Tag;
@@ -17,7 +16,7 @@ public class UctKitTest {
     Stream<DynamicTest> rules() {
         return RankChecks.tests(
                 all().map(DynamicTest::getDisplayName).toList(),
-                ucx -> JobLaunch.of(1, UctKitTest.class).ucx(ucx).deadline(Duration.ofMinutes(4)));
+                ucx -> JobLaunch.of(1, UctKitTest.class).ucx(ucx));
     }
 
     private static Stream<DynamicTest> all() {

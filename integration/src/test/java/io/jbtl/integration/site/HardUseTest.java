@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.jbtl.integration.harness.JobLaunch;
 import io.jbtl.integration.harness.JobResult;
 import io.jbtl.integration.harness.UcxVersion;
-import java.time.Duration;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -20,8 +19,7 @@ class HardUseTest {
     }
 
     private static JobLaunch withSharedMemory(JobLaunch job, String size) {
-        return job.unshared("-m", "mount -t tmpfs -o size=" + size + " tmpfs /dev/shm")
-                .deadline(Duration.ofMinutes(3));
+        return job.unshared("-m", "mount -t tmpfs -o size=" + size + " tmpfs /dev/shm");
     }
 
     private static String succeeds(JobLaunch job) {

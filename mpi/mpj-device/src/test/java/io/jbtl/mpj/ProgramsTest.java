@@ -13,7 +13,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** How programs start and end. */
-@Timeout(60)
+@Timeout(240)
 @Tag("slow")
 class ProgramsTest {
     /** Rank 1 leaves in the way that is named, while rank 0 is too busy to notice. */

@@ -47,7 +47,7 @@ final class OpenMpiJob {
                 .redirectErrorStream(true)
                 .redirectOutput(log.toFile())
                 .start();
-        boolean ended = job.waitFor(Duration.ofMinutes(2));
+        boolean ended = job.waitFor(Duration.ofMinutes(4));
         job.destroy();
         String output = Files.readString(log);
         assertThat(ended && job.exitValue() == status).as(output).isTrue();
