@@ -4,10 +4,10 @@ import static mpi.Collective.EXSCAN;
 import static mpi.Collective.SCAN;
 
 import io.jbtl.mpi.CartesianTopology;
-import io.jbtl.mpi.Directory;
 import io.jbtl.mpi.DistributedGraphTopology;
 import io.jbtl.mpi.GraphTopology;
 import io.jbtl.mpi.Intercommunicator;
+import io.jbtl.mpi.Ports;
 import io.jbtl.mpi.Team;
 import java.nio.Buffer;
 import java.util.Objects;
@@ -55,8 +55,8 @@ public class Intracomm extends Comm {
         }
     }
 
-    private static Directory directory() {
-        return RankSession.calling().core().directory();
+    private static Ports ports() {
+        return RankSession.calling().core().ports();
     }
 
     private static MPIException unsupported(String call) {
@@ -223,7 +223,7 @@ public class Intracomm extends Comm {
 
     /** Returns the name of a new port, on which this rank can be the root of an {@link #accept}. */
     public static String openPort() throws MPIException {
-        return Errors.OF_WORLD.call("openPort", () -> directory().openPort());
+        return Errors.OF_WORLD.call("openPort", () -> ports().openPort());
     }
 
     /** Does the same. */
@@ -235,12 +235,12 @@ public class Intracomm extends Comm {
     public static void closePort(String name) throws MPIException {
         Errors.OF_WORLD.run(
                 "closePort",
-                () -> require(directory().closePort(name), MPI.ERR_PORT, name, "is not an open port of this rank's"));
+                () -> require(ports().closePort(name), MPI.ERR_PORT, name, "is not an open port of this rank's"));
     }
 
     /** Waits for a group of this job to {@link #connect}. It is collective, and only the root uses the port. */
     public final Intercomm accept(String port, int root) throws MPIException {
-        return errors.call("accept", () -> joined(session.core().directory().accept(team(), port, root), port));
+        return errors.call("accept", () -> joined(session.core().ports().accept(team(), port, root), port));
     }
 
     /** Does the same. */
@@ -250,7 +250,7 @@ public class Intracomm extends Comm {
 
     /** Waits until a group of this job accepts this one. It is collective, and only the root uses the port. */
     public final Intercomm connect(String port, int root) throws MPIException {
-        return errors.call("connect", () -> joined(session.core().directory().connect(team(), port, root), port));
+        return errors.call("connect", () -> joined(session.core().ports().connect(team(), port, root), port));
     }
 
     /** Does the same. */
@@ -262,7 +262,7 @@ public class Intracomm extends Comm {
     public static void publishName(String service, String port) throws MPIException {
         Errors.OF_WORLD.run(
                 "publishName",
-                () -> require(directory().publish(service, port), MPI.ERR_SERVICE, service, "is published already"));
+                () -> require(ports().publish(service, port), MPI.ERR_SERVICE, service, "is published already"));
     }
 
     /** Does the same. */
@@ -275,10 +275,7 @@ public class Intracomm extends Comm {
         Errors.OF_WORLD.run(
                 "unpublishName",
                 () -> require(
-                        directory().unpublish(service, port),
-                        MPI.ERR_SERVICE,
-                        service,
-                        "is not published for that port"));
+                        ports().unpublish(service, port), MPI.ERR_SERVICE, service, "is not published for that port"));
     }
 
     /** Does the same. */
@@ -290,7 +287,7 @@ public class Intracomm extends Comm {
     public static String lookupName(String service) throws MPIException {
         return Errors.OF_WORLD.call(
                 "lookupName",
-                () -> present(directory().lookUp(service).orElse(null), MPI.ERR_NAME, service, "is not published"));
+                () -> present(ports().lookUp(service).orElse(null), MPI.ERR_NAME, service, "is not published"));
     }
 
     /** Does the same. */

@@ -82,7 +82,7 @@ public final class Btl implements AutoCloseable {
         return new Builder();
     }
 
-    /** Returns this process's rank, from 0. */
+    /** Returns the caller's rank, from 0. */
     public int rank() {
         return job.rank();
     }
@@ -98,8 +98,8 @@ public final class Btl implements AutoCloseable {
     }
 
     /** Returns a number that is equal for ranks that are threads of one JVM, and so share its heap. */
-    public int process(int rank) {
-        return bootstrap.process(Objects.checkIndex(rank, size()));
+    public int jvm(int rank) {
+        return bootstrap.jvm(Objects.checkIndex(rank, size()));
     }
 
     /** Returns the parameters, which can say where each value came from. */

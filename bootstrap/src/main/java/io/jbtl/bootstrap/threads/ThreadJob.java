@@ -188,7 +188,7 @@ public final class ThreadJob {
         }
 
         @Override
-        public int process(int peer) {
+        public int jvm(int peer) {
             return layout.processOf(peer);
         }
 

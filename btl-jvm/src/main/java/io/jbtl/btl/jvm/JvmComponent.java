@@ -13,7 +13,7 @@ public final class JvmComponent implements Component {
     }
 
     @Override
-    public boolean staysInProcess() {
+    public boolean staysInJvm() {
         return true;
     }
 

@@ -54,7 +54,7 @@ public final class Mpi implements AutoCloseable {
     private final RequestSets requestSets;
 
     private final CommunicatorRegistry teams;
-    private final Directory directory;
+    private final Ports ports;
     private final Runnable closeLayer;
 
     private Mpi(Btl btl, Threading threading, boolean lenient, Runnable closeLayer) {
@@ -64,7 +64,7 @@ public final class Mpi implements AutoCloseable {
                 new ProgressEngine(btl, Objects.requireNonNull(threading, "threading"), lenient, new Diagnosis(btl));
         this.requestSets = new RequestSets(engine);
         this.teams = new CommunicatorRegistry(engine, btl);
-        this.directory = new PortDirectory(engine, teams);
+        this.ports = new PortDirectory(engine, teams);
         this.closeLayer = closeLayer;
     }
 
@@ -159,8 +159,8 @@ public final class Mpi implements AutoCloseable {
     }
 
     /** Returns the job's ports and published names. */
-    public Directory directory() {
-        return directory;
+    public Ports ports() {
+        return ports;
     }
 
     /** Ends every rank of the job, this one included, with an exit status. Any thread may call it, at any time. */

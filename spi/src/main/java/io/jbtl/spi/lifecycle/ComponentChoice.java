@@ -30,18 +30,18 @@ final class ComponentChoice {
     private final List<Component> companions = new ArrayList<>();
 
     /** The components for the ranks of this process, while they wait for the others to be chosen. */
-    private final List<Component> inProcess = new ArrayList<>();
+    private final List<Component> inJvm = new ArrayList<>();
 
     /** Says, for each component that is not used, why. */
     final List<String> unavailable = new ArrayList<>();
 
     private final Params params;
     private final Job job;
-    private final int ranksInProcess;
+    private final int ranksInJvm;
     private final List<BtlException> causes = new ArrayList<>();
 
-    ComponentChoice(Params params, Job job, int ranksInProcess) {
-        this.ranksInProcess = ranksInProcess;
+    ComponentChoice(Params params, Job job, int ranksInJvm) {
+        this.ranksInJvm = ranksInJvm;
         this.params = params;
         this.job = job;
     }
@@ -51,7 +51,7 @@ final class ComponentChoice {
             throw new BtlException(
                     "no BTL component was found: put io.jbtl:jbtl-btl-uct or io.jbtl:jbtl-btl-nio on the class or module path");
         }
-        List<Component> admitted = setAsideInProcess(admitted(useful(components)));
+        List<Component> admitted = setAsideInJvm(admitted(useful(components)));
         if (admitted.isEmpty()) {
             throw new ParamException("no BTL component can be used. " + String.join("; ", unavailable)
                     + ". Name one of these in the parameter btl, or leave it unset");
@@ -88,8 +88,8 @@ final class ComponentChoice {
     private List<Component> useful(List<Component> components) {
         List<Component> useful = new ArrayList<>();
         for (Component component : components) {
-            if (!component.staysInProcess()
-                    || ranksInProcess > 1
+            if (!component.staysInJvm()
+                    || ranksInJvm > 1
                     || components.size() == 1
                     || (params.explain(BaseParams.COMPONENTS).asked() != null
                             && params.get(BaseParams.COMPONENTS).mentions(component.name()))) {
@@ -100,22 +100,22 @@ final class ComponentChoice {
     }
 
     /** Returns the components to discover now. Which of the others open must not depend on how the ranks are divided among processes. */
-    private List<Component> setAsideInProcess(List<Component> admitted) {
+    private List<Component> setAsideInJvm(List<Component> admitted) {
         List<Component> own = new ArrayList<>();
         List<Component> others = new ArrayList<>();
         for (Component component : admitted) {
-            (component.staysInProcess() ? own : others).add(component);
+            (component.staysInJvm() ? own : others).add(component);
         }
-        if (others.isEmpty() || (ranksInProcess == job.size() && !own.isEmpty())) {
+        if (others.isEmpty() || (ranksInJvm == job.size() && !own.isEmpty())) {
             return own;
         }
-        inProcess.addAll(own);
+        inJvm.addAll(own);
         return others;
     }
 
     /** Runs the discovery of the components that were set aside. They come first, since a context sleeps on its first worker. */
-    void discoverInProcess() {
-        for (Component component : inProcess) {
+    void discoverInJvm() {
+        for (Component component : inJvm) {
             providers.putFirst(component.name(), component.discover(params, job));
         }
     }

@@ -24,7 +24,7 @@ public final class OpenSequence {
     private final Params params;
     private final Bootstrap bootstrap;
     private final Job job;
-    private final int ranksInProcess;
+    private final int ranksInJvm;
     private final Duration timeout;
     private final ComponentChoice components;
     private final Map<String, Provider> providers;
@@ -42,14 +42,14 @@ public final class OpenSequence {
                 ? BaseParams.limit(params, BaseParams.OPEN_TIMEOUT)
                 : params.get(BaseParams.OPEN_TIMEOUT);
         int node = bootstrap.node(bootstrap.rank());
-        int process = bootstrap.process(bootstrap.rank());
+        int jvm = bootstrap.jvm(bootstrap.rank());
         int local = 0;
         int threads = 0;
         for (int rank = 0; rank < bootstrap.size(); rank++) {
             local += bootstrap.node(rank) == node ? 1 : 0;
-            threads += bootstrap.process(rank) == process ? 1 : 0;
+            threads += bootstrap.jvm(rank) == jvm ? 1 : 0;
         }
-        ranksInProcess = threads;
+        ranksInJvm = threads;
         job = new Job(
                 bootstrap.jobId(),
                 bootstrap.rank(),
@@ -73,13 +73,13 @@ public final class OpenSequence {
     public ModuleSelector open(List<Component> found) {
         try {
             components.discover(found);
-            boolean uniform = ranksInProcess == job.size()
+            boolean uniform = ranksInJvm == job.size()
                     || UniformityCheck.check(bootstrap, params, List.copyOf(providers.keySet()), timeout);
             if (!uniform) {
                 // Some peer may have only a fallback, or lie beyond the reach of the other components.
                 components.discoverFallbacks();
             }
-            components.discoverInProcess();
+            components.discoverInJvm();
             int index = 0;
             for (Provider provider : providers.values()) {
                 init(provider, index++, uniform);

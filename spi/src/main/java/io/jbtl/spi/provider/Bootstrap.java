@@ -35,7 +35,7 @@ public interface Bootstrap extends AutoCloseable {
     /** Returns a name that all ranks of this job share. */
     String jobId();
 
-    /** Returns this process's rank, from 0. */
+    /** Returns the caller's rank, from 0. */
     int rank();
 
     /** Returns the number of ranks. */
@@ -44,8 +44,8 @@ public interface Bootstrap extends AutoCloseable {
     /** Returns a number that is equal for ranks that share a machine. */
     int node(int rank);
 
-    /** Returns a number that is equal for ranks that are threads of one process. By default each rank is a process. */
-    default int process(int rank) {
+    /** Returns a number that is equal for ranks that are threads of one JVM. By default each rank has its own. */
+    default int jvm(int rank) {
         return rank;
     }
 

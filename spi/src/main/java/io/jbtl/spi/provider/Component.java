@@ -29,10 +29,10 @@ public interface Component {
     }
 
     /**
-     * Returns whether this component reaches only the ranks of this process. It is then opened where the process has several ranks, or
-     * where the parameter {@code btl} names it. If the process has all ranks of the job, no other component is opened.
+     * Returns whether this component reaches only the ranks of this JVM. It is then opened where the JVM has several ranks, or
+     * where the parameter {@code btl} names it. If the JVM has all ranks of the job, no other component is opened.
      */
-    default boolean staysInProcess() {
+    default boolean staysInJvm() {
         return false;
     }
 }

@@ -269,18 +269,18 @@ public final class CommunicatorRegistry {
     }
 
     boolean isInThisJvm(int worldRank) {
-        return btl.process(worldRank) == btl.process(btl.rank());
+        return btl.jvm(worldRank) == btl.jvm(btl.rank());
     }
 
     private int nodeOf(int worldRank) {
-        return byJvm ? btl.process(worldRank) : btl.node(worldRank);
+        return byJvm ? btl.jvm(worldRank) : btl.node(worldRank);
     }
 
     private static boolean sharesJvms(Btl btl) {
-        Set<Integer> processes = new HashSet<>();
+        Set<Integer> jvms = new HashSet<>();
         for (int rank = 0; rank < btl.size(); rank++) {
-            processes.add(btl.process(rank));
+            jvms.add(btl.jvm(rank));
         }
-        return processes.size() < btl.size();
+        return jvms.size() < btl.size();
     }
 }

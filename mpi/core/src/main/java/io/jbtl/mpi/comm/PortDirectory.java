@@ -1,7 +1,7 @@
 package io.jbtl.mpi.comm;
 
-import io.jbtl.mpi.Directory;
 import io.jbtl.mpi.Intercommunicator;
+import io.jbtl.mpi.Ports;
 import io.jbtl.mpi.Span;
 import io.jbtl.mpi.Team;
 import io.jbtl.mpi.pml.ByteMessages;
@@ -20,10 +20,10 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The one kind of {@link Directory}. A port's name has the rank that opened it and a number. The roots of both teams ask that rank, which
+ * The one kind of {@link Ports}. A port's name has the rank that opened it and a number. The roots of both teams ask that rank, which
  * pairs them in the order in which they came. They then exchange their groups in a world that nothing else uses.
  */
-public final class PortDirectory implements Directory, ReceiveHandler {
+public final class PortDirectory implements Ports, ReceiveHandler {
     private static final int BRIDGE_WORLD = Integer.MAX_VALUE - 1;
     private static final int MOST_CHARS = 4096;
     private static final String PREFIX = "jbtl-port:";

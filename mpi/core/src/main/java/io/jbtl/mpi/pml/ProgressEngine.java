@@ -104,7 +104,7 @@ public final class ProgressEngine {
     private static int ranksOnThisHeap(Btl btl) {
         int ranks = 0;
         for (int rank = 0; rank < btl.size(); rank++) {
-            ranks += btl.process(rank) == btl.process(btl.rank()) ? 1 : 0;
+            ranks += btl.jvm(rank) == btl.jvm(btl.rank()) ? 1 : 0;
         }
         return ranks;
     }

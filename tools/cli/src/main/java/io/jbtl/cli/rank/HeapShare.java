@@ -43,7 +43,8 @@ public final class HeapShare implements Runnable {
     @Override
     public void run() {
         long peak = 0;
-        // The least that was in use since the last collection, and between the two last ones. Another thread frees direct buffers,
+        // The least that was in use since the last collection, and between the two last ones. Another thread frees
+        // direct buffers,
         // and it may lag, so only the smaller of the two counts as live.
         long low = 0;
         long lowBefore = 0;

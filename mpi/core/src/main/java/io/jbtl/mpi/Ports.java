@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * Lets teams of one job find each other with no common parent: MPI's ports and published names. Rank 0 keeps the names, and the rank that
  * opened a port keeps that. Each answers in its progress. The {@link Threading} of its {@link Mpi} says which threads may use it.
  */
-public sealed interface Directory permits PortDirectory {
+public sealed interface Ports permits PortDirectory {
     /** Returns the name of a new port, on which any team can {@link #accept}. */
     String openPort();
 
