@@ -1,8 +1,7 @@
 /*
  * The work of "jbtl bench --level mpijava", in C.
  *
- * mpi_bench TEST FOLDER     takes turns, as io.jbtl.bench.harness.TurnServer describes
- * mpi_bench probe MICROS    prints the facts that StartupProbe.java prints; MICROS is the time of launch
+ * mpi_bench TEST FOLDER takes turns, as io.jbtl.bench.harness.TurnServer describes
  */
 #include <mpi.h>
 #include <stdio.h>
@@ -10,7 +9,7 @@
 #include <string.h>
 #include <time.h>
 
-enum { DATA = 1, ACKNOWLEDGEMENT = 2, WINDOW = 64, COLD_TRIPS = 1000, PROBE_BYTES = 1024, PROBE_ROUNDS = 100 };
+enum { DATA = 1, ACKNOWLEDGEMENT = 2, WINDOW = 64 };
 
 static int rank, ranks, size;
 static unsigned char *outgoing, *incoming;
@@ -22,9 +21,9 @@ static _Noreturn void fail(const char *why) {
     exit(1);
 }
 
-static long long nanos(clockid_t clock) {
+static long long nanos(void) {
     struct timespec now;
-    clock_gettime(clock, &now);
+    clock_gettime(CLOCK_MONOTONIC, &now);
     return now.tv_sec * 1000000000LL + now.tv_nsec;
 }
 
@@ -147,9 +146,9 @@ static void verify(void (*run)(int)) {
 
 static long long slice(void (*run)(int), int count) {
     max_of_all(0);
-    long long start = nanos(CLOCK_MONOTONIC);
+    long long start = nanos();
     run(count);
-    long long elapsed = max_of_all(nanos(CLOCK_MONOTONIC) - start);
+    long long elapsed = max_of_all(nanos() - start);
     verify(run);
     return elapsed;
 }
@@ -169,32 +168,6 @@ static void take_turns(const struct test *test, const char *folder) {
     fclose(orders);
 }
 
-static long long proportional_kibibytes(void) {
-    char line[256];
-    long long value = -1;
-    FILE *file = fopen("/proc/self/smaps_rollup", "r");
-    while (file && fgets(line, sizeof line, file) && sscanf(line, "Pss: %lld", &value) != 1) {}
-    if (value < 0) fail("cannot read /proc/self/smaps_rollup");
-    fclose(file);
-    return value;
-}
-
-static void probe(long long launch_micros) {
-    allocate(ping_pong, 8);
-    if (rank < 2) {
-        ping_pong(1);
-        long long first = nanos(CLOCK_REALTIME), start = nanos(CLOCK_MONOTONIC);
-        ping_pong(COLD_TRIPS);
-        double cold = (nanos(CLOCK_MONOTONIC) - start) / 2e3 / COLD_TRIPS;
-        if (rank == 0) printf("first-message %f\ncold-latency %f\n", (first / 1000 - launch_micros) / 1e3, cold);
-    }
-    allocate(alltoall, PROBE_BYTES);
-    slice(alltoall, PROBE_ROUNDS);
-    long long memory = proportional_kibibytes();
-    MPI_Barrier(MPI_COMM_WORLD);
-    printf("memory %f\n", memory / 1024.0);
-}
-
 int main(int argc, char **argv) {
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
@@ -205,7 +178,6 @@ int main(int argc, char **argv) {
         if (strcmp(argv[1], TESTS[i].name) == 0) test = &TESTS[i];
     }
     if (test) take_turns(test, argv[2]);
-    else if (strcmp(argv[1], "probe") == 0) probe(atoll(argv[2]));
     else fail("there is no such test");
     return MPI_Finalize();
 }

@@ -11,11 +11,8 @@ import java.util.stream.Stream;
  * scripts/compare. It exits with 1 if a row could not run, and with 2 on a bad command line; a missed goal is a result.
  */
 final class Compare {
-    private static final List<String> NAMES = Stream.of(
-                    Rows.ALL.stream().map(Row::name),
-                    ProgramRow.ALL.stream().map(ProgramRow::name),
-                    Stream.of(StartupRow.NAME))
-            .flatMap(names -> names)
+    private static final List<String> NAMES = Stream.concat(
+                    Rows.ALL.stream().map(Row::name), ProgramRow.ALL.stream().map(ProgramRow::name))
             .toList();
 
     public static void main(String[] args) throws InterruptedException {
@@ -64,9 +61,7 @@ final class Compare {
         boolean allRan = true;
         for (String name : names) {
             try {
-                if (name.equals(StartupRow.NAME)) {
-                    StartupRow.run(options);
-                } else if (name.equals(ProgramRow.OWN)) {
+                if (name.equals(ProgramRow.OWN)) {
                     ProgramRow.runOwn(options);
                 } else if (NAMES.indexOf(name) >= Rows.ALL.size()) {
                     ProgramRow.ALL.get(NAMES.indexOf(name) - Rows.ALL.size()).run(options);

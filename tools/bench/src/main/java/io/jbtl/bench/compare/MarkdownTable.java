@@ -20,10 +20,6 @@ final class MarkdownTable {
                 LINE, row, size, median(ours, unit), peer, median(theirs, unit), ratio, ratios.quartiles(), goal);
     }
 
-    static void line(String row, String size, String unit, Figures ours) {
-        System.out.printf(LINE, row, size, median(ours, unit), "", "", "", "", "");
-    }
-
     private static String median(Figures figures, String unit) {
         return Figures.format(figures.median()) + " " + unit;
     }

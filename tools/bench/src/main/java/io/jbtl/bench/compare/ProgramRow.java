@@ -86,8 +86,7 @@ record ProgramRow(
             new ProgramRow("apart-stencil", APART, 2, "stencil", WALL, 1.2, List.of(C)),
             new ProgramRow("apart-transpose", APART, 2, "transpose", WALL, 1.3, List.of(C)),
             new ProgramRow("apart-halos", APART, 2, "halos", WALL, 1.4, List.of(C)),
-            new ProgramRow("mpirun-hello", "mpirun", 2, "hello", WALL, Double.NaN, List.of(C)),
-            new ProgramRow("mpirun-stencil", "mpirun", 2, "stencil", WALL, Double.NaN, List.of(C)));
+            new ProgramRow("mpirun-hello", "mpirun", 2, "hello", WALL, Double.NaN, List.of(C)));
 
     static void runOwn(CompareOptions options) throws IOException, InterruptedException {
         new ProgramRow(options.program.getLast(), "run", 2, "", WALL, Double.NaN, List.of(NIODEV))

@@ -64,8 +64,6 @@ final class Rows {
                     jbtl("bandwidth" + MPI + NIO_TCP),
                     openMpi("bandwidth", 2, "tcp", "ucx-tcp")),
             new Row("mpi-barrier", TIME, List.of(0), 1, jbtl("barrier" + MPI), openMpi("barrier", 2)),
-            new Row("mpi-allreduce-small", TIME, WORD, 0.9, jbtl("allreduce" + MPI), openMpi("allreduce", 2)),
-            new Row("mpi-allreduce-large", TIME, MEBIBYTE, 0.9, jbtl("allreduce" + MPI), openMpi("allreduce", 2)),
             new Row("mpi-pipeline", TIME, WORD, 1, jbtl("pipeline" + MPI), openMpi("pipeline", 2)),
             new Row("mpi-incast-8", TIME, WORD, 1, jbtl("incast" + MPI, 8), openMpi("incast", 8)),
             // Open MPI 5.0 hangs in this one on its uct path.
