@@ -1,5 +1,6 @@
 package io.jbtl.mpi.osc;
 
+import io.jbtl.memory.RawSegment;
 import io.jbtl.mpi.Op;
 import io.jbtl.mpi.coll.PredefinedOp;
 import io.jbtl.mpi.datatype.ElementType;
@@ -7,7 +8,6 @@ import io.jbtl.mpi.datatype.TypeMap;
 import io.jbtl.mpi.datatype.TypedBuffer;
 import io.jbtl.mpi.pml.CommContext;
 import java.lang.foreign.MemorySegment;
-import java.lang.foreign.ValueLayout;
 import java.lang.invoke.VarHandle;
 import org.jspecify.annotations.Nullable;
 
@@ -46,27 +46,13 @@ final class MappedTarget extends Target {
         return 2 * SpinLock.BYTES + (long) Long.BYTES * LockQueue.words(members);
     }
 
-    /** One int or long is the commonest access by far, and a copy would take longer to start than this does in all. */
-    private long load(long at, boolean isLong) {
-        return isLong
-                ? memory.get(ValueLayout.JAVA_LONG_UNALIGNED, at)
-                : memory.get(ValueLayout.JAVA_INT_UNALIGNED, at);
-    }
-
-    private void store(long at, boolean isLong, long value) {
-        if (isLong) {
-            memory.set(ValueLayout.JAVA_LONG_UNALIGNED, at, value);
-        } else {
-            memory.set(ValueLayout.JAVA_INT_UNALIGNED, at, (int) value);
-        }
-    }
-
     @Override
     void put(TypedBuffer data, long at, long count, TypeMap type) {
         written = true;
+        // One int or long is the commonest access by far, and a copy would take longer to start than this does in all.
         if (count == 1 && type.isInteger && data.bytes() == type.size()) {
             boolean isLong = type.size() == Long.BYTES;
-            store(at, isLong, data.getInteger(0, isLong));
+            RawSegment.putInteger(memory, at, isLong, data.getInteger(0, isLong));
         } else if (type.isOneRun(count)) {
             bytes.take(at + type.trueLowerBound(), data, 0, data.bytes());
         } else {
@@ -78,7 +64,7 @@ final class MappedTarget extends Target {
     void get(TypedBuffer room, long at, long count, TypeMap type) {
         if (count == 1 && type.isInteger) {
             boolean isLong = type.size() == Long.BYTES;
-            room.putInteger(0, isLong, load(at, isLong));
+            room.putInteger(0, isLong, RawSegment.getInteger(memory, at, isLong));
         } else if (type.isOneRun(count)) {
             room.take(0, bytes, at + type.trueLowerBound(), count * type.size());
         } else {
@@ -102,9 +88,9 @@ final class MappedTarget extends Target {
         long old;
         accumulates.lock();
         try {
-            old = load(at, isLong);
+            old = RawSegment.getInteger(memory, at, isLong);
             if (operand != null) {
-                store(at, isLong, op.apply(left, old));
+                RawSegment.putInteger(memory, at, isLong, op.apply(left, old));
             }
         } finally {
             accumulates.unlock();
