@@ -129,6 +129,8 @@ public final class AotCache {
             // A file system with coarser times than the jars' never holds a current cache.
             if (outcome != AotTraining.Outcome.INTERRUPTED && !isCurrent(stamp)) {
                 Files.move(log, sibling(".failed"), StandardCopyOption.ATOMIC_MOVE);
+                System.err.println("jbtl: warning: jobs start more slowly, since a cache could not be written. See "
+                        + sibling(".failed") + ", and delete it to try again.");
             }
         } finally {
             SessionDirectory.delete(work);
