@@ -5,6 +5,7 @@ import io.jbtl.params.ParamException;
 import io.jbtl.params.Params;
 import io.jbtl.spi.BtlException;
 import io.jbtl.spi.internal.BaseParams;
+import io.jbtl.spi.modex.CallingRank;
 import io.jbtl.spi.provider.Component;
 import io.jbtl.spi.provider.Job;
 import io.jbtl.spi.provider.NotInstalledException;
@@ -90,6 +91,8 @@ final class ComponentChoice {
         for (Component component : components) {
             if (!component.staysInJvm()
                     || ranksInJvm > 1
+                    // A job that runs on threads of its caller needs no native library, even with one rank.
+                    || (job.size() == 1 && CallingRank.CHOSEN.isBound())
                     || components.size() == 1
                     || (params.explain(BaseParams.COMPONENTS).asked() != null
                             && params.get(BaseParams.COMPONENTS).mentions(component.name()))) {
