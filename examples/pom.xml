@@ -18,7 +18,7 @@
     <errorprone.module>-Xep:DefaultPackage:OFF</errorprone.module>
     <mpj.jar>/usr/share/java/mpj.jar</mpj.jar>
     <uncompiled>Mpj*.java</uncompiled>
-    <uncompiled.benchmark>WholePrograms.java</uncompiled.benchmark>
+    <uncompiled.benchmark>%regex[(WholePrograms|ProcessMemory).java]</uncompiled.benchmark>
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
   </properties>
