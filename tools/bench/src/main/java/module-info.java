@@ -9,6 +9,7 @@ module io.jbtl.bench {
     requires io.jbtl.mpi;
     requires io.jbtl.proxy;
     requires io.jbtl.spi;
+    requires java.logging;
     requires jdk.management;
 
     exports io.jbtl.bench to

@@ -57,6 +57,11 @@ record Comparison(List<Result> results) implements Serializable {
                 && (toDefaults || results.stream().noneMatch(Result::isSlower));
     }
 
+    /** For two sides with the same values, returns whether they differ by far more than a gain needs to. */
+    boolean isNoisy() {
+        return results.stream().anyMatch(result -> Math.abs(Math.log(result.ratio)) > Math.log(1.3));
+    }
+
     /** Names the tests with the least and the greatest ratio. */
     String describe(List<Subject.Test> tests) {
         int best = 0;
@@ -65,7 +70,11 @@ record Comparison(List<Result> results) implements Serializable {
             best = results.get(test).ratio < results.get(best).ratio ? test : best;
             worst = results.get(test).ratio > results.get(worst).ratio ? test : worst;
         }
-        return "from " + Figures.format(results.get(best).ratio) + " times the time (" + tests.get(best) + ") to "
-                + Figures.format(results.get(worst).ratio) + " (" + tests.get(worst) + ")";
+        return "time %+.0f%% at best (%s), %+.0f%% at worst (%s)"
+                .formatted(
+                        100 * (results.get(best).ratio - 1),
+                        tests.get(best),
+                        100 * (results.get(worst).ratio - 1),
+                        tests.get(worst));
     }
 }

@@ -5,59 +5,67 @@ import io.jbtl.mpi.Mpi;
 import io.jbtl.mpi.Span;
 import io.jbtl.mpi.Team;
 import io.jbtl.mpi.Threading;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 
 /**
- * The program of each rank of {@code jbtl tune}. Its arguments are the file, whether that may be replaced, and the milliseconds that it
- * has. It tunes each domain over which rank 0 reaches another rank, and then the collectives.
+ * The program of each rank of {@code jbtl tune}. Its arguments are the file, a {@link Mode}, and the milliseconds that it has. It tunes
+ * each domain over which rank 0 reaches another rank, and then the collectives.
  */
 public final class Tuner {
-    /** The start of a rank, its closing and the launcher's own end take about this long. */
-    private static final long END_MILLIS = 1500;
+    /** What a job does with a file that exists. */
+    public enum Mode {
+        /** It fails. */
+        CREATE,
+        REPLACE,
+        /** It adds its domains to what an earlier job has written, and leaves alone the parameters that all domains share. */
+        EXTEND
+    }
+
+    /** The closing of the ranks and the launcher's own end take less than this. */
+    private static final long END_MILLIS = 1000;
+
+    /** A logger keeps its level only while something refers to it. */
+    private static final Logger LAYERS_LOG = Logger.getLogger("io.jbtl");
 
     private Tuner() {}
 
     public static void main(String[] args) {
-        long end = System.currentTimeMillis() + Long.parseLong(args[2]) - END_MILLIS;
+        long millis =
+                Long.parseLong(args[2]) - ManagementFactory.getRuntimeMXBean().getUptime() - END_MILLIS;
+        long end = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(millis);
+        Mode mode = Mode.valueOf(args[1]);
         try (Mpi mpi = Mpi.open(Threading.SINGLE)) {
             Team world = mpi.world();
             if (world.size() < 2) {
                 throw new BadBenchmarkException("tuning needs two ranks or more.");
             }
-            TuningFile file;
-            try {
-                file = world.rank() == 0 ? new TuningFile(Path.of(args[0]), Boolean.parseBoolean(args[1])) : null;
-            } catch (BadBenchmarkException refusal) {
-                // The others leave in order, so that only this is reported.
-                var _ = world.objects().bcast(Boolean.class, false, 0);
-                mpi.closeTogether();
-                throw refusal;
+            TuningFile file = world.rank() == 0 ? new TuningFile(Path.of(args[0]), mode) : null;
+            if (file != null && mode != Mode.EXTEND) {
+                System.err.println("jbtl: writing " + args[0]);
             }
-            if (!world.objects().bcast(Boolean.class, true, 0)) {
-                mpi.closeTogether();
-                return;
-            }
-            List<Subject> subjects = subjectsOf(world);
-            Map<String, String> chosen = new LinkedHashMap<>();
+            List<Subject> subjects = subjectsOf(world, mode != Mode.EXTEND);
+            // The first layer has warned of the user's values. The others would do so again, and of each candidate that
+            // is clamped.
+            LAYERS_LOG.setLevel(Level.SEVERE);
+            Map<String, String> chosen = new HashMap<>();
             for (int i = 0; i < subjects.size(); i++) {
-                long now = System.currentTimeMillis();
+                long now = System.nanoTime();
                 new Search(world, subjects.get(i), chosen, file, now + (end - now) / (subjects.size() - i)).run();
-            }
-            if (file != null) {
-                System.err.println("jbtl: wrote " + args[0] + ", with " + chosen.size()
-                        + (chosen.size() == 1 ? " value" : " values"));
             }
             mpi.closeTogether();
         }
     }
 
-    private static List<Subject> subjectsOf(Team world) {
+    private static List<Subject> subjectsOf(Team world, boolean withShared) {
         Map<String, Integer> firstPeers = new HashMap<>();
         for (int peer = 1; peer < world.size(); peer++) {
             // The route is certain only once the two have met.
@@ -69,7 +77,7 @@ public final class Tuner {
             }
         }
         List<Subject> subjects = new ArrayList<>();
-        boolean habitsTaken = false;
+        boolean habitsTaken = !withShared;
         for (var domain :
                 new TreeMap<>(world.objects().<Map<String, Integer>>bcast(Map.class, firstPeers, 0)).entrySet()) {
             boolean withHabits =
@@ -77,7 +85,9 @@ public final class Tuner {
             subjects.add(Subject.ofDomain(domain.getKey(), domain.getValue(), withHabits));
             habitsTaken |= withHabits;
         }
-        subjects.add(Subject.ofCollectives(world.size()));
+        if (withShared) {
+            subjects.add(Subject.ofCollectives(world.size()));
+        }
         return subjects;
     }
 }

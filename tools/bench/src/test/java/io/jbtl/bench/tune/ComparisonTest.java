@@ -21,6 +21,13 @@ class ComparisonTest {
     }
 
     @Test
+    void equalSidesThatDifferWidelyEitherWayAreNoisy() {
+        assertThat(of(0.02, 0.9, 1.1).isNoisy()).isFalse();
+        assertThat(of(0.02, 0.5, 1).isNoisy()).isTrue();
+        assertThat(of(0.02, 1, 2).isNoisy()).isTrue();
+    }
+
+    @Test
     void onlyAReturnToTheDefaultsMayCostSomething() {
         Comparison trade = of(0.02, 0.5, 1.2);
         assertThat(Comparison.showGain(trade, trade, false)).isFalse();
