@@ -18,7 +18,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Ranks that are threads of one JVM, as the default makes them of an ordinary program. */
 @Tag("slow")
 class SharedJvmTest {
-    private static final String SHARED = "because the program uses nothing that they would then share";
+    private static final String SHARED = "because the program uses no state of the whole JVM";
 
     @TempDir
     Path folder;

@@ -32,7 +32,7 @@ public record JvmSharing(int ranksPerJvm, String reason) {
         String obstacle = wanted == 1 ? "no NUMA node has a second rank" : obstacle(program, resolved);
         return obstacle != null
                 ? new JvmSharing(1, obstacle)
-                : new JvmSharing(wanted, "the program uses nothing that they would then share");
+                : new JvmSharing(wanted, "the program uses no state of the whole JVM");
     }
 
     private static @Nullable String obstacle(Program program, ResolvedProgram resolved) throws IOException {
