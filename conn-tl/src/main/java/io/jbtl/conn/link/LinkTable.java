@@ -137,6 +137,16 @@ public abstract class LinkTable<L extends LinkLifecycle> extends RingPoller {
         }
     }
 
+    @Override
+    public boolean hasUndelivered() {
+        for (L link : all) {
+            if (link.isUndelivered()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     /** Describes each link whose accepted messages might be lost if it were released now. */
     @Override
     public List<String> undelivered() {

@@ -78,24 +78,24 @@ public final class CloseSequence {
     /** Makes progress until the time is up, or nothing is at risk: no region or one-sided operation if {@code regions} is given, and otherwise no message. */
     private void drain(@Nullable RegionTable regions) {
         for (int work = 1; ; ) {
-            List<String> left = new ArrayList<>();
+            boolean atRisk = false;
             for (ContextEngine context : contexts) {
-                left.addAll(regions != null ? context.oneSided.unsettled() : context.undelivered());
+                atRisk |= regions != null ? !context.oneSided.unsettled().isEmpty() : context.hasUndelivered();
             }
-            if ((regions == null || regions.tryCloseAll()) && left.isEmpty()) {
+            if ((regions == null || regions.tryCloseAll()) && !atRisk) {
                 return;
             }
             long waited = System.nanoTime() - start;
             if (waited > timeout.toNanos()) {
-                if (!left.isEmpty()) {
+                if (atRisk) {
                     note(new BtlException("closing gave up after btl_base_close_timeout, " + timeout.toMillis()
-                            + " ms, and messages may be lost: " + String.join("; ", left)));
+                            + " ms, and messages may be lost: " + describeRisks(regions != null)));
                 }
                 return;
             }
-            if (waited > warnAfterNanos && !left.isEmpty()) {
+            if (waited > warnAfterNanos && atRisk) {
                 warnAfterNanos = Long.MAX_VALUE;
-                job.warn("closing still waits for peers that live: " + String.join("; ", left)
+                job.warn("closing still waits for peers that live: " + describeRisks(regions != null)
                         + ". To give up on them, set btl_base_close_timeout");
             }
             if (work == 0) {
@@ -103,6 +103,14 @@ public final class CloseSequence {
             }
             work = work();
         }
+    }
+
+    private String describeRisks(boolean oneSided) {
+        List<String> risks = new ArrayList<>();
+        for (ContextEngine context : contexts) {
+            risks.addAll(oneSided ? context.oneSided.unsettled() : context.undelivered());
+        }
+        return String.join("; ", risks);
     }
 
     private int work() {

@@ -195,6 +195,15 @@ public final class ContextEngine {
         }
     }
 
+    public boolean hasUndelivered() {
+        for (Worker worker : workers) {
+            if (worker.hasUndelivered()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     public List<String> undelivered() {
         List<String> all = new ArrayList<>();
         for (Worker worker : workers) {

@@ -57,6 +57,11 @@ public interface Worker extends AutoCloseable {
      */
     List<String> undelivered();
 
+    /** Returns whether {@link #undelivered} has anything. A close asks in every round, and the first description takes milliseconds. */
+    default boolean hasUndelivered() {
+        return !undelivered().isEmpty();
+    }
+
     /** Releases everything, and ends each open {@link Transfer} with an error. */
     @Override
     void close();

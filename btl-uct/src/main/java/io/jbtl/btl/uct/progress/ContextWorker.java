@@ -149,6 +149,11 @@ public final class ContextWorker extends PollingWorker<Connection> {
     }
 
     @Override
+    public boolean hasUndelivered() {
+        return super.hasUndelivered() || amDispatcher.hasDeferred();
+    }
+
+    @Override
     public List<String> undelivered() {
         List<String> links = super.undelivered();
         return links.isEmpty() && amDispatcher.hasDeferred() ? List.of("messages to this rank itself") : links;
