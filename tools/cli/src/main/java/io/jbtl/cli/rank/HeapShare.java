@@ -18,11 +18,11 @@ public final class HeapShare implements Runnable {
     /** The rest is for the young generation, for what it promotes between two looks, and for the JVM itself. */
     private static final double THRESHOLD_OF_SHARE = 0.5;
 
-    /**
-     * The kernel hands out fresh pages no faster, so the thread may sleep for as long as the threshold is safe at this rate. Pages that
-     * were in use before fill several times as fast, so the distance is counted from the peak.
-     */
-    private static final long BYTES_PER_NANOSECOND = 4;
+    /** The kernel hands out fresh pages no faster. The thread sleeps for as long as the threshold is safe at this rate. */
+    private static final long FRESH_BYTES_PER_NANOSECOND = 4;
+
+    /** Pages that were in use before fill much faster. */
+    private static final long REUSED_BYTES_PER_NANOSECOND = 32;
 
     private static final long SHORTEST_SLEEP_NANOS = 5_000_000;
 
@@ -42,23 +42,28 @@ public final class HeapShare implements Runnable {
 
     @Override
     public void run() {
+        long threshold = leastThreshold;
+        long used = 0;
         long peak = 0;
-        // The least that was in use since the last collection, and between the two last ones. Another thread frees
-        // direct buffers,
-        // and it may lag, so only the smaller of the two counts as live.
+        // The least that was in use since the last collection, and between the last two. Another thread frees direct
+        // buffers, and it may lag, so only the smaller of the two counts as live.
         long low = 0;
         long lowBefore = 0;
         while (true) {
-            LockSupport.parkNanos(Math.max(SHORTEST_SLEEP_NANOS, (leastThreshold - peak) / BYTES_PER_NANOSECOND));
+            long safe = Math.max(
+                    (threshold - peak) / FRESH_BYTES_PER_NANOSECOND, (threshold - used) / REUSED_BYTES_PER_NANOSECOND);
+            LockSupport.parkNanos(Math.max(SHORTEST_SLEEP_NANOS, safe));
             try {
-                long used = used();
+                used = used();
                 peak = Math.max(peak, used);
-                low = Math.min(low, used);
-                if (used > Math.max(leastThreshold, Math.min(low, lowBefore) / 2 * 3)) {
+                if (used > threshold) {
                     System.gc();
+                    used = used();
                     lowBefore = low;
-                    low = used();
+                    low = used;
                 }
+                low = Math.min(low, used);
+                threshold = Math.max(leastThreshold, Math.min(low, lowBefore) / 2 * 3);
             } catch (OutOfMemoryError full) {
                 // The program gets its own, and may go on.
             }
