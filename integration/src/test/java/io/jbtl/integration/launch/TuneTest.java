@@ -68,6 +68,9 @@ class TuneTest {
                         "--mca",
                         "btl_uct_mlx5_0_devices",
                         "mlx5_\\d:1")
+                .env("OMPI_MCA_mpi_coll_sm_after", 5)
+                .env("OMPI_MCA_btl_uct_sysv_eager_limit", "1k")
+                .env("OMPI_MCA_pml", "ob1")
                 .run();
         result.succeeded();
         assertThat(result.err()).doesNotContain("clamped");
@@ -75,7 +78,8 @@ class TuneTest {
                 .content()
                 .containsSubsequence("# posix", "# collectives on 2 ranks", "# jvm", "# As it was given")
                 .containsOnlyOnce("btl_uct_mlx5_0_devices = mlx5_\\d:1")
-                .doesNotContain("# old", "any further");
+                .contains("mpi_coll_sm_after = 5", "btl_uct_sysv_eager_limit = 1k")
+                .doesNotContain("# old", "any further", "ob1");
         assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file)))
                 .isEqualTo("rw-------");
         jbtl("info", "--tune", file).run().succeeded();

@@ -28,7 +28,7 @@ import picocli.CommandLine.Unmatched;
         description =
                 "Measures other values of the transports' and collectives' parameters, and writes the best to a file for --tune.",
         footer =
-                "Options of jbtl run give the job's shape and the values to start from, as do -n, --host, --ranks-per-jvm, --mca and --tune."
+                "Options of jbtl run give the job's shape and the values to start from, such as -n, --host, --ranks-per-jvm, --mca and --tune."
                         + " By default it measures two ranks with a JVM each, and then two in one JVM. mpirun, mpiexec or srun may start this command too.",
         sortOptions = false)
 final class TuneCommand implements Callable<Integer> {
@@ -80,9 +80,11 @@ final class TuneCommand implements Callable<Integer> {
         }
         // The ranks of a job on this machine may have a JVM each or share one, and each way has its own transport.
         int status = LaunchCommand.execute(job("run", mode, millis * 4 / 5, "-n", "2", "--ranks-per-jvm", "1"));
+        // The second has its fifth of the time even if the first had to write jbtl's caches.
+        long end = Math.max(millis, ManagementFactory.getRuntimeMXBean().getUptime() + millis / 5);
         return status != 0
                 ? status
-                : LaunchCommand.execute(job("run", Tuner.Mode.EXTEND, millis, "-n", "2", "--ranks-per-jvm", "2"));
+                : LaunchCommand.execute(job("run", Tuner.Mode.EXTEND, end, "-n", "2", "--ranks-per-jvm", "2"));
     }
 
     /** It comes before the launch, which may have to wait in a queue. */

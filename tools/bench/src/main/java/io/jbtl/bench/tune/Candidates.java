@@ -36,9 +36,8 @@ final class Candidates {
             // A limit on the number of ranks only chooses between two algorithms.
             return LongStream.of(number < ranks ? ranks : 0);
         }
-        // Within a JVM, a lower limit wins the tests, whose ranks run in step and resend unchanged arrays. But it makes
-        // senders wait
-        // for receivers, and whole programs that swap halos took 1.2 to 1.4 times as long with it.
+        // Within a JVM, a lower limit wins the tests, whose ranks run in step and resend unchanged arrays. But it
+        // makes senders wait for receivers, and programs that swap halos took 1.2 to 1.4 times as long with it.
         long least = setting.name().startsWith("btl_jvm_")
                 ? Long.parseLong(setting.param().defaultText())
                 : 0;

@@ -26,7 +26,7 @@ public final class Tuner {
         /** It fails. */
         CREATE,
         REPLACE,
-        /** It adds its domains to what an earlier job has written, and leaves alone the parameters that all domains share. */
+        /** It adds the domain {@code jvm} to what an earlier job has written, and leaves alone the parameters that all domains share. */
         EXTEND
     }
 
@@ -53,8 +53,7 @@ public final class Tuner {
                 System.err.println("jbtl: writing " + args[0]);
             }
             List<Subject> subjects = subjectsOf(world, mode != Mode.EXTEND);
-            // The first layer has warned of the user's values. The others would do so again, and of each candidate that
-            // is clamped.
+            // The first layer has warned of the user's values. Later ones would warn of each clamped candidate.
             LAYERS_LOG.setLevel(Level.SEVERE);
             Map<String, String> chosen = new HashMap<>();
             for (int i = 0; i < subjects.size(); i++) {
@@ -75,6 +74,9 @@ public final class Tuner {
             } else if (world.rank() == peer) {
                 var _ = world.recv(Span.empty(), 0, 0);
             }
+        }
+        if (!withShared) {
+            firstPeers.keySet().retainAll(List.of("jvm"));
         }
         List<Subject> subjects = new ArrayList<>();
         boolean habitsTaken = !withShared;

@@ -1,6 +1,7 @@
 package io.jbtl.bench.tune;
 
 import io.jbtl.bench.harness.BadBenchmarkException;
+import io.jbtl.params.Assignment;
 import io.jbtl.params.Params;
 import io.jbtl.params.Source;
 import java.io.IOException;
@@ -40,7 +41,7 @@ final class TuningFile {
                         params.unused().stream(),
                         params.passedOver().stream())
                 .flatMap(assignments -> assignments)
-                .filter(assignment -> KEPT.contains(assignment.source().kind()))
+                .filter(assignment -> isKept(assignment, params))
                 .forEach(assignment -> given.put(assignment.name(), assignment.value()));
         try {
             if (mode == Tuner.Mode.CREATE || !Files.isRegularFile(path)) {
@@ -50,6 +51,13 @@ final class TuningFile {
         } catch (IOException e) {
             throw new BadBenchmarkException("cannot write " + path + " (" + e + "). Give another --output.");
         }
+    }
+
+    /** The environment also has a site's choice of Open MPI's components, and their values. Those are not meant for jbtl. */
+    private static boolean isKept(Assignment assignment, Params params) {
+        return assignment.source().kind() == Source.Kind.ENVIRONMENT
+                ? !assignment.name().equals("btl") && !params.passedOver().contains(assignment)
+                : KEPT.contains(assignment.source().kind());
     }
 
     /** Adds a section, or replaces the one of that title. */
