@@ -30,7 +30,7 @@ final class ComponentChoice {
     /** The fallbacks that may open beside the admitted components, but not in their place. */
     private final List<Component> companions = new ArrayList<>();
 
-    /** The components for the ranks of this process, while they wait for the others to be chosen. */
+    /** The components for the ranks of this JVM, while they wait for the others to be chosen. */
     private final List<Component> inJvm = new ArrayList<>();
 
     /** Says, for each component that is not used, why. */
@@ -102,7 +102,7 @@ final class ComponentChoice {
         return useful;
     }
 
-    /** Returns the components to discover now. Which of the others open must not depend on how the ranks are divided among processes. */
+    /** Returns the components to discover now. Which of the others open must not depend on how the ranks are divided among JVMs. */
     private List<Component> setAsideInJvm(List<Component> admitted) {
         List<Component> own = new ArrayList<>();
         List<Component> others = new ArrayList<>();

@@ -29,8 +29,9 @@ public interface Component {
     }
 
     /**
-     * Returns whether this component reaches only the ranks of this JVM. It is then opened where the JVM has several ranks, or
-     * where the parameter {@code btl} names it. If the JVM has all ranks of the job, no other component is opened.
+     * Returns whether this component reaches only the ranks of this JVM. It is then opened where the JVM has several ranks, where the
+     * program runs a job of one on a thread of its own, or where the parameter {@code btl} names it. If it is opened and the JVM has all
+     * ranks of the job, no other component is.
      */
     default boolean staysInJvm() {
         return false;

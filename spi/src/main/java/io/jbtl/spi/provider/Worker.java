@@ -57,7 +57,7 @@ public interface Worker extends AutoCloseable {
      */
     List<String> undelivered();
 
-    /** Returns whether {@link #undelivered} has anything. A close asks in every round, and the first description takes milliseconds. */
+    /** Returns whether {@link #undelivered} has anything. Closing polls this, so override it if building the descriptions is slow. */
     default boolean hasUndelivered() {
         return !undelivered().isEmpty();
     }

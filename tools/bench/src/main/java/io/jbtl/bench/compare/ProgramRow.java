@@ -61,6 +61,7 @@ record ProgramRow(
             new ProgramRow("program-transpose", "run", 2, "transpose", WALL, 1, List.of(C)),
             new ProgramRow("program-halos", "run", 2, "halos", WALL, 1, List.of(C)),
             new ProgramRow("program-halos-8", "run", 8, "halos", WALL, 1.2, List.of(C)),
+            new ProgramRow("program-halos-32", "run", 32, "halos", WALL, Double.NaN, List.of(C)),
             new ProgramRow("program-mixed", "run", 2, "mixed", WALL, Double.NaN, List.of(C)),
             new ProgramRow("program-garbage", "run", 2, "garbage", WALL, 1.1, List.of(APART)),
             new ProgramRow("program-random", "run", 2, "random", WALL, 1.1, List.of(APART)),

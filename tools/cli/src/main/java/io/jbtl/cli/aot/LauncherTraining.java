@@ -49,9 +49,8 @@ final class LauncherTraining {
         run("-n", "2", "--ranks-per-jvm", "all", "-cp", classPath, Idle.class.getName());
         run("-n", "2", "-cp", classPath, Idle.class.getName());
         trainOnSends();
-        // These jobs have no caches. A real one looks for its ranks', and one class that is missing here would have it
-        // open the jars.
-        var _ = AotTraining.ofRanks(List.of(classPath), MpiApi.MPIJAVA, JobShape.values()[0], false);
+        // A real job also looks for its ranks' cache. One class that is missing here would have it open the jars.
+        var _ = AotTraining.ofRanks(List.of(classPath), MpiApi.MPIJAVA, JobShape.RANK, false);
         // The command is missing, so this returns.
         var _ = LauncherLibc.exec(List.of("/proc/self/absent"), Map.of(), null);
         if (args[0].equals("compiler")) {
