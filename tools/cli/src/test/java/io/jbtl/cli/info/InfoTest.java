@@ -38,7 +38,7 @@ class InfoTest {
                 .filter(line -> !line.equals("..."))
                 .toList();
         assertThat((info.out() + info.err())
-                        .replace(InfoRun.TUNING.getParent() + "/", "")
+                        .replace(InfoRun.TUNING.getParent() + "/", ".../")
                         .lines())
                 .containsSubsequence(shown);
         assertThat(shown).anyMatch(line -> line.contains("clamped"));
