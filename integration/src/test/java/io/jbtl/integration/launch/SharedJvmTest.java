@@ -62,7 +62,7 @@ class SharedJvmTest {
         "--mca btl_uct_memory_domains posix, the parameter btl_uct_memory_domains",
         "--keep-going, --keep-going",
         "-verbose:module, -verbose",
-        "--mca btl_uct_eager_limit 1k, uses nothing"
+        "--mca btl_uct_eager_limit 1k, uses no state"
     })
     void aLaunchLineMayKeepTheRanksApart(String options, String reason) throws Exception {
         Command.Result result = new Command(
