@@ -69,11 +69,12 @@ final class TuneCommand implements Callable<Integer> {
         boolean isRank =
                 (launch.size() > 1 || launch.rank() > 0 || System.getenv("PMI_PORT") != null) && !launch.isOnItsOwn();
         Tuner.Mode mode = force ? Tuner.Mode.REPLACE : Tuner.Mode.CREATE;
-        LaunchLine asGiven = job(isRank ? "rank" : "run", mode, millis);
+        String command = isRank ? "rank" : "run";
+        LaunchLine asGiven = job(command, mode, millis);
         if (!asGiven.main().equals(Tuner.class.getName())) {
             throw new UsageException("tune takes no program, but has '" + asGiven.main() + "'.");
         } else if (isRank || asGiven.countsOrPlacesRanks()) {
-            return LaunchCommand.execute(job(isRank ? "rank" : "run", mode, millis, "--ranks-per-jvm", "1"));
+            return LaunchCommand.execute(job(command, mode, millis, "--ranks-per-jvm", "1"));
         } else if (asGiven.has(LaunchOption.RANKS_PER_JVM)
                 || Allocation.of(System.getenv()).tasks().size() > 1) {
             return LaunchCommand.execute(job("run", mode, millis, "-n", "2", "--ranks-per-jvm", "1"));

@@ -36,12 +36,13 @@ final class TuningFile {
     TuningFile(Path path, Tuner.Mode mode) {
         this.path = path;
         Params params = Params.load();
+        List<Assignment> passedOver = params.passedOver();
         Stream.of(
                         params.settings().stream().flatMap(setting -> Stream.ofNullable(setting.asked())),
                         params.unused().stream(),
-                        params.passedOver().stream())
+                        passedOver.stream())
                 .flatMap(assignments -> assignments)
-                .filter(assignment -> isKept(assignment, params))
+                .filter(assignment -> isKept(assignment, passedOver))
                 .forEach(assignment -> given.put(assignment.name(), assignment.value()));
         try {
             if (mode == Tuner.Mode.CREATE || !Files.isRegularFile(path)) {
@@ -54,9 +55,9 @@ final class TuningFile {
     }
 
     /** The environment also has a site's choice of Open MPI's components, and their values. Those are not meant for jbtl. */
-    private static boolean isKept(Assignment assignment, Params params) {
+    private static boolean isKept(Assignment assignment, List<Assignment> passedOver) {
         return assignment.source().kind() == Source.Kind.ENVIRONMENT
-                ? !assignment.name().equals("btl") && !params.passedOver().contains(assignment)
+                ? !assignment.name().equals("btl") && !passedOver.contains(assignment)
                 : KEPT.contains(assignment.source().kind());
     }
 
