@@ -28,9 +28,13 @@ public sealed interface Request permits AbstractRequest, PersistentRequest, Team
     boolean await(Duration timeout);
 
     /**
-     * Returns a future that completes as the operation ends, with its {@link #status} or its error, though no thread waits. Stages that depend on it run on a
-     * virtual thread, and may call this library. Cancelling or completing it, as {@code orTimeout} does, is a {@link #cancel}. It ends only if that succeeds, so a future that
-     * is done always means that the span is free.
+     * Returns a future that completes as the operation ends, with its {@link #status} or its error, though no thread waits.
+     * Cancelling or completing it, as {@code orTimeout} does, is a {@link #cancel}. It ends only if that succeeds, so a future that is done always
+     * means that the span is free.
+     *
+     * <p>A virtual thread completes it, and its stages may call this library. As with any {@code CompletableFuture}, a stage may also run on a
+     * thread that adds it or waits for the future: it does so at once if the message has come already. So add a stage that waits for another rank
+     * with an {@code Async} method, such as {@code thenApplyAsync}.
      *
      * @throws IllegalStateException without {@link Threading#MULTIPLE}
      */

@@ -102,9 +102,12 @@ class RunTest {
             int[] large = new int[1 << 18];
             CompletableFuture<Status> came = team.irecv(Span.of(large), peer, 1).future();
             CompletableFuture<Long> answered = came.thenApply(status -> {
+                assertThat(Thread.currentThread().isVirtual()).isTrue();
                 team.send(Span.of(new long[1]), status.source(), 2);
                 return team.recv(Span.of(new long[1]), peer, 2);
             });
+            // Had the message come already, the stage would run on this thread, and block it before its send.
+            team.barrier();
             var _ = team.isend(Span.of(new int[large.length]), peer, 1).future().join();
             assertThat(answered.join()).isEqualTo(8);
             team.send(Span.of(new int[2]), peer, 3);
