@@ -10,9 +10,9 @@ import io.jbtl.tck.memory.MemoryComponent;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
-import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -22,7 +22,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Tasks reach these tests' static fields, since the ranks are threads. */
 @Timeout(60)
 class MpiExecutorTest {
-    private static final CountDownLatch GATE = new CountDownLatch(1);
+    private static final Semaphore GATE = new Semaphore(0);
     private static final AtomicReference<MemoryComponent> NETWORK = new AtomicReference<>();
     private static final ThreadLocal<Integer> RANK = new ThreadLocal<>();
 
@@ -88,14 +88,14 @@ class MpiExecutorTest {
     void aBusyWorkerHoldsNoOtherTaskUpEvenWhenItsOwnIsCancelled() {
         withPool(3, pool -> {
             Future<Boolean> slow = pool.submit(() -> {
-                GATE.await();
+                GATE.acquire();
                 return true;
             });
             for (int i = 0; i < 20; i++) {
                 assertThat(pool.submit(() -> 1).get()).isOne();
             }
             assertThat(slow.cancel(true)).isTrue();
-            GATE.countDown();
+            GATE.release();
             for (int i = 0; i < 20; i++) {
                 assertThat(pool.submit(() -> 2).get()).isEqualTo(2);
             }

@@ -19,6 +19,7 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.RunnableFuture;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -36,6 +37,9 @@ public final class WorkerPool extends AbstractExecutorService implements MpiExec
     private final int retries;
     private final ObjectFormat format = new ObjectFormat(null);
     private final ThreadPoolExecutor threads;
+
+    /** A team of one has its worker on a thread, which holds this while it runs. */
+    private final Semaphore ownWorker = new Semaphore(1);
 
     // The monitor of the first guards these three.
     private final Deque<Integer> free = new ArrayDeque<>();
@@ -71,18 +75,29 @@ public final class WorkerPool extends AbstractExecutorService implements MpiExec
             throw new IllegalStateException("a pool has threads of its own, and so needs Threading.MULTIPLE");
         }
         Team team = ((Communicator) parent).privateDuplicate();
-        Runnable work = () -> {
-            try (team) {
-                new Worker(team, new ObjectFormat(null)).run();
-            }
-        };
+        var worker = new Worker(team, new ObjectFormat(null));
         if (team.rank() != 0) {
-            work.run();
+            try (team) {
+                worker.run();
+            }
             return null;
-        } else if (team.size() == 1) {
-            Thread.ofPlatform().daemon().name("mpi-worker").start(work);
         }
-        return new WorkerPool(team, retries);
+        var pool = new WorkerPool(team, retries);
+        if (team.size() == 1) {
+            pool.startOwn(worker);
+        }
+        return pool;
+    }
+
+    private void startOwn(Worker worker) {
+        ownWorker.acquireUninterruptibly();
+        Thread.ofPlatform().daemon().name("mpi-worker").start(() -> {
+            try {
+                worker.run();
+            } finally {
+                ownWorker.release();
+            }
+        });
     }
 
     private void dismissWorkers() {
@@ -90,7 +105,6 @@ public final class WorkerPool extends AbstractExecutorService implements MpiExec
         synchronized (free) {
             idle = List.copyOf(free);
         }
-        // In a team of one the worker closes the team, and so must have had the message before this returns.
         for (int worker : idle) {
             try {
                 team.ssend(Span.empty(), worker, Worker.TASK);
@@ -98,9 +112,9 @@ public final class WorkerPool extends AbstractExecutorService implements MpiExec
                 // It had no task.
             }
         }
-        if (team.size() > 1) {
-            team.close();
-        }
+        // The program may close its layer next, and no thread may be in a call then.
+        ownWorker.acquireUninterruptibly();
+        team.close();
     }
 
     private int takeWorker() throws InterruptedException {
