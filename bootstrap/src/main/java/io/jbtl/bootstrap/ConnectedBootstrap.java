@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * process, so there is one of these, it serves every open, and it leaves the job when the JVM ends.
  */
 public final class ConnectedBootstrap implements ProcessBootstrap {
+    /** The pause before an abort. A launcher that has been told of one drops the output that is still on its way. */
     private static final long OUTPUT_NANOS = 300_000_000;
 
     private static @Nullable ConnectedBootstrap job;
@@ -121,7 +122,6 @@ public final class ConnectedBootstrap implements ProcessBootstrap {
         int exitStatus = JobAbort.exitStatus(status);
         try {
             String sentence = JobAbort.announce(culprit, reason);
-            // A launcher that has been told of the abort drops the output that is still on its way from other machines.
             LockSupport.parkNanos(OUTPUT_NANOS);
             connection.abort(exitStatus, sentence);
         } finally {
@@ -142,6 +142,7 @@ public final class ConnectedBootstrap implements ProcessBootstrap {
         beforeLeaving.run();
         if (size() > 1 && rounds == 0) {
             System.err.println("jbtl: rank " + rank() + " is ending without having called Btl.open or MPI.Init");
+            LockSupport.parkNanos(OUTPUT_NANOS);
             connection.desert();
         } else if (!outOfStep) {
             // A shutdown hook of the program's may go on using the layer, and may need any peer's entry.

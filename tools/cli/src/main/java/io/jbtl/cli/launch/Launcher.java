@@ -44,7 +44,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs one job on this machine, from start to clean-up. */
 public final class Launcher {
-    private static final Duration FINAL_OUTPUT_WAIT = Duration.ofSeconds(1);
+    private static final Duration FINAL_OUTPUT_WAIT = Duration.ofSeconds(3);
     private static final int MAX_CAUSES = 4;
     private static final int SIGNALLED = 128;
     private static final int SIGKILL = 9;
@@ -177,12 +177,13 @@ public final class Launcher {
                     command(jvms.get(process), process, shares),
                     jvms.get(process).environment()));
         }
-        // Only now, since every rank waits for the last one to start.
-        for (int process = 0; process < started.size(); process++) {
-            watch(process, started.get(process));
-        }
+        // The rest comes only now, since every rank waits for the last one to start. The relay is first, so that
+        // whoever has seen a rank's output may send a signal.
         if (ownsProcess && LauncherLibc.IS_LINUX) {
             SignalRelay.install(started);
+        }
+        for (int process = 0; process < started.size(); process++) {
+            watch(process, started.get(process));
         }
     }
 
@@ -416,9 +417,7 @@ public final class Launcher {
 
     /** Prints the launcher's own messages after all output of the ranks. */
     private int conclude(int status) throws IOException, InterruptedException {
-        for (LineForwarder forwarder : forwarders) {
-            forwarder.drain();
-        }
+        LineForwarder.drain(forwarders);
         for (Event event : events) {
             if (event instanceof OutputLost(IOException cause)) {
                 finalMessages.add("cannot pass on the job's output: " + cause.getMessage());

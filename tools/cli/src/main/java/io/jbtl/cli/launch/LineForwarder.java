@@ -3,13 +3,14 @@ package io.jbtl.cli.launch;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
+import java.util.List;
 import java.util.function.Consumer;
 
 /** Passes one stream of one rank on in whole lines, byte for byte, on a thread of its own. */
 final class LineForwarder {
     private static final Duration PROMPT_DELAY = Duration.ofMillis(100);
     private static final Duration DRAIN_STEP = Duration.ofMillis(20);
-    private static final int EMPTY_STEPS = 25;
+    private static final int EMPTY_STEPS = 100;
 
     private final InputStream in;
     private final LineBuffer lines;
@@ -17,6 +18,9 @@ final class LineForwarder {
     private final Thread thread;
 
     private volatile boolean reading;
+
+    /** How often {@link #drain} has found the thread waiting for input. */
+    private int emptySteps;
 
     /** With {@code showsPrompts}, an unfinished line is shown once the rank pauses, for a person to answer. */
     LineForwarder(InputStream in, LineBuffer lines, boolean showsPrompts, Consumer<IOException> onFailure) {
@@ -64,14 +68,17 @@ final class LineForwarder {
     }
 
     /**
-     * Waits, after the rank has ended, until all that it wrote is passed on, however slow our own reader is. A child
-     * of the rank may keep the pipe open for ever, so this gives up on a pipe that is often found empty.
+     * Waits, after the ranks have ended, until all that they wrote is passed on, however slow our own reader is. A child
+     * of a rank may keep its pipe open for ever, so this gives up on a pipe that is often found empty.
      */
-    void drain() throws IOException, InterruptedException {
-        int empty = 0;
-        while (empty < EMPTY_STEPS && !thread.join(DRAIN_STEP)) {
-            empty += reading ? 1 : 0;
+    static void drain(List<LineForwarder> forwarders) throws IOException, InterruptedException {
+        for (LineForwarder forwarder : forwarders) {
+            while (forwarder.emptySteps < EMPTY_STEPS && !forwarder.thread.join(DRAIN_STEP)) {
+                for (LineForwarder each : forwarders) {
+                    each.emptySteps += each.reading ? 1 : 0;
+                }
+            }
+            forwarder.lines.passOnHeld();
         }
-        lines.passOnHeld();
     }
 }

@@ -52,9 +52,7 @@ class LineForwarderTest {
             expected.addAll(lines);
             pumps.add(start(inPieces(String.join("\n", lines).getBytes(ISO_8859_1), rank), output, false));
         }
-        for (LineForwarder forwarder : pumps) {
-            forwarder.drain();
-        }
+        LineForwarder.drain(pumps);
         assertThat(sink.toString(ISO_8859_1).lines().sorted())
                 .isEqualTo(expected.stream().sorted().toList());
     }
@@ -65,7 +63,7 @@ class LineForwarderTest {
         for (int i = 0; i < 256; i++) {
             bytes[i] = (byte) i;
         }
-        start(inPieces(bytes, 1), output, false).drain();
+        LineForwarder.drain(List.of(start(inPieces(bytes, 1), output, false)));
         assertThat(sink.toByteArray()).isEqualTo(bytes);
     }
 
@@ -79,7 +77,7 @@ class LineForwarderTest {
             }
         };
         byte[] bytes = "line\n".repeat(3000).getBytes(ISO_8859_1);
-        start(inPieces(bytes, 2), new JobOutput(slow, slow), false).drain();
+        LineForwarder.drain(List.of(start(inPieces(bytes, 2), new JobOutput(slow, slow), false)));
         assertThat(sink.toByteArray()).isEqualTo(bytes);
     }
 
@@ -93,7 +91,7 @@ class LineForwarderTest {
                 Thread.sleep(10);
             }
             output.report("next");
-            forwarder.drain();
+            LineForwarder.drain(List.of(forwarder));
             assertThat(sink.toString(ISO_8859_1)).isEqualTo("n? \njbtl: next\n");
         }
     }
