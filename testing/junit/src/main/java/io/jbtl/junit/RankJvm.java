@@ -17,7 +17,7 @@ final class RankJvm {
     static final String MARK = "jbtl-test-report:";
 
     /** The other ranks did not start at the same instant, and would fail for this one's end before they have said where they are. */
-    static final Duration WAIT_FOR_OTHERS = Duration.ofSeconds(2);
+    static final Duration WAIT_FOR_OTHERS = Duration.ofSeconds(5);
 
     /** What a rank has thrown or, at the timeout, what it is doing. */
     record Report(Instant time, @Nullable Throwable thrown, List<String> state) implements Serializable {}

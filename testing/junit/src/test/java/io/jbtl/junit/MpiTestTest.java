@@ -69,12 +69,12 @@ class MpiTestTest {
             fails(world);
         }
 
-        @MpiTest(timeoutSeconds = 3)
+        @MpiTest(timeoutSeconds = 10)
         void hangs(Team world) {
             world.recv(Span.empty(), 1 - world.rank(), 7);
         }
 
-        @MpiTest(timeoutSeconds = 8, in = PROCESSES)
+        @MpiTest(timeoutSeconds = 20, in = PROCESSES)
         void hangsApart(Team world) {
             hangs(world);
         }
