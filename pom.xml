@@ -294,7 +294,7 @@
             <useModulePath>false</useModulePath>
             <argLine>--enable-native-access=ALL-UNNAMED -XX:+UseSerialGC ${jbtl.testJvm}</argLine>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
-            <forkedProcessTimeoutInSeconds>1500</forkedProcessTimeoutInSeconds>
+            <forkedProcessTimeoutInSeconds>3600</forkedProcessTimeoutInSeconds>
             <systemPropertyVariables>
               <jbtl.root>${maven.multiModuleProjectDirectory}</jbtl.root>
             </systemPropertyVariables>

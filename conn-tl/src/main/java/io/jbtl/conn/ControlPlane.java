@@ -19,7 +19,7 @@ public final class ControlPlane implements AutoCloseable {
         /** A message has come. The same one may come twice, and one that was sent may not come. */
         void onMessage(int rank, LinkMessage message);
 
-        /** A peer is gone, and {@link #exit} says how. */
+        /** A peer is gone, and {@link #exit} says how. This too may come twice. */
         void onExit(int rank);
 
         /** The service thread is awake. Returns the most nanoseconds until it should be again. */

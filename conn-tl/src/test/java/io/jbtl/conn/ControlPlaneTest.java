@@ -10,6 +10,7 @@ import io.jbtl.spi.BtlException;
 import io.jbtl.spi.provider.Job;
 import java.util.Arrays;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -26,6 +27,9 @@ class ControlPlaneTest {
     private static class Heard implements ControlPlane.Listener {
         final BlockingQueue<Object> events = new LinkedBlockingQueue<>();
 
+        /** An exit may be reported more than once. */
+        private final Set<Integer> exited = ConcurrentHashMap.newKeySet();
+
         @Override
         public void onMessage(int rank, LinkMessage message) {
             events.add(message);
@@ -33,7 +37,9 @@ class ControlPlaneTest {
 
         @Override
         public void onExit(int rank) {
-            events.add(rank);
+            if (exited.add(rank)) {
+                events.add(rank);
+            }
         }
 
         @Override

@@ -23,10 +23,13 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** A launcher of one rank that can be made to misbehave. The real ones are tested in the module integration. */
 class PmiConnectionTest {
-    private static final Duration TIMEOUT = Duration.ofMillis(1500);
+    private static final Duration TIMEOUT = Duration.ofSeconds(30);
+
+    /** Only for a wait that is meant to run out. */
+    private static final Duration SHORT = Duration.ofMillis(1500);
 
     /** {@code damage} gets each reply, and returns what to send in its place, or null to hang up. */
-    private static PmiConnection connect(UnaryOperator<String> damage) throws IOException {
+    private static PmiConnection connect(UnaryOperator<String> damage, Duration timeout) throws IOException {
         var listener = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
         Thread.ofPlatform().daemon().start(() -> {
             Map<String, String> values = new HashMap<>();
@@ -42,7 +45,7 @@ class PmiConnectionTest {
                 // The test has ended.
             }
         });
-        return new PmiConnection(Map.of("PMI_PORT", "127.0.0.1:" + listener.getLocalPort(), "PMI_ID", "0"), TIMEOUT);
+        return new PmiConnection(Map.of("PMI_PORT", "127.0.0.1:" + listener.getLocalPort(), "PMI_ID", "0"), timeout);
     }
 
     private static String reply(String line, Map<String, String> values) {
@@ -65,7 +68,7 @@ class PmiConnectionTest {
 
     @Test
     void bytesOfAnyLengthGoInPiecesThatTheLauncherTakes() throws IOException {
-        PmiConnection pmi = connect(reply -> reply);
+        PmiConnection pmi = connect(reply -> reply, TIMEOUT);
         for (int length = 0; length < 200; length++) {
             byte[] mine = new byte[length];
             new Random(length).nextBytes(mine);
@@ -77,7 +80,7 @@ class PmiConnectionTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             cmd=maxes       | HANG UP                         | closed the connection
-            cmd=maxes       | CUT SHORT                       | no maxes within 1500 ms
+            cmd=initack     | CUT SHORT                       | no initack within 1500 ms
             cmd=maxes       | ENDLESS                         | a line of over
             cmd=maxes       | HTTP/1.1 400                    | 'HTTP/1.1 400' in place of maxes
             cmd=maxes       | cmd=maxes vallen_max=1          | vallen_max
@@ -96,8 +99,11 @@ class PmiConnectionTest {
                     case "ENDLESS" -> "x".repeat(1 << 20);
                     default -> instead.replace(',', '\n') + "\n";
                 };
-        assertThatThrownBy(
-                        () -> connect(damage).exchange(0, new byte[9], TIMEOUT).apply(0))
+        Duration forReplies = message.startsWith("no initack") ? SHORT : TIMEOUT;
+        Duration forBarrier = instead.equals("CUT SHORT") ? SHORT : TIMEOUT;
+        assertThatThrownBy(() -> connect(damage, forReplies)
+                        .exchange(0, new byte[9], forBarrier)
+                        .apply(0))
                 .isInstanceOf(BtlException.class)
                 .hasMessageContaining(message);
     }

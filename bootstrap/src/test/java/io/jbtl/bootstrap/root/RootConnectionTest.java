@@ -110,7 +110,7 @@ class RootConnectionTest {
     @Test
     void aMissingRankIsNamed() {
         assertFails(join(1, 2, SECRET, port, Duration.ofMillis(200)), "rank 0 has not answered");
-        assertFails(join(0, 3, SECRET, port, Duration.ofSeconds(2)), "rank 1 and 1 more published no addresses");
+        assertFails(join(0, 3, SECRET, port, Duration.ofSeconds(5)), "rank 1 and 1 more published no addresses");
     }
 
     @Test

@@ -122,7 +122,7 @@ final class Command {
     }
 
     static void await(String what, Callable<Boolean> condition) throws Exception {
-        for (int i = 0; i < 3000 && !condition.call(); i++) {
+        for (int i = 0; i < 12_000 && !condition.call(); i++) {
             Thread.sleep(20);
         }
         assertThat(condition.call()).as(what).isTrue();

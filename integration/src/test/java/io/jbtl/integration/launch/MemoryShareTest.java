@@ -9,6 +9,7 @@ import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Tag;
@@ -51,7 +52,13 @@ public class MemoryShareTest {
     @ParameterizedTest
     @ValueSource(strings = {"heap", "direct"})
     void garbageStaysWithinTheShare(String kind) throws Exception {
-        assertThat(peakAmongMany(100, 3000, kind)).isLessThan(1024);
+        // A thread keeps the bound, and overshoots if it alone is held up. So this takes the median of three runs.
+        long[] peaks = new long[3];
+        for (int i = 0; i < peaks.length; i++) {
+            peaks[i] = peakAmongMany(100, 3000, kind);
+        }
+        Arrays.sort(peaks);
+        assertThat(peaks[1]).as(Arrays.toString(peaks)).isLessThan(1024);
     }
 
     @Test

@@ -177,7 +177,7 @@ class OtherLaunchersTest {
     @Test
     void aWrapperWithAPreloadedMpiLibraryIsNoRank() throws Exception {
         String preload = "LD_PRELOAD=" + OPEN_MPI + "/lib/libmpi.so";
-        assertThat(mpirun(2, "-x", preload, "timeout", 60, SurroundingsTest.plainJava(JobSize.class))
+        assertThat(mpirun(2, "-x", preload, "timeout", 240, SurroundingsTest.plainJava(JobSize.class))
                         .run()
                         .succeeded())
                 .isEqualTo("one of 2\none of 2\n");

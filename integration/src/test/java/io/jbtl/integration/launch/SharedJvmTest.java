@@ -247,7 +247,7 @@ class SharedJvmTest {
             void main(String[] args) {
                 MPI.Init(args);
                 MPI.COMM_WORLD.Barrier();
-                IO.println(Thread.getAllStackTraces().keySet().stream().filter(each -> each.getName().startsWith("jbtl-service")).count());
+                IO.println(Thread.getAllStackTraces().keySet().stream().filter(each -> each.getName().matches("jbtl-service-[0-9]+")).count());
                 MPI.COMM_WORLD.Barrier();
                 MPI.Finalize();
             }

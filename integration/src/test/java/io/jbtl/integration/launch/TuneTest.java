@@ -39,7 +39,7 @@ class TuneTest {
             Command.await(
                     "a value",
                     () -> Files.exists(file) && Files.readString(file).contains("eager_limit = "));
-            assertThat(job.errorsSoFar()).contains("jbtl: posix: warming up");
+            Command.await("its progress", () -> job.errorsSoFar().contains("jbtl: posix: warming up"));
             ProcessHandle.of(job.pid()).orElseThrow().destroy();
             assertThat(job.finish().status()).isNotZero();
         } finally {

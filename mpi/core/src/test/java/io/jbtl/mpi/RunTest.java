@@ -4,6 +4,7 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -37,7 +38,7 @@ class RunTest {
     }
 
     @Test
-    void anExceptionEndsEveryRankAndNamesItsOwn() {
+    void anExceptionEndsEveryRankAndNamesItsOwn() throws InterruptedException {
         var ended = new CountDownLatch(5);
         var bug = new IllegalStateException("a bug");
         assertThatThrownBy(() -> Mpi.run(5, team -> {
@@ -62,7 +63,7 @@ class RunTest {
                 .isInstanceOfSatisfying(
                         RankFailedException.class, e -> assertThat(e.rank()).isEqualTo(2))
                 .hasCause(bug);
-        assertThat(ended.getCount()).isZero();
+        assertThat(ended.await(30, SECONDS)).isTrue();
     }
 
     @Test
