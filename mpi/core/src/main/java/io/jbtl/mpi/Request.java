@@ -32,9 +32,9 @@ public sealed interface Request permits AbstractRequest, PersistentRequest, Team
      * Cancelling or completing it, as {@code orTimeout} does, is a {@link #cancel}. It ends only if that succeeds, so a future that is done always
      * means that the span is free.
      *
-     * <p>A virtual thread completes it, and its stages may call this library. As with any {@code CompletableFuture}, a stage may also run on a
-     * thread that adds it or waits for the future: it does so at once if the message has come already. So add a stage that waits for another rank
-     * with an {@code Async} method, such as {@code thenApplyAsync}.
+     * <p>Its stages may call this library. As with any {@code CompletableFuture}, a plain stage may run on a thread that adds it, waits for the
+     * future or cancels it; if the operation has ended already, it runs at once, on the caller. If a stage waits for another rank, add it with an
+     * {@code Async} method, such as {@code thenApplyAsync}, which gives it a virtual thread of its own.
      *
      * @throws IllegalStateException without {@link Threading#MULTIPLE}
      */

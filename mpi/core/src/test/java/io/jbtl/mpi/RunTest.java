@@ -122,6 +122,19 @@ class RunTest {
     }
 
     @Test
+    void asyncStagesMayWaitForEachOtherOnMoreRanksThanCores() {
+        int ranks = Runtime.getRuntime().availableProcessors() + 2;
+        assertThat(Mpi.run(
+                        ranks,
+                        team -> team.ibarrier()
+                                .future()
+                                .thenRunAsync(team::barrier)
+                                .thenApplyAsync(_ -> team.objects().allreduce(1, Integer::sum))
+                                .get()))
+                .containsOnly(ranks);
+    }
+
+    @Test
     void aCancelledOrLateFutureWithdrawsItsRequestWhereMpiAllows() {
         Mpi.run(2, team -> {
             Request receive = team.irecv(Span.empty(), 1 - team.rank(), 0);

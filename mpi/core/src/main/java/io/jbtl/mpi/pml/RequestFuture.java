@@ -3,12 +3,11 @@ package io.jbtl.mpi.pml;
 import io.jbtl.mpi.Status;
 import io.jbtl.mpi.internal.DiagnosisOptions;
 import java.util.concurrent.CancellationException;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** What {@link io.jbtl.mpi.Request#future} returns. It never completes under the progress lock, since its dependent stages are the program's code. */
-final class RequestFuture extends CompletableFuture<Status> {
+final class RequestFuture extends VirtualThreadFuture<Status> {
     private final AbstractRequest request;
 
     // The progress lock guards these. Once the operation has ended, the request may be reused for another.
