@@ -41,7 +41,7 @@ final class Probe {
         }
         if (List.of("throws", "idles").contains(mode)) {
             say("pid " + ProcessHandle.current().pid());
-            say("pid " + new ProcessBuilder("sleep", "120").inheritIO().start().pid());
+            say("pid " + new ProcessBuilder("sleep", "600").inheritIO().start().pid());
         }
         Bootstrap job = open();
         var _ = job.exchange(new byte[0], mode.equals("is-late") ? Duration.ofMillis(500) : LONG);

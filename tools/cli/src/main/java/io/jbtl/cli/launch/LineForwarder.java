@@ -10,7 +10,9 @@ import java.util.function.Consumer;
 final class LineForwarder {
     private static final Duration PROMPT_DELAY = Duration.ofMillis(100);
     private static final Duration DRAIN_STEP = Duration.ofMillis(20);
-    private static final int EMPTY_STEPS = 100;
+
+    /** Together they take a second, which must stay below the time that {@link JobWatch} leaves for output. */
+    private static final int EMPTY_STEPS = 50;
 
     private final InputStream in;
     private final LineBuffer lines;
