@@ -98,11 +98,13 @@ final class HardUse {
         mpi.free(mpi.allocate(1 << 20));
     }
 
-    void fullBeforeContact() throws IOException {
+    void fullBeforeContact() throws IOException, InterruptedException {
         fillSharedMemory();
         assertThatThrownBy(() -> world.recv(Span.empty(), 1 - me, 0))
                 .hasMessageContainingAll("/dev/shm", "MiB")
                 .isNotInstanceOf(PeerException.class);
+        // The service thread goes on trying. Its failures must not reach a call that comes when there is room again.
+        Thread.sleep(2500);
         RankSupport.barrier();
         Files.deleteIfExists(Path.of("/dev/shm/filler"));
         RankSupport.barrier();

@@ -42,6 +42,12 @@ public final class Connection extends LinkLifecycle {
     private @Nullable OneSidedLink oneSided;
     private long shortageReportedAt = System.nanoTime() - 2 * SHORTAGE_REPORT_NANOS;
 
+    /**
+     * A step of wire-up in which the service thread has met a shortage. That may be over by the program's next call, so
+     * the call tries the step again, and fails only if it has to.
+     */
+    private @Nullable Runnable missedStep;
+
     public Connection(ContextWorker worker, UctModule module, int rank, LinkKey key, long cookie) {
         // What can fail comes before the layer is told of the link.
         PriorityLevel opened = worker.level(key.level());
@@ -97,6 +103,15 @@ public final class Connection extends LinkLifecycle {
 
     @Override
     protected boolean finishOwnWork() {
+        Runnable step = missedStep;
+        if (step != null && !worker.amDispatcher().isDeferring()) {
+            missedStep = null;
+            attempt(() -> {
+                if (handshake().isUnderWay() && wireUp.tryPrepare()) {
+                    step.run();
+                }
+            });
+        }
         return link.flushControl();
     }
 
@@ -122,6 +137,8 @@ public final class Connection extends LinkLifecycle {
                 shared.job().trace(20, () -> "will try " + peer() + " again: " + e.getMessage());
             } else if (!(e instanceof UctException cause && cause.isShortage()) || isToSelf()) {
                 broke("it could not be connected: " + e.getMessage());
+            } else if (worker.amDispatcher().isDeferring()) {
+                missedStep = step;
             } else if (System.nanoTime() - shortageReportedAt > SHORTAGE_REPORT_NANOS) {
                 // The peer is not at fault, so the call that waits fails, and the handshake tries again.
                 shortageReportedAt = System.nanoTime();

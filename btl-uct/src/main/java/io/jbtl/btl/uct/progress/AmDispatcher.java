@@ -56,6 +56,11 @@ public final class AmDispatcher implements AmHandler {
         }
     }
 
+    /** Returns whether handlers may not run now, as when the service thread stands in for the program. */
+    public boolean isDeferring() {
+        return deferring;
+    }
+
     /** Delivers the messages that are deferred, and returns their number. */
     int deliverDeferred() {
         return deferred.isEmpty() ? 0 : deferred.replay(deliver);
