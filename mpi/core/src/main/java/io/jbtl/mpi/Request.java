@@ -34,7 +34,8 @@ public sealed interface Request permits AbstractRequest, PersistentRequest, Team
      *
      * <p>Its stages may call this library. As with any {@code CompletableFuture}, a plain stage may run on a thread that adds it, waits for the
      * future or cancels it; if the operation has ended already, it runs at once, on the caller. If a stage waits for another rank, add it with an
-     * {@code Async} method, such as {@code thenApplyAsync}, which gives it a virtual thread of its own.
+     * {@code Async} method, such as {@code thenApplyAsync}, which gives it a virtual thread of its own. After {@code allOf} or
+     * {@code anyOf}, pass {@code Thread::startVirtualThread} as the executor for that.
      *
      * @throws IllegalStateException without {@link Threading#MULTIPLE}
      */
