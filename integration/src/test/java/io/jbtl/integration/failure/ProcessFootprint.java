@@ -9,6 +9,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
+import javax.management.JMException;
+import javax.management.ObjectName;
 
 /**
  * What this process holds. The heap must be of fixed size and touched at the start, so that it does not move the rest.
@@ -24,10 +26,11 @@ record ProcessFootprint(long heap, long resident, long shared, long descriptors,
 
     private static final long HEAP_NOISE = 256 << 10;
 
-    /** The compiler's own memory, and what malloc keeps for reuse. */
+    /** The compiler's own memory, and the pages that malloc cannot give back because a part of each is in use. */
     private static final long RESIDENT_NOISE = 8 << 20;
 
     static ProcessFootprint now() {
+        releaseUnusedMemory();
         System.gc();
         long heap = ManagementFactory.getMemoryPoolMXBeans().stream()
                 .filter(pool -> pool.getCollectionUsage() != null)
@@ -44,6 +47,25 @@ record ProcessFootprint(long heap, long resident, long shared, long descriptors,
                     heap, field(status, "RssAnon:") << 10, shared, descriptors.count(), field(status, "Threads:"));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
+        }
+    }
+
+    /**
+     * The rings of ranks that share a JVM are freed by a thread of the JDK's, soon after a collection, and malloc then keeps their pages for
+     * reuse. Either would count as growth, by an amount that depends on when the collector last ran.
+     */
+    private static void releaseUnusedMemory() {
+        System.gc();
+        try {
+            Thread.sleep(200);
+            ManagementFactory.getPlatformMBeanServer()
+                    .invoke(
+                            new ObjectName("com.sun.management:type=DiagnosticCommand"),
+                            "systemTrimNativeHeap",
+                            null,
+                            null);
+        } catch (InterruptedException | JMException e) {
+            throw new IllegalStateException(e);
         }
     }
 
