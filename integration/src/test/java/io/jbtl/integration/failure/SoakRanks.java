@@ -49,6 +49,8 @@ public final class SoakRanks {
             ProcessFootprint warm = null;
             for (int stretch = 1; stretch <= STRETCHES; stretch++) {
                 exchange(context, peer, stream, Math.ceilDiv(messages, 2 * STRETCHES) * stretch);
+                // This loads AssertJ into a heap that the ranks may share, so it comes before any measurement.
+                transport.assertCarried(peer.route());
                 if (stretch == STRETCHES / 4 && measures(transport)) {
                     warm = ProcessFootprint.now();
                 }
@@ -58,7 +60,6 @@ public final class SoakRanks {
                         .assertFlatSince(
                                 warm, "rank " + btl.rank() + " checked " + stream.received() + " over " + peer.route());
             }
-            transport.assertCarried(peer.route());
             RankSupport.barrier(context);
         }
     }
