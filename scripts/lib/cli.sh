@@ -62,6 +62,8 @@ exec_cli() {
     fi
     if is_current "$caches/$kind.aot" "$lib"; then
       java+=(-XX:AOTCache="$caches/$kind.aot" -XX:+VerifySharedSpaces -XX:+UnlockDiagnosticVMOptions -XX:ArchiveRelocationMode=0)
+      # Starting a job takes too little time to gain from the JIT, which would take a core from the ranks. javac does gain.
+      [[ $kind == compiler ]] || java+=(-XX:-AOTReplayTraining -XX:CompileThresholdScaling=10)
     fi
   fi
   exec "${java[@]}" io.jbtl.cli.Main "$@"
