@@ -76,8 +76,6 @@ public final class SharedJvm implements LocalRanks {
 
     public SharedJvm(RankProgram program) {
         this.program = program;
-        String cpus = System.getProperty(CPUS, "");
-        HeadStart.begin(cpus);
         launched = BootstrapFactory.openFirst().orElse(null);
         int perJvm = Integer.getInteger(RANKS_PER_JVM);
         var layout =
@@ -89,6 +87,7 @@ public final class SharedJvm implements LocalRanks {
                 "One heap of " + (Runtime.getRuntime().maxMemory() >> 20) + " MiB serves " + layout.name(job.process)
                         + ", and any of them may have filled it. Raise each rank's -Xmx, or find the rank with --ranks-per-jvm 1.";
         heapIsFull = ("jbtl: java.lang.OutOfMemoryError. " + heapAdvice + "\n").getBytes(StandardCharsets.US_ASCII);
+        String cpus = System.getProperty(CPUS, "");
         String[] shares = cpus.split(";", 0);
         var classes = new ProgramClasses(program.api());
         for (int i = 0; i < running; i++) {
