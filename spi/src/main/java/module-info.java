@@ -13,6 +13,9 @@ module io.jbtl.spi {
     exports io.jbtl.spi.provider;
     exports io.jbtl.spi.internal to
             io.jbtl.bootstrap,
+            io.jbtl.btl.jvm,
+            io.jbtl.btl.nio,
+            io.jbtl.btl.uct,
             io.jbtl.mpi;
     exports io.jbtl.spi.modex to
             io.jbtl.bootstrap,

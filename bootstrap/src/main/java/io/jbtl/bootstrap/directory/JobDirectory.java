@@ -1,8 +1,10 @@
 package io.jbtl.bootstrap.directory;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 
 import io.jbtl.spi.BtlException;
+import io.jbtl.spi.internal.RandomIds;
 import java.io.File;
 import java.io.FileInputStream;
 import java.io.FileOutputStream;
@@ -15,12 +17,11 @@ import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
-import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The files through which the ranks of one job and their launcher communicate. Each file appears whole or not at all.
- * Any thread may call any method. It uses {@code java.io}, which a starting JVM has loaded already.
+ * Any thread may call any method. It reads and writes with {@code java.io}, which a starting JVM has loaded already.
  *
  * <pre>
  * id          the job's name, drawn by whoever asks first
@@ -163,8 +164,10 @@ public record JobDirectory(Path path) {
     }
 
     private void write(String name, byte[] bytes) {
-        if (!draft(bytes).renameTo(file(name))) {
-            throw unusable(new IOException("a file cannot be renamed to " + name));
+        try {
+            Files.move(draft(bytes).toPath(), path.resolve(name), ATOMIC_MOVE);
+        } catch (IOException e) {
+            throw unusable(e);
         }
     }
 
@@ -194,7 +197,7 @@ public record JobDirectory(Path path) {
     }
 
     private static String randomName() {
-        return Long.toHexString(ThreadLocalRandom.current().nextLong());
+        return Long.toHexString(RandomIds.next());
     }
 
     private File file(String name) {

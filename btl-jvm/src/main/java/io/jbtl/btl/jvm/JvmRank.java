@@ -1,17 +1,17 @@
 package io.jbtl.btl.jvm;
 
+import io.jbtl.spi.internal.RandomIds;
 import io.jbtl.spi.provider.Limits;
 import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** One rank, as the other ranks of its JVM see it. Any thread may call it. */
 final class JvmRank {
     /** An address is this number, which tells the JVM from others, and then the rank's key in {@link #OPEN}. */
-    private static final long THIS_JVM = ThreadLocalRandom.current().nextLong();
+    private static final long THIS_JVM = RandomIds.next();
 
     private static final int ADDRESS_BYTES = 2 * Long.BYTES;
     private static final AtomicLong KEYS = new AtomicLong();

@@ -14,6 +14,7 @@ import io.jbtl.conn.socket.Sockets;
 import io.jbtl.conn.stream.TlsIdentity;
 import io.jbtl.conn.wireup.LinkKey;
 import io.jbtl.spi.BtlException;
+import io.jbtl.spi.internal.RandomIds;
 import io.jbtl.spi.provider.BtlModule;
 import io.jbtl.spi.provider.Inbox;
 import io.jbtl.spi.provider.Job;
@@ -29,7 +30,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
 /** The init phase: opens the listeners, and builds the modules and the control plane that they share. */
@@ -69,7 +69,7 @@ final class NioProvider implements Provider {
             sockets = opened;
             NioModexEntry.Sm ownSm = sm == null ? null : openSm(sm, opened);
             NioModexEntry.Tcp ownTcp = tcp == null ? null : openTcp(tcp, tls, opened);
-            var own = new NioModexEntry(ThreadLocalRandom.current().nextLong(), opened.contact(), ownSm, ownTcp);
+            var own = new NioModexEntry(RandomIds.next(), opened.contact(), ownSm, ownTcp);
             var state = new NioState(job, plan, own, directory, folder, uniform);
             var transport = new NioTransport(state, opened, expected);
             var plane = new ServiceThread(job, own.token(), transport, plan.timeouts()).joinFirst();

@@ -11,11 +11,13 @@ import io.jbtl.mpi.Span;
 import io.jbtl.mpi.Threading;
 import io.jbtl.spi.Btl;
 import io.jbtl.spi.provider.Bootstrap;
+import java.lang.reflect.Field;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Exchanger;
+import java.util.concurrent.ThreadLocalRandom;
 import mpi.MPI;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -57,6 +59,33 @@ class SurroundingsTest {
                 "-",
                 plainJava(JobSize.class));
         assertThat(job.run().succeeded().lines()).containsExactlyInAnyOrder("one of 2", "one of 2", "one of 1");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"uct,jvm", "nio,jvm"})
+    void jvmsThatStartInTheSameInstantTellEachOtherApart(String components) throws Exception {
+        Command job = new Command(
+                folder,
+                List.of(Command.jbtl(), "run", "-n", 3, "--ranks-per-jvm", 1, "--mca", "btl", components),
+                List.of(
+                        "-XX:TieredStopAtLevel=1",
+                        "-J--add-opens=java.base/java.lang=ALL-UNNAMED",
+                        SameSeed.class.getName()));
+        assertThat(job.run().succeeded().lines()).containsExactly("met", "met", "met");
+    }
+
+    /** Gives every rank one seed, as the JDK does when two JVMs read the same time from the clock. */
+    public static final class SameSeed {
+        public static void main(String[] args) throws Exception {
+            var _ = ThreadLocalRandom.current();
+            Field seed = Thread.class.getDeclaredField("threadLocalRandomSeed");
+            seed.setAccessible(true);
+            seed.setLong(Thread.currentThread(), 42);
+            MPI.Init(args);
+            MPI.COMM_WORLD.Barrier();
+            System.out.println("met");
+            MPI.Finalize();
+        }
     }
 
     @ParameterizedTest

@@ -1,2 +1,2 @@
-/** The layer's own parameters, and argument checks that several packages share. */
+/** The layer's own parameters, and the argument checks and random ids that several packages share. */
 package io.jbtl.spi.internal;

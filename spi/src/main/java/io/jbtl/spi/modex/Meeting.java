@@ -3,6 +3,7 @@ package io.jbtl.spi.modex;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.jbtl.spi.BtlException;
+import io.jbtl.spi.internal.RandomIds;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.file.Files;
@@ -10,7 +11,6 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Function;
 
 /** What ranks find out among themselves where no launcher tells them: a name for the job, and who shares a machine. Any thread may use it. */
@@ -24,7 +24,7 @@ public final class Meeting {
 
     /** Is collective. {@code allGather} returns each rank's bytes, in the order of the ranks. */
     public Meeting(int size, Function<byte[], List<byte[]>> allGather) {
-        String drawn = Long.toHexString(ThreadLocalRandom.current().nextLong() | Long.MIN_VALUE);
+        String drawn = Long.toHexString(RandomIds.next() | Long.MIN_VALUE);
         nodes = new int[size];
         if (size == 1) {
             jobId = drawn;

@@ -3,6 +3,7 @@ package io.jbtl.btl.nio.shm;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import io.jbtl.spi.internal.RandomIds;
 import java.io.File;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -26,7 +27,6 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** A rank's folder of mapped files, which only its owner can enter. Files have numbers for names. Any thread may use it. */
@@ -47,8 +47,7 @@ public final class SharedFolder implements AutoCloseable {
     }
 
     public static SharedFolder create(Path parent, String jobId) throws IOException {
-        Path path = parent.resolve(prefixOf(jobId)
-                + HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextLong()));
+        Path path = parent.resolve(prefixOf(jobId) + HexFormat.of().toHexDigits(RandomIds.next()));
         var folder = new SharedFolder(Files.createDirectory(path, ownerOnly(parent, "rwx------")));
         sweep(parent, Files.getOwner(path));
         try {

@@ -11,6 +11,7 @@ import io.jbtl.conn.transport.ControlChannel;
 import io.jbtl.discovery.inventory.Placement;
 import io.jbtl.params.NameList;
 import io.jbtl.spi.BtlException;
+import io.jbtl.spi.internal.RandomIds;
 import io.jbtl.spi.provider.Job;
 import io.jbtl.uct.RawMemory;
 import io.jbtl.uct.ThreadAffinity;
@@ -20,7 +21,6 @@ import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -64,7 +64,7 @@ public final class UctConnectionTransport implements ConnectionTransport {
         this.sockets = sockets;
         this.connectionDomains = connectionDomains;
         sleep = new ServiceSleep(sockets);
-        long token = ThreadLocalRandom.current().nextLong() ^ job.id().hashCode();
+        long token = RandomIds.next() ^ job.id().hashCode();
         SocketContact contact = sockets == null ? SocketContact.NONE : sockets.contact();
         boolean socketsWireUp = !contact.addresses().isEmpty() && connectionDomains.includes(Sockets.TCP);
         try {
