@@ -14,6 +14,8 @@ import io.jbtl.tck.LocalJob;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -104,7 +106,11 @@ public class ManyPeersTest {
     public static void main(String[] args) {
         paths().forEach((name, params) -> RankChecks.check(name, () -> {
             cost(REAL, params); // Loads what is loaded once.
-            Cost few = cost(REAL, params);
+            // UCX maps a peer's buffers on their first use, and now and then a job gets by without one peer's. So the
+            // fuller of two jobs counts.
+            Cost few = Collections.max(
+                    List.of(cost(REAL, params), cost(REAL, params)),
+                    Comparator.comparingLong(cost -> cost.held().shared()));
             Cost many = cost(MANY, params);
             String both = few + " and " + many;
             System.out.println(name + ": " + both);
