@@ -64,7 +64,7 @@ public final class UctConnectionTransport implements ConnectionTransport {
         this.sockets = sockets;
         this.connectionDomains = connectionDomains;
         sleep = new ServiceSleep(sockets);
-        long token = RandomIds.next() ^ job.id().hashCode();
+        long token = RandomIds.next();
         SocketContact contact = sockets == null ? SocketContact.NONE : sockets.contact();
         boolean socketsWireUp = !contact.addresses().isEmpty() && connectionDomains.includes(Sockets.TCP);
         try {
