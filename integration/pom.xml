@@ -11,6 +11,11 @@
   <artifactId>jbtl-integration</artifactId>
   <description>Multi-process, container and Soft-RoCE tests</description>
 
+  <properties>
+    <!-- These tests start jobs and wait for them. -->
+    <jbtl.testJvm>-XX:TieredStopAtLevel=1</jbtl.testJvm>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.jbtl</groupId>

@@ -24,11 +24,6 @@
       <groupId>io.jbtl</groupId>
       <artifactId>jbtl-mpi-core</artifactId>
     </dependency>
-    <dependency>
-      <groupId>io.jbtl</groupId>
-      <artifactId>jbtl-cli</artifactId>
-      <scope>test</scope>
-    </dependency>
   </dependencies>
 
   <build>

@@ -3,7 +3,7 @@ package io.jbtl.integration.gpu;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import io.jbtl.integration.harness.JobLaunch;
+import io.jbtl.integration.harness.Checkout;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.FileVisitOption;
@@ -14,9 +14,8 @@ import java.util.stream.Stream;
 
 /** The C and CUDA compilers, with {@code jbtl_device.h} on their paths. */
 final class Compilers {
-    private static final String INCLUDE = "-I" + JobLaunch.ROOT.resolve("gpu/src/main/include");
-    private static final Path SOURCES =
-            JobLaunch.ROOT.resolve("integration/src/test/resources/io/jbtl/integration/gpu");
+    private static final String INCLUDE = "-I" + Checkout.ROOT.resolve("gpu/src/main/include");
+    private static final Path SOURCES = Checkout.ROOT.resolve("integration/src/test/resources/io/jbtl/integration/gpu");
 
     private Compilers() {}
 

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jbtl.gpu.memory.Cuda;
 import io.jbtl.gpu.ring.Layout;
-import io.jbtl.integration.harness.JobLaunch;
+import io.jbtl.integration.harness.Checkout;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.nio.file.Files;
@@ -59,7 +59,7 @@ class HeadersTest {
     @Test
     @Tag("slow")
     void theExampleKernelCompilesWithSystemScopeAtomics() throws Exception {
-        String kernel = JobLaunch.ROOT.resolve("examples/kernel_ring.cu").toString();
+        String kernel = Checkout.ROOT.resolve("examples/kernel_ring.cu").toString();
         Compilers.nvcc(
                 "-arch=sm_80", "-c", "--keep", "--keep-dir", folder.toString(), "-o", folder + "/kernel.o", kernel);
         assertThat(Files.readString(folder.resolve("kernel_ring.ptx")))

@@ -17,7 +17,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
 /**
- * One run of the real {@code jbtl} command on the test class path, in a folder of its own, with tcp on loopback. A
+ * One run of the checkout's {@code jbtl} command, in a folder of its own, with tcp on loopback. A
  * crashed JVM or a missed deadline fails the test. A launch costs about half a second of CPU for each JVM, so use a
  * {@link CaseMatrix} for many cases.
  */
@@ -29,20 +29,18 @@ public final class JobLaunch {
     public static final List<String> AHEAD_OF_OTHER_TESTS =
             System.getProperty("user.name").equals("root") ? List.of("nice", "-n", "-15") : List.of();
 
-    /** The checkout. */
-    public static final Path ROOT =
-            Path.of(System.getProperty("jbtl.root", "..")).toAbsolutePath();
-
     /** The variable through which ranks learn of the launch's folder. */
     static final String FOLDER = "JBTL_TEST_FOLDER";
 
-    private static final String QUICK_COMPILER = "-XX:TieredStopAtLevel=1";
+    /** Most jobs are too short to win back what the JIT costs, so only C1 compiles, and only what is hot. */
+    private static final List<String> QUICK_COMPILER =
+            List.of("-XX:TieredStopAtLevel=1", "-XX:CompileThresholdScaling=5");
 
     private final List<String> wrapper = new ArrayList<>();
+    private final List<String> executable = new ArrayList<>();
     private final List<String> options = new ArrayList<>();
     private final List<String> program = new ArrayList<>();
     private final Map<String, String> environment = new HashMap<>();
-    private String mainClass = "io.jbtl.cli.Main";
     private UcxVersion ucx = UcxVersion.SYSTEM;
 
     /** It only ends a hang. Ranks that yield to the busy ranks of other tests, such as those in containers, can take over ten times as long as alone. */
@@ -57,7 +55,8 @@ public final class JobLaunch {
 
     /** {@code jbtl run} of a class by name, or of a source file. */
     public static JobLaunch of(int ranks, String main, String... arguments) {
-        JobLaunch launch = jbtl("run", "-n", String.valueOf(ranks), "-J" + QUICK_COMPILER);
+        JobLaunch launch = jbtl("run", "-n", String.valueOf(ranks));
+        launch.options.addAll(QUICK_COMPILER);
         launch.program.add(main);
         launch.program.addAll(List.of(arguments));
         return launch;
@@ -66,20 +65,36 @@ public final class JobLaunch {
     /** A class on two ranks that the rate-limited interfaces {@code link1} and {@code link2} join. */
     public static JobLaunch onTwoLinks(String rate, Class<?> main, String... arguments) {
         JobLaunch launch = new JobLaunch().options(arguments).env("OMPI_MCA_btl_uct_tcp_devices", "link1,link2");
-        launch.wrapper.addAll(List.of(ROOT.resolve("scripts/rigs/on-two-links").toString(), rate));
-        launch.mainClass = main.getName();
+        launch.wrapper.addAll(
+                List.of(Checkout.ROOT.resolve("scripts/rigs/on-two-links").toString(), rate));
+        launch.executable.addAll(List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                QUICK_COMPILER.getFirst(),
+                "-XX:+UseSerialGC",
+                "-XX:-UsePerfData",
+                "--enable-native-access=ALL-UNNAMED",
+                "-cp",
+                System.getProperty("java.class.path"),
+                main.getName()));
         return launch;
     }
 
     /** Any other command line, such as {@code jbtl("info", "--json")}. */
     public static JobLaunch jbtl(String... words) {
-        return new JobLaunch().options(words);
+        JobLaunch launch = new JobLaunch().options(words);
+        launch.executable.add(Checkout.jbtl().toString());
+        return launch;
     }
 
     /** Adds options before the program, such as {@code --keep-going} or {@code -J-Xmx64m}. */
     public JobLaunch options(String... words) {
         options.addAll(List.of(words));
         return this;
+    }
+
+    /** Adds a folder to the program's class path. */
+    public JobLaunch classPath(Path folder) {
+        return env("CLASSPATH", folder + File.pathSeparator + Checkout.PROGRAM_CLASS_PATH);
     }
 
     public JobLaunch mca(String name, Object value) {
@@ -119,7 +134,7 @@ public final class JobLaunch {
 
     /** Lets the ranks use C2, which costs seconds of CPU: for tests of allocation, or of long streams. */
     public JobLaunch optimized() {
-        options.remove("-J" + QUICK_COMPILER);
+        options.removeAll(QUICK_COMPILER);
         wrapper.addAll(0, AHEAD_OF_OTHER_TESTS);
         return this;
     }
@@ -170,21 +185,15 @@ public final class JobLaunch {
     }
 
     private ProcessBuilder describe(Path folder) {
-        List<String> command = new ArrayList<>(List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                QUICK_COMPILER,
-                "-XX:+UseSerialGC",
-                "-XX:-UsePerfData",
-                "--enable-native-access=ALL-UNNAMED",
-                "-cp",
-                System.getProperty("java.class.path"),
-                mainClass));
-        command.addAll(0, wrapper);
+        List<String> command = new ArrayList<>(wrapper);
+        command.addAll(executable);
         command.addAll(options);
         command.addAll(program);
         ProcessBuilder builder = new ProcessBuilder(command).directory(folder.toFile());
         Map<String, String> variables = builder.environment();
-        variables.keySet().removeIf(name -> name.matches("(OMPI_MCA|JBTL_MCA|UCX)_.*|CLASSPATH"));
+        variables.keySet().removeIf(name -> name.matches("(OMPI_MCA|JBTL_MCA|UCX)_.*"));
+        variables.put("JAVA_HOME", System.getProperty("java.home"));
+        variables.put("CLASSPATH", Checkout.PROGRAM_CLASS_PATH);
         variables.put("HOME", folder.toString());
         // The kit's in-memory provider is on this class path, and would stand in for a UCX that failed.
         variables.put("OMPI_MCA_btl", "uct");

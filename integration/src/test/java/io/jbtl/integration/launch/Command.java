@@ -2,6 +2,7 @@ package io.jbtl.integration.launch;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.jbtl.integration.harness.Checkout;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -12,7 +13,7 @@ import java.util.stream.Stream;
 
 /** A command as a user would type it, with its output kept in files under a test's folder. */
 final class Command {
-    static final Path ROOT = Path.of(System.getProperty("jbtl.root"));
+    static final Path ROOT = Checkout.ROOT;
     static final Path JAVA = Path.of(System.getProperty("java.home"), "bin", "java");
     static final String TEST_CLASSES =
             ROOT.resolve("integration/target/test-classes").toString();
@@ -50,16 +51,13 @@ final class Command {
         return word instanceof List<?> list ? list.stream().flatMap(Command::flatten) : Stream.of(word.toString());
     }
 
-    /** The CLI on this test's class path, which saves building it. */
+    /** The checkout's command, with the tests' programs on the class path. */
     static List<Object> jbtl() {
         return List.of(
-                JAVA,
-                "-XX:TieredStopAtLevel=1",
-                "-XX:-UsePerfData",
-                "--enable-native-access=ALL-UNNAMED",
-                "-cp",
-                System.getProperty("java.class.path"),
-                "io.jbtl.cli.Main");
+                "env",
+                "JAVA_HOME=" + System.getProperty("java.home"),
+                "CLASSPATH=" + Checkout.PROGRAM_CLASS_PATH,
+                Checkout.jbtl());
     }
 
     Command env(String name, Object value) {

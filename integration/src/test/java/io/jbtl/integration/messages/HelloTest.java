@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jbtl.integration.harness.CaseMatrix;
+import io.jbtl.integration.harness.Checkout;
 import io.jbtl.integration.harness.ForcedTransport;
 import io.jbtl.integration.harness.JobLaunch;
 import io.jbtl.integration.harness.RankSupport;
@@ -33,7 +34,7 @@ class HelloTest {
         assertThat(ToolProvider.getSystemJavaCompiler()
                         .run(null, null, null, "-proc:none", "-cp", classPath, "-d", classes.toString(), source()))
                 .isZero();
-        CaseMatrix matrix = new CaseMatrix(3).launch(launch -> launch.options("-cp", classes.toString()));
+        CaseMatrix matrix = new CaseMatrix(3).launch(launch -> launch.classPath(classes));
         for (ForcedTransport transport : ForcedTransport.ALL) {
             matrix.addUnopened("Hello over " + transport, _ -> hello(transport));
         }
@@ -41,7 +42,7 @@ class HelloTest {
     }
 
     private static String source() {
-        return JobLaunch.ROOT.resolve("examples/Hello.java").toString();
+        return Checkout.ROOT.resolve("examples/Hello.java").toString();
     }
 
     private static void hello(ForcedTransport transport) throws ReflectiveOperationException {

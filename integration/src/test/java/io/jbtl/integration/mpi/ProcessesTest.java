@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.jbtl.integration.harness.CaseMatrix;
+import io.jbtl.integration.harness.Checkout;
 import io.jbtl.integration.harness.ForcedTransport;
 import io.jbtl.integration.harness.JobLaunch;
 import io.jbtl.integration.harness.RankSupport;
@@ -186,7 +187,7 @@ class ProcessesTest {
     @Test
     void theSolverAgreesWithItsSerialResult() {
         var result = JobLaunch.of(
-                        3, JobLaunch.ROOT.resolve("examples/Poisson.java").toString(), "50")
+                        3, Checkout.ROOT.resolve("examples/Poisson.java").toString(), "50")
                 .run()
                 .assertSuccess();
         assertThat(result.out()).contains("3 ranks solved a 50 x 50 grid", "agrees with the serial solution");

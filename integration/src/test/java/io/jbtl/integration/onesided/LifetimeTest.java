@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.jbtl.integration.harness.CaseMatrix;
+import io.jbtl.integration.harness.Checkout;
 import io.jbtl.integration.harness.ForcedTransport;
 import io.jbtl.integration.harness.JobLaunch;
 import io.jbtl.integration.harness.RankSupport;
@@ -191,7 +192,7 @@ class LifetimeTest {
 
     @Test
     void theExampleRuns() {
-        String example = JobLaunch.ROOT.resolve("examples/OneSided.java").toString();
+        String example = Checkout.ROOT.resolve("examples/OneSided.java").toString();
         for (ForcedTransport transport : List.of(ForcedTransport.POSIX_RINGS, ForcedTransport.TCP)) {
             assertThat(JobLaunch.of(3, example)
                             .over(transport)

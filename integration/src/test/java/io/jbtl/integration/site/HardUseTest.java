@@ -2,6 +2,7 @@ package io.jbtl.integration.site;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.jbtl.integration.harness.Checkout;
 import io.jbtl.integration.harness.JobLaunch;
 import io.jbtl.integration.harness.JobResult;
 import io.jbtl.integration.harness.UcxVersion;
@@ -126,7 +127,7 @@ class HardUseTest {
     @Test
     void theExampleLosesARankAndFinishes() {
         JobResult result = JobLaunch.of(
-                        4, JobLaunch.ROOT.resolve("examples/Survivors.java").toString())
+                        4, Checkout.ROOT.resolve("examples/Survivors.java").toString())
                 .options("--keep-going")
                 .run();
         assertThat(result.out()).as("%s", result).contains("3 of 4 ranks finished, and the sum is 499999500000");

@@ -48,7 +48,7 @@ class ParamDeliveryTest {
                 .ucx(UcxVersion.RECENT)
                 .env("OMPI_MCA_btl_uct_sysv_eager_limit", "1005")
                 .env("HOME", directory.resolve("home").toString())
-                .options("-cp", directory.resolve("app").toString())
+                .classPath(directory.resolve("app"))
                 .env("JBTL_SYSCONFDIR", directory.resolve("site").toString())
                 .run()
                 .assertSuccess();

@@ -8,27 +8,19 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Launches real jobs on this machine. */
+/** Launches real jobs on this machine with the checkout's script, which may first have to build. */
 final class OpenMpiJob {
     private OpenMpiJob() {}
 
     /** Returns the output of a job that must end with the status. */
     static String run(Path folder, int ranks, int status, String domain, String... program) throws Exception {
-        String classPath = System.getProperty("java.class.path");
-        String quick = "-XX:TieredStopAtLevel=1";
         List<String> command = new ArrayList<>(List.of(
-                System.getProperty("java.home") + "/bin/java",
-                quick,
-                "--enable-native-access=ALL-UNNAMED",
-                "-cp",
-                classPath,
-                "io.jbtl.cli.Main",
+                System.getProperty("jbtl.root") + "/scripts/jbtl",
                 "run",
                 "-n",
                 String.valueOf(ranks),
-                quick,
-                "-cp",
-                classPath));
+                "-XX:TieredStopAtLevel=1",
+                "-XX:CompileThresholdScaling=5"));
         command.addAll(
                 domain.startsWith("jvm ")
                         ? List.of("--ranks-per-jvm", domain.substring(4), "--mca", "btl_uct_memory_domains", "posix")
@@ -43,13 +35,13 @@ final class OpenMpiJob {
                                         "lo"));
         command.addAll(List.of(program));
         Path log = folder.resolve("log");
-        Process job = new ProcessBuilder(command)
-                .redirectErrorStream(true)
-                .redirectOutput(log.toFile())
-                .start();
+        var builder = new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(log.toFile());
+        builder.environment().put("JAVA_HOME", System.getProperty("java.home"));
+        builder.environment().put("CLASSPATH", System.getProperty("java.class.path"));
+        Process job = builder.start();
         boolean ended = job.waitFor(Duration.ofMinutes(4));
         job.destroy();
-        String output = Files.readString(log);
+        String output = Files.readString(log).replaceFirst("^jbtl: building .*\n", "");
         assertThat(ended && job.exitValue() == status).as(output).isTrue();
         return output;
     }
