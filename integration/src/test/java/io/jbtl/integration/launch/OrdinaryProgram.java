@@ -28,11 +28,7 @@ public final class OrdinaryProgram {
             case "throws" -> failIf(rank == 2);
             case "aborts" -> abortIf(rank == 2);
             case "fills-heap" -> System.out.println(new long[rank == 2 ? 1 << 28 : 0].length);
-            case "keeps-heap-full" -> {
-                while (rank == 2) {
-                    kept = new Object[] {kept};
-                }
-            }
+            case "keeps-heap-full" -> keepHeapFullIf(rank == 2);
             case "deadlocks" -> MPI.COMM_WORLD.Recv(new int[1], 0, 1, MPI.INT, (rank + 1) % MPI.COMM_WORLD.Size(), 7);
             case "outlives-main" -> {
                 new Thread(() -> {
@@ -46,6 +42,25 @@ public final class OrdinaryProgram {
             default -> throw new IllegalArgumentException(args[0]);
         }
         MPI.Finalize();
+    }
+
+    /** Leaves no room to report the error, and a thread that keeps the JVM alive. */
+    private static void keepHeapFullIf(boolean fills) {
+        if (!fills) {
+            return;
+        }
+        new Thread(() -> LockSupport.parkNanos(3_600_000_000_000L)).start();
+        for (int errors = 1; ; errors++) {
+            try {
+                while (true) {
+                    kept = new Object[] {kept};
+                }
+            } catch (OutOfMemoryError full) {
+                if (errors == 5) {
+                    throw full;
+                }
+            }
+        }
     }
 
     private static void ownState(int rank) throws Exception {

@@ -124,10 +124,23 @@ class SharedJvmTest {
                         .run()
                         .failed(1))
                 .contains("rank 2 exited", "OutOfMemoryError", "serves ranks 0-2");
-        assertThat(job(List.of("--ranks-per-jvm", "all", "-Xmx16m"), "keeps-heap-full")
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "all, Parallel, serves ranks 0-2",
+        "all, G1, serves ranks 0-2",
+        "1, Parallel, rank 2 exited",
+        "1, G1, rank 2 exited"
+    })
+    void aHeapThatStaysFullEndsTheJob(String ranksPerJvm, String collector, String culprit) throws Exception {
+        assertThat(job(
+                                List.of("--ranks-per-jvm", ranksPerJvm, "-XX:+Use" + collector + "GC", "-Xmx16m"),
+                                "keeps-heap-full")
                         .run()
                         .failed(1))
-                .contains("OutOfMemoryError", "serves ranks 0-2");
+                .contains("OutOfMemoryError", culprit)
+                .doesNotContain("thrown from the UncaughtExceptionHandler in thread \"main\"");
     }
 
     @ParameterizedTest

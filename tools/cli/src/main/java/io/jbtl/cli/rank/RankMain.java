@@ -43,6 +43,7 @@ public final class RankMain {
         var program = new RankProgram(
                 MpiApi.valueOf(System.getProperty(API)), args[0], List.of(args).subList(1, args.length));
         RankLogging.installLater();
+        var fullHeap = new FullHeap("The heap of a rank stays full. Raise -Xmx.");
         FinalizeCheck check = null;
         try {
             HeapShare.start();
@@ -65,18 +66,22 @@ public final class RankMain {
             program.run(entry, rank, job.isPresent() ? job.get().size() : 1);
             missing.mainReturned();
         } catch (Throwable thrown) {
-            CommandFailure failure = program.explain(thrown);
-            if (check != null) {
-                check.mainThrew(failure.status());
-            }
+            int status = CommandFailure.FAILED;
             try {
-                if (failure.status() != CommandFailure.USAGE) {
+                CommandFailure failure = program.explain(thrown);
+                status = failure.status();
+                if (check != null) {
+                    check.mainThrew(status);
+                }
+                if (status != CommandFailure.USAGE) {
                     thrown.printStackTrace();
                 }
                 report.accept(failure);
+            } catch (OutOfMemoryError e) {
+                fullHeap.halt();
             } finally {
                 // Threads that the program left running must not keep the job waiting.
-                System.exit(failure.status());
+                fullHeap.exitOrHalt(status);
             }
         }
     }

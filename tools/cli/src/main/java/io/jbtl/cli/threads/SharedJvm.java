@@ -10,6 +10,7 @@ import io.jbtl.cli.diagnosis.LocalRanks;
 import io.jbtl.cli.launch.CpuBinding;
 import io.jbtl.cli.launch.JobSpec;
 import io.jbtl.cli.launch.SessionDirectory;
+import io.jbtl.cli.rank.FullHeap;
 import io.jbtl.cli.rank.RankMain;
 import io.jbtl.cli.rank.RankProgram;
 import io.jbtl.cli.rank.ShutdownHooks;
@@ -18,11 +19,7 @@ import io.jbtl.spi.BtlException;
 import io.jbtl.spi.modex.CallingRank;
 import io.jbtl.spi.provider.Bootstrap;
 import io.jbtl.spi.provider.BootstrapFactory;
-import java.io.FileDescriptor;
-import java.io.FileOutputStream;
-import java.io.IOException;
 import java.nio.channels.OverlappingFileLockException;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -53,15 +50,12 @@ public final class SharedJvm implements LocalRanks {
 
     final RankProgram program;
     final ThreadJob job;
+    final FullHeap fullHeap;
 
     private final List<ThreadRank> ranks = new ArrayList<>();
     private final @Nullable Bootstrap launched;
     private final int first;
-
-    // What it takes to end a JVM whose heap stays full, made while there is room.
     private final String heapAdvice;
-    private final byte[] heapIsFull;
-    private final FileOutputStream standardError = new FileOutputStream(FileDescriptor.err);
 
     private int running;
 
@@ -86,7 +80,7 @@ public final class SharedJvm implements LocalRanks {
         heapAdvice =
                 "One heap of " + (Runtime.getRuntime().maxMemory() >> 20) + " MiB serves " + layout.name(job.process)
                         + ", and any of them may have filled it. Raise each rank's -Xmx, or find the rank with --ranks-per-jvm 1.";
-        heapIsFull = ("jbtl: java.lang.OutOfMemoryError. " + heapAdvice + "\n").getBytes(StandardCharsets.US_ASCII);
+        fullHeap = new FullHeap(heapAdvice);
         String cpus = System.getProperty(CPUS, "");
         String[] shares = cpus.split(";", 0);
         var classes = new ProgramClasses(program.api());
@@ -115,22 +109,9 @@ public final class SharedJvm implements LocalRanks {
                 report();
             }
         } catch (OutOfMemoryError e) {
-            haltForFullHeap();
+            fullHeap.halt();
         } finally {
-            System.exit(failedStatus);
-        }
-    }
-
-    /** Ends the JVM at once, and allocates nothing. It is for a heap so full that the usual report has failed too. */
-    void haltForFullHeap() {
-        synchronized (standardError) {
-            try {
-                standardError.write(heapIsFull);
-            } catch (IOException closed) {
-                // The status still tells.
-            } finally {
-                Runtime.getRuntime().halt(CommandFailure.FAILED);
-            }
+            fullHeap.exitOrHalt(failedStatus);
         }
     }
 

@@ -115,10 +115,11 @@ public final class ThreadRank implements CallingRank.Rank {
     }
 
     private void threw(Throwable thrown) {
-        if (!ending.compareAndSet(false, true)) {
-            return;
-        }
         try {
+            // Even this takes heap, the first time.
+            if (!ending.compareAndSet(false, true)) {
+                return;
+            }
             CommandFailure failure = jvm.program.explain(thrown);
             if (failure.status() != CommandFailure.USAGE) {
                 // In one piece, since other ranks may be throwing too.
@@ -129,7 +130,7 @@ public final class ThreadRank implements CallingRank.Rank {
             end(failure.status(), failure.message() + jvm.hintFor(thrown), null);
         } catch (Throwable again) {
             if (thrown instanceof OutOfMemoryError || again instanceof OutOfMemoryError) {
-                jvm.haltForFullHeap();
+                jvm.fullHeap.halt();
             }
             // The program's exception cannot even describe itself.
             jvm.ended(number, CommandFailure.FAILED, thrown.getClass().getName());
@@ -185,7 +186,7 @@ public final class ThreadRank implements CallingRank.Rank {
             cause = (cause == null ? "the program ended without closing jbtl." : cause) + " Its messages may be lost: "
                     + e.getMessage();
         } catch (OutOfMemoryError e) {
-            jvm.haltForFullHeap();
+            jvm.fullHeap.halt();
         } finally {
             try {
                 outcome = "ended with status " + status;
