@@ -17,9 +17,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
 /**
- * One run of the checkout's {@code jbtl} command, in a folder of its own, with tcp on loopback. A
- * crashed JVM or a missed deadline fails the test. A launch costs about half a second of CPU for each JVM, so use a
- * {@link CaseMatrix} for many cases.
+ * One run of the checkout's {@code jbtl} command, in a folder of its own, with tcp on loopback. A crashed JVM or a
+ * missed deadline fails the test. Each launch starts several JVMs, so use a {@link CaseMatrix} for many cases.
  */
 public final class JobLaunch {
     /**
