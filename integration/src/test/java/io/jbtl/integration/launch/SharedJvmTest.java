@@ -131,15 +131,15 @@ class SharedJvmTest {
         "all, Parallel, serves ranks 0-2",
         "all, G1, serves ranks 0-2",
         "1, Parallel, rank 2 exited",
-        "1, G1, rank 2 exited"
+        "1, G1, filled its heap of 16 MiB"
     })
-    void aHeapThatStaysFullEndsTheJob(String ranksPerJvm, String collector, String culprit) throws Exception {
+    void aHeapThatStaysFullEndsTheJob(String ranksPerJvm, String collector, String said) throws Exception {
         assertThat(job(
                                 List.of("--ranks-per-jvm", ranksPerJvm, "-XX:+Use" + collector + "GC", "-Xmx16m"),
                                 "keeps-heap-full")
                         .run()
                         .failed(1))
-                .contains("OutOfMemoryError", culprit)
+                .contains("OutOfMemoryError", said)
                 .doesNotContain("thrown from the UncaughtExceptionHandler in thread \"main\"");
     }
 

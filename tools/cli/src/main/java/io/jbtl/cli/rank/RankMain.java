@@ -43,7 +43,8 @@ public final class RankMain {
         var program = new RankProgram(
                 MpiApi.valueOf(System.getProperty(API)), args[0], List.of(args).subList(1, args.length));
         RankLogging.installLater();
-        var fullHeap = new FullHeap("The heap of a rank stays full. Raise -Xmx.");
+        var fullHeap = new FullHeap(
+                "A rank has filled its heap of " + (Runtime.getRuntime().maxMemory() >> 20) + " MiB. Raise -Xmx.");
         FinalizeCheck check = null;
         try {
             HeapShare.start();
