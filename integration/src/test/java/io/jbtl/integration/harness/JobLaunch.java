@@ -81,7 +81,7 @@ public final class JobLaunch {
     /** Any other command line, such as {@code jbtl("info", "--json")}. */
     public static JobLaunch jbtl(String... words) {
         JobLaunch launch = new JobLaunch().options(words);
-        launch.executable.add(Checkout.jbtl().toString());
+        launch.executable.add(Checkout.SCRIPT.toString());
         return launch;
     }
 
@@ -191,8 +191,7 @@ public final class JobLaunch {
         ProcessBuilder builder = new ProcessBuilder(command).directory(folder.toFile());
         Map<String, String> variables = builder.environment();
         variables.keySet().removeIf(name -> name.matches("(OMPI_MCA|JBTL_MCA|UCX)_.*"));
-        variables.put("JAVA_HOME", System.getProperty("java.home"));
-        variables.put("CLASSPATH", Checkout.PROGRAM_CLASS_PATH);
+        variables.putAll(Checkout.environment());
         variables.put("HOME", folder.toString());
         // The kit's in-memory provider is on this class path, and would stand in for a UCX that failed.
         variables.put("OMPI_MCA_btl", "uct");

@@ -53,11 +53,10 @@ final class Command {
 
     /** The checkout's command, with the tests' programs on the class path. */
     static List<Object> jbtl() {
-        return List.of(
-                "env",
-                "JAVA_HOME=" + System.getProperty("java.home"),
-                "CLASSPATH=" + Checkout.PROGRAM_CLASS_PATH,
-                Checkout.jbtl());
+        List<String> variables = Checkout.environment().entrySet().stream()
+                .map(variable -> variable.getKey() + "=" + variable.getValue())
+                .toList();
+        return List.of("env", variables, Checkout.SCRIPT);
     }
 
     Command env(String name, Object value) {

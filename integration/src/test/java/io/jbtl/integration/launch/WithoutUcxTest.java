@@ -56,9 +56,15 @@ public class WithoutUcxTest {
                 new Command(folder, "unshare", "-rmn", "true").run().status() == 0, "this user cannot make namespaces");
     }
 
-    private static List<Object> jbtl() {
-        // The kit's in-memory provider is on the class path, and would stand in for UCX.
-        return List.of("env", "JBTL_UCX_HOME=", "JBTL_MCA_btl=^memory", Command.jbtl());
+    private void assumeSystemUcx() throws Exception {
+        assumeTrue(
+                new Command(folder, "/sbin/ldconfig", "-p").run().out().contains("libucs.so.0"),
+                "the system has no UCX");
+    }
+
+    private List<Object> jbtl() {
+        // The kit's in-memory provider is on the class path, and would stand in for UCX. So would a UCX in the cache.
+        return List.of("env", "JBTL_UCX_HOME=", "JBTL_CACHE=" + folder, "JBTL_MCA_btl=^memory", Command.jbtl());
     }
 
     private Command isolated(String setup, Object... words) throws IOException {
@@ -99,6 +105,7 @@ public class WithoutUcxTest {
 
     @Test
     void aBadSettingOfUctCausesNoFallback() throws Exception {
+        assumeSystemUcx();
         assertThat(isolated("", job("--mca", "btl_uct_memory_domains", "absent"))
                         .run()
                         .failed(2))
@@ -107,6 +114,7 @@ public class WithoutUcxTest {
 
     @Test
     void ranksWithAndWithoutUcxWorkTogether() throws Exception {
+        assumeSystemUcx();
         String ranks = """
                 export JBTL_JOB_DIR=$(mktemp -d -p .) JBTL_SIZE=3
                 JBTL_RANK=1 timeout 50 "$@" & JBTL_RANK=2 timeout 50 "$@" &

@@ -136,7 +136,6 @@ final class HardUse {
         }
         List<Closeable> hoard = new ArrayList<>();
         if (me == 0) {
-            loadAllClasses();
             try {
                 while (hoard.size() < 100_000) {
                     hoard.add(new FileInputStream("/dev/null"));
@@ -161,21 +160,6 @@ final class HardUse {
             world.send(Span.empty(), (me + 1) % 3, me % 2);
         }
         exchange();
-    }
-
-    /** A class that lies in a folder, unlike one in a jar, needs a descriptor to load. */
-    private static void loadAllClasses() throws IOException {
-        for (String entry : System.getProperty("java.class.path").split(":", -1)) {
-            if (entry.endsWith("/classes") && Files.isDirectory(Path.of(entry))) {
-                try (Stream<Path> files = Files.walk(Path.of(entry))) {
-                    files.map(file -> Path.of(entry).relativize(file).toString())
-                            .filter(name -> name.matches("io/jbtl/(spi|uct|conn|btl|ring|mpi)/.*class"))
-                            .forEach(name -> Class.forName(
-                                    HardUse.class.getModule(),
-                                    name.replace(".class", "").replace('/', '.')));
-                }
-            }
-        }
     }
 
     private static Set<Path> descriptors() throws IOException {
