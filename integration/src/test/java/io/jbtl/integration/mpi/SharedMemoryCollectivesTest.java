@@ -54,7 +54,9 @@ class SharedMemoryCollectivesTest {
 
     /** The counts lie round the sizes of a line and of a slot. */
     @ParameterizedTest
-    @CsvSource({"2,uct,1", "3,nio,1", "5,uct,1", "8,nio,1", "6,uct,2", "7,nio,3", "2,jvm,1", "5,jvm,1", "6,jvm,2"})
+    @CsvSource({
+        "2,uct,1", "4,nio,2", "3,nio,1", "5,uct,1", "8,nio,1", "6,uct,2", "7,nio,3", "2,jvm,1", "5,jvm,1", "6,jvm,2"
+    })
     void giveTheFormulasResults(int size, String provider, int nodes) {
         LocalJob job = job(size, provider)
                 .placement(rank -> rank % nodes)

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * round, some of them post a description of their call and some data, and those that need a post wait for its round number to appear.
  * So with more ranks than cores a collective takes one turn of the scheduler, and not one for each step of a tree.
  *
- * <p>Each member has an area, and but for one word it writes only to its own:
+ * <p>Each member has an area, and but for one word and a {@link #sweep} it writes only to its own:
  *
  * <pre>
  * +------+-----------+------+   +-------+------+----------+   +------------+
@@ -36,6 +36,11 @@ import org.jspecify.annotations.Nullable;
 public final class Board implements Wait, SharedMemoryUses.Use {
     /** Two cache lines, since processors fetch them in pairs. */
     static final int LINE_BYTES = 128;
+
+    private static final int CACHE_LINE_BYTES = 64;
+
+    /** Fewer bytes than this are not worth a {@link #sweep}. */
+    private static final int SWEEP_BYTES = 512;
 
     private static final int LINES = 64;
     static final int SLOTS = 4;
@@ -182,7 +187,7 @@ public final class Board implements Wait, SharedMemoryUses.Use {
         }
     }
 
-    /** Copies from a member's area into a span. */
+    /** Copies from a member's area into a span. A member may read each byte of a post only once. */
     void read(int member, long offset, TypedBuffer to, long at, long bytes) {
         long from = base + member * stride + offset;
         Object array = to.runArray();
@@ -192,6 +197,19 @@ public final class Board implements Wait, SharedMemoryUses.Use {
             memory.get(from, to.backingSegment(), to.position(at), bytes);
         } else {
             to.take(at, asSpan, from, bytes);
+        }
+        if (size == 2 && bytes >= SWEEP_BYTES) {
+            sweep(from, (int) bytes);
+        }
+    }
+
+    /**
+     * Writes to each cache line of data that has been read, as a ring's reader does. The writer can take such a line back several times as fast
+     * as one that both still share. It spoils the data, so it is only for a sole reader.
+     */
+    private void sweep(long from, int bytes) {
+        for (int at = 0; at < bytes; at += CACHE_LINE_BYTES) {
+            memory.putByte(from + at, (byte) 0);
         }
     }
 
