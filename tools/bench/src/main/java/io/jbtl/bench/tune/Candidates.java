@@ -1,7 +1,6 @@
 package io.jbtl.bench.tune;
 
 import io.jbtl.params.Setting;
-import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
@@ -20,9 +19,11 @@ final class Candidates {
         } else if (value.matches("\\d{1,15}")) {
             near = neighbours(setting, Long.parseLong(value), ranks).mapToObj(Long::toString);
         } else {
+            // One collective at a time changes sides, so that one which loses cannot hold back those that gain.
+            List<String> on = List.of(value.split(",", -1));
             near = Stream.of("barrier", "bcast", "allreduce", "allgather", "alltoall")
-                    .map(dropped -> Arrays.stream(value.split(",", -1))
-                            .filter(flag -> !flag.equals(dropped))
+                    .map(changed -> Stream.of(setting.param().defaultText().split(",", -1))
+                            .filter(flag -> on.contains(flag) != flag.equals(changed))
                             .collect(Collectors.joining(",")));
         }
         return Stream.concat(Stream.of(setting.param().defaultText()), near)
