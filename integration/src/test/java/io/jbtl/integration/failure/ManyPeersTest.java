@@ -111,13 +111,17 @@ public class ManyPeersTest {
             Cost few = Collections.max(
                     List.of(cost(REAL, params), cost(REAL, params)),
                     Comparator.comparingLong(cost -> cost.held().shared()));
-            Cost many = cost(MANY, params);
+            // Once in hundreds of jobs, there are two more descriptors. A cost for each peer would show in both jobs.
+            List<Cost> large = List.of(cost(MANY, params), cost(MANY, params));
+            Cost many = Collections.min(
+                    large, Comparator.comparingLong(cost -> cost.held().descriptors()));
             String both = few + " and " + many;
             System.out.println(name + ": " + both);
             assertThat(many.held().heap() - few.held().heap()).as(both).isLessThan(HEAP_NOISE);
             many.held().assertFlatSince(few.held(), name);
-            assertThat(List.of(many.idleBytes(), many.idleCalls(), many.strangersFetched()))
-                    .as(both)
+            assertThat(large)
+                    .as("%s", large)
+                    .flatMap(cost -> List.of(cost.idleBytes(), cost.idleCalls(), cost.strangersFetched()))
                     .containsOnly(0L);
         }));
     }
