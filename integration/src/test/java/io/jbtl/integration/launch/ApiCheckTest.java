@@ -2,6 +2,7 @@ package io.jbtl.integration.launch;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.jbtl.integration.harness.Checkout;
 import io.jbtl.integration.launch.Command.Result;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -15,7 +16,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** Shows that {@code scripts/check-api} can fail, and does so only for what is exported. */
 @Tag("slow")
 class ApiCheckTest {
-    private static final Path CHECK = Command.ROOT.resolve("scripts/check-api");
+    private static final Path CHECK = Checkout.ROOT.resolve("scripts/check-api");
     private static final String SEND = "void send(int tag);";
 
     @TempDir

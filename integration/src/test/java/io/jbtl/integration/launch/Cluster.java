@@ -3,6 +3,7 @@ package io.jbtl.integration.launch;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.jbtl.integration.harness.Checkout;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -10,7 +11,6 @@ import java.util.List;
 
 /** Real launchers on pretended machines, each of which is a host name of its own. All lie in a network namespace with no route out. */
 record Cluster(Path folder) {
-    static final Path JBTL = Command.ROOT.resolve("scripts/jbtl");
 
     /** Open MPI's daemons do not talk over loopback, so the namespace gets a second device that leads nowhere. */
     private static final String NETWORK = """
@@ -51,7 +51,7 @@ record Cluster(Path folder) {
     Command withSlurm(Object... words) throws Exception {
         assumeTrue(Files.exists(Path.of("/usr/sbin/slurmd")), "needs slurm-wlm, munge and libpmix-dev");
         assumeNamespaces();
-        return new Command(folder, Command.ROOT.resolve("scripts/rigs/with-slurm"), List.of(words)).mayBuild();
+        return new Command(folder, Checkout.ROOT.resolve("scripts/rigs/with-slurm"), List.of(words)).mayBuild();
     }
 
     private Path remoteShell() throws IOException {

@@ -13,10 +13,9 @@ import java.util.stream.Stream;
 
 /** A command as a user would type it, with its output kept in files under a test's folder. */
 final class Command {
-    static final Path ROOT = Checkout.ROOT;
     static final Path JAVA = Path.of(System.getProperty("java.home"), "bin", "java");
     static final String TEST_CLASSES =
-            ROOT.resolve("integration/target/test-classes").toString();
+            Checkout.ROOT.resolve("integration/target/test-classes").toString();
 
     record Result(int status, String out, String err) {
         String succeeded() {

@@ -2,6 +2,7 @@ package io.jbtl.integration.launch;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.jbtl.integration.harness.Checkout;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -11,7 +12,7 @@ import org.junit.jupiter.api.Test;
 class CompileCommandsTest {
     @Test
     void everyMethodThatIsNotInlinedExists() throws Exception {
-        Path file = Command.ROOT.resolve("tools/cli/src/main/resources/io/jbtl/cli/program/compile-commands");
+        Path file = Checkout.ROOT.resolve("tools/cli/src/main/resources/io/jbtl/cli/program/compile-commands");
         List<String> patterns = Files.readAllLines(file).stream()
                 .filter(line -> line.startsWith("dontinline,"))
                 .map(line -> line.substring(line.indexOf(',') + 1))

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.jr.ob.JSON;
 import com.sun.jdi.Bootstrap;
 import com.sun.jdi.VirtualMachine;
 import com.sun.jdi.connect.AttachingConnector;
+import io.jbtl.integration.harness.Checkout;
 import io.jbtl.integration.harness.JobLaunch;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -26,7 +27,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 @Tag("slow")
 class DiagnosisTest {
     private static final Path SOURCE =
-            Command.ROOT.resolve("integration/src/test/java/io/jbtl/integration/launch/FaultyProgram.java");
+            Checkout.ROOT.resolve("integration/src/test/java/io/jbtl/integration/launch/FaultyProgram.java");
 
     @TempDir
     Path folder;

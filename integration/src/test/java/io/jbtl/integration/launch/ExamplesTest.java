@@ -2,6 +2,7 @@ package io.jbtl.integration.launch;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.jbtl.integration.harness.Checkout;
 import io.jbtl.integration.launch.Command.Result;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -20,8 +21,8 @@ class ExamplesTest {
     Path folder;
 
     private Result run(String example, List<Object> options) throws Exception {
-        Path source = Command.ROOT.resolve("examples/" + example);
-        return new Command(folder, Cluster.JBTL, "run", options, source)
+        Path source = Checkout.ROOT.resolve("examples/" + example);
+        return new Command(folder, Checkout.SCRIPT, "run", options, source)
                 .mayBuild()
                 .run();
     }

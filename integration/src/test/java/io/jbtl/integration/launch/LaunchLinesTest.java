@@ -3,6 +3,7 @@ package io.jbtl.integration.launch;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.jbtl.integration.harness.Checkout;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,7 +22,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Which package mpi a program gets, and the launch lines of other tools, through the real script. */
 @Tag("slow")
 class LaunchLinesTest {
-    private static final Path JBTL = Command.ROOT.resolve("scripts/jbtl");
 
     @TempDir
     static Path folder;
@@ -74,7 +74,7 @@ class LaunchLinesTest {
     }
 
     private static Command jbtl(String line) throws IOException {
-        return new Command(folder, JBTL, List.of(line.split(" ", -1))).mayBuild();
+        return new Command(folder, Checkout.SCRIPT, List.of(line.split(" ", -1))).mayBuild();
     }
 
     @ParameterizedTest
@@ -165,7 +165,7 @@ class LaunchLinesTest {
         assertThat(jbtl("javac -d modern App.java").run().succeeded()).isEmpty();
         assertThat(new Command(
                                 folder,
-                                JBTL.resolveSibling("mpijavac"),
+                                Checkout.SCRIPT.resolveSibling("mpijavac"),
                                 "-cp",
                                 "app",
                                 "-d",
@@ -236,7 +236,7 @@ class LaunchLinesTest {
 
     @Test
     void sparksTasksFormAJob() throws Exception {
-        Path run = Command.ROOT.resolve("examples/spark/run");
+        Path run = Checkout.ROOT.resolve("examples/spark/run");
         new Command(folder, run, "--fetch").mayBuild().run().succeeded();
         List<String> lines = new Command(folder, "unshare", "-rn", "sh", "-c", "ip link set lo up && exec \"$0\"", run)
                 .mayBuild()

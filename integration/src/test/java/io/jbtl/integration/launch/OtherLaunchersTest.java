@@ -2,6 +2,7 @@ package io.jbtl.integration.launch;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.jbtl.integration.harness.Checkout;
 import io.jbtl.integration.launch.Command.Result;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -16,8 +17,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** {@code jbtl rank} under real launchers, through PMIx, PMI and an address. */
 @Tag("slow")
 class OtherLaunchersTest {
-    private static final Path JBTL = Cluster.JBTL;
-    private static final List<Object> PROBE = List.of(JBTL, "rank", "-cp", Command.TEST_CLASSES, Probe.class.getName());
+    private static final List<Object> PROBE =
+            List.of(Checkout.SCRIPT, "rank", "-cp", Command.TEST_CLASSES, Probe.class.getName());
     private static final String OPEN_MPI = System.getenv("JBTL_TEST_OPENMPI_HOME");
 
     @TempDir
@@ -69,7 +70,13 @@ class OtherLaunchersTest {
     @Test
     void mpirunCountsProcessesThatEachRunSeveralRanks() throws Exception {
         List<Object> threads = List.of(
-                JBTL, "rank", "--ranks-per-jvm", 2, "-cp", Command.TEST_CLASSES, OrdinaryProgram.class.getName());
+                Checkout.SCRIPT,
+                "rank",
+                "--ranks-per-jvm",
+                2,
+                "-cp",
+                Command.TEST_CLASSES,
+                OrdinaryProgram.class.getName());
         assertThat(mpirun(2, threads, "sum").run().succeeded().lines())
                 .hasSize(4)
                 .contains("rank 3 of 4 has 234");
@@ -99,7 +106,7 @@ class OtherLaunchersTest {
     @ParameterizedTest
     @ValueSource(strings = {"mpirun", "pmix", "pmi2", "mpiexec", "pmi-port", "root"})
     void anSpiProgramRuns(String launcher) throws Exception {
-        Command.assertHello(launch(launcher, JBTL, "rank", Command.ROOT.resolve("examples/Hello.java"))
+        Command.assertHello(launch(launcher, Checkout.SCRIPT, "rank", Checkout.ROOT.resolve("examples/Hello.java"))
                 .run());
     }
 
@@ -107,7 +114,7 @@ class OtherLaunchersTest {
     @ValueSource(strings = {"mpirun", "pmix"})
     void anMpjProgramRuns(String launcher) throws Exception {
         Path program = MpjSum.writeInto(folder);
-        MpjSum.assertRan(launch(launcher, JBTL, "rank", "--mpj", program, MpjSum.ARGUMENT)
+        MpjSum.assertRan(launch(launcher, Checkout.SCRIPT, "rank", "--mpj", program, MpjSum.ARGUMENT)
                 .run());
     }
 
@@ -141,7 +148,8 @@ class OtherLaunchersTest {
                     }
                 }
                 """);
-        Result result = launch("pmix", JBTL, "rank", "--mpj", program).run();
+        Result result =
+                launch("pmix", Checkout.SCRIPT, "rank", "--mpj", program).run();
         assertThat(result.status()).isNotZero();
         assertThat(result.err()).contains("rank 1 aborted the job", "never called MPI.Finalize");
     }
@@ -156,7 +164,7 @@ class OtherLaunchersTest {
     @ParameterizedTest
     @ValueSource(strings = {"mpirun", "mpiexec", "root"})
     void aRanksChildIsAJobOfOne(String launcher) throws Exception {
-        List<Object> rank = List.of(JBTL, "rank", "-cp", Command.TEST_CLASSES, JobSize.class.getName());
+        List<Object> rank = List.of(Checkout.SCRIPT, "rank", "-cp", Command.TEST_CLASSES, JobSize.class.getName());
         List<Object> parent = launcher.equals("mpirun") ? SurroundingsTest.plainJava(JobSize.class) : rank;
         assertThat(launch(launcher, parent, launcher.equals("root") ? rank : SurroundingsTest.plainJava(JobSize.class))
                         .run()
@@ -187,7 +195,7 @@ class OtherLaunchersTest {
     void underMpirunAHookMayFinalizeAndACompleteRunMayExit() throws Exception {
 
         List<Object> plain = SurroundingsTest.plainJava(Endings.class);
-        List<Object> rank = List.of(JBTL, "rank", "-cp", Command.TEST_CLASSES, Endings.class.getName());
+        List<Object> rank = List.of(Checkout.SCRIPT, "rank", "-cp", Command.TEST_CLASSES, Endings.class.getName());
         for (List<Object> java : List.of(plain, rank)) {
             assertThat(mpirun(2, java, "in-hook").run().succeeded().lines()).containsExactly("finalized", "finalized");
         }
@@ -203,22 +211,24 @@ class OtherLaunchersTest {
                         .run()
                         .failed(1))
                 .contains("rank 0", "cannot load /no/libpmix.so", "JBTL_PMIX_LIB");
-        assertThat(mpirun(1, JBTL, "rank", "Absent").run().failed(2))
+        assertThat(mpirun(1, Checkout.SCRIPT, "rank", "Absent").run().failed(2))
                 .contains("rank 0 aborted the job: cannot find the main class Absent");
     }
 
     @ParameterizedTest
     @CsvSource({"SampleSort, 3, from Reading", "ParameterSweep, 10, 3.9 is chaotic"})
     void anExampleOnObjectsPrintsTheSameHoweverItIsStarted(String name, int lines, String part) throws Exception {
-        Path source = Command.ROOT.resolve("examples/" + name + ".java");
-        String launched = new Command(folder, JBTL, "run", "-n", 3, source)
+        Path source = Checkout.ROOT.resolve("examples/" + name + ".java");
+        String launched = new Command(folder, Checkout.SCRIPT, "run", "-n", 3, source)
                 .mayBuild()
                 .run()
                 .succeeded();
         assertThat(launched).hasLineCount(lines).contains(part);
-        assertThat(mpirun(3, JBTL, "rank", source).run().succeeded()).isEqualTo(launched);
-        String classPath =
-                new Command(folder, JBTL, "classpath").run().succeeded().strip();
+        assertThat(mpirun(3, Checkout.SCRIPT, "rank", source).run().succeeded()).isEqualTo(launched);
+        String classPath = new Command(folder, Checkout.SCRIPT, "classpath")
+                .run()
+                .succeeded()
+                .strip();
         assertThat(new Command(folder, Command.JAVA, "-cp", classPath, source, 3).run())
                 .isEqualTo(new Result(0, launched, ""));
     }

@@ -3,6 +3,7 @@ package io.jbtl.integration.launch;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.jbtl.integration.harness.Checkout;
 import io.jbtl.integration.launch.Command.Result;
 import java.io.IOException;
 import java.io.InputStream;
@@ -37,10 +38,10 @@ class PackagesTest {
 
     @BeforeAll
     static void cloneTheCheckout() throws Exception {
-        assumeTrue(Files.exists(Command.ROOT.resolve(".git")), "needs a git checkout");
+        assumeTrue(Files.exists(Checkout.ROOT.resolve(".git")), "needs a git checkout");
         Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwxr-xr-x"));
         clone = folder.resolve("my clone");
-        new Command(folder, "git", "clone", "-q", Command.ROOT.toUri(), clone)
+        new Command(folder, "git", "clone", "-q", Checkout.ROOT.toUri(), clone)
                 .run()
                 .succeeded();
     }

@@ -2,6 +2,7 @@ package io.jbtl.integration.launch;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.jbtl.integration.harness.Checkout;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -33,7 +34,7 @@ class PlacementTest {
     }
 
     private static List<Object> run(String options) {
-        return List.of(Cluster.JBTL, "run", List.of(options.split(" ", -1)), PLACE);
+        return List.of(Checkout.SCRIPT, "run", List.of(options.split(" ", -1)), PLACE);
     }
 
     /** Returns the machines of the ranks, in their order. */

@@ -2,6 +2,7 @@ package io.jbtl.integration.launch;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.jbtl.integration.harness.Checkout;
 import io.jbtl.integration.launch.Command.Result;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -32,7 +33,7 @@ class ScriptTest {
     }
 
     private Command shell(String script) throws IOException {
-        Path tools = Command.ROOT.resolve("scripts/lib/tools.sh");
+        Path tools = Checkout.ROOT.resolve("scripts/lib/tools.sh");
         return new Command(folder, "/bin/bash", "-euo", "pipefail", "-c", ". \"$0\"; " + script, tools)
                 .env("PATH", bin)
                 .env("JBTL_NO_INSTALL", "")

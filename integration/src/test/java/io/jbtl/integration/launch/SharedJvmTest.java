@@ -2,6 +2,7 @@ package io.jbtl.integration.launch;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.jbtl.integration.harness.Checkout;
 import io.jbtl.integration.harness.JobLaunch;
 import io.jbtl.integration.harness.JobResult;
 import java.io.IOException;
@@ -235,7 +236,7 @@ class SharedJvmTest {
     void twoJvmsMeetBetweenNetworkNamespaces() throws Exception {
         Command job = new Command(
                 folder,
-                Command.ROOT.resolve("scripts/rigs/on-two-links"),
+                Checkout.ROOT.resolve("scripts/rigs/on-two-links"),
                 "1gbit",
                 List.of("env", "-u", "JBTL_MCA_btl_uct_memory_domains"),
                 Command.jbtl(),

@@ -2,6 +2,7 @@ package io.jbtl.integration.launch;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.jbtl.integration.harness.Checkout;
 import io.jbtl.integration.launch.Command.Result;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -22,7 +23,7 @@ class TestSummaryTest {
 
     @BeforeAll
     static void compile() {
-        String source = Command.ROOT.resolve("scripts/lib/TestSummary.java").toString();
+        String source = Checkout.ROOT.resolve("scripts/lib/TestSummary.java").toString();
         ToolProvider javac = ToolProvider.findFirst("javac").orElseThrow();
         assertThat(javac.run(System.out, System.err, "-d", folder.toString(), source))
                 .isZero();

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
+import io.jbtl.integration.harness.Checkout;
 import io.jbtl.integration.harness.JobLaunch;
 import io.jbtl.integration.harness.MergedJar;
 import java.io.IOException;
@@ -59,7 +60,7 @@ class SoftRoceTest {
     static void runInTheGuest() throws IOException, InterruptedException {
         String recent = System.getenv("JBTL_TEST_UCX_HOME");
         assumeTrue(recent != null, "JBTL_TEST_UCX_HOME does not name a second UCX; scripts/test sets it");
-        Path rigs = Path.of(System.getProperty("jbtl.root"), "scripts", "rigs");
+        Path rigs = Checkout.ROOT.resolve("scripts/rigs");
         String jdk = System.getProperty("java.home");
         List<String> command =
                 new ArrayList<>(List.of(rigs + "/in-roce-guest", "--timeout", "380", "--out", out.toString()));
